@@ -1,0 +1,208 @@
+"""An agent's upright capsule: how much room it has at a spot, and how far it can go from there."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .scenery import Point
+from .surface import Surface
+from .terrain import Foothold, Terrain
+
+# In radii. The skin pays for three errors: measuring, the chord between two fine strides, and thinned keys.
+SKIN = 0.08
+MEASURING_ERROR = SKIN / 4
+GRAZE = SKIN / 8  # so that a body resting against a wall is not blocked by rounding
+FINE_STRIDE = 0.4
+CRACK = 0.3  # the widest gap between two floors that is walked over
+FAR = 1e9
+UP = (0.0, 0.0, 1.0)
+
+
+class Spot(NamedTuple):
+    """A place for the feet, and what is near it."""
+
+    foot: Foothold
+    gap: float  # the body can move this far before its skin touches anything
+    normal: Point  # away from the nearest thing
+    side: float  # the gap to the nearest wall, leaving out stairs and ceilings
+    away: Point  # away from that wall
+    room: float  # within this distance there is no wall, step or ledge
+
+
+class Sweep(NamedTuple):
+    spot: Spot  # as far as the body got
+    distance: float
+    normal: Point | None  # None if nothing was in the way
+
+
+class Capsule:
+    """A grounded capsule follows the floor. Any other goes where it is sent, and floors block it."""
+
+    def __init__(self, terrain: Terrain, radius: float, height: float, step: float, grounded: bool, flies: bool) -> None:
+        self.terrain, self.radius, self.grounded, self.flies = terrain, radius, grounded, flies
+        self.reach = radius * (1 + SKIN)
+        self.step = max(step, 0.1 * radius)
+        self.height = max(height, 2 * radius)
+        # The lower cap rides above what can be stepped on.
+        self.low = radius if flies else self.reach + self.step
+        self.high = max(self.height - radius, self.low)
+        blocking = [(terrain.walls, self.low), (terrain.barriers, radius)]
+        if not grounded:
+            blocking.append((terrain.floors, self.low))
+        self._blocking = [(surface, low) for surface, low in blocking if surface]
+        # A ceiling is gentle, so it can only touch the upper cap this close to the crown.
+        self._crown_reach = self.reach * math.sqrt(2 - 2 * terrain.min_floor_normal)
+
+    def stand(self, x: float, y: float, z: float) -> Spot | None:
+        """The spot at a point that is on the ground, give or take a step."""
+        foot = self.terrain.ground(x, y, z + self.step, z - self.step) if self.grounded else Foothold(x, y, z)
+        return foot and self.measure(foot)
+
+    def measure(self, foot: Foothold) -> Spot:
+        x, y, z = foot[:3]
+        gap = side = FAR
+        normal = away = UP
+        for surface, low in self._blocking:
+            bound, outward, beside, sideways = self._clearance(surface, x, y, z + low, z + self.high)
+            if bound < gap:
+                gap, normal = bound, outward
+            if beside < side:
+                side, away = beside, sideways
+        room = gap
+        gap, side = gap - self.reach, side - self.reach
+        if self.grounded:
+            room = room - self.low if room > 4 * self.low else min(room, self.terrain.walls.nearest((x, y, z))[3] or 0.0)
+            headroom, downward = self._headroom(x, y, z + self.high)
+            if headroom < gap:
+                gap, normal = headroom, downward
+        return Spot(foot, gap, normal, side, away, room)
+
+    def shift(self, spot: Spot, dx: float, dy: float, dz: float) -> Spot | None:
+        """The spot one stride away, or None if the ground does not lead there."""
+        start = spot.foot
+        x, y = start.x + dx, start.y + dy
+        if not self.grounded:
+            return self.measure(Foothold(x, y, start.z + dz))
+        foot = self.terrain.tread(start, x, y, self.step)
+        if foot is None and (dx or dy):
+            across = CRACK * self.radius / math.hypot(dx, dy)
+            if self.terrain.tread(start, x + dx * across, y + dy * across, self.step):
+                foot = Foothold(x, y, start.z)
+        return foot and self.measure(foot)
+
+    def cast(self, spot: Spot, direction: Point, distance: float, fits: Callable[[Spot], bool] | None = None) -> Sweep:
+        """Move in a straight line, over the ground if grounded. `fits` can turn down spots that do not touch."""
+        dx, dy, dz = direction
+        travelled, limit, finest = 0.0, FAR, FINE_STRIDE * self.radius
+        while travelled < distance:
+            stride = min(self._stride(spot), limit, distance - travelled)
+            ahead = self.shift(spot, dx * stride, dy * stride, dz * stride)
+            if ahead is None:
+                if stride <= finest / 2:
+                    return Sweep(spot, travelled, self.ledge_normal(spot, dx * stride, dy * stride))
+                limit = stride / 2  # two stairs in one stride look like a wall
+            elif ahead.gap < -GRAZE * self.radius and ahead.gap < spot.gap:
+                return Sweep(spot, travelled, ahead.normal)
+            elif fits and not fits(ahead):
+                return Sweep(spot, travelled, ahead.away)
+            else:
+                spot, travelled, limit = ahead, travelled + stride, 2 * limit
+        return Sweep(spot, distance, None)
+
+    def cast_to(self, spot: Spot, end: Foothold, fits: Callable[[Spot], bool] | None = None) -> Spot | None:
+        """The spot at `end`, if a straight line leads there and not to another floor."""
+        dx, dy, dz = end.x - spot.foot.x, end.y - spot.foot.y, 0.0 if self.grounded else end.z - spot.foot.z
+        if length := math.hypot(dx, dy, dz):
+            spot, _, normal = self.cast(spot, (dx / length, dy / length, dz / length), length, fits)
+            if normal:
+                return None
+        return spot if abs(spot.foot.z - end.z) < self.height / 2 else None
+
+    def settle(self, spot: Spot, gap: float = 0.0) -> Spot | None:
+        """Push out of each contact in turn until the body has `gap`. None if that does not work out."""
+        for _ in range(5):
+            depth = gap - spot.gap
+            if depth <= GRAZE * self.radius:
+                return spot
+            nx, ny, nz = spot.normal
+            share = 1.0 if self.flies else nx * nx + ny * ny
+            if share < 0.05:
+                return None
+            push = min(depth / share, self.radius)
+            moved = self.shift(spot, nx * push, ny * push, nz * push if self.flies else 0.0)
+            if moved is None:
+                return None
+            spot = moved
+        return None
+
+    def ledge_normal(self, spot: Spot, dx: float, dy: float) -> Point:
+        """The level direction back from where the ground gave out, a stride from `spot`."""
+        x, y = spot.foot.x + dx, spot.foot.y + dy
+        edge = self.terrain.walls.nearest((x, y, spot.foot.z))[0] or self.terrain.floors.nearest((x, y, spot.foot.z))[0]
+        nx, ny = edge.x - x, edge.y - y
+        if nx * dx + ny * dy > -1e-4 * self.radius * math.hypot(dx, dy):
+            nx, ny = -dx, -dy
+        length = math.hypot(nx, ny)
+        return nx / length, ny / length, 0.0
+
+    def _stride(self, spot: Spot) -> float:
+        """How far the next sample may be with nothing missed in between."""
+        gap = max(spot.gap, 0.0)
+        stride = math.sqrt(gap * (gap + 2 * self.reach))
+        if self.grounded:
+            # The ray for the next foothold must start under the ceiling.
+            stride = min(stride, spot.room, (self.height + gap - self.step) / self.terrain.max_gradient)
+            stride /= math.hypot(1.0, spot.foot.slope_x, spot.foot.slope_y)
+        return max(stride, FINE_STRIDE * self.radius)
+
+    def _clearance(self, surface: Surface, x: float, y: float, low: float, high: float) -> tuple[float, Point, float, Point]:
+        """The axis's distance to a surface and the way out; then the same for what is beside it.
+
+        The distance is a lower bound, which tightens as it nears the radius.
+        """
+        nearest, reach, error = surface.nearest, self.reach, MEASURING_ERROR * self.radius
+        closest = beside = bound = FAR
+        normal = away = UP
+
+        def probe(z: float) -> float:
+            nonlocal closest, beside, normal, away
+            point, face_normal, _, apart = nearest((x, y, z))
+            if apart < beside:
+                px, py, pz = point[:]
+                outward = ((x - px) / apart, (y - py) / apart, (z - pz) / apart) if apart > error else face_normal[:]
+                if apart < closest:
+                    closest, normal = apart, outward
+                if self.flies or abs(outward[2]) < 0.5:
+                    beside, away = apart, outward
+            return apart
+
+        half = (high - low) / 2
+        middle = probe(low + half)
+        if middle - reach > 3 * half or half == 0:
+            return middle - half, normal, beside, away
+        spans = [(low, probe(low), low + half, middle), (low + half, middle, high, probe(high))]
+        while spans:
+            bottom, below, top, above = spans.pop()
+            length = top - bottom
+            # Two empty balls: nothing is closer to the axis between them than the circle in which they meet.
+            meet = (below * below - above * above + length * length) / (2 * length)
+            safe = math.sqrt(max(below * below - meet * meet, 0.0)) if 0 < meet < length else min(below, above)
+            if closest - safe <= max(error, (closest - reach) / 3):
+                bound = min(bound, safe)
+            else:
+                between = probe(bottom + length / 2)
+                spans += (bottom, below, bottom + length / 2, between), (bottom + length / 2, between, top, above)
+        return min(closest, bound + error), normal, beside, away
+
+    def _headroom(self, x: float, y: float, cap: float) -> tuple[float, Point]:
+        floors = self.terrain.floors
+        gap = floors.nearest((x, y, cap + self.reach))[3] - self._crown_reach
+        normal = (0.0, 0.0, -1.0)
+        if gap < self.radius / 2:
+            gap = self.radius / 2
+            for point, _, _, apart in floors.tree.find_nearest_range((x, y, cap), self.reach + gap):
+                if point.z > cap and apart - self.reach < gap:
+                    gap, normal = apart - self.reach, ((x - point.x) / apart, (y - point.y) / apart, (cap - point.z) / apart)
+        return gap, normal

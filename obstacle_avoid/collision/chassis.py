@@ -1,0 +1,131 @@
+"""A car's box on four footholds: where it can stand, and whether it touches anything there."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from mathutils import Matrix, Vector
+from mathutils.bvhtree import BVHTree
+
+from .surface import Surface
+from .terrain import Foothold, Terrain
+
+# Overlap tests find crossing faces only, so a shelf at mid-height helps to catch what is wholly inside.
+BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3), (0, 4, 7, 3)]
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """Measured from the ground under the middle of the rear axle, with x ahead and y to the left."""
+
+    nose: float
+    tail: float  # behind the axle, as a positive length
+    half_width: float
+    height: float
+    wheelbase: float
+    half_track: float
+    step: float  # the highest kerb that the wheels climb
+
+    @property
+    def length(self) -> float:
+        return self.nose + self.tail
+
+    @property
+    def middle(self) -> float:
+        return (self.nose - self.tail) / 2
+
+
+class Pose(NamedTuple):
+    x: float
+    y: float
+    z: float
+    yaw: float
+    climb: float = 0.0  # the ground's rise per unit ahead
+    camber: float = 0.0  # and per unit to the left
+    feet: tuple[Foothold, ...] = ()  # none for a car with no ground, which keeps its height
+
+    def ahead(self, distance: float, left: float = 0.0) -> tuple[float, float]:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return self.x + distance * cos - left * sin, self.y + distance * sin + left * cos
+
+    def matrix(self) -> Matrix:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        forward = Vector((cos, sin, self.climb)).normalized()
+        up = forward.cross(Vector((-sin, cos, self.camber))).normalized()
+        left = up.cross(forward)  # type: ignore[union-attr]
+        return Matrix((*zip(forward, left, up, (self.x, self.y, self.z)), (0, 0, 0, 1)))
+
+
+class Chassis:
+    def __init__(self, terrain: Terrain, footprint: Footprint) -> None:
+        self.terrain, self.footprint = terrain, footprint
+        self._corners = [(x, y) for x in (0.0, footprint.wheelbase) for y in (footprint.half_track, -footprint.half_track)]
+        # Each tree with the height from which it blocks. A floor blocks only as a ceiling.
+        layers = [(terrain.walls, footprint.step), (terrain.barriers, 0.0), (terrain.floors, 0.7 * footprint.height)]
+        self._layers = [(surface, bottom) for surface, bottom in layers if surface]
+
+    def stand(self, x: float, y: float, z: float, yaw: float) -> Pose:
+        """The pose on whatever ground is near, or at the given height if there is none."""
+        pose, reach = Pose(x, y, z, yaw), self.footprint.height
+        feet = [self.terrain.ground(*pose.ahead(*corner), z + reach / 2, z - reach) for corner in self._corners]
+        return self._on(x, y, yaw, feet) or pose
+
+    def move(self, pose: Pose, x: float, y: float, yaw: float) -> Pose | None:
+        """The pose a short way from `pose`, or None if a wheel cannot get there."""
+        if not pose.feet:
+            return Pose(x, y, pose.z, yaw)
+        cos, sin, tread, step = math.cos(yaw), math.sin(yaw), self.terrain.tread, self.footprint.step
+        feet = [
+            tread(foot, x + ahead * cos - left * sin, y + ahead * sin + left * cos, step)
+            for foot, (ahead, left) in zip(pose.feet, self._corners)
+        ]
+        return self._on(x, y, yaw, feet)
+
+    def roll(self, pose: Pose, distance: float, curvature: float) -> Pose | None:
+        """Drive along an arc. A negative distance reverses."""
+        turn = distance * curvature
+        chord = distance / math.hypot(1.0, pose.climb) * (2 * math.sin(turn / 2) / turn if turn else 1.0)
+        heading = pose.yaw + turn / 2
+        return self.move(pose, pose.x + chord * math.cos(heading), pose.y + chord * math.sin(heading), pose.yaw + turn)
+
+    def touches(self, pose: Pose, margin: float) -> bool:
+        size, matrix = self.footprint, None
+        x, y = pose.ahead(size.middle)
+        z = pose.z + pose.climb * size.middle
+        around = math.hypot(size.length / 2 + margin, size.half_width + margin, size.height / 2 + margin)
+        for surface, bottom in self._layers:
+            if surface.nearest((x, y, z + size.height / 2), around)[0] is None:
+                continue
+            matrix = matrix or pose.matrix()
+            if self.overlaps(surface, matrix, margin, bottom):
+                return True
+        return False
+
+    def overlaps(self, surface: Surface, matrix: Matrix, margin: float, bottom: float) -> bool:
+        """Whether the box, carried into the surface's space by `matrix`, crosses it."""
+        size = self.footprint
+        side, top = size.half_width + margin, size.height + min(margin, 0.05 * size.height)
+        ends = (-size.tail - margin, size.nose + margin)
+        corners: Any = [matrix @ Vector((x, y, z)) for x in ends for y in (-side, side) for z in (bottom, top)]
+        return bool(BVHTree.FromPolygons(corners, BOX_FACES).overlap(surface.tree))
+
+    def clearance(self, pose: Pose, limit: float) -> float:
+        """The distance to the nearest thing, to 1% of `limit`, and `limit` if that is nearer."""
+        if not self.touches(pose, limit):
+            return limit
+        free = 0.0
+        for _ in range(7):
+            margin = (free + limit) / 2
+            free, limit = (free, margin) if self.touches(pose, margin) else (margin, limit)
+        return free
+
+    def _on(self, x: float, y: float, yaw: float, feet: list[Foothold | None]) -> Pose | None:
+        rear_left, rear_right, front_left, front_right = feet
+        if not (rear_left and rear_right and front_left and front_right):
+            return None
+        rear, front = (rear_left.z + rear_right.z) / 2, (front_left.z + front_right.z) / 2
+        camber = (rear_left.z + front_left.z - rear_right.z - front_right.z) / (4 * self.footprint.half_track)
+        climb = (front - rear) / self.footprint.wheelbase
+        return Pose(x, y, rear, yaw, climb, camber, (rear_left, rear_right, front_left, front_right))

@@ -1,0 +1,98 @@
+"""Scenery sorted into what carries and what blocks, for one slope limit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .rims import rim_slivers
+from .scenery import Array, Piece, centre_of_detail, merged
+from .surface import Surface, face_normals
+
+DOWN = (0.0, 0.0, -1.0)
+DEFAULT_SLOPE = math.radians(50)
+
+
+class Foothold(NamedTuple):
+    x: float
+    y: float
+    z: float
+    slope_x: float = 0.0  # the ground's rise per unit of x
+    slope_y: float = 0.0
+    face: int = -1
+
+
+class Terrain:
+    """Three trees, in coordinates relative to `origin`.
+
+    `floors` holds the gentle faces, ceilings among them. `walls` holds the steep faces and the floors' rims, so
+    the floor is unbroken as far as the nearest wall. `barriers` holds all that has the Obstacle role.
+    """
+
+    def __init__(self, pieces: Sequence[Piece], origin: Array, max_slope: float) -> None:
+        self.pieces = pieces
+        self.min_floor_normal = math.cos(max_slope)
+        self.max_gradient = math.tan(max_slope)
+        vertices, triangles, owners = merged(pieces, origin)
+        normals, has_area = face_normals(vertices, triangles)
+        barrier = np.array([piece.role == "OBSTACLE" for piece in pieces], bool)[owners] & has_area
+        floor = has_area & ~barrier & (np.abs(normals[:, 2]) >= self.min_floor_normal - 1e-4)
+        wall = has_area & ~barrier & ~floor
+        self.barriers = Surface(vertices, triangles[barrier], owners[barrier])
+        self.floors = Surface(vertices, triangles[floor], owners[floor])
+
+        slivers, faces = rim_slivers(vertices, triangles[floor], np.sign(normals[floor, 2]), triangles[wall])
+        sliver_triangles = len(vertices) + np.arange(3 * len(faces), dtype="i4").reshape(-1, 3)
+        vertices = np.concatenate([vertices, slivers.reshape(-1, 3)])
+        solid = face_normals(vertices, sliver_triangles)[1]
+        self.walls = Surface(
+            vertices,
+            np.concatenate([triangles[wall], sliver_triangles[solid]]),
+            np.concatenate([owners[wall], owners[floor][faces[solid]]]),
+        )
+        self.surfaces = [surface for surface in (self.walls, self.barriers, self.floors) if surface]
+
+    def ground(self, x: float, y: float, top: float, bottom: float) -> Foothold | None:
+        """The highest floor between two heights."""
+        point, normal, face, _ = self.floors.ray((x, y, top), DOWN, top - bottom)
+        if point is None:
+            return None
+        nx, ny, nz = normal[:]
+        return Foothold(x, y, point.z, -nx / nz, -ny / nz, face)
+
+    def tread(self, start: Foothold, x: float, y: float, step: float) -> Foothold | None:
+        """The ground at (x, y), if the way there from `start` has no ledge or riser higher than `step`."""
+        start_x, start_y, z, slope_x, slope_y, _ = start
+        dx, dy = x - start_x, y - start_y
+        reach = step + math.hypot(dx, dy) * self.max_gradient
+        end = self.ground(x, y, z + reach, z - reach)
+        if end is None:
+            return None
+        # Across a crease, the rise lies between what the two faces predict. The rest is a step.
+        before, after = slope_x * dx + slope_y * dy, end.slope_x * dx + end.slope_y * dy
+        return end if min(before, after) - step <= end.z - z <= max(before, after) + step else None
+
+    def piece_at(self, surface: Surface, face: int) -> Piece:
+        return self.pieces[surface.owners[face]]
+
+
+class Scenery:
+    """All still pieces, with a Terrain for each slope limit that is asked for."""
+
+    MAX_TERRAINS = 4
+
+    def __init__(self, pieces: Sequence[Piece], origin: Array | None = None) -> None:
+        self.pieces = pieces
+        self.origin = centre_of_detail(pieces) if origin is None else origin
+        self._terrains: dict[float, Terrain] = {}
+
+    def terrain(self, max_slope: float = DEFAULT_SLOPE) -> Terrain:
+        key = round(max_slope, 3)
+        if key not in self._terrains:
+            if len(self._terrains) == self.MAX_TERRAINS:
+                del self._terrains[next(iter(self._terrains))]
+            self._terrains[key] = Terrain(self.pieces, self.origin, key)
+        return self._terrains[key]

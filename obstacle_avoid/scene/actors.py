@@ -1,0 +1,72 @@
+"""What reading an agent and reading a car have in common."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..collision.scenery import Array, Piece
+from ..collision.terrain import Scenery
+from .channels import Mount
+from .evaluation import metre_of
+from .goals import GoalReader
+from .meshes import MeshReader
+from .roles import Family
+from .settings import settings_of
+from .survey import Survey, models_of, points_of
+from .timeline import Timeline
+
+IDENTITY = np.eye(4)[None]
+
+
+class ActorReader:
+    def __init__(self, scene: Scene, scenery: Scenery, timeline: Timeline, goals: GoalReader, models: dict[Object, list[Piece]]) -> None:
+        self.scene, self.scenery, self.timeline, self._goals, self._models = scene, scenery, timeline, goals, models
+        self.origin, self.metre = scenery.origin, metre_of(scene)
+        self._seed, self._first_frame = settings_of(scene).seed, scene.frame_start
+
+    @staticmethod
+    def measured(scene: Scene, actors: list[Object]) -> Iterator[tuple[Object, Array, float]]:
+        """Each actor with its model's points as they are now, and the length of a metre."""
+        family = Family(scene)
+        members = {member for actor in actors for member in family.with_descendants(actor)}
+        models = models_of(list(Survey(scene, MeshReader()).items(members)))
+        return ((actor, points_of(models.get(actor, [])), metre_of(scene)) for actor in actors)
+
+    def points(self, obj: Object) -> Array:
+        return points_of(self._models.get(obj, []))
+
+    def placement(self, obj: Object) -> tuple[Mount, Array]:
+        """How the object's channels place it, and its world matrix at the start, before any constraint aims it."""
+        timeline = self.timeline
+        bases = timeline.bases(obj)
+        if obj.parent is None:
+            space = IDENTITY
+        elif obj.constraints:
+            space = timeline.matrices(obj.parent) @ np.array(obj.matrix_parent_inverse)
+        else:  # this also holds under a bone, a vertex or a curve
+            space = timeline.matrices(obj) @ np.linalg.pinv(bases)
+        return Mount(obj, space, bases[:1]), space[0] @ bases[0]
+
+    def common(self, obj: Object, values: dict[str, float], position: Array, yaw: float) -> dict[str, Any]:
+        """The fields of an ActorSpec."""
+        settings, keyed = settings_of(obj), self.timeline.speeds(obj)
+        return {
+            "name": obj.name_full,
+            "position": position,
+            "yaw": yaw,
+            "goal": self._goals.read(obj),
+            "speed": np.array([values["speed"]]) if keyed is None else keyed,
+            "start_speed": settings.start_speed,
+            "start_frame": settings.start_frame - self._first_frame if settings.start_frame else 0,
+            "acceleration": values["acceleration"],
+            "planning": settings.use_planning,
+            "max_slope": settings.max_slope,
+            "wall_distance": values["wall_distance"],
+            "priority": settings.priority,
+            "seed": zlib.crc32(f"{self._seed} {obj.name_full}".encode()),
+        }

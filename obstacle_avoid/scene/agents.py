@@ -1,0 +1,128 @@
+"""Objects as agents: making them, reading them, and posing them from a motion."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..collision.capsule import SKIN
+from ..collision.scenery import Array
+from ..collision.terrain import Terrain
+from ..sim.motion import AgentMotion
+from ..sim.shot import AgentSpec
+from .actors import ActorReader
+from .channels import ANGLE_TOLERANCE, Channel, Mount, turns_about
+from .fitting import Figure, agent_defaults, figure_of, yaw_of
+from .keys import Performance
+from .settings import settings_of
+
+THINNING = SKIN / 8  # radii that each of an agent's location curves may be off by
+EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
+
+
+@dataclass(frozen=True)
+class AgentPuppet:
+    mount: Mount
+    yaw: float  # in which the unbaked object faces
+    offset: Array  # from the feet to the object's origin, at that yaw
+    tolerance: float
+    euler: Array | None  # the unbaked rotation, if turning the object only adds to its Z angle
+
+
+def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet]:
+    settings, (mount, matrix) = settings_of(obj), reader.placement(obj)
+    figure = figure_of(obj, reader.points(obj), matrix, reader.metre)
+    values, flies = agent_defaults(settings, figure), settings.movement == "FLY"
+    feet, height, grounded = figure.feet - reader.origin, values["height"], False
+    if flies and not figure.has_shape:
+        feet[2] -= height / 2
+    offset = matrix[:3, 3] - reader.origin - feet
+    if not flies and (level := ground_level(reader.scenery.terrain(settings.max_slope), feet, figure, values)) is not None:
+        if not figure.has_shape and feet[2] - level > values["step_height"]:
+            offset[2] = feet[2] - level
+            height = max(height, offset[2] + values["radius"])
+        feet[2], grounded = level, True
+
+    common = reader.common(obj, values, feet, yaw_of(obj, matrix))
+    altitudes = (-math.inf, math.inf)
+    if flies:  # it is the origin, not the underside, that flies to a goal
+        if offset[2] and common["goal"].kind in {"TARGET", "PATH"}:
+            common["goal"] = replace(common["goal"], points=common["goal"].points - (0, 0, offset[2]))
+        if settings.use_altitude_range:
+            below = reader.origin[2] + offset[2]
+            altitudes = settings.min_altitude - below, settings.max_altitude - below
+    spec = AgentSpec(
+        **common,
+        radius=values["radius"],
+        height=height,
+        step_height=values["step_height"],
+        turn_speed=settings.turn_speed,
+        flies=flies,
+        grounded=grounded,
+        altitudes=altitudes,
+    )
+    is_simple = not flies and obj.parent is None and obj.rotation_mode in {"XYZ", "YXZ"} and not any(obj.delta_rotation_euler)
+    euler = np.array(obj.rotation_euler[:]) if is_simple and len(mount.basis) == 1 else None
+    return spec, AgentPuppet(mount, spec.yaw, offset, THINNING * spec.radius, euler)
+
+
+def ground_level(terrain: Terrain, feet: Array, figure: Figure, values: dict[str, float]) -> float | None:
+    """The floor that an agent starts on. It may hover a little, or be sunk in as a new cube is."""
+    (x, y, z), height = feet.tolist(), values["height"]
+    drop = height * (1 if figure.has_shape else EYE_LEVEL)
+    ground = terrain.ground(x, y, z + max(values["step_height"], 0.02 * height), z - drop)
+    ground = ground or terrain.ground(x, y, z + 0.75 * height, z)
+    return ground.z if ground else None
+
+
+def agent_performances(puppets: list[AgentPuppet], motion: AgentMotion, origin: Array, frames: slice) -> Iterator[Performance]:
+    if not puppets:
+        return
+    turn = motion.yaw[frames] - [puppet.yaw for puppet in puppets]
+    origins = motion.position[frames] + origin
+    offsets = np.array([puppet.offset for puppet in puppets])
+    origins[:, :, 2] += offsets[:, 2]
+    for index, puppet in enumerate(puppets):
+        obj, location = puppet.mount.obj, origins[:, index]
+        if puppet.offset[0] or puppet.offset[1]:
+            location = location + turns_about(2, turn[:, index]) @ (*puppet.offset[:2], 0)
+        if puppet.euler is not None:  # as `Mount.channels` would have it, many times faster for a crowd
+            rotation = np.empty_like(location)
+            rotation[:] = puppet.euler
+            rotation[:, 2] += turn[:, index]
+            location = location - obj.delta_location[:]
+            channels = [Channel("location", location, puppet.tolerance), Channel("rotation_euler", rotation, ANGLE_TOLERANCE)]
+        else:
+            banked = turns_about(2, motion.yaw[frames, index]) @ turns_about(0, -motion.bank[frames, index])
+            channels = puppet.mount.channels(location, banked @ turns_about(2, np.array(-puppet.yaw)), frames, puppet.tolerance)
+        yield Performance(obj, channels)
+
+
+def hierarchy_roots(selection: Iterable[Object], children: dict[Object, list[Object]]) -> list[Object]:
+    """The top of each selected model. Clicking a character's mesh means its armature, but not the group it is in."""
+    selected, roots = set(selection), set()
+    for obj in selected:
+        above: Any = obj
+        while above := above.parent:
+            is_wrapper = above == obj.parent and (above.type == "ARMATURE" or (above.type == "EMPTY" and len(children[above]) == 1))
+            if above in selected or is_wrapper:
+                obj = above
+        roots.add(obj)
+    return sorted(roots, key=lambda root: root.name_full)
+
+
+def make_agents(scene: Scene, roots: list[Object]) -> None:
+    """Give each object the Agent role, and write out the settings that fit its model."""
+    for obj in roots:
+        settings_of(obj).role = "AGENT"
+    for obj, points, metre in ActorReader.measured(scene, roots):
+        settings = settings_of(obj)
+        settings.property_unset("radius")
+        settings.property_unset("height")
+        for name, value in agent_defaults(settings, figure_of(obj, points, np.array(obj.matrix_world), metre)).items():
+            setattr(settings, name, value)

@@ -1,0 +1,119 @@
+"""Objects as cars: reading them, and posing them from a motion."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from bpy.types import Object
+
+from ..collision.chassis import Footprint
+from ..collision.scenery import Array, transformed
+from ..errors import SetupError
+from ..sim.motion import CarMotion
+from ..sim.shot import CarSpec, SensorSpec, SpringSpec, WheelSpec
+from .actors import ActorReader
+from .channels import Channel, Mount, turns_about, unscaled
+from .fitting import car_defaults, yaw_of
+from .keys import Performance
+from .rigs.drive import Rig, rig_of
+from .settings import settings_of
+
+THINNING = 2e-4  # wheelbases that each of a car's location curves may be off by
+
+
+@dataclass(frozen=True)
+class Build:
+    """A car as it stands."""
+
+    frame: Array  # from the ground under the rear axle, x ahead and y left, to the world
+    footprint: Footprint
+    wheels: tuple[WheelSpec, ...]
+    rig: Rig
+
+
+def build_of(obj: Object, points: Array, matrix: Array) -> Build:
+    if not len(points) or np.ptp(points, axis=0).min() <= 0:
+        raise SetupError(f'"{obj.name}" is a car with no visible body. Parent a mesh to it, or select the model and press Make Car')
+    rig, frame = rig_of(obj), np.eye(4)
+    frame[:3, :3] = turns_about(2, np.array(yaw_of(obj, matrix)))
+    if rig.wheels:  # a rig's own up holds on a slope too
+        up = unscaled(matrix[:3, :3])[:, 2]
+        left = np.cross(up, frame[:3, 0])
+        frame[:3, :3] = np.column_stack([np.cross(left, up), left, up * np.linalg.norm(left)]) / np.linalg.norm(left)
+    points = points @ frame[:3, :3]
+    low, high = points.min(axis=0), points.max(axis=0)
+    length, width, height = (high - low).tolist()
+    scale = float(np.linalg.norm(matrix[:3, 2]))
+    hubs = transformed(matrix, np.array([wheel.hub for wheel in rig.wheels]).reshape(-1, 3)) @ frame[:3, :3]
+    radii = [wheel.radius * scale for wheel in rig.wheels]
+
+    if len(hubs) and np.ptp(hubs[:, 0]) > min(radii):
+        is_front = hubs[:, 0] > (hubs[:, 0].min() + hubs[:, 0].max()) / 2 + 0.1 * np.ptp(hubs[:, 0])
+        axle = np.array([hubs[~is_front, 0].mean(), hubs[:, 1].mean(), (hubs[:, 2] - radii).mean()])
+        wheelbase, half_track = float(hubs[:, 0].max() - axle[0]), max(float(np.ptp(hubs[:, 1])) / 2, width / 8)
+    else:
+        axle = np.array([low[0] + 0.2 * length, (low[1] + high[1]) / 2, low[2]])
+        wheelbase, half_track = 0.6 * length, 0.45 * width
+    frame[:3, 3] = frame[:3, :3] @ axle
+    (tail, right, _), (nose, left_side, top) = (axle - low).tolist(), (high - axle).tolist()
+    step = 0.6 * min(radii, default=min(0.08 * length, 0.3 * height))
+    footprint = Footprint(nose, tail, max(left_side, right), top, wheelbase, half_track, step)
+    return Build(frame, footprint, tuple(WheelSpec(*(hub - axle).tolist(), r) for hub, r in zip(hubs, radii)), rig)  # type: ignore[call-arg]
+
+
+@dataclass(frozen=True)
+class CarPuppet:
+    mount: Mount
+    build: Build
+    matrix: Array  # the unbaked object's
+
+    def performance(self, motion: CarMotion, origin: Array, frames: slice) -> Performance:
+        wheelbase = self.build.footprint.wheelbase
+        in_car = np.linalg.inv(self.build.frame) @ self.matrix
+        poses = motion.matrix[frames]
+        origins = (poses @ in_car)[:, :3, 3] + origin
+        channels = self.mount.channels(origins, poses[:, :3, :3] @ self.build.frame[:3, :3].T, frames, THINNING * wheelbase)
+        channels += self.build.rig.channels(motion, frames, in_car)
+        speed = motion.speed[frames, None]
+        channels += [
+            Channel('["speed"]', np.abs(speed), 0.01 * wheelbase),
+            Channel('["braking"]', motion.braking[frames, None], 0.02),
+            Channel('["reversing"]', (speed < 0).astype(float), 0.01),
+        ]
+        return Performance(self.mount.obj, channels)
+
+
+def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarPuppet]:
+    settings, (mount, matrix) = settings_of(obj), reader.placement(obj)
+    build = build_of(obj, reader.points(obj), matrix)
+    values = car_defaults(settings, build.footprint, reader.metre)
+    yaw = math.atan2(build.frame[1, 0], build.frame[0, 0])
+    spec = CarSpec(
+        **reader.common(obj, values, build.frame[:3, 3] - reader.origin, yaw),
+        footprint=replace(build.footprint, step=max(values["step_height"], 0.02 * build.footprint.height)),
+        wheels=build.wheels,
+        sensors=sensors_of(obj, values),
+        springs=SpringSpec(settings.spring_frequency, settings.spring_damping, settings.body_lean),
+        braking=values["braking"],
+        cornering=values["cornering"],
+        max_steer=settings.max_steer,
+        steer_speed=settings.steer_speed,
+    )
+    return spec, CarPuppet(mount, build, matrix)
+
+
+def sensors_of(obj: Object, values: dict[str, float]) -> SensorSpec:
+    angle = settings_of(obj).sensor_angle
+    return SensorSpec(values["sensor_length"], angle, values["sensor_ahead"], values["sensor_width"] / 2, values["sensor_height"])
+
+
+def fit_car(obj: Object) -> None:
+    """Write out the settings that fit a car's model."""
+    settings = settings_of(obj)
+    for _, points, metre in ActorReader.measured(obj.users_scene[0], [obj]):
+        for name in ("sensor_ahead", "sensor_width", "sensor_height"):
+            settings.property_unset(name)
+        for name, value in car_defaults(settings, build_of(obj, points, np.array(obj.matrix_world)).footprint, metre).items():
+            setattr(settings, name, value)

@@ -1,0 +1,101 @@
+"""From world-space motion to an object's own location and rotation channels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..collision.scenery import Array
+from ..sim.polyline import dots, norms, units
+
+ANGLE_TOLERANCE = 8e-4  # radians that thinning may be off by
+
+
+class Channel(NamedTuple):
+    """One property over time. `values` has a row per frame, and a column per component."""
+
+    path: str
+    values: Array
+    tolerance: float
+
+
+def rotation_path(obj: Object) -> str:
+    return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(obj.rotation_mode, "rotation_euler")
+
+
+def rows(series: Array, frames: slice) -> Array:
+    return series if len(series) == 1 else series[frames]
+
+
+def turns_about(axis: int, angles: Array) -> Array:
+    first, second = (axis + 1) % 3, (axis + 2) % 3
+    result = np.zeros((*np.shape(angles), 3, 3))
+    result[..., axis, axis] = 1
+    result[..., first, first] = result[..., second, second] = np.cos(angles)
+    result[..., second, first] = np.sin(angles)
+    result[..., first, second] = -result[..., second, first]
+    return result
+
+
+def unscaled(linear: Array) -> Array:
+    """The nearest rotation, or reflection, to each matrix."""
+    left, _, right = np.linalg.svd(linear)
+    return left @ right
+
+
+@dataclass(frozen=True)
+class Mount:
+    """How an object's channels place it. Both arrays are Series of matrices."""
+
+    obj: Object
+    space: Array  # from the channels' space to the world
+    basis: Array  # the channels before the bake, with their deltas
+
+    def channels(self, origins: Array, turns: Array, frames: slice, tolerance: float) -> list[Channel]:
+        """Put the origin at `origins`, and turn the unbaked orientation by `turns`, both in world space."""
+        obj, space = self.obj, rows(self.space, frames)
+        inverse = np.linalg.inv(space)
+        location = (inverse[:, :3, :3] @ (origins - space[:, :3, 3])[:, :, None])[:, :, 0] - obj.delta_location[:]
+
+        signs = np.where(np.multiply(obj.scale[:], obj.delta_scale[:]) < 0, -1, 1)
+        unbaked = rows(self.space[: len(self.basis)], frames)  # a still object starts as its parent has it at first
+        world = turns @ unscaled(unbaked[:, :3, :3]) @ unscaled(rows(self.basis, frames)[:, :3, :3] * signs)
+        local = np.array(delta_rotation(obj)).T @ unscaled(space[:, :3, :3]).transpose(0, 2, 1) @ world
+        return [
+            Channel("location", location, tolerance / float(np.abs(space[:, :3, :3]).sum(axis=2).max())),
+            Channel(rotation_path(obj), rotation_values(obj, local), ANGLE_TOLERANCE / 2),
+        ]
+
+
+def delta_rotation(obj: Any) -> Matrix:
+    if obj.rotation_mode == "QUATERNION":
+        return obj.delta_rotation_quaternion.normalized().to_matrix()
+    return Matrix.Identity(3) if obj.rotation_mode == "AXIS_ANGLE" else obj.delta_rotation_euler.to_matrix()
+
+
+def rotation_values(obj: Any, matrices: Array) -> Array:
+    """Each frame's values are the nearest to the last frame's, so that nothing flips in between."""
+    mode, rotations = obj.rotation_mode, [Matrix(matrix) for matrix in matrices.tolist()]
+    if mode not in {"QUATERNION", "AXIS_ANGLE"}:
+        euler = obj.rotation_euler
+        return np.array([(euler := rotation.to_euler(mode, euler))[:] for rotation in rotations])
+    quaternions = aligned(np.array([rotation.to_quaternion()[:] for rotation in rotations]), obj.rotation_quaternion[:])
+    if mode == "QUATERNION":
+        return quaternions
+    # With no rotation there is no axis, so such frames borrow the last one.
+    has_axis = np.flatnonzero(norms(quaternions[:, 1:]) > 1e-4)
+    if not len(has_axis):
+        return np.tile((0.0, 0.0, 0.0, 1.0), (len(quaternions), 1))
+    lender = has_axis[np.maximum(np.searchsorted(has_axis, np.arange(len(quaternions)), "right") - 1, 0)]
+    axes = aligned(units(quaternions[lender, 1:]), obj.rotation_axis_angle[1:])
+    return np.column_stack([2 * np.unwrap(np.arctan2(dots(quaternions[:, 1:], axes), quaternions[:, 0])), axes])
+
+
+def aligned(vectors: Array, first: Any) -> Array:
+    """Negate rows as needed for each to point the way of the one before it."""
+    flips = np.where(dots(vectors, np.vstack([first, vectors[:-1]])) < 0, -1, 1)
+    return vectors * np.cumprod(flips)[:, None]

@@ -1,0 +1,71 @@
+"""Each actor's goal, as plain data."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object
+
+from ..collision.scenery import Array, Piece
+from ..errors import SetupError
+from ..sim.polyline import norms
+from ..sim.shot import Goal
+from .fitting import level_forward
+from .paths import curve_points, waypoints_of
+from .roles import Family, actor_of
+from .settings import settings_of
+from .survey import points_of
+from .timeline import Timeline
+
+
+def objects_aimed_at(actor: Object, family: Family) -> list[Object]:
+    settings = settings_of(actor)
+    if settings.goal == "TARGET" and settings.target:
+        return [settings.target]
+    if settings.goal == "PATH" and settings.path:
+        return [settings.path] + ([] if settings.path.type == "CURVE" else family.children[settings.path])
+    return []
+
+
+class GoalReader:
+    def __init__(self, timeline: Timeline, family: Family, origin: Array, solids: dict[Object, list[Piece]], actors: list[Object]) -> None:
+        """`solids` holds the pieces of every object and of every actor."""
+        self.timeline, self.family, self.origin = timeline, family, origin
+        self._solids, self._actors = solids, set(actors)
+        self._goals: dict[tuple[str, Object], Goal] = {}
+
+    def read(self, actor: Object) -> Goal:
+        settings = settings_of(actor)
+        if settings.goal == "TARGET":
+            goal = self._shared("TARGET", settings.target, actor)
+            if settings.role == "CAR" and settings.use_target_facing:
+                return replace(goal, facing=level_forward(self.timeline.matrices(settings.target)[-1], "AUTO"))
+            return goal
+        return self._shared("PATH", settings.path, actor) if settings.goal == "PATH" else Goal(settings.goal)
+
+    def _shared(self, kind: str, obj: Object, actor: Object) -> Goal:
+        if (kind, obj) not in self._goals:
+            self._goals[kind, obj] = self._target(obj) if kind == "TARGET" else self._path(obj, actor)
+        return self._goals[kind, obj]
+
+    def _target(self, target: Object) -> Goal:
+        points = self.timeline.matrices(target)[:, :3, 3]
+        leader = actor_of(target)
+        shape = points_of(self._solids.get(leader or target, [])) - points[0]
+        size = float(norms(shape[:, :2]).max(initial=0))
+        is_flat = not len(shape) or np.ptp(shape[:, 2]) < 0.05 * size  # a mark on the floor is stood on
+        name = leader.name_full if leader and leader in self._actors else None
+        return Goal("TARGET", points - self.origin, size=0.0 if is_flat else size, leader=name)
+
+    def _path(self, path: Object, actor: Object) -> Goal:
+        is_curve = path.type == "CURVE"
+        points, closed = curve_points(path) if is_curve else (waypoints_of(path, self.family), False)
+        extent = float(np.ptp(points, axis=0).max()) if len(points) else math.nan
+        if not (0 < extent < math.inf or (extent == 0 and not is_curve)):
+            raise SetupError(
+                f'"{actor.name}" follows "{path.name}", which has no points to follow. '
+                "Choose a curve with some length, or an object whose children are waypoints"
+            )
+        return Goal("PATH", points - self.origin, closed, is_waypoints=not is_curve)

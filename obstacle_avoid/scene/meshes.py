@@ -1,0 +1,58 @@
+"""Evaluated meshes as arrays. Equal geometry gives the very same Mesh, from one bake to the next too."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from ..collision.scenery import Array, Mesh
+
+
+def column(items: Any, name: str, kind: str, width: int = 1) -> Array:
+    values = np.empty(len(items) * width, kind)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def vertices_of(data: Any) -> Array:
+    return column(data.attributes["position"].data, "vector", "f4", 3)
+
+
+class MeshReader:
+    def __init__(self, known: dict[bytes, Mesh | None] | None = None) -> None:
+        self._known = known or {}
+        self.seen: dict[bytes, Mesh | None] = {}
+
+    def read(self, evaluated: Any) -> Mesh | None:
+        """None if the object has no faces."""
+        if not evaluated.data.is_editmode:
+            return self._from_data(evaluated.data)
+        try:  # in Edit Mode the evaluated data reads as empty
+            return self._from_data(evaluated.to_mesh())
+        finally:
+            evaluated.to_mesh_clear()
+
+    def _from_data(self, data: Any) -> Mesh | None:
+        if not len(data.polygons):
+            return None
+        vertices, corners = vertices_of(data), column(data.attributes[".corner_vert"].data, "value", "i4")
+        hasher = hashlib.sha1(vertices, usedforsecurity=False)
+        hasher.update(corners)
+        hasher.update(column(data.polygons, "loop_start", "i4"))
+        digest = hasher.digest()
+        if digest not in self.seen:
+            self.seen[digest] = self._known.get(digest) or compacted(vertices, corners[column(data.loop_triangles, "loops", "i4", 3)], digest)
+        return self.seen[digest]
+
+
+def compacted(vertices: Array, triangles: Array, digest: bytes) -> Mesh | None:
+    """Without stray or non-finite vertices, which would spoil every measurement of the whole."""
+    if not np.isfinite(vertices).all():
+        triangles = triangles[np.isfinite(vertices).all(axis=1)[triangles].all(axis=1)]
+    used = np.zeros(len(vertices), bool)
+    used[triangles] = True
+    if not used.all():
+        vertices, triangles = vertices[used], (np.cumsum(used, dtype="i4") - 1)[triangles]
+    return Mesh(vertices, triangles, digest) if len(triangles) else None

@@ -1,0 +1,137 @@
+"""From a scene to a Shot, and from a Motion back to the scene's channels."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..collision.movers import Mover
+from ..collision.scenery import Array, Mesh, Piece, merged
+from ..collision.terrain import Scenery
+from ..sim.motion import Motion
+from ..sim.shot import Shot
+from . import cache, snapshots
+from .actors import ActorReader
+from .agents import AgentPuppet, agent_performances, read_agent
+from .cars import CarPuppet, read_car
+from .channels import rotation_path
+from .checks import check_actors, check_transform
+from .evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept, revealed
+from .goals import GoalReader, objects_aimed_at
+from .keys import Performance
+from .limits import check_actor_frames
+from .roles import Family, actors_in
+from .settings import ACTOR_ROLES, settings_of
+from .snapshots import Snapshot
+from .stash import unbaked
+from .survey import Item, Survey, models_of
+from .timeline import Timeline
+
+GRAVITY = 9.81
+
+
+@dataclass(frozen=True)
+class Reading:
+    shot: Shot
+    agents: list[AgentPuppet]
+    cars: list[CarPuppet]
+    starts: dict[Object, Snapshot]  # each actor's unbaked transform
+
+    def performances(self, motion: Motion, frames: slice = slice(None)) -> Iterator[Performance]:
+        origin = self.shot.scenery.origin
+        yield from agent_performances(self.agents, motion.agents, origin, frames)
+        for puppet, own in zip(self.cars, motion.cars):
+            yield puppet.performance(own, origin, frames)
+
+
+def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
+    """Yields the share that is done while animation is recorded. However it ends, the scene is left as it was."""
+    with in_scene(scene):
+        evaluate()
+        check_actors(scene, actors)
+        check_actor_frames(len(actors), scene.frame_end - scene.frame_start + 1)
+        survey, family = Survey(scene, cache.mesh_reader()), Family(scene)
+        aims = {obj for actor in actors for obj in objects_aimed_at(actor, family)}
+        bystanders = sorted(set(actors_in(scene)) - set(actors), key=lambda obj: obj.name_full)
+        models = [member for actor in actors if not actor.visible_get() for member in family.with_descendants(actor)]
+        # A hidden goal has a stale matrix until it is shown, but showing it must not make it an obstacle.
+        unseen = {obj for obj in aims if not obj.visible_get()} - set(survey.proxies())
+
+        with unbaked(actors), playhead_kept(scene), revealed(scene, {*survey.proxies(), *aims, *models}):
+            evaluate()
+            starts = {actor: snapshots.take(actor, ("location", rotation_path(actor))) for actor in actors}
+            survey.check_size()
+            timeline = Timeline(scene)
+            for actor in actors:
+                check_transform(actor)
+            parents = [actor.parent for actor in actors if actor.parent]
+            yield from timeline.record(survey, {*aims, *bystanders, *parents, *filter(needs_recording, actors)}, actors)
+
+            items = [item for item in survey.items() if item.owner not in unseen]
+            solids = models_of(items)
+            scenery, movers = split_scenery(items, timeline, {obj: solids[obj] for obj in bystanders if obj in solids})
+            if not scenery.pieces:
+                scenery = Scenery([], np.array(actors[0].matrix_world.translation))
+            goals = GoalReader(timeline, family, scenery.origin, pieces_of(items, aims) | solids, actors)
+            reader = ActorReader(scene, scenery, timeline, goals, solids)
+            agents = [read_agent(actor, reader) for actor in actors if settings_of(actor).role == "AGENT"]
+            cars = [read_car(actor, reader) for actor in actors if settings_of(actor).role == "CAR"]
+
+    shot = Shot(
+        scenery,
+        [as_mover(frames, len(timeline.frames), scenery.origin) for frames in movers],
+        [spec for spec, _ in agents],
+        [spec for spec, _ in cars],
+        scene.frame_start,
+        len(timeline.frames),
+        fps_of(scene),
+        GRAVITY * metre_of(scene),
+    )
+    return Reading(shot, [puppet for _, puppet in agents], [puppet for _, puppet in cars], starts)
+
+
+def needs_recording(actor: Object) -> bool:
+    return actor.parent is not None
+
+
+def pieces_of(items: list[Item], owners: set[Object]) -> dict[Object, list[Piece]]:
+    found = defaultdict(list)
+    for item in items:
+        if item.owner in owners:
+            found[item.owner].append(item.piece)
+    return found
+
+
+def split_scenery(items: list[Item], timeline: Timeline, bystanders: dict[Object, list[Piece]]) -> tuple[Scenery, list[dict[int, Piece]]]:
+    """What stands still, and each moving piece by frame. Actors that are not being baked are among them."""
+    count = len(timeline.frames)
+    recorded = {owner for owner, _ in timeline.pieces}
+    still = [item.piece for item in items if item.piece.role not in ACTOR_ROLES and item.owner not in recorded]
+    moving = []
+    for frames in timeline.pieces.values():
+        if len(frames) == count and len(set(map(cache.content, frames.values()))) == 1:
+            still.append(frames[0])
+        else:
+            moving.append(frames)
+    for actor, pieces in bystanders.items():
+        # Rigid, since a tree for every frame of every walk cycle would cost more than the bake.
+        matrices = timeline.matrices(actor)
+        vertices, triangles, _ = merged(pieces, matrices[0, :3, 3])
+        mesh = Mesh((vertices @ np.linalg.pinv(matrices[0, :3, :3]).T).astype("f4"), triangles, vertices.tobytes())
+        placed = [Piece(actor.name_full, mesh, matrix, "OBSTACLE") for matrix in matrices]
+        if len(placed) == 1:
+            still += placed
+        else:
+            moving.append(dict(enumerate(placed)))
+    return cache.scenery_of(still), moving
+
+
+def as_mover(frames: dict[int, Piece], count: int, origin: Array) -> Mover:
+    any_piece = next(iter(frames.values()))
+    matrices = np.array([frames.get(frame, any_piece).matrix for frame in range(count)])
+    matrices[:, :3, 3] -= origin
+    return Mover(any_piece.name, [frames[frame].mesh if frame in frames else None for frame in range(count)], matrices)

@@ -1,0 +1,172 @@
+"""The properties saved in a .blend.
+
+Old files must keep opening, so an enum item keeps its number and a property's name is never used for anything else.
+"""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+
+FORMAT_VERSION = 1
+ACTOR_ROLES = ("AGENT", "CAR")
+
+ROLES = [
+    ("AUTO", "Automatic", "Carry on gentle faces and block with all others, or share the parent's role", 0),
+    ("OBSTACLE", "Obstacle", "Block, and never be stood on, even while hidden", 1),
+    ("GROUND", "Ground", "Carry without setting off a car's sensors, even while hidden", 2),
+    ("IGNORE", "Ignore", "Let actors pass straight through", 3),
+    ("AGENT", "Agent", "Walk or fly as a capsule", 4),
+    ("CAR", "Car", "Drive with five sensors", 5),
+]
+GOALS = [
+    ("FORWARD", "Forward", "Keep going, deflected by whatever is in the way", 0),
+    ("TARGET", "Target", "Go to an object and stop", 1),
+    ("PATH", "Path", "Follow a curve or waypoints", 2),
+]
+MOVEMENTS = [
+    ("WALK", "Walk", "Keep to the ground", 0),
+    ("FLY", "Fly", "Move freely in three dimensions", 1),
+]
+FORWARD_AXES = [
+    ("AUTO", "Automatic", "Use -Y, or the view direction of a camera", 0),
+    ("POS_X", "+X", "Face along the object's X axis", 1),
+    ("NEG_X", "-X", "Face against the object's X axis", 2),
+    ("POS_Y", "+Y", "Face along the object's Y axis", 3),
+    ("NEG_Y", "-Y", "Face against the object's Y axis", 4),
+    ("POS_Z", "+Z", "Face along the object's Z axis", 5),
+    ("NEG_Z", "-Z", "Face against the object's Z axis", 6),
+]
+
+
+def number(name: str, description: str, default: float, least: float = 0.0, **more: Any) -> Any:
+    return FloatProperty(name=name, description=description, default=default, min=least, **{"options": set(), **more})
+
+
+def length(name: str, description: str, default: float, least: float = 0.0) -> Any:
+    return number(name, description, default, least, unit="LENGTH")
+
+
+def angle(name: str, description: str, degrees: float, least: float, most: float) -> Any:
+    return number(name, description, math.radians(degrees), math.radians(least), max=math.radians(most), subtype="ANGLE")
+
+
+def acceleration(name: str, description: str, default: float) -> Any:
+    return number(name, description, default, 1e-5, unit="ACCELERATION")
+
+
+def switch(name: str, description: str, default: bool) -> Any:
+    return BoolProperty(name=name, description=description, default=default, options=set())
+
+
+def choice(name: str, description: str, items: Any) -> Any:
+    return EnumProperty(name=name, description=description, items=items, options=set())
+
+
+def link(name: str, description: str, kind: Any, **more: Any) -> Any:
+    return PointerProperty(name=name, description=description, type=kind, **more)
+
+
+def is_another_object(settings: Any, candidate: bpy.types.Object) -> bool:
+    return candidate != settings.id_data
+
+
+class BakeRecord(bpy.types.PropertyGroup):
+    """What Clear needs to put an object back, and how its bake went."""
+
+    if not TYPE_CHECKING:
+        format_version: IntProperty()  # 0 while there is no bake
+        user_action: PointerProperty(type=bpy.types.Action)
+        user_slot: IntProperty()
+        had_animation_data: BoolProperty()
+        rest: StringProperty()  # JSON: each baked data path, and its value before the bake
+        start: StringProperty()  # JSON: the transform that was keyed on the first frame
+        carried: StringProperty()  # JSON: a digest of each of the user's curves in the bake's action
+        outcome: StringProperty()  # JSON: the actor's entry in the report
+
+
+class WheelSlot(bpy.types.PropertyGroup):
+    if not TYPE_CHECKING:
+        object: link("Wheel", "Pick a mesh that holds a road wheel, or a whole axle", bpy.types.Object)
+
+
+class ObjectSettings(bpy.types.PropertyGroup):
+    """Sizes and speeds that were never set follow the model and the scene's units: see `fitting`."""
+
+    if not TYPE_CHECKING:
+        role: choice("Role", "Choose what the object is to the simulation", ROLES)
+        goal: choice("Goal", "Choose where to go", GOALS)
+        target: link("Target", "Pick the object to go to. It may be animated, or another actor", bpy.types.Object, poll=is_another_object)
+        path: link("Path", "Pick a curve, or the parent of waypoints in name order", bpy.types.Object, poll=is_another_object)
+        use_planning: switch("Route Planning", "Search for a way round the scenery, instead of only reacting to it", True)
+        forward_axis: choice("Forward Axis", "Choose the object's axis that points the way it goes", FORWARD_AXES)
+        priority: IntProperty(name="Priority", description="Make actors with a lower number give way", options=set())
+
+        speed: number("Speed", "Set the top speed. Key it to slow down, stop and set off again", 1.4, unit="VELOCITY", options={"ANIMATABLE"})
+        start_speed: number("Start Speed", "Be under way already on the first frame", 0.0, unit="VELOCITY")
+        start_frame: IntProperty(name="Start Frame", description="Stand still until this frame", options=set())
+        acceleration: acceleration("Acceleration", "Set how quickly speed is gained. Low values feel heavy", 2.0)
+        max_slope: angle("Max Slope", "Treat steeper faces as walls", 50, 5, 70)
+        step_height: length("Step Height", "Step onto and off anything up to this high, and go round the rest", 0.27)
+        wall_distance: length("Wall Distance", "Keep this far from scenery where there is room", 0.3)
+
+        movement: choice("Movement", "Choose how the agent gets about", MOVEMENTS)
+        radius: length("Radius", "Set the capsule's radius. Too wide blocks doors; too narrow lets the model touch", 0.3, 1e-5)
+        height: length("Height", "Set the capsule's height from the model's lowest point, with both caps", 1.8, 1e-5)
+        turn_speed: angle("Turn per Second", "Limit how fast the agent turns. Low values make it slow for corners", 270, 10, 3600)
+        use_altitude_range: switch("Altitude Range", "Plan flights between two heights only", False)
+        min_altitude: length("Min Altitude", "Plan no lower than this world height", 0.0, -1e9)
+        max_altitude: length("Max Altitude", "Plan no higher than this world height", 10.0, -1e9)
+
+        braking: acceleration("Braking", "Set how hard the car brakes in ordinary driving", 4.0)
+        cornering: acceleration("Cornering", "Limit sideways acceleration. Low values slow the car more for bends", 4.5)
+        max_steer: angle("Max Steering", "Set the front wheels' full lock, and with it the turning circle", 35, 5, 70)
+        steer_speed: angle("Steering per Second", "Limit how fast the front wheels turn", 90, 5, 720)
+        use_target_facing: switch("Park as Target Faces", "End up facing along the target's -Y axis. Needs Route Planning", False)
+        sensor_length: length("Sensor Length", "Set how far the sensors see. Longer ones swerve earlier", 12.0, 1e-5)
+        sensor_angle: angle("Sensor Angle", "Turn the two outer sensors outward by this much", 30, 0, 90)
+        sensor_ahead: length("Sensor Position", "Mount the sensors this far ahead of the rear axle", 3.5)
+        sensor_width: length("Sensor Width", "Mount the corner sensors this far apart", 1.8)
+        sensor_height: length("Sensor Height", "Mount the sensors this far above the ground. They miss anything lower", 0.35)
+        spring_frequency: number("Spring Rate (Hz)", "Set how fast the body bounces. Low values wallow", 1.4, 0.2, max=6.0)
+        spring_damping: number("Damping", "Set how soon bouncing dies down. At 1 there is none", 0.45, 0.05, max=1.0, subtype="FACTOR")
+        body_lean: number("Lean", "Scale how far the body rolls in bends and dips under braking", 1.0, soft_max=3.0, subtype="FACTOR")
+        wheels: CollectionProperty(type=WheelSlot)
+        rig_notes: StringProperty()
+
+        bake: PointerProperty(type=BakeRecord)
+        preview_rest: StringProperty()  # JSON: what a running preview has overwritten
+
+
+class SceneSettings(bpy.types.PropertyGroup):
+    if not TYPE_CHECKING:
+        collection: link("Scenery", "Count only this collection as scenery. Leave empty for the whole scene", bpy.types.Collection)
+        seed: IntProperty(name="Seed", description="Change every random choice", min=0, options=set())
+        use_all_frames: switch("Key Every Frame", "Keep the keys that a straight line between their neighbours would replace", False)
+        use_selection: switch("Selected Only", "Bake and clear only the selected actors. The others become obstacles", False)
+
+        format_version: IntProperty()  # of the last bake
+        baked_state: StringProperty()  # what the last bake was made for; empty once anything has changed
+        warnings: StringProperty()
+
+
+def settings_of(owner: bpy.types.ID) -> Any:
+    return owner.obstacle_avoid  # type: ignore[attr-defined]
+
+
+CLASSES = (BakeRecord, WheelSlot, ObjectSettings, SceneSettings)
+
+
+def register() -> None:
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Object.obstacle_avoid = PointerProperty(type=ObjectSettings)  # type: ignore[attr-defined]
+    bpy.types.Scene.obstacle_avoid = PointerProperty(type=SceneSettings)  # type: ignore[attr-defined]
+
+
+def unregister() -> None:
+    del bpy.types.Scene.obstacle_avoid  # type: ignore[attr-defined]
+    del bpy.types.Object.obstacle_avoid  # type: ignore[attr-defined]
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

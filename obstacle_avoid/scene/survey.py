@@ -1,0 +1,113 @@
+"""Every placed mesh of the evaluated scene, with its owner and its role."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..collision.scenery import Array, Mesh, Piece, transformed
+from .evaluation import evaluate
+from .limits import check_triangles
+from .meshes import MeshReader
+from .roles import actor_of, role_holder
+from .settings import settings_of
+
+PROXY_ROLES = ("OBSTACLE", "GROUND")
+
+
+class Item(NamedTuple):
+    owner: Object  # for an instance, the object that places it
+    instance: tuple[int, ...]
+    piece: Piece
+
+
+class Survey:
+    def __init__(self, scene: Scene, meshes: MeshReader) -> None:
+        self.scene, self.meshes = scene, meshes
+        collection = settings_of(scene).collection
+        self._members = set(collection.all_objects) if collection else None
+        self._rigid: dict[Object, Mesh | None] = {}
+
+    def proxies(self) -> list[Object]:
+        """Objects that count even while hidden."""
+        return [obj for obj in self.scene.objects if settings_of(obj).role in PROXY_ROLES]
+
+    def role_of(self, obj: Object) -> str:
+        role = settings_of(role_holder(obj)).role
+        if role != "IGNORE" and (actor := actor_of(obj)):
+            return settings_of(actor).role
+        is_cutter = role == "AUTO" and obj.hide_render and obj.display_type in {"WIRE", "BOUNDS"}
+        is_outside = self._members is not None and obj not in self._members
+        return "IGNORE" if is_cutter or is_outside else role
+
+    def check_size(self) -> None:
+        check_triangles(
+            (owner, len(instance.object.data.loops) - 2 * len(instance.object.data.polygons))
+            for owner, role, instance in self._instances()
+            if role in {"AUTO", *PROXY_ROLES}
+        )
+
+    def items(self, owners: Collection[Object] | None = None) -> Iterator[Item]:
+        by_data: dict[int, Mesh | None] = {}
+        for owner, role, instance in self._instances(owners):
+            evaluated = instance.object
+            key = evaluated.data.as_pointer()  # holds for this pass only
+            if key not in by_data:
+                by_data[key] = self.meshes.read(evaluated)
+            if mesh := by_data[key]:
+                identity = tuple(instance.persistent_id) if instance.is_instance else ()
+                yield Item(owner, identity, Piece(owner.name_full, mesh, np.array(instance.matrix_world), role))
+
+    def items_of(self, owners: Collection[Object], deforming: Collection[Object]) -> Iterator[Item]:
+        """As `items`, for calling on every frame: plain meshes are asked directly, and rigid ones are read once."""
+        depsgraph = evaluate()
+        if elaborate := {obj for obj in owners if not is_plain_mesh(obj)}:
+            yield from self.items(elaborate)
+        for obj in owners:
+            if obj not in elaborate and obj.visible_get():
+                evaluated = obj.evaluated_get(depsgraph)
+                if obj in deforming or obj not in self._rigid:
+                    self._rigid[obj] = self.meshes.read(evaluated)
+                if mesh := self._rigid[obj]:
+                    yield Item(obj, (), Piece(obj.name_full, mesh, np.array(evaluated.matrix_world), self.role_of(obj)))
+
+    def _instances(self, owners: Collection[Object] | None = None) -> Iterator[tuple[Object, str, Any]]:
+        """The last of each three is valid only until the next is asked for."""
+        roles: dict[Object, str] = {}
+        instance: Any
+        for instance in evaluate().object_instances:
+            evaluated = instance.object
+            # Curves and text are listed twice, and the second time as a mesh.
+            if evaluated.type != "MESH" or not instance.show_self:
+                continue
+            owner = (instance.parent if instance.is_instance else evaluated).original
+            if owner not in roles:
+                is_wanted = (owners is None or owner in owners) and owner.visible_get()
+                roles[owner] = self.role_of(owner) if is_wanted else "IGNORE"
+            role = roles[owner]
+            if instance.is_instance and role != "IGNORE":
+                own = settings_of(evaluated.original).role
+                role = own if own == "IGNORE" or (own in PROXY_ROLES and role in {"AUTO", *PROXY_ROLES}) else role
+            if role != "IGNORE":
+                yield owner, role, instance
+
+
+def is_plain_mesh(obj: Object) -> bool:
+    may_instance = obj.is_instancer or any(modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in obj.modifiers)
+    return obj.type == "MESH" and not may_instance
+
+
+def models_of(items: list[Item]) -> dict[Object, list[Piece]]:
+    """The pieces of each actor."""
+    models: dict[Object, list[Piece]] = {}
+    for item in items:
+        if actor := actor_of(item.owner):
+            models.setdefault(actor, []).append(item.piece)
+    return models
+
+
+def points_of(pieces: list[Piece]) -> Array:
+    return np.concatenate([transformed(piece.matrix, piece.mesh.vertices) for piece in pieces] or [np.empty((0, 3))])

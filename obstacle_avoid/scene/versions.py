@@ -1,0 +1,62 @@
+"""Every difference between Blender versions. Actions have had slots since 4.4, and nothing else since 5.0."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+HAS_SLOTS = bpy.app.version >= (4, 4)
+
+
+def slot_handle(user: Any) -> int:
+    """The slot that animation data or an NLA strip plays."""
+    return user.action_slot_handle if HAS_SLOTS else 0
+
+
+def assign(user: Any, action: Any, handle: int) -> None:
+    """Play an action on animation data or an NLA strip. A handle that the action lacks leaves the choice to Blender."""
+    user.action = action
+    if HAS_SLOTS and action and (slot := find_slot(action, handle)):
+        user.action_slot = slot
+
+
+def find_slot(action: Any, handle: int) -> Any:
+    return next((slot for slot in action.slots if slot.handle == handle), None)
+
+
+def first_slot(action: Any) -> int:
+    return action.slots[0].handle if HAS_SLOTS and action.slots else 0
+
+
+def curves_of(action: Any, handle: int) -> Any:
+    """The F-curves that a slot plays. They may be only read."""
+    if action is None:
+        return ()
+    if not HAS_SLOTS:
+        return action.fcurves
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return next((bag.fcurves for bag in bags if bag.slot_handle == handle), ())
+
+
+def editable_curves(action: Any, handle: int, name: str) -> tuple[Any, int]:
+    """A slot's F-curves and its handle. The slot is made if the action lacks it."""
+    if not HAS_SLOTS:
+        return action.fcurves, 0
+    slot = find_slot(action, handle) or action.slots.new("OBJECT", name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True).fcurves, slot.handle
+
+
+def keep_only_slot(action: Any, handle: int) -> None:
+    if HAS_SLOTS:
+        for slot in [slot for slot in action.slots if slot.handle != handle]:
+            action.slots.remove(slot)
+
+
+def use_nodes(owner: Any) -> Any:
+    """The node tree of a material or world, which older versions make only on request."""
+    if bpy.app.version < (5, 0):
+        owner.use_nodes = True
+    return owner.node_tree

@@ -1,0 +1,1 @@
+"""Capsule agents, stepped together as arrays."""

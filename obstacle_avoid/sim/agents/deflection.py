@@ -1,0 +1,102 @@
+"""Avoid: cast the capsule ahead, and turn the heading along whatever it meets."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Vector
+
+from ...collision.capsule import Capsule, Spot
+from ...collision.scenery import Array, Point
+from ..easing import clamp, eased
+from ..polyline import dots, norms, units
+from .guard import Guard
+from .state import Agents
+
+HEAD_ON = math.sin(math.radians(5))
+REACTION_TIME = 0.7  # seconds of travel that are looked ahead, besides those needed for a quarter turn
+WALL_TIME = 0.3  # seconds in which an agent may close its gap to a wall
+HEADING_LAG = 0.15
+Z = Vector((0.0, 0.0, 1.0))
+
+
+class Deflection(NamedTuple):
+    touch: Point  # the feet, where the capsule would touch
+    normal: Vector
+    heading: Vector
+    distance: float
+
+
+def along_surface(heading: Vector, normal: Vector) -> Vector:
+    """The heading projected onto a surface, or a right turn if it is met head-on."""
+    tangent = heading - normal * heading.dot(normal)
+    if tangent.length < HEAD_ON:
+        right = Vector((-normal.y, normal.x, 0.0))  # Z x n
+        tangent = right if right.length > HEAD_ON else tangent if tangent.length > 1e-6 else normal.orthogonal()
+    return tangent.normalized()
+
+
+def deflect(
+    body: Capsule, spot: Spot, heading: Vector, distance: float, side: Vector | None = None, margin: float = 0.0
+) -> Deflection | None:
+    """The deflection rule. `side` is the way chosen last time, and `margin` the gap to keep from walls."""
+    margin = min(margin, 0.9 * spot.side)
+    touch, travelled, contact = body.cast(spot, heading[:], distance, (lambda s: s.side >= margin) if margin > 0 else None)
+    if contact is None:
+        return None
+    normal = Vector(contact if body.flies else (*contact[:2], 0.0)).normalized()
+    if normal.dot(heading) > -1e-3:  # a ceiling, or a contact with no level direction
+        normal = -heading
+    tangent = along_surface(side or heading, normal)
+
+    def is_open(direction: Vector) -> bool:
+        # Leaning off the surface a little keeps the probe from meeting the same contact again.
+        return body.cast(touch, (direction + normal * HEAD_ON).normalized()[:], probe).normal is None
+
+    probe = min(distance, 3 * body.radius)
+    if not is_open(tangent):
+        tangent = -tangent if is_open(-tangent) else -heading
+    return Deflection(touch.foot[:3], normal, tangent, travelled)
+
+
+class Deflector:
+    def __init__(self, agents: Agents, guard: Guard) -> None:
+        self.agents, self.guard = agents, guard
+        self.latest: dict[int, Deflection] = {}  # for the agents that have something ahead
+        self._margin = agents.column("wall_distance") / 2
+        self._wanted, self._bend = np.zeros((agents.count, 3)), np.zeros((agents.count, 3))
+
+    def look(self, indices: Array, heading: Array, remaining: Array, roams: Array) -> None:
+        """Cast for some agents. One that roams takes the new heading as its own; others only bend toward it."""
+        agents = self.agents
+        seconds = REACTION_TIME + math.pi / 2 / agents.turn_speed[indices]
+        reach = np.minimum(agents.radius[indices] + agents.top_speed[indices] * seconds, remaining[indices])
+        for index, distance in zip(indices.tolist(), reach.tolist()):
+            before, ahead = self.latest.pop(index, None), Vector(heading[index].tolist())
+            self._wanted[index] = 0
+            if not ahead.length:
+                continue
+            body, spot = agents.bodies[index], self.guard.spot(index)
+            if roams[index]:
+                found = deflect(body, spot, ahead, distance)
+            else:
+                found = deflect(body, spot, ahead, distance, before and before.heading, self._margin[index])
+            if found:
+                self.latest[index] = found
+                if roams[index]:
+                    heading[index] = found.heading
+                else:
+                    nearness = clamp(1.7 * (1 - found.distance / distance), 0, 1)
+                    self._wanted[index] = (found.heading - ahead) * nearness
+
+    def bend(self, heading: Array) -> Array:
+        self._bend += (self._wanted - self._bend) * eased(self.agents.dt, HEADING_LAG)
+        return units(heading + self._bend)
+
+    def cushion(self, wish: Array) -> Array:
+        """The same rule at close range, for all agents at once: a wall takes away the speed toward it."""
+        away = self.guard.away * self.agents.axes
+        excess = np.maximum(-dots(wish, away) - np.maximum(self.guard.side(), 0) / WALL_TIME, 0)
+        return wish + away * (excess / np.maximum(norms(away) ** 2, 0.5))[:, None]

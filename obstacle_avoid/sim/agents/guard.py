@@ -1,0 +1,136 @@
+"""Guard and ground: no agent enters the scenery, and every walker keeps its feet on it.
+
+A measured spot is a budget. Until the agent has used it up, or left the triangle underfoot, a move needs no query.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...collision.capsule import FAR, FINE_STRIDE, GRAZE, SKIN, Capsule, Spot
+from ...collision.scenery import Array, Point
+from ...collision.terrain import Foothold
+from ..easing import clamp, eased
+from ..polyline import dots, norms
+from .state import Agents
+
+STAIR_LAG = 0.1  # seconds over which a step up or down is spread
+EASE_OUT = 0.5  # of its pace, at which an agent that starts inside something leaves it
+
+
+class Guard:
+    def __init__(self, agents: Agents) -> None:
+        self.agents = agents
+        count = agents.count
+        self._spots: dict[int, Spot] = {}
+        self._anchor, self._slope, self.away = np.zeros((count, 3)), np.zeros((count, 2)), np.zeros((count, 3))
+        self._budget, self._side = np.zeros(count), np.zeros(count)
+        self._edges = np.zeros((count, 3, 3))  # lines (a, b, c) round the triangle underfoot, positive inside
+        self._edges[:, :, 2] = 1
+        self.sink = np.zeros(count)  # how far the shown height trails the ground on stairs
+        self.least_clearance = np.full(count, FAR)
+        self.place(np.arange(count), agents.position)
+
+    def place(self, indices: Array, positions: Array) -> None:
+        """Put agents back on spots that they have stood on, or start on."""
+        bodies = self.agents.bodies
+        rows = zip(indices.tolist(), positions.tolist())
+        self._adopt({i: bodies[i].stand(*point) or bodies[i].measure(Foothold(*point)) for i, point in rows})
+
+    def spot(self, index: int) -> Spot:
+        """Where an agent is now, with what is left of its budget."""
+        foot, gap, normal, side, away, room = spot = self._spots[index]
+        x, y, z = self.agents.position[index].tolist()
+        used = math.hypot(x - foot.x, y - foot.y, z - foot.z)
+        return Spot(Foothold(x, y, z, *foot[3:]), gap - used, normal, side - used, away, room - used) if used else spot
+
+    def side(self) -> Array:
+        """Each agent's gap to the plane of the wall that it last saw, in the direction opposite to `away`."""
+        return self._side + dots(self.agents.position - self._anchor, self.away)
+
+    def move(self, step: Array) -> None:
+        agents = self.agents
+        end = agents.position + step
+        offset = end - self._anchor
+        offset[:, 2] = np.where(agents.grounded, dots(offset[:, :2], self._slope), offset[:, 2])
+        end[:, 2] = self._anchor[:, 2] + offset[:, 2]
+        edges = self._edges
+        on_face = (edges[:, :, 0] * end[:, :1] + edges[:, :, 1] * end[:, 1:2] + edges[:, :, 2] >= 0).all(axis=1)
+        free = on_face & (norms(offset) < self._budget)
+        is_moving = step.any(axis=1)
+        checked = np.flatnonzero(~free & (is_moving | (self._budget < -GRAZE * agents.radius)))
+        spots = {index: self._swept(index, tuple(move)) for index, move in zip(checked.tolist(), step[checked].tolist())}
+        agents.position[free & is_moving] = end[free & is_moving]
+        self._adopt(spots)
+
+    def ease_stairs(self) -> None:
+        """Let the shown height catch up. A height that would touch something is not shown."""
+        for index in np.flatnonzero(self.sink).tolist():
+            body, (x, y, z) = self.agents.bodies[index], self.agents.position[index].tolist()
+            sink = clamp(self.sink[index] * (1 - eased(self.agents.dt, STAIR_LAG)), -body.step, body.step)
+            while abs(sink) > GRAZE * body.radius and body.measure(Foothold(x, y, z + sink)).gap < 0:
+                sink /= 2
+            self.sink[index] = sink if abs(sink) > GRAZE * body.radius else 0
+
+    def _swept(self, index: int, step: Point) -> Spot:
+        body, start = self.agents.bodies[index], self.spot(index)
+        end, length, finest = start, math.hypot(*step), FINE_STRIDE * body.radius
+        if length > finest:
+            # Keys are joined by straight lines, so a long move may stop short but never bend.
+            end = body.cast(start, (step[0] / length, step[1] / length, step[2] / length), length).spot
+            step = (step[0] * finest / length, step[1] * finest / length, step[2] * finest / length)
+        if end is start:
+            easing = min(EASE_OUT * self.agents.pace[index] * self.agents.dt, finest)
+            end = slide(body, start, step, min(0.0, start.gap + max(easing, 2 * GRAZE * body.radius))) or start
+        if body.grounded and end.foot.face != start.foot.face:
+            self.sink[index] -= riser(start.foot, end.foot)
+        return end
+
+    def _adopt(self, spots: dict[int, Spot]) -> None:
+        if not spots:
+            return
+        self._spots |= spots
+        indices = np.fromiter(spots, int, len(spots))
+        rows = np.array([(*s.foot, min(s.gap, s.room), s.side, *s.away) for s in spots.values()])
+        self.agents.position[indices] = self._anchor[indices] = rows[:, :3]
+        self._slope[indices], self._budget[indices] = rows[:, 3:5], rows[:, 6]
+        self._side[indices], self.away[indices] = rows[:, 7], rows[:, 8:]
+        clearance = rows[:, 7] + SKIN * self.agents.radius[indices]
+        self.least_clearance[indices] = np.minimum(self.least_clearance[indices], clearance)
+
+        faces, grounded = rows[:, 5].astype(int), self.agents.grounded[indices]
+        self._edges[indices[grounded & (faces < 0)]] = (0, 0, -1)  # over a crack, every move is checked
+        terrains = [self.agents.bodies[index].terrain for index in spots]
+        for terrain in set(terrains):
+            on = (faces >= 0) & [other is terrain for other in terrains]
+            if on.any():
+                self._edges[indices[on]] = edge_lines(terrain.floors.corners(faces[on]).astype(float))
+
+
+def slide(body: Capsule, start: Spot, step: Point, gap: float) -> Spot | None:
+    """A short move that slides along whatever it meets, and ends with at least `gap`."""
+    dx, dy, dz = step
+    ahead = body.shift(start, dx, dy, dz)
+    if ahead is None and (dx or dy):
+        nx, ny, _ = body.ledge_normal(start, dx, dy)
+        inward = 1.02 * (dx * nx + dy * ny)
+        ahead = body.shift(start, dx - inward * nx, dy - inward * ny, dz)
+    if ahead is None:
+        return None
+    return body.settle(ahead, gap) or (ahead if ahead.gap > start.gap else None)
+
+
+def riser(start: Foothold, end: Foothold) -> float:
+    """The part of a change in height that neither face's slope explains."""
+    rise = end.z - start.z
+    low, high = sorted(foot.slope_x * (end.x - start.x) + foot.slope_y * (end.y - start.y) for foot in (start, end))
+    return rise - clamp(rise, low, high)
+
+
+def edge_lines(corners: Array) -> Array:
+    x, y = corners[:, :, 0], corners[:, :, 1]
+    a, b = y - y[:, [1, 2, 0]], x[:, [1, 2, 0]] - x
+    c = -(a * x + b * y)
+    return np.stack([a, b, c], axis=2) * np.sign(c.sum(axis=1))[:, None, None]

@@ -1,0 +1,65 @@
+"""Move: from the velocity that an agent wishes for to the one that its limits allow."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...collision.scenery import Array
+from ..easing import eased
+from ..polyline import norms, wrapped
+from .state import Agents
+
+VELOCITY_LAG = 0.2  # seconds. Shorter jolts; longer swings wide of corners
+TURN_LAG = 0.2
+TURN_RATE_LAG = 0.07
+STRIDE_ANGLE = math.radians(35)  # how far off its nose an agent can walk
+STANDING_TURN = math.radians(125)  # beyond this it turns on the spot
+SHUFFLE = 0.12  # of its pace, an agent can move in any direction without turning
+MAX_BANK = math.radians(25)
+BANK_LAG = 0.25
+
+
+def turn(agents: Agents, wish: Array) -> Array:
+    """Ease each agent round toward its wish. Returns the angle that is left."""
+    urge = np.clip(np.hypot(wish[:, 0], wish[:, 1]) / (2 * SHUFFLE * agents.pace) - 0.25, 0, 1)
+    error = wrapped(np.arctan2(wish[:, 1], wish[:, 0]) - agents.yaw)
+    # Straight behind, the shorter way changes from frame to frame, so a turn that has begun goes on.
+    error -= np.where((np.abs(error) > 2.6) & (error * agents.yaw_rate < 0), np.copysign(math.tau, error), 0)
+    rate = np.clip(error * eased(agents.dt, TURN_LAG) / agents.dt, -agents.turn_speed, agents.turn_speed) * urge
+    agents.yaw_rate += (rate - agents.yaw_rate) * eased(agents.dt, TURN_RATE_LAG)
+    agents.yaw_rate[(urge == 0) & (np.abs(agents.yaw_rate) < 1e-3)] = 0
+    agents.yaw += agents.yaw_rate * agents.dt
+    return error - agents.yaw_rate * agents.dt
+
+
+def walkable(agents: Agents, wish: Array, error: Array) -> Array:
+    """The part of the wish that an agent can carry out while it still faces `error` away from it."""
+    level = np.hypot(wish[:, 0], wish[:, 1])
+    shuffle = np.minimum(level, SHUFFLE * agents.pace)
+    stride = (level - shuffle) * np.clip((STANDING_TURN - np.abs(error)) / (STANDING_TURN - STRIDE_ANGLE), 0, 1)
+    heading = agents.yaw + np.clip(error, -STRIDE_ANGLE, STRIDE_ANGLE)
+    result = wish.copy()
+    result[:, :2] *= (shuffle / np.maximum(level, 1e-30))[:, None]
+    result[:, 0] += stride * np.cos(heading)
+    result[:, 1] += stride * np.sin(heading)
+    return result
+
+
+def accelerated(agents: Agents, velocity: Array, wish: Array) -> Array:
+    """`velocity` one step nearer to the wish. Gaining speed is limited; slowing and swerving are only eased."""
+    share = eased(agents.dt, VELOCITY_LAG)
+    result = velocity + (wish - velocity) * share
+    speed = norms(result)
+    result *= np.minimum(1, (norms(velocity) + agents.acceleration * agents.dt) / np.maximum(speed, 1e-30))[:, None]
+    result[(speed < 0.004 * agents.pace) & ~wish.any(axis=1)] = 0  # easing alone would creep for ever
+    return result
+
+
+def bank(agents: Agents, gravity: float, side: Array) -> None:
+    """Lean flyers into their turns, as far as the room beside them allows."""
+    if agents.flies.any():
+        lean = np.arctan(agents.yaw_rate * np.hypot(agents.velocity[:, 0], agents.velocity[:, 1]) / gravity)
+        limit = np.clip(side / agents.height, 0, MAX_BANK) * agents.flies
+        agents.bank = np.clip(agents.bank + (lean - agents.bank) * eased(agents.dt, BANK_LAG), -limit, limit)

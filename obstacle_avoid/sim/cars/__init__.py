@@ -1,0 +1,1 @@
+"""Cars, one object each."""

@@ -1,0 +1,155 @@
+"""One step for one car, phase by phase. It moves as a bicycle does, about its rear axle."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ...collision.chassis import Chassis, Pose
+from ...collision.scenery import Array
+from ..easing import clamp, eased, frames_per_thought
+from ..motion import CarMotion
+from ..progress import Progress
+from ..shot import CarSpec, Shot, at
+from .driver import Decision, Driver, stopping_speed
+from .lookout import STRIDE, Lookout, steered
+from .navigator import Navigator
+from .sensors import Sensors
+from .suspension import Suspension
+
+PEDAL_LAG = 0.2  # seconds
+EMERGENCY = 1.8  # times the set braking
+ARRIVAL = 0.04  # wheelbases from the end of a leg
+RETRIES = 3
+RETRY_AFTER = 0.6  # seconds at a standstill
+BACK_UP = 1.5  # wheelbases
+
+
+class Car:
+    def __init__(self, shot: Shot, spec: CarSpec, locate: Callable[[str], Array]) -> None:
+        self.spec, self.dt = spec, 1 / shot.fps
+        terrain = shot.scenery.terrain(spec.max_slope)
+        self.chassis = Chassis(terrain, spec.footprint)
+        self.pose: Pose = self.chassis.stand(*spec.position.tolist(), spec.yaw)
+        self.velocity = min(spec.start_speed, float(spec.speed[0]))  # negative in reverse
+        self.steer = self.braking = 0.0
+        self.lookout = Lookout(self.chassis, spec)
+        self.navigator = Navigator(shot, spec, self.chassis, self.pose, locate)
+        self.driver = Driver(spec, self.navigator, self.lookout)
+        self.sensors = Sensors(terrain, spec.sensors)
+        self.rays = self.sensors.read(self.pose)
+        self.suspension = Suspension(terrain, spec, self.pose, self.lookout.margin, shot.gravity)
+        self.progress = Progress(np.array([spec.footprint.wheelbase / 4]), self.dt)
+        self.least_clearance = self.clearance_limit = 2 * spec.footprint.length
+        self._period = frames_per_thought(shot.fps)
+        self._decision: Decision | None = None
+        self._standing = self._to_back_up = 0.0
+        self._retries, self._retried_at = 0, math.inf
+
+    def step(self, frame: int) -> None:
+        """Go from `frame` to the next."""
+        top_speed = float(at(self.spec.speed, frame)) if frame >= self.spec.start_frame else 0.0
+        thinks = frame % self._period == 0 or self._decision is None
+        self._guide(frame, top_speed)
+        steer, velocity = self._back_up() if self._to_back_up > 0 else self._avoid(thinks)
+        self._move(steer, clamp(velocity, -top_speed, top_speed))
+        self._notice_standstill(top_speed)
+        self.rays = self.sensors.read(self.pose)
+        if self.velocity or not frame:
+            self.least_clearance = self.chassis.clearance(self.pose, self.least_clearance)
+
+    def record(self, motion: CarMotion, frame: int) -> None:
+        motion.matrix[frame], motion.yaw[frame] = self.pose.matrix(), self.pose.yaw
+        motion.speed[frame], motion.steer[frame], motion.braking[frame] = self.velocity, self.steer, self.braking
+        motion.body[frame], motion.wheels[frame] = self.suspension.shown_body(), self.suspension.wheels
+        motion.sensors[frame] = [ray.echo.distance if ray.echo else np.nan for ray in self.rays]
+
+    def _guide(self, frame: int, top_speed: float) -> None:
+        navigator = self.navigator
+        navigator.update(self.pose, frame)
+        is_at_end = navigator.remaining < 2 * ARRIVAL * self.spec.footprint.wheelbase and not self.velocity
+        if is_at_end and len(navigator.legs) > 1:
+            navigator.next_leg()
+            self._decision, is_at_end = None, False
+        self.progress.arrived[0], self.progress.unreachable[0] = is_at_end, navigator.is_unreachable
+        is_waiting = top_speed < 0.05 * self.spec.speed.max()
+        self.progress.update(frame, np.array([navigator.total_remaining]), np.array([is_waiting]))
+
+    def _avoid(self, thinks: bool) -> tuple[float, float]:
+        """The steering angle and the velocity to aim for."""
+        spec, navigator, speed = self.spec, self.navigator, abs(self.velocity)
+        to_end = navigator.remaining - ARRIVAL * spec.footprint.wheelbase
+        if to_end <= 0 or self.progress.arrived[0]:
+            return self.steer, 0.0
+        if thinks or self._decision is None:
+            self._decision = self.driver.decide(self.pose, self.steer, speed, self.rays)
+        steer = self._decision.steer
+        if steer is None:
+            steer = navigator.pursuit(speed)(self.pose, 0.0)
+        steer = clamp(steer, -spec.max_steer, spec.max_steer)
+        limit = min(
+            self._decision.speed,
+            navigator.corner_speed(),
+            math.sqrt(spec.cornering * spec.footprint.wheelbase / max(abs(math.tan(steer)), 1e-9)),
+            stopping_speed(to_end, 0.7 * spec.braking) + 0.05 * self.driver.crawl,
+            self.driver.crawl if navigator.leg.gear < 0 else math.inf,
+        )
+        if speed < self.driver.crawl and navigator.leg.is_exact:
+            limit *= clamp(1.3 - 2 * abs(steer - self.steer) / spec.max_steer, 0, 1)  # wait for the wheels to turn
+        return steer, limit * navigator.leg.gear
+
+    def _back_up(self) -> tuple[float, float]:
+        """Reverse so that the nose swings toward the side to be tried next."""
+        steer, lookout = -(self.driver.side or -1) * self.spec.max_steer * 0.7, self.lookout
+        trial = lookout.drive(self.pose, self.steer, -self.driver.crawl, lambda *_: steer, self._to_back_up, lookout.margin)
+        speed = min(self.driver.speed_for(trial), stopping_speed(self._to_back_up, self.spec.braking), self.driver.crawl)
+        self._to_back_up -= abs(self.velocity) * self.dt
+        if speed < 0.1 * self.driver.crawl:
+            self._to_back_up, self._decision = 0.0, None
+        return steer, -speed
+
+    def _move(self, steer: float, velocity: float) -> None:
+        spec, dt, before = self.spec, self.dt, self.velocity
+        if velocity * before < 0:
+            velocity = 0.0  # stop before changing gear
+        change = (abs(velocity) - abs(before)) * eased(dt, PEDAL_LAG)
+        is_late = abs(before) - abs(velocity) > 3 * PEDAL_LAG * spec.braking
+        speed = abs(before) + clamp(change, -spec.braking * dt * (EMERGENCY if is_late else 1), spec.acceleration * dt)
+        if abs(velocity) < 0.02 * self.driver.crawl > speed / 2:
+            speed = 0.0  # easing alone would creep for ever
+        grip = math.atan(1.2 * spec.cornering * spec.footprint.wheelbase / max(speed**2, 1e-30))
+        turned = steered(spec, self.steer, clamp(steer, -grip, grip), dt)
+        curvature = math.tan((self.steer + turned) / 2) / spec.footprint.wheelbase
+
+        velocity = math.copysign(speed, before or velocity)
+        if not self._roll((before + velocity) / 2 * dt, curvature):
+            velocity, self._decision = 0.0, None
+        self.velocity, self.steer = velocity, turned
+        self.braking = clamp((abs(before) - abs(velocity)) / dt / spec.braking, 0, 1)
+        self.suspension.place_wheels(self.pose, self.steer)
+        self.suspension.ride(self.pose, (velocity - before) / dt, velocity**2 * curvature, dt)
+
+    def _roll(self, distance: float, curvature: float) -> bool:
+        """The last word: go as far along the arc as is free, and say whether that was all of it."""
+        count = math.ceil(abs(distance) / (STRIDE * self.spec.footprint.wheelbase))
+        margin = 0.8 * self.lookout.margin
+        for _ in range(count):
+            ahead = self.chassis.roll(self.pose, distance / count, curvature)
+            if ahead is None or self.lookout.is_occupied(ahead, margin):
+                return False
+            self.pose = ahead
+        return True
+
+    def _notice_standstill(self, top_speed: float) -> None:
+        is_stuck = not self.velocity and top_speed > 0 and not self.progress.arrived[0]
+        self._standing = self._standing + self.dt if is_stuck else 0.0
+        if self._standing < RETRY_AFTER + 2 * self.spec.max_steer / self.spec.steer_speed:
+            return
+        self._standing, remaining = 0.0, self.navigator.total_remaining
+        if remaining < self._retried_at - self.spec.footprint.length:
+            self._retries, self._retried_at = 0, remaining
+        if self._retries < RETRIES:
+            self._retries += 1
+            self._to_back_up = BACK_UP * self.spec.footprint.wheelbase

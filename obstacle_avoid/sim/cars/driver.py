@@ -1,0 +1,94 @@
+"""Avoid: from the line, the sensors and the guard's trials to a steering angle and a speed."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from ...collision.chassis import Pose
+from ..easing import clamp
+from ..shot import CarSpec
+from .lookout import Lookout, Policy, Trial
+from .navigator import Navigator
+from .sensors import Ray, advise
+
+CRAWL = 0.8  # wheelbases per second, for tight spots and for reversing
+SENSOR_AUTHORITY = 0.6  # of the grip, that the sensors may ask for
+
+
+class Decision(NamedTuple):
+    steer: float | None  # None to follow the line
+    speed: float
+    trial: Trial
+
+
+class Driver:
+    def __init__(self, spec: CarSpec, navigator: Navigator, lookout: Lookout) -> None:
+        self.spec, self.navigator, self.lookout = spec, navigator, lookout
+        self.crawl = CRAWL * spec.footprint.wheelbase
+        self.side = 0.0  # +1 while going round something by the left, -1 by the right
+
+    def decide(self, pose: Pose, steer: float, speed: float, rays: list[Ray]) -> Decision:
+        spec, navigator, lookout = self.spec, self.navigator, self.lookout
+        pace = max(speed, self.crawl / 2)
+        velocity, to_end = pace * navigator.leg.gear, max(navigator.remaining, lookout.margin)
+        to_stop = 0.6 * speed**2 / spec.braking + 0.4 * speed + spec.footprint.wheelbase / 2
+        reach = min(max(to_stop, 0.9 * spec.sensors.length), to_end)
+
+        if navigator.is_planned:
+            # A hit on something that the route clears must not pull the car off it.
+            trial = lookout.drive(pose, steer, velocity, navigator.pursuit(pace), reach, lookout.margin)
+            if trial.free == math.inf or navigator.leg.is_exact or trial.free > reach / 2 > spec.sensors.length:
+                return Decision(None, self.speed_for(trial), trial)
+
+        guided = navigator.pursuit(pace)(pose, 0.0)
+        wish, limit = self._heed(rays, pose, guided, speed, to_end)
+        best = None
+        for margin in (max(spec.wall_distance / 2, lookout.margin), lookout.margin):
+            policy: Policy = navigator.pursuit(pace) if wish is None else lookout.swerve(wish, reach)
+            angle, trial = wish, lookout.drive(pose, steer, velocity, policy, reach, margin)
+            if trial.free < math.inf:
+                wanted = guided if wish is None else wish
+                angle, trial = lookout.nearest_free(pose, steer, velocity, wanted, self.side, reach, margin)
+                if trial.free == math.inf:
+                    self.side = math.copysign(1, angle - wanted)
+            elif wish is None:
+                self.side = 0.0
+            best = Decision(angle, min(limit, self.speed_for(trial)), trial)
+            if trial.free == math.inf:
+                break
+        assert best
+        return best
+
+    def speed_for(self, trial: Trial) -> float:
+        """The speed from which the car can stop short of what ends a trial."""
+        return stopping_speed(trial.free - trial.stride / 2, self.spec.braking)
+
+    def _heed(self, rays: list[Ray], pose: Pose, guided: float, speed: float, to_end: float) -> tuple[float | None, float]:
+        """The angle that the sensors ask for, if any, and the speed that suits what they see."""
+        spec = self.spec
+        echoes = [ray.echo if ray.echo and ray.echo.distance < to_end else None for ray in rays]
+        centre = echoes[2]
+        points_left = bool(centre) and centre.normal.y * math.cos(pose.yaw) > centre.normal.x * math.sin(pose.yaw) + 1e-3  # type: ignore[union-attr]
+        left_angled, left, ahead, right, right_angled = map(bool, echoes)
+        m, is_blocked = advise(left_angled, left, ahead, right, right_angled, points_left)
+        if is_blocked:
+            m = -self.side or 1.0
+        if not m or self.navigator.leg.gear < 0:
+            return None, math.inf
+        if m * self.side > 0 and ahead:
+            m = -m  # with something dead ahead, changing sides now would steer across it
+        if abs(m) >= 1:
+            self.side = self.side or -math.copysign(1, m)
+
+        nearness = max(1 - echo.distance / ray.length for ray, echo in zip(rays, echoes) if echo)
+        grip = math.atan(SENSOR_AUTHORITY * spec.cornering * spec.footprint.wheelbase / max(speed**2, 1e-30))
+        target = clamp(-m * spec.max_steer, -grip, grip)
+        nearest = min((echo.distance for echo in echoes[1:4] if echo), default=math.inf)
+        return guided + (target - guided) * nearness, max(stopping_speed(nearest, spec.braking), self.crawl)
+
+
+def stopping_speed(distance: float, braking: float) -> float:
+    """Allows for a moment's delay, which also makes the last of a stop gentle."""
+    delay = 0.3 * braking
+    return math.sqrt(delay**2 + 1.6 * braking * max(distance, 0.0)) - delay

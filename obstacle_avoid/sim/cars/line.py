@@ -1,0 +1,80 @@
+"""The line that a car's rear axle follows, as legs that are each driven in one gear."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...collision.chassis import Pose
+from ...collision.scenery import Array
+from ..polyline import norms, resampled, smoothed, stations
+from ..shot import CarSpec
+
+SPACING = 0.15  # wheelbases between a leg's points
+
+
+def turning_radius(spec: CarSpec) -> float:
+    return spec.footprint.wheelbase / math.tan(spec.max_steer)
+
+
+class Leg:
+    def __init__(self, points: Array, spec: CarSpec, gear: int = 1, is_exact: bool = False) -> None:
+        """An exact leg was searched for at close quarters, and must be held more tightly."""
+        self.gear, self.is_exact = gear, is_exact
+        self.points = resampled(points, SPACING * spec.footprint.wheelbase)
+        steps = np.diff(self.points[:, :2], axis=0)
+        self.stations = stations(self.points[:, :2])
+        self.length = float(self.stations[-1])
+        self._rows = self.points[:, :2].tolist()
+        self._along = self.stations.tolist()
+        self.headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+        self._tangents = np.stack([np.cos(self.headings), np.sin(self.headings)], axis=1).tolist()
+
+        # The fastest speed at each point from which every later corner can still be taken.
+        turns = np.abs(np.diff(self.headings, prepend=self.headings[0], append=self.headings[-1]))
+        curvature = smoothed((turns / max(float(norms(steps).mean()), 1e-30))[:, None], 2.0)[:, 0]
+        squared = 0.8 * spec.cornering / np.maximum(curvature, 1e-9 / spec.footprint.wheelbase)
+        gain = spec.braking * self.stations  # half the braking is kept in hand
+        self._speeds = np.sqrt(np.maximum(np.minimum.accumulate((squared + gain)[::-1])[::-1] - gain, 0)).tolist()
+
+    def locate(self, x: float, y: float, index: int) -> tuple[int, float, float]:
+        """Walk on from segment `index` to a position: its segment, its station, and its offset to the left."""
+        last = len(self._tangents) - 1
+        while True:
+            (px, py), (tx, ty) = self._rows[index], self._tangents[index]
+            station = self._along[index] + (x - px) * tx + (y - py) * ty
+            if index == last or station < self._along[index + 1]:
+                return index, station, (y - py) * tx - (x - px) * ty
+            index += 1
+
+    def point_at(self, station: float, index: int) -> tuple[float, float]:
+        """Past either end, the leg carries straight on."""
+        last = len(self._tangents) - 1
+        while index < last and self._along[index + 1] < station:
+            index += 1
+        (px, py), (tx, ty), more = self._rows[index], self._tangents[index], station - self._along[index]
+        return px + tx * more, py + ty * more
+
+    def speed_at(self, index: int) -> float:
+        return self._speeds[index]
+
+    def pursue(self, pose: Pose, index: int, look: float, min_radius: float) -> tuple[int, float, float]:
+        """Pure pursuit: the segment and station reached, and the curvature that meets the leg `look` further on."""
+        index, station, offset = self.locate(pose.x, pose.y, index)
+        x, y = self.point_at(max(station, 0.0) + max(look, 2.5 * abs(offset)), index)
+        cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+        ahead, left = (x - pose.x) * cos + (y - pose.y) * sin, (y - pose.y) * cos - (x - pose.x) * sin
+        if ahead * self.gear < 0:
+            return index, station, math.copysign(1 / min_radius, left)
+        # A far point would be met by a huge arc, so it only gives the direction.
+        apart = math.hypot(ahead, left)
+        return index, station, 2 * left / max(apart * min(apart, 2 * look), 1e-30)
+
+
+def drivable(points: Array, spec: CarSpec) -> Array:
+    """A path with its corners rounded, ending where the rear axle is when the car stands on the path's end."""
+    spacing = SPACING * spec.footprint.wheelbase
+    line = smoothed(resampled(points, spacing), 0.6 * turning_radius(spec) / spacing)
+    along = stations(line)
+    return line[: max(2, int(np.searchsorted(along, along[-1] - spec.footprint.middle)) + 1)]

@@ -1,0 +1,75 @@
+"""The footprint guard: drive ahead in imagination, to find a free way and to brake in time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...collision.chassis import Chassis, Pose
+from ..easing import clamp
+from ..shot import CarSpec
+
+# In wheelbases.
+MARGIN = 0.045  # the guard lets nothing come nearer
+STRIDE = 0.25
+STEER_LAG = 0.2  # seconds: the wheels ease toward their target at 5 per second
+ANGLES = (0.06, 0.13, 0.22, 0.35, 0.5, 0.7, 1.0)  # of full lock, tried either way
+
+Policy = Callable[[Pose, float], float]  # from a pose, and the distance driven to it, to a steering angle
+
+
+class Trial(NamedTuple):
+    poses: list[Pose]  # a stride apart, starting with the present one
+    stride: float
+    free: float  # infinite if nothing was in the way
+
+
+class Lookout:
+    def __init__(self, chassis: Chassis, spec: CarSpec) -> None:
+        self.chassis, self.spec = chassis, spec
+        self.margin = MARGIN * spec.footprint.wheelbase
+        self.is_occupied: Callable[[Pose, float], bool] = chassis.touches
+
+    def drive(self, pose: Pose, steer: float, velocity: float, policy: Policy, reach: float, margin: float) -> Trial:
+        """Follow a policy for `reach`. The sign of `velocity` is the gear."""
+        wheelbase, speed = self.spec.footprint.wheelbase, abs(velocity)
+        count = max(1, math.ceil(reach / max(STRIDE * wheelbase, min(0.08 * speed, wheelbase / 2))))
+        poses, stride = [pose], reach / count
+        for index in range(count):
+            before = steer
+            steer = steered(self.spec, steer, policy(pose, index * stride), stride / speed)
+            curvature = math.tan((before + steer) / 2) / wheelbase
+            ahead = self.chassis.roll(pose, math.copysign(stride, velocity), curvature)
+            if ahead is None or self.is_occupied(ahead, margin):
+                return Trial(poses, stride, index * stride)
+            poses.append(pose := ahead)
+        return Trial(poses, stride, math.inf)
+
+    def nearest_free(
+        self, pose: Pose, steer: float, velocity: float, wish: float, side: float, reach: float, margin: float
+    ) -> tuple[float, Trial]:
+        """The free steering angle nearest to the wish, or else the one that gets farthest. `side` breaks ties."""
+        lock = self.spec.max_steer
+        angles = [0.0] + [share * lock * sign for share in ANGLES for sign in (-1, 1)]
+        angles.sort(key=lambda angle: abs(angle - wish) * (3 if (angle - wish) * side < 0 else 1))
+        best = None
+        for angle in angles:
+            trial = self.drive(pose, steer, velocity, self.swerve(angle, reach), reach, margin)
+            if best is None or trial.free > best[1].free + trial.stride:
+                best = angle, trial
+            if trial.free == math.inf:
+                break
+        assert best
+        return best
+
+    def swerve(self, angle: float, reach: float) -> Policy:
+        """Hold an angle, then straighten out: nobody drives in a circle to get round something."""
+        hold = min(reach / 2, 1.2 * self.spec.footprint.wheelbase / max(abs(math.tan(angle)), 1e-9))
+        return lambda _, driven: angle if driven < hold else 0.0
+
+
+def steered(spec: CarSpec, steer: float, target: float, dt: float) -> float:
+    """The steering angle `dt` later."""
+    change = (clamp(target, -spec.max_steer, spec.max_steer) - steer) * (1 - math.exp(-dt / STEER_LAG))
+    return steer + clamp(change, -spec.steer_speed * dt, spec.steer_speed * dt)

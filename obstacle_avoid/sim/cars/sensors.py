@@ -1,0 +1,96 @@
+"""Five rays from a car's nose, and the rule that turns their hits into steering."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ...collision.chassis import Pose
+from ...collision.surface import Surface
+from ...collision.terrain import Terrain
+from ..shot import SensorSpec
+
+NAMES = ("left_angled", "left", "centre", "right", "right_angled")
+ANGLED_REACH = 0.4  # of the straight rays' length. Longer ones shy from every kerbside wall
+LEGS = 4  # a ray bends this often to follow the ground
+
+
+class Advice(NamedTuple):
+    m: float  # positive means "go right"
+    is_blocked: bool = False
+
+
+def advise(left_angled: bool, left: bool, centre: bool, right: bool, right_angled: bool, normal_points_left: bool) -> Advice:
+    """The five-sensor rule."""
+    m = (1.0 if left else 0.5 if left_angled else 0.0) - (1.0 if right else 0.5 if right_angled else 0.0)
+    if m == 0 and centre:
+        return Advice(-1.0 if normal_points_left else 1.0)
+    return Advice(m, is_blocked=m == 0 and left)  # a gap too narrow; two angled hits are only a corridor
+
+
+class Echo(NamedTuple):
+    position: Vector
+    normal: Vector
+    distance: float
+    is_scenery: bool = True
+
+
+class Ray(NamedTuple):
+    points: list[Vector]
+    length: float
+    echo: Echo | None
+
+
+Probe = Callable[[Vector, Vector, float], Echo | None]
+
+
+class Sensors:
+    def __init__(self, terrain: Terrain, spec: SensorSpec, others: Probe | None = None) -> None:
+        self.terrain, self.spec, self._others = terrain, spec, others
+        side, short = spec.half_width, ANGLED_REACH * spec.length
+        self._mounts = [
+            (side, spec.angle, short),
+            (side, 0.0, spec.length),
+            (0.0, 0.0, spec.length),
+            (-side, 0.0, spec.length),
+            (-side, -spec.angle, short),
+        ]
+
+    def read(self, pose: Pose) -> list[Ray]:
+        matrix = pose.matrix()
+        return [
+            self._cast(matrix @ Vector((self.spec.ahead, left, self.spec.height)), pose, pose.yaw + angle, length)
+            for left, angle, length in self._mounts
+        ]
+
+    def _cast(self, start: Vector, pose: Pose, yaw: float, length: float) -> Ray:
+        """The ray keeps its height over the ground, so a hill neither counts as a hit nor hides what is on it."""
+        points, stride, rise = [start], length / LEGS, pose.climb * length / LEGS
+        for leg in range(LEGS):
+            end = start + Vector((stride * math.cos(yaw), stride * math.sin(yaw), rise))
+            expected, slack = end.z - self.spec.height, self.spec.height + 0.25 * stride
+            if pose.feet and (ground := self.terrain.ground(end.x, end.y, expected + slack, expected - slack)):
+                end.z = ground.z + self.spec.height
+            direction, reach = (end - start).normalized(), (end - start).length
+            echoes = [self._echo(surface, start, direction, reach) for surface in (self.terrain.walls, self.terrain.barriers)]
+            echoes.append(self._others(start, direction, reach) if self._others else None)
+            if echo := min(filter(None, echoes), key=lambda found: found.distance, default=None):
+                return Ray([*points, echo.position], length, echo._replace(distance=(leg + echo.distance / reach) * stride))
+            points.append(end)
+            start, rise = end, end.z - start.z
+        return Ray(points, length, None)
+
+    def _echo(self, surface: Surface, start: Vector, direction: Vector, reach: float) -> Echo | None:
+        terrain, travelled = self.terrain, 0.0
+        while travelled < reach:
+            position, normal, face, distance = surface.ray(start + direction * travelled, direction, reach - travelled)
+            if position is None:
+                break
+            is_ground = terrain.piece_at(surface, face).role == "GROUND" or abs(normal.z) >= terrain.min_floor_normal
+            if surface is terrain.barriers or not is_ground:
+                return Echo(position, -normal if normal.dot(direction) > 0 else normal, travelled + distance)
+            travelled += distance + 0.002 * reach
+        return None

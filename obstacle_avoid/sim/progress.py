@@ -1,0 +1,40 @@
+"""Whether actors are getting anywhere. Stuck is judged by the way that is left, since circling has speed."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..collision.scenery import Array
+
+BLOCKED_AFTER = 3.0  # seconds without progress
+NEVER = -1
+
+
+class Progress:
+    def __init__(self, notch: Array, dt: float) -> None:
+        """`notch` is the least gain that counts as progress."""
+        count = len(notch)
+        self._notch, self._dt = notch, dt
+        self._best = np.full(count, np.inf)
+        self.gained_at = np.zeros(count, int)
+        self.stalled = np.zeros(count)  # seconds
+        self.arrived, self.unreachable = np.zeros(count, bool), np.zeros(count, bool)
+        self.arrived_at = np.full(count, NEVER)
+
+    def update(self, frame: int, remaining: Array, is_waiting: Array) -> None:
+        gained = (remaining < self._best - self._notch) | is_waiting | self.arrived
+        self._best = np.where(gained, remaining, self._best)
+        self.gained_at[gained] = frame
+        self.stalled = (frame - self.gained_at) * self._dt
+        self.arrived_at = np.where(self.arrived, np.where(self.arrived_at == NEVER, frame, self.arrived_at), NEVER)
+
+    def rebase(self, index: int | Array, remaining: float | Array) -> None:
+        """Measure from a new figure, because the way changed and not the actor's place on it."""
+        self._best[index] = remaining
+
+    def status(self, index: int) -> str:
+        if self.unreachable[index]:
+            return "unreachable"
+        if self.arrived[index]:
+            return "arrived"
+        return "blocked" if self.stalled[index] > BLOCKED_AFTER else "moving"

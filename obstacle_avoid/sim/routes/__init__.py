@@ -1,0 +1,1 @@
+"""Routes for capsules, found straight from the scenery."""

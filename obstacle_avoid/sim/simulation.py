@@ -1,0 +1,75 @@
+"""The step loop that the preview, the bake and the command line all run."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..collision.capsule import FAR
+from ..collision.scenery import Array
+from .agents.flock import Flock
+from .cars.car import Car
+from .motion import Motion, Outcome
+from .polyline import norms
+from .progress import NEVER, Progress
+from .shot import Shot
+
+
+class Simulation:
+    def __init__(self, shot: Shot, frame: int = 0) -> None:
+        """The actors stand where the shot puts them on `frame`, which is counted from the shot's first."""
+        self.shot, self.frame, self.first = shot, frame, frame
+        self.motion = Motion(shot)
+        self._agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
+        self.flock = Flock(shot, self._locate) if shot.agents else None
+        self.cars = [Car(shot, spec, self._locate) for spec in shot.cars]
+        self._record()
+
+    @property
+    def is_finished(self) -> bool:
+        return self.frame >= self.shot.frame_count - 1
+
+    def step(self) -> None:
+        for car in self.cars:
+            car.step(self.frame)
+        if self.flock:
+            self.flock.step(self.frame)
+        self.frame += 1
+        self._record()
+
+    def outcomes(self) -> dict[str, Outcome]:
+        results, done = {}, slice(self.first, self.frame + 1)
+        if self.flock:
+            distances = norms(np.diff(self.motion.agents.position[done], axis=0)).sum(axis=0).tolist()
+            clearances = self.flock.guard.least_clearance.tolist()
+            for index, spec in enumerate(self.shot.agents):
+                clearance = clearances[index] if clearances[index] < FAR / 2 else None
+                results[spec.name] = self._outcome(self.flock.guide.progress, index, distances[index], clearance)
+        for car, motion in zip(self.cars, self.motion.cars):
+            distance = float(norms(np.diff(motion.position[done], axis=0)).sum())
+            clearance = car.least_clearance if car.least_clearance < car.clearance_limit else None
+            results[car.spec.name] = self._outcome(car.progress, 0, distance, clearance)
+        return results
+
+    def _outcome(self, progress: Progress, index: int, distance: float, clearance: float | None) -> Outcome:
+        status, first = progress.status(index), self.shot.first_frame
+        stopped = progress.gained_at[index] if progress.arrived_at[index] == NEVER else progress.arrived_at[index]
+        return Outcome(
+            status,
+            arrival_frame=first + int(stopped) if status == "arrived" else None,
+            stuck_frame=first + int(stopped) if status in {"blocked", "unreachable"} else None,
+            distance=distance,
+            least_clearance=clearance,
+        )
+
+    def _locate(self, name: str) -> Array:
+        """Where an actor is, for those that follow it."""
+        if self.flock and name in self._agent_index:
+            return self.flock.agents.position[self._agent_index[name]].copy()
+        car = next(car for car in self.cars if car.spec.name == name)
+        return np.array((*car.pose.ahead(car.spec.footprint.middle), car.pose.z))
+
+    def _record(self) -> None:
+        if self.flock:
+            self.flock.record(self.motion.agents, self.frame)
+        for car, motion in zip(self.cars, self.motion.cars):
+            car.record(motion, self.frame)

@@ -1,0 +1,1 @@
+"""Operators, panels, the live preview and the overlay."""
