@@ -2,10 +2,11 @@
 
 from types import ModuleType
 
-from .scene import cache, settings
-from .ui import operators
+from . import cli
+from .scene import cache, changes, rehearsal, settings
+from .ui import bake_operator, operators, overlay, panels, preset_menus, preview
 
-MODULES = (settings, cache, operators)
+MODULES = (settings, cache, changes, rehearsal, operators, bake_operator, preview, preset_menus, panels, overlay, cli)
 _registered: list[ModuleType] = []
 
 

@@ -40,7 +40,9 @@ class Sweep(NamedTuple):
 class Capsule:
     """A grounded capsule follows the floor. Any other goes where it is sent, and floors block it."""
 
-    def __init__(self, terrain: Terrain, radius: float, height: float, step: float, grounded: bool, flies: bool) -> None:
+    def __init__(
+        self, terrain: Terrain, radius: float, height: float, step: float, grounded: bool, flies: bool
+    ) -> None:
         self.terrain, self.radius, self.grounded, self.flies = terrain, radius, grounded, flies
         self.reach = radius * (1 + SKIN)
         self.step = max(step, 0.1 * radius)
@@ -73,7 +75,9 @@ class Capsule:
         room = gap
         gap, side = gap - self.reach, side - self.reach
         if self.grounded:
-            room = room - self.low if room > 4 * self.low else min(room, self.terrain.walls.nearest((x, y, z))[3] or 0.0)
+            room = (
+                room - self.low if room > 4 * self.low else min(room, self.terrain.walls.nearest((x, y, z))[3] or 0.0)
+            )
             headroom, downward = self._headroom(x, y, z + self.high)
             if headroom < gap:
                 gap, normal = headroom, downward
@@ -157,7 +161,9 @@ class Capsule:
             stride /= math.hypot(1.0, spot.foot.slope_x, spot.foot.slope_y)
         return max(stride, FINE_STRIDE * self.radius)
 
-    def _clearance(self, surface: Surface, x: float, y: float, low: float, high: float) -> tuple[float, Point, float, Point]:
+    def _clearance(
+        self, surface: Surface, x: float, y: float, low: float, high: float
+    ) -> tuple[float, Point, float, Point]:
         """The axis's distance to a surface and the way out; then the same for what is beside it.
 
         The distance is a lower bound, which tightens as it nears the radius.
@@ -204,5 +210,8 @@ class Capsule:
             gap = self.radius / 2
             for point, _, _, apart in floors.tree.find_nearest_range((x, y, cap), self.reach + gap):
                 if point.z > cap and apart - self.reach < gap:
-                    gap, normal = apart - self.reach, ((x - point.x) / apart, (y - point.y) / apart, (cap - point.z) / apart)
+                    gap, normal = (
+                        apart - self.reach,
+                        ((x - point.x) / apart, (y - point.y) / apart, (cap - point.z) / apart),
+                    )
         return gap, normal

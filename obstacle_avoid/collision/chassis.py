@@ -61,7 +61,9 @@ class Pose(NamedTuple):
 class Chassis:
     def __init__(self, terrain: Terrain, footprint: Footprint) -> None:
         self.terrain, self.footprint = terrain, footprint
-        self._corners = [(x, y) for x in (0.0, footprint.wheelbase) for y in (footprint.half_track, -footprint.half_track)]
+        self._corners = [
+            (x, y) for x in (0.0, footprint.wheelbase) for y in (footprint.half_track, -footprint.half_track)
+        ]
         # Each tree with the height from which it blocks. A floor blocks only as a ceiling.
         layers = [(terrain.walls, footprint.step), (terrain.barriers, 0.0), (terrain.floors, 0.7 * footprint.height)]
         self._layers = [(surface, bottom) for surface, bottom in layers if surface]

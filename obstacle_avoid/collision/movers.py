@@ -39,7 +39,9 @@ class Mover:
                 centre = matrix[:3, :3] @ (low + high) / 2 + matrix[:3, 3]
                 extent = np.abs(matrix[:3, :3]) @ (high - low) / 2
                 self.low[frame], self.high[frame] = centre - extent, centre + extent
-        changes = [f for f in range(1, len(meshes)) if meshes[f] is not meshes[f - 1] or (matrices[f] != matrices[f - 1]).any()]
+        changes = [
+            f for f in range(1, len(meshes)) if meshes[f] is not meshes[f - 1] or (matrices[f] != matrices[f - 1]).any()
+        ]
         self.rests_from = changes[-1] if changes else 0
 
     def placed(self, frame: int) -> tuple[Surface, Matrix] | None:
@@ -48,7 +50,11 @@ class Mover:
         mesh, stretch = self._meshes[frame], self._stretches[frame]
         if mesh is None:
             return None
-        key = mesh.digest, (np.round(stretch / max(np.abs(stretch).max(), 1e-30), 4) + 0.0).tobytes() + f"{stretch[0, 0]:.4g}".encode()
+        key = (
+            mesh.digest,
+            (np.round(stretch / max(np.abs(stretch).max(), 1e-30), 4) + 0.0).tobytes()
+            + f"{stretch[0, 0]:.4g}".encode(),
+        )
         if key not in self._surfaces:
             if len(self._surfaces) == TREES_KEPT:
                 del self._surfaces[next(iter(self._surfaces))]

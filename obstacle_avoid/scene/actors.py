@@ -12,7 +12,7 @@ from bpy.types import Object, Scene
 from ..collision.scenery import Array, Piece
 from ..collision.terrain import Scenery
 from .channels import Mount
-from .evaluation import metre_of
+from .evaluation import evaluate, metre_of
 from .goals import GoalReader
 from .meshes import MeshReader
 from .roles import Family
@@ -24,7 +24,9 @@ IDENTITY = np.eye(4)[None]
 
 
 class ActorReader:
-    def __init__(self, scene: Scene, scenery: Scenery, timeline: Timeline, goals: GoalReader, models: dict[Object, list[Piece]]) -> None:
+    def __init__(
+        self, scene: Scene, scenery: Scenery, timeline: Timeline, goals: GoalReader, models: dict[Object, list[Piece]]
+    ) -> None:
         self.scene, self.scenery, self.timeline, self._goals, self._models = scene, scenery, timeline, goals, models
         self.origin, self.metre = scenery.origin, metre_of(scene)
         self._seed, self._first_frame = settings_of(scene).seed, scene.frame_start
@@ -32,6 +34,7 @@ class ActorReader:
     @staticmethod
     def measured(scene: Scene, actors: list[Object]) -> Iterator[tuple[Object, Array, float]]:
         """Each actor with its model's points as they are now, and the length of a metre."""
+        evaluate()
         family = Family(scene)
         members = {member for actor in actors for member in family.with_descendants(actor)}
         models = models_of(list(Survey(scene, MeshReader()).items(members)))

@@ -42,7 +42,10 @@ def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet
     if flies and not figure.has_shape:
         feet[2] -= height / 2
     offset = matrix[:3, 3] - reader.origin - feet
-    if not flies and (level := ground_level(reader.scenery.terrain(settings.max_slope), feet, figure, values)) is not None:
+    if (
+        not flies
+        and (level := ground_level(reader.scenery.terrain(settings.max_slope), feet, figure, values)) is not None
+    ):
         if not figure.has_shape and feet[2] - level > values["step_height"]:
             offset[2] = feet[2] - level
             height = max(height, offset[2] + values["radius"])
@@ -66,7 +69,9 @@ def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet
         grounded=grounded,
         altitudes=altitudes,
     )
-    is_simple = not flies and obj.parent is None and obj.rotation_mode in {"XYZ", "YXZ"} and not any(obj.delta_rotation_euler)
+    is_simple = (
+        not flies and obj.parent is None and obj.rotation_mode in {"XYZ", "YXZ"} and not any(obj.delta_rotation_euler)
+    )
     euler = np.array(obj.rotation_euler[:]) if is_simple and len(mount.basis) == 1 else None
     return spec, AgentPuppet(mount, spec.yaw, offset, THINNING * spec.radius, euler)
 
@@ -80,7 +85,9 @@ def ground_level(terrain: Terrain, feet: Array, figure: Figure, values: dict[str
     return ground.z if ground else None
 
 
-def agent_performances(puppets: list[AgentPuppet], motion: AgentMotion, origin: Array, frames: slice) -> Iterator[Performance]:
+def agent_performances(
+    puppets: list[AgentPuppet], motion: AgentMotion, origin: Array, frames: slice
+) -> Iterator[Performance]:
     if not puppets:
         return
     turn = motion.yaw[frames] - [puppet.yaw for puppet in puppets]
@@ -96,10 +103,15 @@ def agent_performances(puppets: list[AgentPuppet], motion: AgentMotion, origin: 
             rotation[:] = puppet.euler
             rotation[:, 2] += turn[:, index]
             location = location - obj.delta_location[:]
-            channels = [Channel("location", location, puppet.tolerance), Channel("rotation_euler", rotation, ANGLE_TOLERANCE)]
+            channels = [
+                Channel("location", location, puppet.tolerance),
+                Channel("rotation_euler", rotation, ANGLE_TOLERANCE),
+            ]
         else:
             banked = turns_about(2, motion.yaw[frames, index]) @ turns_about(0, -motion.bank[frames, index])
-            channels = puppet.mount.channels(location, banked @ turns_about(2, np.array(-puppet.yaw)), frames, puppet.tolerance)
+            channels = puppet.mount.channels(
+                location, banked @ turns_about(2, np.array(-puppet.yaw)), frames, puppet.tolerance
+            )
         yield Performance(obj, channels)
 
 
@@ -109,7 +121,9 @@ def hierarchy_roots(selection: Iterable[Object], children: dict[Object, list[Obj
     for obj in selected:
         above: Any = obj
         while above := above.parent:
-            is_wrapper = above == obj.parent and (above.type == "ARMATURE" or (above.type == "EMPTY" and len(children[above]) == 1))
+            is_wrapper = above == obj.parent and (
+                above.type == "ARMATURE" or (above.type == "EMPTY" and len(children[above]) == 1)
+            )
             if above in selected or is_wrapper:
                 obj = above
         roots.add(obj)

@@ -13,9 +13,9 @@ from bpy.types import Action, Object, Scene
 from ..sim.motion import Motion, Outcome, Report
 from ..sim.shot import Shot
 from ..sim.simulation import Simulation
-from . import snapshots, stash
+from . import changes, snapshots, stash
 from .checks import check_editable
-from .evaluation import evaluate, in_scene, playhead_kept
+from .evaluation import in_scene, playhead_kept
 from .keys import Performance, write_takes
 from .reading import Reading, read
 from .roles import actors_in, actors_of
@@ -48,6 +48,7 @@ def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
         check_editable(obj)
     with in_scene(scene), playhead_kept(scene):
         stash.remove(baked)
+    settings_of(scene).warnings = ""
 
 
 def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Generator[float, None, Bake]:
@@ -58,7 +59,9 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Gene
     while not simulation.is_finished:
         simulation.step()
         yield READ_SHARE + SIMULATE_SHARE * simulation.frame / reading.shot.frame_count
-    report = Report(scene.frame_start, scene.frame_end, simulation.outcomes(), warnings_about(reading.shot, simulation.motion))
+    report = Report(
+        scene.frame_start, scene.frame_end, simulation.outcomes(), warnings_about(reading.shot, simulation.motion)
+    )
 
     made: list[Action] = []
     rests: dict[Object, snapshots.Snapshot] = {}
@@ -72,15 +75,14 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Gene
         for take in write_takes(map(noted, reading.performances(simulation.motion)), scene.frame_start, thin, made):
             takes.append(take)
             yield 1 - (1 - READ_SHARE - SIMULATE_SHARE) * (1 - len(takes) / len(actors))
-        with in_scene(scene), playhead_kept(scene):
+        with in_scene(scene), changes.ignored(), playhead_kept(scene):
             stash.install(takes, rests, {actor: json.dumps(vars(report.agents[actor.name_full])) for actor in actors})
     except BaseException:
         bpy.data.batch_remove(made)
         raise
-    with in_scene(scene):
-        evaluate()
     settings = settings_of(scene)
     settings.format_version, settings.warnings = FORMAT_VERSION, "\n".join(report.warnings)
+    changes.note_baked(scene, is_whole=objects is None)
     return Bake(report, reading, simulation.motion)
 
 

@@ -35,7 +35,9 @@ class Build:
 
 def build_of(obj: Object, points: Array, matrix: Array) -> Build:
     if not len(points) or np.ptp(points, axis=0).min() <= 0:
-        raise SetupError(f'"{obj.name}" is a car with no visible body. Parent a mesh to it, or select the model and press Make Car')
+        raise SetupError(
+            f'"{obj.name}" is a car with no visible body. Parent a mesh to it, or select the model and press Make Car'
+        )
     rig, frame = rig_of(obj), np.eye(4)
     frame[:3, :3] = turns_about(2, np.array(yaw_of(obj, matrix)))
     if rig.wheels:  # a rig's own up holds on a slope too
@@ -74,7 +76,9 @@ class CarPuppet:
         in_car = np.linalg.inv(self.build.frame) @ self.matrix
         poses = motion.matrix[frames]
         origins = (poses @ in_car)[:, :3, 3] + origin
-        channels = self.mount.channels(origins, poses[:, :3, :3] @ self.build.frame[:3, :3].T, frames, THINNING * wheelbase)
+        channels = self.mount.channels(
+            origins, poses[:, :3, :3] @ self.build.frame[:3, :3].T, frames, THINNING * wheelbase
+        )
         channels += self.build.rig.channels(motion, frames, in_car)
         speed = motion.speed[frames, None]
         channels += [
@@ -106,7 +110,9 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarPuppet]:
 
 def sensors_of(obj: Object, values: dict[str, float]) -> SensorSpec:
     angle = settings_of(obj).sensor_angle
-    return SensorSpec(values["sensor_length"], angle, values["sensor_ahead"], values["sensor_width"] / 2, values["sensor_height"])
+    return SensorSpec(
+        values["sensor_length"], angle, values["sensor_ahead"], values["sensor_width"] / 2, values["sensor_height"]
+    )
 
 
 def fit_car(obj: Object) -> None:
@@ -115,5 +121,7 @@ def fit_car(obj: Object) -> None:
     for _, points, metre in ActorReader.measured(obj.users_scene[0], [obj]):
         for name in ("sensor_ahead", "sensor_width", "sensor_height"):
             settings.property_unset(name)
-        for name, value in car_defaults(settings, build_of(obj, points, np.array(obj.matrix_world)).footprint, metre).items():
+        for name, value in car_defaults(
+            settings, build_of(obj, points, np.array(obj.matrix_world)).footprint, metre
+        ).items():
             setattr(settings, name, value)

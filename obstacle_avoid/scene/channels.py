@@ -24,7 +24,9 @@ class Channel(NamedTuple):
 
 
 def rotation_path(obj: Object) -> str:
-    return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(obj.rotation_mode, "rotation_euler")
+    return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(
+        obj.rotation_mode, "rotation_euler"
+    )
 
 
 def rows(series: Array, frames: slice) -> Array:

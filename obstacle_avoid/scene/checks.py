@@ -20,7 +20,9 @@ AIMING_CONSTRAINTS = {
 
 def check_actors(scene: Scene, actors: list[Object]) -> None:
     if not actors:
-        raise SetupError(f'"{scene.name}" has no agent or car to bake. Select an object and press Make Agent or Make Car')
+        raise SetupError(
+            f'"{scene.name}" has no agent or car to bake. Select an object and press Make Agent or Make Car'
+        )
     for actor in actors:
         check_editable(actor)
         if problem := goal_problem(scene, actor) or override_problem(actor):
@@ -29,7 +31,9 @@ def check_actors(scene: Scene, actors: list[Object]) -> None:
 
 def check_editable(obj: Object) -> None:
     if obj.library:
-        raise SetupError(f'"{obj.name}" is linked from another file, so it cannot be keyed. Make a library override of it')
+        raise SetupError(
+            f'"{obj.name}" is linked from another file, so it cannot be keyed. Make a library override of it'
+        )
     if settings_of(obj).bake.format_version > FORMAT_VERSION:
         raise SetupError(f'"{obj.name}" was baked by a newer Obstacle Avoid. Update the add-on')
     if obj.animation_data and obj.animation_data.use_tweak_mode:
@@ -39,7 +43,9 @@ def check_editable(obj: Object) -> None:
 def check_transform(actor: Object) -> None:
     determinant = actor.matrix_world.determinant()
     if not (0 < abs(determinant) < math.inf and math.isfinite(actor.matrix_world.translation.length)):
-        raise SetupError(f'"{actor.name}" has a zero or invalid scale or position. Correct its transform, or its parent\'s')
+        raise SetupError(
+            f'"{actor.name}" has a zero or invalid scale or position. Correct its transform, or its parent\'s'
+        )
 
 
 def goal_problem(scene: Scene, actor: Object) -> str | None:

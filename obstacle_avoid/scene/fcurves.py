@@ -39,13 +39,19 @@ def digest_of(curve: Any) -> str:
 
 
 def modifier_values(modifier: Any) -> dict[str, Any]:
-    names = (p.identifier for p in modifier.bl_rna.properties if not p.is_readonly and p.identifier not in {"active", "show_expanded"})
+    names = (
+        p.identifier
+        for p in modifier.bl_rna.properties
+        if not p.is_readonly and p.identifier not in {"active", "show_expanded"}
+    )
     values = {name: getattr(modifier, name) for name in names}
     return {name: value if isinstance(value, (str, int, float)) else tuple(value) for name, value in values.items()}
 
 
 def copy_into(curves: Any, source: Any) -> None:
-    curve = curves.find(source.data_path, index=source.array_index) or curves.new(source.data_path, index=source.array_index)
+    curve = curves.find(source.data_path, index=source.array_index) or curves.new(
+        source.data_path, index=source.array_index
+    )
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(source.keyframe_points))
     for attribute in KEY_ATTRIBUTES:

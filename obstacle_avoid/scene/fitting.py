@@ -48,7 +48,9 @@ def figure_of(obj: Object, points: Array, matrix: Array, metre: float) -> Figure
         points = np.array([obj.matrix_world @ end for bone in obj.pose.bones for end in (bone.head, bone.tail)])
     if not len(points):
         radius = 0.3 * metre
-        return Figure(origin, radius, PERSON_HEIGHT * metre if settings_of(obj).movement == "WALK" else 2 * radius, False)
+        return Figure(
+            origin, radius, PERSON_HEIGHT * metre if settings_of(obj).movement == "WALK" else 2 * radius, False
+        )
     low, high = points.min(axis=0), points.max(axis=0)
     # An origin near the middle is where the artist meant the model to turn. Any other would make it swing.
     middle = (low + high) / 2

@@ -30,7 +30,9 @@ def objects_aimed_at(actor: Object, family: Family) -> list[Object]:
 
 
 class GoalReader:
-    def __init__(self, timeline: Timeline, family: Family, origin: Array, solids: dict[Object, list[Piece]], actors: list[Object]) -> None:
+    def __init__(
+        self, timeline: Timeline, family: Family, origin: Array, solids: dict[Object, list[Piece]], actors: list[Object]
+    ) -> None:
         """`solids` holds the pieces of every object and of every actor."""
         self.timeline, self.family, self.origin = timeline, family, origin
         self._solids, self._actors = solids, set(actors)

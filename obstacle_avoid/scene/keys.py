@@ -23,14 +23,18 @@ class Performance(NamedTuple):
     channels: list[Channel]
 
 
-def write_takes(performances: Iterator[Performance], first_frame: int, thin: bool, made: list[Action]) -> Iterator[Take]:
+def write_takes(
+    performances: Iterator[Performance], first_frame: int, thin: bool, made: list[Action]
+) -> Iterator[Take]:
     """Each new action goes into `made` before it is filled, for the caller to remove if anything fails."""
     for batch in batches(performances):
         channels = [channel for performance in batch for channel in performance.channels]
         values = np.concatenate([channel.values for channel in channels], axis=1)
         if not np.isfinite(values).all():
             raise FloatingPointError("The simulation produced an invalid number")
-        tolerance = np.repeat([channel.tolerance for channel in channels], [channel.values.shape[1] for channel in channels])
+        tolerance = np.repeat(
+            [channel.tolerance for channel in channels], [channel.values.shape[1] for channel in channels]
+        )
         keep = (keys_to_keep(values, tolerance) if thin else np.ones(values.shape, bool)).T
         keys = np.column_stack([np.nonzero(keep)[1] + first_frame, values.T[keep]]).astype("f4").ravel()
         ends = (2 * np.cumsum(keep.sum(axis=1))).tolist()

@@ -43,7 +43,9 @@ class MeshReader:
         hasher.update(column(data.polygons, "loop_start", "i4"))
         digest = hasher.digest()
         if digest not in self.seen:
-            self.seen[digest] = self._known.get(digest) or compacted(vertices, corners[column(data.loop_triangles, "loops", "i4", 3)], digest)
+            self.seen[digest] = self._known.get(digest) or compacted(
+                vertices, corners[column(data.loop_triangles, "loops", "i4", 3)], digest
+            )
         return self.seen[digest]
 
 

@@ -14,7 +14,7 @@ from ..collision.scenery import Array, Mesh, Piece, merged
 from ..collision.terrain import Scenery
 from ..sim.motion import Motion
 from ..sim.shot import Shot
-from . import cache, snapshots
+from . import cache, changes, snapshots
 from .actors import ActorReader
 from .agents import AgentPuppet, agent_performances, read_agent
 from .cars import CarPuppet, read_car
@@ -61,7 +61,12 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
         # A hidden goal has a stale matrix until it is shown, but showing it must not make it an obstacle.
         unseen = {obj for obj in aims if not obj.visible_get()} - set(survey.proxies())
 
-        with unbaked(actors), playhead_kept(scene), revealed(scene, {*survey.proxies(), *aims, *models}):
+        with (
+            changes.ignored(),
+            unbaked(actors),
+            playhead_kept(scene),
+            revealed(scene, {*survey.proxies(), *aims, *models}),
+        ):
             evaluate()
             starts = {actor: snapshots.take(actor, ("location", rotation_path(actor))) for actor in actors}
             survey.check_size()
@@ -106,7 +111,9 @@ def pieces_of(items: list[Item], owners: set[Object]) -> dict[Object, list[Piece
     return found
 
 
-def split_scenery(items: list[Item], timeline: Timeline, bystanders: dict[Object, list[Piece]]) -> tuple[Scenery, list[dict[int, Piece]]]:
+def split_scenery(
+    items: list[Item], timeline: Timeline, bystanders: dict[Object, list[Piece]]
+) -> tuple[Scenery, list[dict[int, Piece]]]:
     """What stands still, and each moving piece by frame. Actors that are not being baked are among them."""
     count = len(timeline.frames)
     recorded = {owner for owner, _ in timeline.pieces}

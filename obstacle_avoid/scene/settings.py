@@ -7,7 +7,15 @@ import math
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 FORMAT_VERSION = 1
 ACTOR_ROLES = ("AGENT", "CAR")
@@ -40,8 +48,16 @@ FORWARD_AXES = [
 ]
 
 
+def tag(settings: Any, _: Any) -> None:
+    """Let the dependency graph know, since that is where the preview and the panel learn of changes."""
+    if isinstance(settings.id_data, bpy.types.Object):
+        settings.id_data.update_tag(refresh={"OBJECT"})
+
+
 def number(name: str, description: str, default: float, least: float = 0.0, **more: Any) -> Any:
-    return FloatProperty(name=name, description=description, default=default, min=least, **{"options": set(), **more})
+    return FloatProperty(
+        name=name, description=description, default=default, min=least, update=tag, **{"options": set(), **more}
+    )
 
 
 def length(name: str, description: str, default: float, least: float = 0.0) -> Any:
@@ -49,7 +65,9 @@ def length(name: str, description: str, default: float, least: float = 0.0) -> A
 
 
 def angle(name: str, description: str, degrees: float, least: float, most: float) -> Any:
-    return number(name, description, math.radians(degrees), math.radians(least), max=math.radians(most), subtype="ANGLE")
+    return number(
+        name, description, math.radians(degrees), math.radians(least), max=math.radians(most), subtype="ANGLE"
+    )
 
 
 def acceleration(name: str, description: str, default: float) -> Any:
@@ -57,15 +75,19 @@ def acceleration(name: str, description: str, default: float) -> Any:
 
 
 def switch(name: str, description: str, default: bool) -> Any:
-    return BoolProperty(name=name, description=description, default=default, options=set())
+    return BoolProperty(name=name, description=description, default=default, options=set(), update=tag)
+
+
+def integer(name: str, description: str, **more: Any) -> Any:
+    return IntProperty(name=name, description=description, options=set(), update=tag, **more)
 
 
 def choice(name: str, description: str, items: Any) -> Any:
-    return EnumProperty(name=name, description=description, items=items, options=set())
+    return EnumProperty(name=name, description=description, items=items, options=set(), update=tag)
 
 
 def link(name: str, description: str, kind: Any, **more: Any) -> Any:
-    return PointerProperty(name=name, description=description, type=kind, **more)
+    return PointerProperty(name=name, description=description, type=kind, update=tag, **more)
 
 
 def is_another_object(settings: Any, candidate: bpy.types.Object) -> bool:
@@ -97,24 +119,43 @@ class ObjectSettings(bpy.types.PropertyGroup):
     if not TYPE_CHECKING:
         role: choice("Role", "Choose what the object is to the simulation", ROLES)
         goal: choice("Goal", "Choose where to go", GOALS)
-        target: link("Target", "Pick the object to go to. It may be animated, or another actor", bpy.types.Object, poll=is_another_object)
-        path: link("Path", "Pick a curve, or the parent of waypoints in name order", bpy.types.Object, poll=is_another_object)
-        use_planning: switch("Route Planning", "Search for a way round the scenery, instead of only reacting to it", True)
+        target: link(
+            "Target",
+            "Pick the object to go to. It may be animated, or another actor",
+            bpy.types.Object,
+            poll=is_another_object,
+        )
+        path: link(
+            "Path", "Pick a curve, or the parent of waypoints in name order", bpy.types.Object, poll=is_another_object
+        )
+        use_planning: switch(
+            "Route Planning", "Search for a way round the scenery, instead of only reacting to it", True
+        )
         forward_axis: choice("Forward Axis", "Choose the object's axis that points the way it goes", FORWARD_AXES)
-        priority: IntProperty(name="Priority", description="Make actors with a lower number give way", options=set())
+        priority: integer("Priority", "Make actors with a lower number give way")
 
-        speed: number("Speed", "Set the top speed. Key it to slow down, stop and set off again", 1.4, unit="VELOCITY", options={"ANIMATABLE"})
+        speed: number(
+            "Speed",
+            "Set the top speed. Key it to slow down, stop and set off again",
+            1.4,
+            unit="VELOCITY",
+            options={"ANIMATABLE"},
+        )
         start_speed: number("Start Speed", "Be under way already on the first frame", 0.0, unit="VELOCITY")
-        start_frame: IntProperty(name="Start Frame", description="Stand still until this frame", options=set())
+        start_frame: integer("Start Frame", "Stand still until this frame")
         acceleration: acceleration("Acceleration", "Set how quickly speed is gained. Low values feel heavy", 2.0)
         max_slope: angle("Max Slope", "Treat steeper faces as walls", 50, 5, 70)
         step_height: length("Step Height", "Step onto and off anything up to this high, and go round the rest", 0.27)
         wall_distance: length("Wall Distance", "Keep this far from scenery where there is room", 0.3)
 
         movement: choice("Movement", "Choose how the agent gets about", MOVEMENTS)
-        radius: length("Radius", "Set the capsule's radius. Too wide blocks doors; too narrow lets the model touch", 0.3, 1e-5)
+        radius: length(
+            "Radius", "Set the capsule's radius. Too wide blocks doors; too narrow lets the model touch", 0.3, 1e-5
+        )
         height: length("Height", "Set the capsule's height from the model's lowest point, with both caps", 1.8, 1e-5)
-        turn_speed: angle("Turn per Second", "Limit how fast the agent turns. Low values make it slow for corners", 270, 10, 3600)
+        turn_speed: angle(
+            "Turn per Second", "Limit how fast the agent turns. Low values make it slow for corners", 270, 10, 3600
+        )
         use_altitude_range: switch("Altitude Range", "Plan flights between two heights only", False)
         min_altitude: length("Min Altitude", "Plan no lower than this world height", 0.0, -1e9)
         max_altitude: length("Max Altitude", "Plan no higher than this world height", 10.0, -1e9)
@@ -123,15 +164,25 @@ class ObjectSettings(bpy.types.PropertyGroup):
         cornering: acceleration("Cornering", "Limit sideways acceleration. Low values slow the car more for bends", 4.5)
         max_steer: angle("Max Steering", "Set the front wheels' full lock, and with it the turning circle", 35, 5, 70)
         steer_speed: angle("Steering per Second", "Limit how fast the front wheels turn", 90, 5, 720)
-        use_target_facing: switch("Park as Target Faces", "End up facing along the target's -Y axis. Needs Route Planning", False)
+        use_target_facing: switch(
+            "Park as Target Faces", "End up facing along the target's -Y axis. Needs Route Planning", False
+        )
         sensor_length: length("Sensor Length", "Set how far the sensors see. Longer ones swerve earlier", 12.0, 1e-5)
         sensor_angle: angle("Sensor Angle", "Turn the two outer sensors outward by this much", 30, 0, 90)
         sensor_ahead: length("Sensor Position", "Mount the sensors this far ahead of the rear axle", 3.5)
         sensor_width: length("Sensor Width", "Mount the corner sensors this far apart", 1.8)
-        sensor_height: length("Sensor Height", "Mount the sensors this far above the ground. They miss anything lower", 0.35)
-        spring_frequency: number("Spring Rate (Hz)", "Set how fast the body bounces. Low values wallow", 1.4, 0.2, max=6.0)
-        spring_damping: number("Damping", "Set how soon bouncing dies down. At 1 there is none", 0.45, 0.05, max=1.0, subtype="FACTOR")
-        body_lean: number("Lean", "Scale how far the body rolls in bends and dips under braking", 1.0, soft_max=3.0, subtype="FACTOR")
+        sensor_height: length(
+            "Sensor Height", "Mount the sensors this far above the ground. They miss anything lower", 0.35
+        )
+        spring_frequency: number(
+            "Spring Rate (Hz)", "Set how fast the body bounces. Low values wallow", 1.4, 0.2, max=6.0
+        )
+        spring_damping: number(
+            "Damping", "Set how soon bouncing dies down. At 1 there is none", 0.45, 0.05, max=1.0, subtype="FACTOR"
+        )
+        body_lean: number(
+            "Lean", "Scale how far the body rolls in bends and dips under braking", 1.0, soft_max=3.0, subtype="FACTOR"
+        )
         wheels: CollectionProperty(type=WheelSlot)
         rig_notes: StringProperty()
 
@@ -141,11 +192,20 @@ class ObjectSettings(bpy.types.PropertyGroup):
 
 class SceneSettings(bpy.types.PropertyGroup):
     if not TYPE_CHECKING:
-        collection: link("Scenery", "Count only this collection as scenery. Leave empty for the whole scene", bpy.types.Collection)
-        seed: IntProperty(name="Seed", description="Change every random choice", min=0, options=set())
-        use_all_frames: switch("Key Every Frame", "Keep the keys that a straight line between their neighbours would replace", False)
-        use_selection: switch("Selected Only", "Bake and clear only the selected actors. The others become obstacles", False)
+        collection: link(
+            "Scenery", "Count only this collection as scenery. Leave empty for the whole scene", bpy.types.Collection
+        )
+        seed: integer("Seed", "Change every random choice", min=0)
+        use_all_frames: switch(
+            "Key Every Frame", "Keep the keys that a straight line between their neighbours would replace", False
+        )
+        use_selection: switch(
+            "Selected Only", "Bake and clear only the selected actors. The others become obstacles", False
+        )
 
+        show_overlay: switch("Overlay", "Draw the selected actors' shapes, sensors and trails in the viewport", True)
+
+        preview_rest: StringProperty()
         format_version: IntProperty()  # of the last bake
         baked_state: StringProperty()  # what the last bake was made for; empty once anything has changed
         warnings: StringProperty()

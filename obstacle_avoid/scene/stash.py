@@ -16,7 +16,16 @@ from .settings import FORMAT_VERSION, settings_of
 from .snapshots import Snapshot
 
 BAKE_MARK = "obstacle_avoid_bake"  # on the action, so that a duplicate's copy of it is still known for a bake
-RECORD_FIELDS = ("format_version", "user_action", "user_slot", "had_animation_data", "rest", "start", "carried", "outcome")
+RECORD_FIELDS = (
+    "format_version",
+    "user_action",
+    "user_slot",
+    "had_animation_data",
+    "rest",
+    "start",
+    "carried",
+    "outcome",
+)
 
 
 class Take(NamedTuple):
@@ -156,7 +165,9 @@ def remove(objects: Iterable[Object]) -> None:
         play(obj, *user_animation(obj))
         snapshots.apply(obj, json.loads(record.rest))
         animation = obj.animation_data
-        if animation and not (record.had_animation_data or animation.action or animation.drivers or animation.nla_tracks):
+        if animation and not (
+            record.had_animation_data or animation.action or animation.drivers or animation.nla_tracks
+        ):
             obj.animation_data_clear()
         set_record(record, [0, None, 0, False, "", "", "", ""])
     release(replaced)

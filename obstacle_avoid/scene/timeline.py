@@ -31,14 +31,20 @@ class Timeline:
 
     def animated_scenery(self, survey: Survey) -> list[Object]:
         found = (obj for obj in self.scene.objects if obj in self.moving or obj in self.deforming)
-        return [obj for obj in found if obj.type not in {"CAMERA", "LIGHT"} and survey.role_of(obj) not in {"IGNORE", *ACTOR_ROLES}]
+        return [
+            obj
+            for obj in found
+            if obj.type not in {"CAMERA", "LIGHT"} and survey.role_of(obj) not in {"IGNORE", *ACTOR_ROLES}
+        ]
 
     def record(self, survey: Survey, followed: Collection[Object], actors: Collection[Object]) -> Iterator[float]:
         """Step through the shot, in order, as simulations such as rigid bodies need. Yields the share that is done."""
         self._matrices = {obj: [] for obj in followed if obj in self.moving}
         self._bases = {obj: [] for obj in self._matrices}
         self._speeds = {obj: [] for obj in actors if is_keyed(obj, "obstacle_avoid.speed")}
-        scenery = [obj for obj in self.animated_scenery(survey) if obj.type not in {"EMPTY", "ARMATURE"} or obj.is_instancer]
+        scenery = [
+            obj for obj in self.animated_scenery(survey) if obj.type not in {"EMPTY", "ARMATURE"} or obj.is_instancer
+        ]
         blinking = {obj for obj in scenery if is_keyed(obj, "hide_render")}
         if not (self._matrices or self._speeds or scenery):
             return

@@ -45,7 +45,12 @@ class World:
         return self._hit(cast_ray(self._surfaces, self._local(origin, "origin"), heading(direction), reach(distance)))
 
     def capsule_cast(
-        self, point1: Sequence[float], point2: Sequence[float], radius: float, direction: Sequence[float], distance: float
+        self,
+        point1: Sequence[float],
+        point2: Sequence[float],
+        radius: float,
+        direction: Sequence[float],
+        distance: float,
     ) -> Hit | None:
         """The points are the centres of the caps. A contact that is being left is no hit."""
         if not 0 < radius < math.inf:

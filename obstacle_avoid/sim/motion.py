@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
+
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +56,7 @@ class Outcome:
     stuck_frame: int | None
     distance: float
     least_clearance: float | None  # None if nothing came near
+    trouble_frames: list[int]  # where it stalled for a while
     contact_frame: int | None = None
     contact_object: str | None = None
 
@@ -64,10 +68,14 @@ class Report:
     agents: dict[str, Outcome]
     warnings: list[str]
 
-    def to_dict(self) -> dict[str, object]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "frame_start": self.frame_start,
             "frame_end": self.frame_end,
             "agents": {name: dict(vars(outcome)) for name, outcome in self.agents.items()},
             "warnings": list(self.warnings),
         }
+
+    def summary(self) -> str:
+        counts = Counter(outcome.status for outcome in self.agents.values())
+        return ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))

@@ -64,4 +64,4 @@ def course_along(goal: Goal, start: Array, reach: float) -> Array:
     if goal.closed:
         return np.concatenate([rest, *[points[1:]] * (int(reach / length) + 1)])
     # Beside the far end, as on a loop that is left open, the whole path is meant.
-    return points if stations(rest)[-1] < 0.05 * length else rest
+    return points if stations(rest)[-1] < 0.05 * length and not goal.is_begun else rest

@@ -7,6 +7,7 @@ import numpy as np
 from ..collision.scenery import Array
 
 BLOCKED_AFTER = 3.0  # seconds without progress
+TROUBLE_AFTER = 1.5
 NEVER = -1
 
 
@@ -20,12 +21,15 @@ class Progress:
         self.stalled = np.zeros(count)  # seconds
         self.arrived, self.unreachable = np.zeros(count, bool), np.zeros(count, bool)
         self.arrived_at = np.full(count, NEVER)
+        self.troubles: dict[int, list[int]] = {}  # the frames on which each actor was found stalled
 
     def update(self, frame: int, remaining: Array, is_waiting: Array) -> None:
         gained = (remaining < self._best - self._notch) | is_waiting | self.arrived
         self._best = np.where(gained, remaining, self._best)
         self.gained_at[gained] = frame
-        self.stalled = (frame - self.gained_at) * self._dt
+        before, self.stalled = self.stalled, (frame - self.gained_at) * self._dt
+        for index in np.flatnonzero((before <= TROUBLE_AFTER) & (self.stalled > TROUBLE_AFTER)).tolist():
+            self.troubles.setdefault(index, []).append(frame)
         self.arrived_at = np.where(self.arrived, np.where(self.arrived_at == NEVER, frame, self.arrived_at), NEVER)
 
     def rebase(self, index: int | Array, remaining: float | Array) -> None:

@@ -28,6 +28,7 @@ class Goal:
     points: Array = field(default_factory=lambda: np.zeros((1, 3)))  # a path's points, or else a Series
     closed: bool = False
     is_waypoints: bool = False  # every point is visited, wherever the actor starts
+    is_begun: bool = False  # the actor is part of the way along already
     size: float = 0.0  # how far a solid target reaches from its origin, or how far to wander
     facing: float | None = None  # the yaw in which a car parks
     leader: str | None = None  # the actor that is the target

@@ -17,9 +17,9 @@ from .shot import Shot
 class Simulation:
     def __init__(self, shot: Shot, frame: int = 0) -> None:
         """The actors stand where the shot puts them on `frame`, which is counted from the shot's first."""
-        self.shot, self.frame, self.first = shot, frame, frame
+        self.shot, self.frame = shot, frame
         self.motion = Motion(shot)
-        self._agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
+        self.agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
         self.flock = Flock(shot, self._locate) if shot.agents else None
         self.cars = [Car(shot, spec, self._locate) for spec in shot.cars]
         self._record()
@@ -37,7 +37,7 @@ class Simulation:
         self._record()
 
     def outcomes(self) -> dict[str, Outcome]:
-        results, done = {}, slice(self.first, self.frame + 1)
+        results, done = {}, slice(self.frame + 1)
         if self.flock:
             distances = norms(np.diff(self.motion.agents.position[done], axis=0)).sum(axis=0).tolist()
             clearances = self.flock.guard.least_clearance.tolist()
@@ -59,12 +59,13 @@ class Simulation:
             stuck_frame=first + int(stopped) if status in {"blocked", "unreachable"} else None,
             distance=distance,
             least_clearance=clearance,
+            trouble_frames=[first + frame for frame in progress.troubles.get(index, ())],
         )
 
     def _locate(self, name: str) -> Array:
         """Where an actor is, for those that follow it."""
-        if self.flock and name in self._agent_index:
-            return self.flock.agents.position[self._agent_index[name]].copy()
+        if self.flock and name in self.agent_index:
+            return self.flock.agents.position[self.agent_index[name]].copy()
         car = next(car for car in self.cars if car.spec.name == name)
         return np.array((*car.pose.ahead(car.spec.footprint.middle), car.pose.z))
 

@@ -1,17 +1,251 @@
+"""The operators that set a scene up. Each only calls a function of the scene layer."""
+
+from typing import TYPE_CHECKING
+
 import bpy
-from ..scene import baking, agents, roles
+from bpy.props import EnumProperty, StringProperty
+
+from .. import samples
+from ..samples.car_model import add_car
+from ..scene import markers, stash
+from ..scene.agents import hierarchy_roots, make_agents
+from ..scene.baking import clear, outcome_of
+from ..scene.checks import check_editable
 from ..scene.rigs import build
-class A(bpy.types.Operator):
-    bl_idname="obstacle_avoid.make_car"; bl_label="x"
-    forward: bpy.props.StringProperty(default="AUTO")
-    def execute(self,c):
-        build.make_car(c.scene,list(c.selected_objects),self.forward); return {"FINISHED"}
-class B(bpy.types.Operator):
-    bl_idname="obstacle_avoid.make_agent"; bl_label="x"
-    def execute(self,c):
-        agents.make_agents(c.scene,agents.hierarchy_roots(c.selected_objects,roles.Family(c.scene).children)); return {"FINISHED"}
-class C(bpy.types.Operator):
-    bl_idname="obstacle_avoid.clear"; bl_label="x"
-    def execute(self,c):
-        baking.clear(c.scene); return {"FINISHED"}
-register,unregister=bpy.utils.register_classes_factory((A,B,C))
+from ..scene.rigs.drive import OwnRig, rig_of
+from ..scene.roles import Family
+from ..scene.settings import ACTOR_ROLES, ROLES, settings_of
+from .base import (
+    Context,
+    Operator,
+    active_actor,
+    chosen_objects,
+    needs_actor,
+    needs_object_mode,
+    needs_selection,
+    select_only,
+    selected_actors,
+    selected_only_property,
+)
+
+WORLD_AXES = [
+    ("AUTO", "Automatic", "Tell the front from the model's names and wheels", 0),
+    ("POS_X", "+X", "Face along the world's X axis", 1),
+    ("NEG_X", "-X", "Face against the world's X axis", 2),
+    ("POS_Y", "+Y", "Face along the world's Y axis", 3),
+    ("NEG_Y", "-Y", "Face against the world's Y axis", 4),
+]
+
+
+class OnSelection(Operator):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_selection(context)
+
+
+class OnActor(Operator):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_actor(context)
+
+
+class MakeAgent(OnSelection):
+    """Let each selected model walk or fly, in a capsule fitted to it"""
+
+    bl_idname, bl_label = "obstacle_avoid.make_agent", "Make Agent"
+
+    def run(self, context: Context) -> None:
+        roots = hierarchy_roots(context.selected_objects, Family(context.scene).children)
+        for root in roots:
+            check_editable(root)
+        make_agents(context.scene, roots)
+
+
+class MakeCar(OnSelection):
+    """Find the wheels of the selected model, and rig it to drive"""
+
+    bl_idname, bl_label = "obstacle_avoid.make_car", "Make Car"
+    if TYPE_CHECKING:
+        forward: str
+    else:
+        forward: EnumProperty(
+            name="Forward", description="Choose the way that the car faces now", items=WORLD_AXES, options={"SKIP_SAVE"}
+        )
+
+    def run(self, context: Context) -> None:
+        car = build.make_car(context.scene, list(context.selected_objects), self.forward)
+        select_only(context, [car])
+        for note in settings_of(car).rig_notes.splitlines():
+            self.report({"WARNING"}, note)
+
+
+class AddCar(Operator):
+    """Add a rigged car at the 3D cursor, ready to drive"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_car", "Add Car"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_object_mode(context)
+
+    def run(self, context: Context) -> None:
+        add_car(context.scene, context.collection).location = context.scene.cursor.location
+
+
+class SetRole(OnSelection):
+    """Give every selected object the same role"""
+
+    bl_idname, bl_label = "obstacle_avoid.set_role", "Set Role"
+    if TYPE_CHECKING:
+        role: str
+    else:
+        role: EnumProperty(
+            name="Role", description="Choose the role to give", items=[r for r in ROLES if r[0] not in ACTOR_ROLES]
+        )
+
+    def run(self, context: Context) -> None:
+        for obj in context.selected_objects:
+            check_editable(obj)
+        for obj in context.selected_objects:
+            settings_of(obj).role = self.role
+
+
+class AddTarget(OnActor):
+    """Send the selected actors to a new target, which you can then move"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_target", "Add Target"
+
+    def run(self, context: Context) -> None:
+        select_only(context, [markers.add_target(context.scene, selected_actors(context))])
+
+
+class AddPath(OnActor):
+    """Send the selected actors along a new curve, which you can then edit"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_path", "Add Path"
+
+    def run(self, context: Context) -> None:
+        select_only(context, [markers.add_path(context.scene, selected_actors(context))])
+
+
+class FlipDirection(OnActor):
+    """Swap the car's front and rear, without moving it"""
+
+    bl_idname, bl_label = "obstacle_avoid.flip_direction", "Flip Direction"
+
+    def run(self, context: Context) -> None:
+        build.flip_direction(active_actor(context))
+
+
+class OnOwnRig(Operator):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if reason := needs_actor(context):
+            return reason
+        if not isinstance(rig_of(active_actor(context)), OwnRig):
+            return "Only a rig from Make Car has wheel slots"
+        return "Clear the car's bake first" if stash.is_baked(active_actor(context)) else None
+
+
+class AddWheelSlot(OnOwnRig):
+    """Name a wheel that was not found"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_wheel_slot", "Add Slot"
+
+    def run(self, context: Context) -> None:
+        settings_of(active_actor(context)).wheels.add()
+
+
+class RefitWheels(OnOwnRig):
+    """Rig the objects in the wheel slots as the wheels. With all slots empty, search the model again"""
+
+    bl_idname, bl_label = "obstacle_avoid.refit_wheels", "Refit Wheels"
+
+    def run(self, context: Context) -> None:
+        build.refit_wheels(context.scene, active_actor(context))
+
+
+class Clear(Operator):
+    """Remove the bake, and give back the animation and pose from before it"""
+
+    bl_idname, bl_label = "obstacle_avoid.clear", "Clear"
+    if TYPE_CHECKING:
+        selected_only: bool
+    else:
+        selected_only: selected_only_property()
+
+    def run(self, context: Context) -> None:
+        clear(context.scene, chosen_objects(context, self.selected_only))
+
+
+class CurveFromBake(Operator):
+    """Trace the selected actors' baked motion as curves, for other rigs and cameras to follow"""
+
+    bl_idname, bl_label = "obstacle_avoid.curve_from_bake", "Create Curve from Bake"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_actor(context) or (None if stash.is_baked(active_actor(context)) else "Bake the actor first")
+
+    def run(self, context: Context) -> None:
+        select_only(
+            context, markers.curves_from_bake(context.scene, list(filter(stash.is_baked, selected_actors(context))))
+        )
+
+
+class ShowResult(Operator):
+    """Select the actor, and jump to the frame where it got stuck, touched something or arrived"""
+
+    bl_idname, bl_label = "obstacle_avoid.show_result", "Show Result"
+    bl_options = {"INTERNAL", "UNDO"}
+    if TYPE_CHECKING:
+        actor: str
+    else:
+        actor: StringProperty(name="Actor", description="Name the actor to show")
+
+    def run(self, context: Context) -> None:
+        obj = context.scene.objects.get(self.actor)
+        if obj and (outcome := outcome_of(obj)):
+            select_only(context, [obj])
+            frames = (outcome.stuck_frame, outcome.contact_frame, outcome.arrival_frame, context.scene.frame_current)
+            context.scene.frame_set(next(frame for frame in frames if frame is not None))
+
+
+class OpenSample(Operator):
+    """Add a sample as a new scene in this file. Your own scenes stay as they are"""
+
+    bl_idname, bl_label = "obstacle_avoid.open_sample", "Open Sample"
+    bl_options = {"UNDO"}
+    if TYPE_CHECKING:
+        sample: str
+    else:
+        sample: EnumProperty(name="Sample", description="Choose the scene to build", items=samples.menu_items())
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_object_mode(context)
+
+    def run(self, context: Context) -> None:
+        context.window.scene = scene = bpy.data.scenes.new("Sample")
+        with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            samples.build(self.sample, scene)
+        if context.space_data and context.space_data.type == "VIEW_3D":
+            context.space_data.region_3d.view_perspective = "CAMERA"
+
+
+CLASSES = (
+    MakeAgent,
+    MakeCar,
+    AddCar,
+    SetRole,
+    AddTarget,
+    AddPath,
+    FlipDirection,
+    AddWheelSlot,
+    RefitWheels,
+    Clear,
+    CurveFromBake,
+    ShowResult,
+    OpenSample,
+)
+register, unregister = bpy.utils.register_classes_factory(CLASSES)

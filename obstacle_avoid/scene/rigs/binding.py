@@ -95,7 +95,9 @@ def apply_modifiers(obj: Any) -> str:
     """A mirrored or arrayed axle has no vertices of its own for the far wheel. The old mesh is kept."""
     old, depsgraph = obj.data, evaluate()
     old.use_fake_user = True
-    obj.data = bpy.data.meshes.new_from_object(obj.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph)
+    obj.data = bpy.data.meshes.new_from_object(
+        obj.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
+    )
     for modifier in obj.modifiers:
         modifier.show_viewport = modifier.show_render = False
     return f'"{obj.name}" uses a copy of "{old.name}" with its modifiers applied, so that each wheel can turn'

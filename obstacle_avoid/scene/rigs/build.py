@@ -35,7 +35,12 @@ NO_WHEELS = "No separate wheels were found, so the car drives as one body"
 def make_car(scene: Scene, selection: list[Object], forward: str = "AUTO") -> Object:
     """Rig the selection as one car, and return the object that holds its settings."""
     family = Family(scene)
-    armatures = [armature for obj in selection for armature in (obj.find_armature(), obj.parent) if armature and armature.type == "ARMATURE"]
+    armatures = [
+        armature
+        for obj in selection
+        for armature in (obj.find_armature(), obj.parent)
+        if armature and armature.type == "ARMATURE"
+    ]
     members = list(dict.fromkeys(member for obj in [*selection, *armatures] for member in family.with_descendants(obj)))
     rigs = [obj for obj in members if rig_of(obj).wheels or isinstance(rig_of(obj), OwnRig)]
     if len(rigs) > 1:
@@ -90,7 +95,9 @@ def refit_wheels(scene: Scene, rig: Any) -> None:
 def parts_of(objects: list[Object]) -> list[Part]:
     parts = [part for obj in objects if obj.type in SHAPED_TYPES and obj.visible_get() and (part := read_part(obj))]
     if not parts or np.ptp(np.concatenate([part.points for part in parts]), axis=0).min() <= 0:
-        raise SetupError(f'"{objects[0].name}" has no visible body to make a car of. Select the model\'s meshes, or make its instance real')
+        raise SetupError(
+            f'"{objects[0].name}" has no visible body to make a car of. Select the model\'s meshes, or make its instance real'
+        )
     return parts
 
 
@@ -104,7 +111,9 @@ def new_rig(members: list[Object], forward: str) -> Object:
             layout = find_layout(parts, axes=np.array([layout.axes[1], -layout.axes[0], layout.axes[2]]))
         sign, is_sure = int(np.sign(layout.axes[1, index] * wanted)), True
 
-    hubs = np.array([wheel.hub - (0, 0, wheel.radius) for wheel in layout.wheels] or [layout.low, (*layout.high[:2], layout.low[2])])
+    hubs = np.array(
+        [wheel.hub - (0, 0, wheel.radius) for wheel in layout.wheels] or [layout.low, (*layout.high[:2], layout.low[2])]
+    )
     matrix = np.eye(4)
     matrix[:3, :3] = layout.axes.T * (-sign, -sign, 1)
     matrix[:3, 3] = (hubs.min(axis=0) + hubs.max(axis=0)) / 2 @ layout.axes
@@ -153,7 +162,9 @@ def fit_wheels(rig: Any, layout: Layout) -> list[str]:
     notes = [note for part, bones in shares.items() for note in bind(part, bones, rig)]
     slots = settings_of(rig).wheels
     slots.clear()
-    for obj in dict.fromkeys(max(w.spinning, key=lambda p: sum(map(len, w.spinning[p]))).obj for w in layout.wheels if w.spinning):
+    for obj in dict.fromkeys(
+        max(w.spinning, key=lambda p: sum(map(len, w.spinning[p]))).obj for w in layout.wheels if w.spinning
+    ):
         slots.add().object = obj
     evaluate()
     return notes if layout.wheels else [*notes, NO_WHEELS]

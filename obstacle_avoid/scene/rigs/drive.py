@@ -62,7 +62,11 @@ class OwnRig(Rig):
     def __init__(self, obj: Any) -> None:
         bones = obj.data.bones
         names = [bone.name.removeprefix(WHEEL) for bone in bones if bone.name.startswith(WHEEL)]
-        self.wheels = [RigWheel(n, np.array(bones[WHEEL + n].head_local), bones[WHEEL + n].length) for n in names if HUB + n in bones]
+        self.wheels = [
+            RigWheel(n, np.array(bones[WHEEL + n].head_local), bones[WHEEL + n].length)
+            for n in names
+            if HUB + n in bones
+        ]
 
     def channels(self, motion: CarMotion, frames: slice, in_car: Array) -> list[Channel]:
         scale = float(np.linalg.norm(in_car[:3, 2]))
@@ -97,8 +101,24 @@ class Dialect:
 
 
 DIALECTS = (
-    Dialect("Rigacar rig", "Car Rig", r"MCH-Wheel\.rotation\.(.+)", "Wheel.rotation.", "Steering.rotation", "MCH-Steering.rotation", "wheels_on_y_axis"),
-    Dialect("Traffiq rig", "tq_Car_Rig", r"MCH_WheelRotation_(.+)", "tq_WheelRotation_", "tq_SteeringRotation", "MCH_SteeringRotation", "tq_WheelsYRolling"),
+    Dialect(
+        "Rigacar rig",
+        "Car Rig",
+        r"MCH-Wheel\.rotation\.(.+)",
+        "Wheel.rotation.",
+        "Steering.rotation",
+        "MCH-Steering.rotation",
+        "wheels_on_y_axis",
+    ),
+    Dialect(
+        "Traffiq rig",
+        "tq_Car_Rig",
+        r"MCH_WheelRotation_(.+)",
+        "tq_WheelRotation_",
+        "tq_SteeringRotation",
+        "MCH_SteeringRotation",
+        "tq_WheelsYRolling",
+    ),
 )
 # What one unit of the Suspension bone's location does to such a rig's body.
 ROLL_PER_UNIT, PITCH_PER_UNIT = np.radians(3.5), np.radians(3.0)
@@ -116,12 +136,20 @@ class ForeignRig(Rig):
         obj, dialect, bones = self.obj, self.dialect, self.obj.data.bones
         forward = -np.sign(in_car[0, 1])  # -1 if the direction was flipped
         channels = [
-            Channel(property_path(dialect.spin + wheel.name), forward * motion.wheels[frames, index, 2:], SPIN_TOLERANCE)
+            Channel(
+                property_path(dialect.spin + wheel.name), forward * motion.wheels[frames, index, 2:], SPIN_TOLERANCE
+            )
             for index, wheel in enumerate(self.wheels)
         ]
         if "Steering" in bones and dialect.steering_bone in bones:
             lever = abs(bones["Steering"].head_local.y - bones[dialect.steering_bone].head_local.y)
-            channels.append(Channel(property_path(dialect.steering), forward * lever * np.tan(motion.steer[frames, None]), STEER_TOLERANCE * lever))
+            channels.append(
+                Channel(
+                    property_path(dialect.steering),
+                    forward * lever * np.tan(motion.steer[frames, None]),
+                    STEER_TOLERANCE * lever,
+                )
+            )
         if "Suspension" in bones:
             _, pitch, roll = forward * motion.body[frames].T
             lean = along((-1, 0, 0), roll / ROLL_PER_UNIT) + along((0, 1, 0), pitch / PITCH_PER_UNIT)

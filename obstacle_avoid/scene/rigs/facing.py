@@ -9,8 +9,44 @@ import numpy as np
 from .parts import Part, words_in
 from .wheels import Layout
 
-FRONT = {"front", "fl", "fr", "lf", "rf", "ft", "f", "vorne", "avant", "headlight", "headlights", "hood", "bonnet", "grille", "windshield", "windscreen"}
-REAR = {"rear", "back", "rl", "rr", "lr", "bl", "br", "lb", "rb", "bk", "b", "hinten", "taillight", "taillights", "trunk", "boot", "exhaust", "spoiler"}
+FRONT = {
+    "front",
+    "fl",
+    "fr",
+    "lf",
+    "rf",
+    "ft",
+    "f",
+    "vorne",
+    "avant",
+    "headlight",
+    "headlights",
+    "hood",
+    "bonnet",
+    "grille",
+    "windshield",
+    "windscreen",
+}
+REAR = {
+    "rear",
+    "back",
+    "rl",
+    "rr",
+    "lr",
+    "bl",
+    "br",
+    "lb",
+    "rb",
+    "bk",
+    "b",
+    "hinten",
+    "taillight",
+    "taillights",
+    "trunk",
+    "boot",
+    "exhaust",
+    "spoiler",
+}
 
 
 def forward_sign(parts: list[Part], layout: Layout) -> tuple[int, bool]:

@@ -61,7 +61,9 @@ def find_layout(parts: list[Part], picked: Collection[Object] = (), axes: Array 
 def likely_angles(parts: list[Part]) -> list[float]:
     """Models are nearly always built square to their own axes. The tightest rectangle round one covers the rest."""
     largest = max(parts, key=lambda part: float(np.ptp(part.points[part.solid()], axis=0).prod()))
-    x, y, _ = max(np.array(largest.obj.matrix_world)[:3, :3].T, key=lambda axis: math.hypot(*axis[:2]) / np.linalg.norm(axis))
+    x, y, _ = max(
+        np.array(largest.obj.matrix_world)[:3, :3].T, key=lambda axis: math.hypot(*axis[:2]) / np.linalg.norm(axis)
+    )
     points = np.concatenate([part.points[part.solid()] for part in parts])[:, :2]
     points = points[:: len(points) // 20_000 + 1]
     best, span = 0.0, math.pi / 4
@@ -89,7 +91,9 @@ def layout_along(parts: list[Part], axes: Array, picked: Collection[Object]) -> 
     for part, points in local.items():
         if not picked or part.obj in picked:
             groups = [*part.islands, part.solid()]
-            found = [disc_of(points[half]) for group in groups if len(group) >= 10 for half in halves(points, group, middle)]
+            found = [
+                disc_of(points[half]) for group in groups if len(group) >= 10 for half in halves(points, group, middle)
+            ]
             if picked and not any(found):  # the user knows better than the test for roundness
                 found = [disc_of(points[half], math.inf) for half in halves(points, part.solid(), middle)]
             discs += filter(None, found)
@@ -128,7 +132,9 @@ def shares_hub(wheel: Wheel, disc: Wheel, middle: float) -> bool:
 
 def mirrors(wheel: Wheel, other: Wheel, middle: float) -> bool:
     is_opposite = (wheel.hub[0] > middle) != (other.hub[0] > middle)
-    return is_opposite and math.dist(wheel.hub[1:], other.hub[1:]) + abs(wheel.radius - other.radius) < 0.3 * wheel.radius
+    return (
+        is_opposite and math.dist(wheel.hub[1:], other.hub[1:]) + abs(wheel.radius - other.radius) < 0.3 * wheel.radius
+    )
 
 
 def gather(wheel: Wheel, parts: list[Part], layout: Layout) -> None:
@@ -151,7 +157,12 @@ def gather(wheel: Wheel, parts: list[Part], layout: Layout) -> None:
         is_all_wheel = all(within[half].all() for half in halves_here)
         for half in halves_here:
             points = offset[half]
-            is_tyre = reach[half].max() < ROUNDNESS and np.ptp(points[:, 2]) > 1.8 and is_centred(points) and within[half].any()
+            is_tyre = (
+                reach[half].max() < ROUNDNESS
+                and np.ptp(points[:, 2]) > 1.8
+                and is_centred(points)
+                and within[half].any()
+            )
             if is_tyre or (within[half].all() and (is_all_wheel or reach[half].max() < 1.02)):
                 inside.setdefault(part, []).append(half)
 

@@ -43,7 +43,9 @@ def deflect(
 ) -> Deflection | None:
     """The deflection rule. `side` is the way chosen last time, and `margin` the gap to keep from walls."""
     margin = min(margin, 0.9 * spot.side)
-    touch, travelled, contact = body.cast(spot, heading[:], distance, (lambda s: s.side >= margin) if margin > 0 else None)
+    touch, travelled, contact = body.cast(
+        spot, heading[:], distance, (lambda s: s.side >= margin) if margin > 0 else None
+    )
     if contact is None:
         return None
     normal = Vector(contact if body.flies else (*contact[:2], 0.0)).normalized()

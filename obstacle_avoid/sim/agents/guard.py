@@ -61,7 +61,9 @@ class Guard:
         free = on_face & (norms(offset) < self._budget)
         is_moving = step.any(axis=1)
         checked = np.flatnonzero(~free & (is_moving | (self._budget < -GRAZE * agents.radius)))
-        spots = {index: self._swept(index, tuple(move)) for index, move in zip(checked.tolist(), step[checked].tolist())}
+        spots = {
+            index: self._swept(index, tuple(move)) for index, move in zip(checked.tolist(), step[checked].tolist())
+        }
         agents.position[free & is_moving] = end[free & is_moving]
         self._adopt(spots)
 

@@ -36,7 +36,11 @@ class Guide:
         self._look_time = np.where(kinds == "PATH", PATH_LOOK, ROUTE_LOOK)
         self._stop_short = np.zeros(agents.count)
         self._last_place, self._places_left = agents.position.copy(), np.zeros(agents.count)
-        self._chasers = [i for i, spec in enumerate(agents.specs) if kinds[i] == "TARGET" and (spec.goal.leader or len(spec.goal.points) > 1)]
+        self._chasers = [
+            i
+            for i, spec in enumerate(agents.specs)
+            if kinds[i] == "TARGET" and (spec.goal.leader or len(spec.goal.points) > 1)
+        ]
         for index in np.flatnonzero(~self.roams).tolist():
             self._route(index)
 
@@ -46,7 +50,9 @@ class Guide:
         self._follow_targets(frame)
         speed = norms(agents.velocity)
         # Near a wall the point aimed at comes closer, or the line to it would cut the corner.
-        look = agents.radius + np.minimum(self._look_time * agents.top_speed, np.maximum(self.guard.side(), 0) + 0.2 * speed)
+        look = agents.radius + np.minimum(
+            self._look_time * agents.top_speed, np.maximum(self.guard.side(), 0) + 0.2 * speed
+        )
         tracks.advance(agents.position, look)
         beyond = np.maximum(tracks.length - tracks.progress - look, 0)
         aim = tracks.ahead(look) + (self.goal - self._routed_goal) * (beyond == 0)[:, None]
@@ -62,7 +68,9 @@ class Guide:
         next_leg = (tracks.ahead(look + 0.5 * speed) - aim) * agents.axes
         straightness = np.where(beyond > 0, dots(units(next_leg), self.heading), 1)
         limit = np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG)
-        limit = np.minimum(limit, agents.top_speed * np.where(next_leg.any(axis=1), np.clip(0.6 + 0.5 * straightness, 0.4, 1), 1))
+        limit = np.minimum(
+            limit, agents.top_speed * np.where(next_leg.any(axis=1), np.clip(0.6 + 0.5 * straightness, 0.4, 1), 1)
+        )
         return np.where(self.progress.arrived | (frame < agents.start_frame), 0, limit)
 
     def _route(self, index: int) -> None:

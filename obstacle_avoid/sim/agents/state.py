@@ -18,7 +18,14 @@ class Agents:
         shared: dict[tuple[Terrain, float, float, float, bool, bool], Capsule] = {}
         self.bodies = []
         for spec in self.specs:
-            key = shot.scenery.terrain(spec.max_slope), spec.radius, spec.height, spec.step_height, spec.grounded, spec.flies
+            key = (
+                shot.scenery.terrain(spec.max_slope),
+                spec.radius,
+                spec.height,
+                spec.step_height,
+                spec.grounded,
+                spec.flies,
+            )
             if key not in shared:
                 shared[key] = Capsule(*key)
             self.bodies.append(shared[key])

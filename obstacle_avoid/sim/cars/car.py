@@ -103,8 +103,12 @@ class Car:
     def _back_up(self) -> tuple[float, float]:
         """Reverse so that the nose swings toward the side to be tried next."""
         steer, lookout = -(self.driver.side or -1) * self.spec.max_steer * 0.7, self.lookout
-        trial = lookout.drive(self.pose, self.steer, -self.driver.crawl, lambda *_: steer, self._to_back_up, lookout.margin)
-        speed = min(self.driver.speed_for(trial), stopping_speed(self._to_back_up, self.spec.braking), self.driver.crawl)
+        trial = lookout.drive(
+            self.pose, self.steer, -self.driver.crawl, lambda *_: steer, self._to_back_up, lookout.margin
+        )
+        speed = min(
+            self.driver.speed_for(trial), stopping_speed(self._to_back_up, self.spec.braking), self.driver.crawl
+        )
         self._to_back_up -= abs(self.velocity) * self.dt
         if speed < 0.1 * self.driver.crawl:
             self._to_back_up, self._decision = 0.0, None

@@ -64,12 +64,16 @@ class Driver:
         """The speed from which the car can stop short of what ends a trial."""
         return stopping_speed(trial.free - trial.stride / 2, self.spec.braking)
 
-    def _heed(self, rays: list[Ray], pose: Pose, guided: float, speed: float, to_end: float) -> tuple[float | None, float]:
+    def _heed(
+        self, rays: list[Ray], pose: Pose, guided: float, speed: float, to_end: float
+    ) -> tuple[float | None, float]:
         """The angle that the sensors ask for, if any, and the speed that suits what they see."""
         spec = self.spec
         echoes = [ray.echo if ray.echo and ray.echo.distance < to_end else None for ray in rays]
         centre = echoes[2]
-        points_left = bool(centre) and centre.normal.y * math.cos(pose.yaw) > centre.normal.x * math.sin(pose.yaw) + 1e-3  # type: ignore[union-attr]
+        points_left = (
+            bool(centre) and centre.normal.y * math.cos(pose.yaw) > centre.normal.x * math.sin(pose.yaw) + 1e-3
+        )  # type: ignore[union-attr]
         left_angled, left, ahead, right, right_angled = map(bool, echoes)
         m, is_blocked = advise(left_angled, left, ahead, right, right_angled, points_left)
         if is_blocked:

@@ -46,6 +46,9 @@ class Navigator:
             self._follow([Leg(self._course(pose), self.spec)])
         self._index, self._station, _ = self.leg.locate(pose.x, pose.y, self._index)
 
+    def lines_ahead(self) -> list[Array]:
+        return [self.leg.points[self._index :], *(leg.points for leg in self.legs[1:])]
+
     def next_leg(self) -> None:
         self._follow(self.legs[1:])
 

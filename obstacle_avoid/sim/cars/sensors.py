@@ -23,7 +23,9 @@ class Advice(NamedTuple):
     is_blocked: bool = False
 
 
-def advise(left_angled: bool, left: bool, centre: bool, right: bool, right_angled: bool, normal_points_left: bool) -> Advice:
+def advise(
+    left_angled: bool, left: bool, centre: bool, right: bool, right_angled: bool, normal_points_left: bool
+) -> Advice:
     """The five-sensor rule."""
     m = (1.0 if left else 0.5 if left_angled else 0.0) - (1.0 if right else 0.5 if right_angled else 0.0)
     if m == 0 and centre:
@@ -47,17 +49,16 @@ class Ray(NamedTuple):
 Probe = Callable[[Vector, Vector, float], Echo | None]
 
 
+def mounts_of(spec: SensorSpec) -> list[tuple[float, float, float]]:
+    """Each ray's offset to the left, angle and length, in the order of NAMES."""
+    side, far, near = spec.half_width, spec.length, ANGLED_REACH * spec.length
+    return [(side, spec.angle, near), (side, 0.0, far), (0.0, 0.0, far), (-side, 0.0, far), (-side, -spec.angle, near)]
+
+
 class Sensors:
     def __init__(self, terrain: Terrain, spec: SensorSpec, others: Probe | None = None) -> None:
         self.terrain, self.spec, self._others = terrain, spec, others
-        side, short = spec.half_width, ANGLED_REACH * spec.length
-        self._mounts = [
-            (side, spec.angle, short),
-            (side, 0.0, spec.length),
-            (0.0, 0.0, spec.length),
-            (-side, 0.0, spec.length),
-            (-side, -spec.angle, short),
-        ]
+        self._mounts = mounts_of(spec)
 
     def read(self, pose: Pose) -> list[Ray]:
         matrix = pose.matrix()
@@ -75,10 +76,14 @@ class Sensors:
             if pose.feet and (ground := self.terrain.ground(end.x, end.y, expected + slack, expected - slack)):
                 end.z = ground.z + self.spec.height
             direction, reach = (end - start).normalized(), (end - start).length
-            echoes = [self._echo(surface, start, direction, reach) for surface in (self.terrain.walls, self.terrain.barriers)]
+            echoes = [
+                self._echo(surface, start, direction, reach) for surface in (self.terrain.walls, self.terrain.barriers)
+            ]
             echoes.append(self._others(start, direction, reach) if self._others else None)
             if echo := min(filter(None, echoes), key=lambda found: found.distance, default=None):
-                return Ray([*points, echo.position], length, echo._replace(distance=(leg + echo.distance / reach) * stride))
+                return Ray(
+                    [*points, echo.position], length, echo._replace(distance=(leg + echo.distance / reach) * stride)
+                )
             points.append(end)
             start, rise = end, end.z - start.z
         return Ray(points, length, None)

@@ -37,7 +37,9 @@ class Suspension:
         curvature = math.tan(steer) / wheelbase
         for index, wheel in enumerate(self.spec.wheels):
             # Ackermann: every axle points at the one centre of the turn.
-            angle = math.atan2(wheel.ahead * curvature, 1 - wheel.left * curvature) if wheel.ahead > wheelbase / 2 else 0.0
+            angle = (
+                math.atan2(wheel.ahead * curvature, 1 - wheel.left * curvature) if wheel.ahead > wheelbase / 2 else 0.0
+            )
             hub = matrix @ Vector((wheel.ahead, wheel.left, wheel.height))
             lift = self._lift(wheel, hub, pose.yaw + angle) * rotation[2][2] if pose.feet else 0.0
             hubs.append(hub + rotation @ Vector((0.0, 0.0, lift)))
@@ -71,7 +73,9 @@ class Suspension:
         return self._travel * np.tanh(self.body / self._travel)
 
     def _road_under(self, pose: Pose) -> Array:
-        return np.array([pose.z + pose.climb * self.spec.footprint.wheelbase / 2, math.atan(pose.climb), math.atan(pose.camber)])
+        return np.array(
+            [pose.z + pose.climb * self.spec.footprint.wheelbase / 2, math.atan(pose.climb), math.atan(pose.camber)]
+        )
 
     def _lift(self, wheel: WheelSpec, hub: Vector, yaw: float) -> float:
         """How far the hub must rise for the tyre to rest on the highest ground under it."""

@@ -1,0 +1,33 @@
+"""The sample scenes, built by code so that they suit whichever Blender is running."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bpy.types import Scene
+
+from . import indoors, outdoors
+
+
+class Sample(NamedTuple):
+    build: Callable[[Scene], None]
+    description: str
+    best_frame: int  # for its picture
+
+
+SAMPLES = {
+    "room": Sample(indoors.room, "A robot and a visitor that find their way by deflection alone", 290),
+    "road": Sample(outdoors.road, "A car that steers round obstacles by its five sensors", 175),
+}
+
+
+def menu_items() -> list[tuple[str, str, str, int]]:
+    return [(name, name.title(), sample.description, number) for number, (name, sample) in enumerate(SAMPLES.items())]
+
+
+def build(name: str, scene: Scene) -> None:
+    """Fill an empty scene, which must be the context's. Nothing is baked."""
+    scene.name = name.title()
+    SAMPLES[name].build(scene)
+    scene.frame_set(scene.frame_start)

@@ -1,0 +1,51 @@
+"""Samples with agents."""
+
+from __future__ import annotations
+
+from bpy.types import Scene
+
+from .kit import BLUE, DARK, GREY, LEAVES, ORANGE, TEAL, WHITE, WOOD, YELLOW, Set, Shape, person
+
+
+def room(scene: Scene) -> None:
+    stage = Set(scene, 30)
+    stage.camera((7.5, -11.5, 10.5), (0.2, -0.4, 0), lens=40)
+    stage.ground(GREY, height=-0.2)
+    stage.block("Floor", (-5.2, -3.7, -0.2), (5.2, 3.7, 0), (0.55, 0.4, 0.26))
+    for low, high in (
+        ((-5.2, 3.5, 0), (5.2, 3.7, 2.5)),
+        ((-5.2, -3.5, 0), (-5, 3.5, 2.5)),
+        ((5, -3.5, 0), (5.2, 3.5, 0.6)),
+        ((-5.2, -3.7, 0), (5.2, -3.5, 0.6)),
+    ):
+        stage.block("Wall", low, high, WHITE)
+    sofa = Shape().box((-1.2, -0.45, 0), (1.2, 0.45, 0.45), TEAL).box((-1.2, 0.25, 0.45), (1.2, 0.45, 0.9), TEAL)
+    for x in (-1.4, 1.2):
+        sofa.box((x, -0.45, 0), (x + 0.2, 0.45, 0.65), TEAL)
+    stage.add("Sofa", sofa, (-2.2, 2.95))
+    table = Shape().box((-0.9, -0.5, 0.7), (0.9, 0.5, 0.76), WHITE)
+    for x, y in ((-0.8, -0.4), (0.8, -0.4), (-0.8, 0.4), (0.8, 0.4)):
+        table.cone((x, y, 0), (x, y, 0.7), 0.03, WOOD)
+    stage.add("Table", table, (1.6, 0.6), heading=-70)
+    stage.block("Cabinet", (2.2, 3.0, 0), (4.4, 3.5, 1.6), WOOD)
+    stage.add("Pouffe", Shape().cone((0, 0, 0), (0, 0, 0.5), 0.45, YELLOW), (-1.6, -0.9))
+    for at in ((-4.4, 2.9), (4.3, -2.8), (0.6, -2.2)):
+        stage.add(
+            "Plant", Shape().cone((0, 0, 0), (0, 0, 0.5), 0.2, WHITE, tip=0.27).ball((0, 0, 0.8), 0.38, LEAVES), at
+        )
+
+    robot = Shape().cone((0, 0, 0), (0, 0, 0.55), 0.27, ORANGE, tip=0.22).ball((0, 0, 0.6), 0.22, WHITE)
+    robot.box((-0.12, -0.23, 0.6), (0.12, -0.1, 0.69), DARK)
+    stage.agent("Robot", robot, (-3.8, -0.6), 35, speed=1.0, step_height=0.03)
+    goal = stage.target("Corner", (4.0, 2.0))
+    stage.agent(
+        "Visitor",
+        person(BLUE),
+        (-4.2, -2.5),
+        20,
+        goal="TARGET",
+        target=goal,
+        speed=0.9,
+        start_frame=160,
+        use_planning=False,
+    )

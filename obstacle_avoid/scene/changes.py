@@ -1,0 +1,94 @@
+"""Noticing the user's edits: they make a bake out of date, and a preview must take them up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.types import Action, Object, Scene
+
+from .evaluation import evaluate, fps_of, in_scene
+from .roles import actors_in, is_actor
+from .settings import settings_of
+
+_edits = 0
+_ignoring = 0
+
+
+def edit_count() -> int:
+    return _edits
+
+
+def revision(scene: Scene) -> tuple[int, str]:
+    """Differs from an earlier one if anything that matters may have been edited since."""
+    return _edits, state_of(scene)
+
+
+def state_of(scene: Scene) -> str:
+    """What can change without any object being updated."""
+    settings = settings_of(scene)
+    scenery = len(settings.collection.all_objects) if settings.collection else None
+    shown = sum(
+        obj.visible_get() for obj in scene.objects if obj.type not in {"CAMERA", "LIGHT"} and not obj.animation_data
+    )
+    return repr(
+        (scene.frame_start, scene.frame_end, fps_of(scene), settings.seed, settings.use_all_frames, scenery, shown)
+    )
+
+
+def note_baked(scene: Scene, is_whole: bool) -> None:
+    """Baking some actors cannot bring the bakes of the others up to date."""
+    settings = settings_of(scene)
+    if (
+        is_whole
+        or settings.baked_state
+        or sum(settings_of(actor).bake.format_version > 0 for actor in actors_in(scene)) == 1
+    ):
+        with in_scene(scene):
+            settings.baked_state = state_of(scene)
+
+
+def is_out_of_date(scene: Scene) -> bool:
+    return settings_of(scene).baked_state != state_of(scene)
+
+
+@contextmanager
+def ignored() -> Iterator[None]:
+    """For the add-on's own changes."""
+    global _ignoring
+    evaluate()  # the user's last edit may not have been noticed yet
+    _ignoring += 1
+    try:
+        yield
+    finally:
+        evaluate()
+        _ignoring -= 1
+
+
+def matters(update: Any, scene: Scene) -> bool:
+    changed = update.id.original
+    if not isinstance(changed, Object):
+        return isinstance(changed, Action)
+    if not (update.is_updated_transform or update.is_updated_geometry):
+        return False
+    is_onlooker = changed.type in {"CAMERA", "LIGHT"} and not is_actor(changed)
+    return not is_onlooker or any(settings_of(obj).target == changed for obj in scene.objects)
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator, unused-ignore]
+def notice(scene: Scene, depsgraph: Any) -> None:
+    global _edits
+    if not _ignoring and any(matters(update, scene) for update in depsgraph.updates):
+        _edits += 1
+        if settings_of(scene).baked_state:
+            settings_of(scene).baked_state = ""
+
+
+def register() -> None:
+    bpy.app.handlers.depsgraph_update_post.append(notice)
+
+
+def unregister() -> None:
+    bpy.app.handlers.depsgraph_update_post.remove(notice)

@@ -1,0 +1,96 @@
+"""A simulation shown on the scene's own objects, without keys. The preview plays one.
+
+What it overwrites is noted on the object itself. So a pose that finds its way into an undo step carries its own
+cure, and putting things back needs no reference to an object that may be gone.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+
+from ..sim.handover import continued
+from ..sim.simulation import Simulation
+from . import changes, snapshots
+from .baking import finished
+from .evaluation import evaluate
+from .reading import read
+from .roles import actors_in
+from .settings import settings_of
+
+
+class Rehearsal:
+    def __init__(self, scene: Scene, names: set[str] | None = None) -> None:
+        """`names` limits it to some of the actors. Raises SetupError before anything is changed."""
+        self.scene, self._names = scene, names
+        self._read()
+        self.simulation = Simulation(self.reading.shot)
+
+    def restart(self) -> None:
+        self.take_up_changes()
+        self.simulation = Simulation(self.reading.shot)
+
+    def take_up_changes(self) -> None:
+        evaluate()
+        if changes.revision(self.scene) != self._revision:
+            put_back()
+            self._read()
+            self.simulation = continued(self.simulation, self.reading.shot)
+
+    def show(self) -> None:
+        scene, frame = self.scene, self.simulation.frame
+        with changes.ignored():
+            overwrite(scene, {}, ["frame_current"])
+            scene.frame_set(self.reading.shot.first_frame + frame)
+            for obj, channels in self.reading.performances(self.simulation.motion, slice(frame, frame + 1)):
+                pose = {
+                    path: values[0].tolist() if values.shape[1] > 1 else values.item() for path, values, _ in channels
+                }
+                overwrite(obj, pose, list(pose))
+
+    def _read(self) -> None:
+        actors = [obj for obj in actors_in(self.scene) if self._names is None or obj.name_full in self._names]
+        self.reading = finished(read(self.scene, actors))
+        self._revision = changes.revision(self.scene)
+
+
+def overwrite(owner: Any, values: snapshots.Snapshot, paths: list[str]) -> None:
+    settings = settings_of(owner)
+    if not settings.preview_rest:
+        settings.preview_rest = json.dumps(snapshots.take(owner, paths))
+    snapshots.apply(owner, values)
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator, unused-ignore]
+def put_back(*_: Any) -> None:
+    """Undo every rehearsal's poses, in whatever state of the file they are found."""
+    scenes = [scene for scene in bpy.data.scenes if settings_of(scene).preview_rest]
+    posed: list[Object] = [obj for obj in bpy.data.objects if settings_of(obj).preview_rest and not obj.library]
+    if not (scenes or posed):
+        return
+    with changes.ignored():
+        for scene in scenes:
+            scene.frame_set(json.loads(settings_of(scene).preview_rest)["frame_current"])
+            settings_of(scene).preview_rest = ""
+        for obj in posed:
+            snapshots.apply(obj, json.loads(settings_of(obj).preview_rest))
+            settings_of(obj).preview_rest = ""
+
+
+def hooks() -> list[list[Callable[..., None]]]:
+    handlers: Any = bpy.app.handlers
+    return [handlers.undo_post, handlers.redo_post, handlers.load_post]
+
+
+def register() -> None:
+    for handlers in hooks():
+        handlers.append(put_back)
+
+
+def unregister() -> None:
+    for handlers in hooks():
+        handlers.remove(put_back)

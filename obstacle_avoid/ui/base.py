@@ -1,0 +1,110 @@
+"""What the operators share: a reason for being disabled, and a set-up mistake shown as a message."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..errors import SetupError
+from ..scene.roles import actor_of, actors_of
+from ..scene.settings import settings_of
+
+Context = Any  # the stubs make every member of a context optional
+Result = Any
+
+
+class Busy:
+    """The preview or the bake that is running, if any. Only one may."""
+
+    job: Any = None
+
+    @classmethod
+    def reason(cls) -> str | None:
+        return f"The {cls.job.noun} is running. Press Esc to stop it" if cls.job else None
+
+    @classmethod
+    def stop(cls) -> None:
+        if cls.job:
+            cls.job.stop()
+
+
+class Operator(bpy.types.Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        """Why the operator cannot run now."""
+        return None
+
+    def run(self, context: Context) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if reason := Busy.reason() or cls.obstacle(context):
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: Context) -> Result:
+        try:
+            self.run(context)
+        except SetupError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+def needs_object_mode(context: Context) -> str | None:
+    return None if context.mode == "OBJECT" else "Switch to Object Mode"
+
+
+def needs_selection(context: Context) -> str | None:
+    return needs_object_mode(context) or (None if context.selected_objects else "Select an object")
+
+
+def needs_actor(context: Context) -> str | None:
+    return needs_object_mode(context) or (None if active_actor(context) else "Select an agent or a car")
+
+
+def active_actor(context: Context) -> Any:
+    return actor_of(context.active_object)
+
+
+def selected_actors(context: Context) -> list[Object]:
+    """The active one comes first."""
+    return list(dict.fromkeys(filter(None, [active_actor(context), *actors_of(context.selected_objects)])))
+
+
+def chosen_objects(context: Context, selected_only: bool) -> list[Object] | None:
+    if not selected_only:
+        return None
+    if not actors_of(context.selected_objects):
+        raise SetupError("No agent or car is selected. Select one, or untick Selected Only")
+    return list(context.selected_objects)
+
+
+def selected_only_property() -> Any:
+    return bpy.props.BoolProperty(
+        name="Selected Only", description="Leave the other actors as they are", options={"SKIP_SAVE", "HIDDEN"}
+    )
+
+
+def select_only(context: Context, objects: list[Object]) -> None:
+    context.view_layer.update()
+    for obj in context.selected_objects:
+        obj.select_set(False)
+    for obj in filter(lambda obj: obj.visible_get(), objects):
+        obj.select_set(True)
+        context.view_layer.objects.active = obj
+
+
+def redraw_viewports() -> None:
+    manager: Any = bpy.context.window_manager
+    for area in (area for window in manager.windows for area in window.screen.areas if area.type == "VIEW_3D"):
+        area.tag_redraw()
+
+
+def scene_settings(context: Context) -> Any:
+    return settings_of(context.scene)

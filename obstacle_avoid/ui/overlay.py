@@ -1,0 +1,74 @@
+"""Drawing the selected actors in the viewport. One handler serves editing and the preview alike."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from bpy.types import Object, Scene
+from gpu_extras.batch import batch_for_shader
+
+from ..scene import changes
+from ..scene.roles import actors_of
+from ..scene.settings import settings_of
+from .base import Busy, Context
+from .preview import PreviewJob
+from .sketch import Sketch, baked_trails, live, shapes_of
+
+MAX_ACTORS = 100  # more would slow the viewport, and show nothing but lines
+LINE_WIDTH = 2.0
+
+_handlers: list[Any] = []
+_measured: dict[Any, tuple[dict[str, Sketch], Sketch]] = {}  # the last selection's shapes and trails
+
+
+def sketch_for(context: Context) -> Sketch:
+    actors = actors_of(context.selected_objects)[:MAX_ACTORS]
+    if isinstance(Busy.job, PreviewJob):
+        # Dragging an obstacle deselects the actors, and that is just when they are worth watching.
+        simulation = Busy.job.rehearsal.simulation
+        everyone = [spec.name for spec in (*simulation.shot.cars, *simulation.shot.agents)][:MAX_ACTORS]
+        return live(simulation, {actor.name_full for actor in actors} or set(everyone))
+    return at_rest(context.scene, actors) if actors and not Busy.job else Sketch()
+
+
+def at_rest(scene: Scene, actors: list[Object]) -> Sketch:
+    key = (
+        changes.edit_count(),
+        tuple((actor.session_uid, actor.name_full, settings_of(actor).bake.outcome) for actor in actors),
+    )
+    if key not in _measured:
+        _measured.clear()
+        _measured[key] = shapes_of(scene, actors), baked_trails(scene, actors)
+    shapes, trails = _measured[key]
+    sketch = Sketch().add(trails, np.eye(4))
+    for actor in actors:
+        if actor.name_full in shapes:
+            sketch.add(shapes[actor.name_full], np.array(actor.matrix_world))
+    return sketch
+
+
+def draw() -> None:
+    context: Context = bpy.context
+    if not (settings_of(context.scene).show_overlay and context.space_data.overlay.show_overlays):
+        return
+    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    gpu.state.blend_set("ALPHA")
+    for colour, parts in sketch_for(context).segments.items():
+        shader.bind()
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", LINE_WIDTH * context.preferences.system.ui_scale)
+        shader.uniform_float("color", colour)
+        batch_for_shader(shader, "LINES", {"pos": np.ascontiguousarray(np.concatenate(parts), "f4")}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def register() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+    _measured.clear()

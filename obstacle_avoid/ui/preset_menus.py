@@ -1,0 +1,63 @@
+"""Presets, through Blender's own preset system."""
+
+from pathlib import Path
+
+import bpy
+from bl_operators.presets import AddPresetBase
+
+FOLDER = str(Path(__file__).parent)  # Blender looks for "presets" in it
+DEFINES = ["obj = bpy.context.object", "settings = obj.obstacle_avoid"]
+SHARED = ("speed", "acceleration", "step_height", "max_slope", "wall_distance")
+
+
+class AgentPresets(bpy.types.Menu):
+    bl_idname, bl_label = "OBSTACLE_AVOID_MT_agent_presets", "Presets"
+    preset_subdir, preset_operator = "obstacle_avoid/agent", "script.execute_preset"
+    draw = bpy.types.Menu.draw_preset
+
+
+class CarPresets(bpy.types.Menu):
+    bl_idname, bl_label = "OBSTACLE_AVOID_MT_car_presets", "Presets"
+    preset_subdir, preset_operator = "obstacle_avoid/car", "script.execute_preset"
+    draw = bpy.types.Menu.draw_preset
+
+
+class AddAgentPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc, unused-ignore]
+    """Save the agent's way of moving as a preset, or remove the chosen preset"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_agent_preset", "Add Agent Preset"
+    preset_menu, preset_subdir, preset_defines = AgentPresets.bl_idname, AgentPresets.preset_subdir, DEFINES
+    preset_values = [f"settings.{name}" for name in (*SHARED, "movement", "turn_speed")]
+
+
+class AddCarPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc, unused-ignore]
+    """Save the car's handling as a preset, or remove the chosen preset"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_car_preset", "Add Car Preset"
+    preset_menu, preset_subdir, preset_defines = CarPresets.bl_idname, CarPresets.preset_subdir, DEFINES
+    HANDLING = (
+        "braking",
+        "cornering",
+        "max_steer",
+        "steer_speed",
+        "sensor_length",
+        "spring_frequency",
+        "spring_damping",
+        "body_lean",
+    )
+    preset_values = [f"settings.{name}" for name in (*SHARED, *HANDLING)]
+
+
+CLASSES = (AgentPresets, CarPresets, AddAgentPreset, AddCarPreset)
+
+
+def register() -> None:
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.utils.register_preset_path(FOLDER)
+
+
+def unregister() -> None:
+    bpy.utils.unregister_preset_path(FOLDER)
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,0 +1,12 @@
+from math import radians
+
+import bpy
+
+settings = bpy.context.object.obstacle_avoid
+metre = 1 / bpy.context.scene.unit_settings.scale_length
+
+settings.movement = "WALK"
+settings.speed = 1.4 * metre
+settings.acceleration = 2.0 * metre
+settings.step_height = 0.27 * metre
+settings.turn_speed = radians(270)

@@ -1,0 +1,16 @@
+from math import radians
+
+import bpy
+
+settings = bpy.context.object.obstacle_avoid
+metre = 1 / bpy.context.scene.unit_settings.scale_length
+
+settings.speed = 8.0 * metre
+settings.acceleration = 3.0 * metre
+settings.braking = 4.0 * metre
+settings.cornering = 4.5 * metre
+settings.steer_speed = radians(90)
+settings.sensor_length = 12.0 * metre
+settings.spring_frequency = 1.4
+settings.spring_damping = 0.45
+settings.body_lean = 1.0

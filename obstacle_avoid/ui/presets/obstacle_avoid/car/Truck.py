@@ -1,0 +1,16 @@
+from math import radians
+
+import bpy
+
+settings = bpy.context.object.obstacle_avoid
+metre = 1 / bpy.context.scene.unit_settings.scale_length
+
+settings.speed = 6.0 * metre
+settings.acceleration = 1.2 * metre
+settings.braking = 2.5 * metre
+settings.cornering = 2.2 * metre
+settings.steer_speed = radians(50)
+settings.sensor_length = 18.0 * metre
+settings.spring_frequency = 1.0
+settings.spring_damping = 0.35
+settings.body_lean = 1.8

@@ -1,0 +1,107 @@
+"""The live preview: a rehearsal played in real time."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ..errors import SetupError
+from ..scene.rehearsal import Rehearsal, put_back
+from ..scene.roles import actors_of
+from .base import Busy, Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
+from .modal import Job, ModalOperator
+
+KEYS = [
+    ("EVENT_SPACEKEY", "Pause"),
+    ("EVENT_RIGHT_ARROW", "Step"),
+    ("EVENT_LEFT_ARROW", "Restart"),
+    ("EVENT_ESC", "Stop Preview"),
+]
+MAX_CATCH_UP = 0.25  # seconds. A scene that is too heavy plays slowly rather than freezing the window
+
+
+class PreviewJob(Job):
+    noun = "preview"
+
+    def __init__(self, context: Context, selected_only: bool) -> None:
+        chosen = chosen_objects(context, selected_only)
+        self.rehearsal = Rehearsal(
+            context.scene, None if chosen is None else {obj.name_full for obj in actors_of(chosen)}
+        )
+        if context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        self.is_paused, self._clock, self._owed = False, time.monotonic(), 0.0
+        super().__init__(context, 1 / self.rehearsal.reading.shot.fps, KEYS)
+
+    def handle(self, operator: Operator, event: Any) -> Result:
+        rehearsal = self.rehearsal
+        if bpy.context.scene != rehearsal.scene:
+            return {"CANCELLED", "PASS_THROUGH"}
+        if event.type == "TIMER":
+            if rehearsal.simulation.is_finished and not self.is_paused:
+                return {"FINISHED"}  # a running modal would hold off autosave
+            self._play(self._frames_due())
+            return {"PASS_THROUGH"}
+        if event.value != "PRESS" or event.type not in {"SPACE", "RIGHT_ARROW", "LEFT_ARROW"}:
+            return {"PASS_THROUGH"}
+        if event.type == "SPACE":
+            self.is_paused = not self.is_paused
+        elif event.type == "RIGHT_ARROW":
+            self.is_paused = True
+            self._play(1)
+        else:
+            rehearsal.restart()
+            rehearsal.show()
+        redraw_viewports()
+        return {"RUNNING_MODAL"}
+
+    def clean_up(self) -> None:
+        put_back()
+
+    def _frames_due(self) -> int:
+        before, self._clock = self._clock, time.monotonic()
+        if self.is_paused:
+            return 0
+        due, self._owed = divmod(
+            self._owed + min(self._clock - before, MAX_CATCH_UP) * self.rehearsal.reading.shot.fps, 1
+        )
+        return int(due)
+
+    def _play(self, frames: int) -> None:
+        rehearsal, shown = self.rehearsal, self.rehearsal.simulation
+        rehearsal.take_up_changes()
+        for _ in range(frames):
+            if not rehearsal.simulation.is_finished:
+                rehearsal.simulation.step()
+        if frames or rehearsal.simulation is not shown:
+            rehearsal.show()
+            redraw_viewports()
+
+
+class Preview(ModalOperator):
+    """Watch what Bake would write, while you move obstacles and change settings"""
+
+    bl_idname, bl_label = "obstacle_avoid.preview", "Preview"
+    bl_options = set()
+    if TYPE_CHECKING:
+        selected_only: bool
+    else:
+        selected_only: selected_only_property()
+
+    def begin(self, context: Context) -> Job:
+        return PreviewJob(context, self.selected_only)
+
+    def execute(self, context: Context) -> Result:
+        return super().execute(context) if bpy.app.background else self.invoke(context, None)
+
+    def run(self, context: Context) -> None:
+        raise SetupError("The preview needs a window. Without one, use Bake")
+
+
+def register() -> None:
+    bpy.utils.register_class(Preview)
+
+
+def unregister() -> None:
+    Busy.stop()
+    bpy.utils.unregister_class(Preview)

@@ -1,0 +1,167 @@
+"""Small scenes for the tests, made through the public interface."""
+
+import math
+
+import bpy
+import bmesh
+from mathutils import Matrix, Vector
+
+import obstacle_avoid
+
+
+def fresh_scene(seconds=10, fps=24):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene = bpy.context.scene
+    scene.render.fps = fps
+    last(seconds)
+    return scene
+
+
+def last(seconds):
+    scene = bpy.context.scene
+    scene.frame_end = scene.frame_start + round(seconds * scene.render.fps)
+
+
+def add(name, data=None, at=(0, 0, 0), heading=None):
+    obj = bpy.data.objects.new(name, data)
+    bpy.context.scene.collection.objects.link(obj)
+    obj.location = (*at, 0)[:3]
+    if heading is not None:
+        obj.rotation_euler.z = math.radians(heading + 90)
+    return obj
+
+
+def mesh_data(vertices, faces):
+    data = bpy.data.meshes.new("Mesh")
+    data.from_pydata(vertices, [], faces)
+    return data
+
+
+def primitive(make, **options):
+    made, data = bmesh.new(), bpy.data.meshes.new("Mesh")
+    make(made, **options)
+    made.to_mesh(data)
+    return data
+
+
+def box_data(low, high):
+    low, high = Vector(low), Vector(high)
+    return primitive(bmesh.ops.create_cube, size=1, matrix=Matrix.LocRotScale((low + high) / 2, None, high - low))
+
+
+def cylinder_data(radius, depth, matrix, sides=16):
+    return primitive(
+        bmesh.ops.create_cone, cap_ends=True, segments=sides, radius1=radius, radius2=radius, depth=depth, matrix=matrix
+    )
+
+
+def floor(size=200, z=0.0):
+    return add("Floor", primitive(bmesh.ops.create_grid, x_segments=1, y_segments=1, size=size), (0, 0, z))
+
+
+def terrain(height, xs, ys):
+    n = len(ys)
+    faces = [(k, k + n, k + n + 1, k + 1) for i in range(len(xs) - 1) for k in range(i * n, i * n + n - 1)]
+    return add("Floor", mesh_data([(x, y, height(x, y)) for x in xs for y in ys], faces))
+
+
+def box(x0, y0, x1, y1, top=2.5, bottom=0.0, name="Box"):
+    return add(name, box_data((x0, y0, bottom), (x1, y1, top)))
+
+
+def post(x, y, radius, top=2.5):
+    return add("Post", cylinder_data(radius, top, Matrix.Translation((0, 0, top / 2))), (x, y))
+
+
+def wall(*corners, top=2.5):
+    """With no thickness."""
+    vertices = [(x, y, z) for z in (0, top) for x, y in corners]
+    n = len(corners)
+    return add("Wall", mesh_data(vertices, [(i, i + 1, i + n + 1, i + n) for i in range(n - 1)]))
+
+
+def curve(points, kind="POLY", cyclic=False):
+    data = bpy.data.curves.new("Path", "CURVE")
+    data.dimensions = "3D"
+    spline = data.splines.new(kind)
+    own = spline.bezier_points if kind == "BEZIER" else spline.points
+    own.add(len(points) - 1)
+    for point, co in zip(own, points):
+        point.co = (*co, 0)[:3] if kind == "BEZIER" else (*(*co, 0)[:3], 1)
+        if kind == "BEZIER":
+            point.handle_left_type = point.handle_right_type = "AUTO"
+    spline.use_cyclic_u, spline.use_endpoint_u = cyclic, not cyclic
+    return add("Path", data)
+
+
+def configure(obj, to=None, **settings):
+    if to is not None:
+        settings = {"goal": "TARGET", "target": add("Target", at=to)} | settings
+    if "path" in settings:
+        settings["goal"] = "PATH"
+    for name, value in settings.items():
+        setattr(obj.obstacle_avoid, name, value)
+    return obj
+
+
+def agent(at=(0, 0), heading=0, to=None, radius=0.3, height=1.8, name="Agent", **settings):
+    obj = add(name, cylinder_data(radius, height, Matrix.Translation((0, 0, height / 2)), 8), at, heading)
+    return configure(obj, to, role="AGENT", radius=radius, height=height, **settings)
+
+
+def select(*objects):
+    bpy.context.view_layer.update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[0] if objects else None
+
+
+WHEELS = {"FL": (0.8, -1.35), "FR": (-0.8, -1.35), "RL": (0.8, 1.35), "RR": (-0.8, 1.35)}
+
+
+def tyre_data(radius=0.35, at=(0, 0, 0)):
+    return cylinder_data(radius, 0.2, Matrix.Translation(at) @ Matrix.Rotation(math.pi / 2, 4, "Y"), 24)
+
+
+def car_parts():
+    """4.4 by 1.8 m, facing -Y."""
+    wheels = [add(f"Wheel.{name}", tyre_data(), (x, y, 0.35)) for name, (x, y) in WHEELS.items()]
+    return [add("Body", box_data((-0.9, -2.2, 0.25), (0.9, 2.2, 1.45))), *wheels]
+
+
+def make_car(parts, **options):
+    select(*parts)
+    assert bpy.ops.obstacle_avoid.make_car(**options) == {"FINISHED"}
+    return bpy.context.view_layer.objects.active
+
+
+def car(at=(0, 0), heading=0, to=None, **settings):
+    rig = make_car(car_parts())
+    rig.location, rig.rotation_euler.z = (*at, 0)[:3], math.radians(heading + 90)
+    return configure(rig, to, **settings)
+
+
+def key(owner, path, *stops):
+    """Key (frame, value) stops, with straight lines between them."""
+    for (first, start), (end_frame, end) in zip(stops, stops[1:]):
+        for frame in range(first, end_frame + 1):
+            share = (frame - first) / (end_frame - first)
+            is_number = isinstance(start, (int, float))
+            setattr(owner, path, start + (end - start) * share if is_number else Vector(start).lerp(end, share))
+            owner.keyframe_insert(path, frame=frame)
+    bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+
+
+def bake(objects=None):
+    return obstacle_avoid.bake(bpy.context.scene, objects).to_dict()["agents"]
+
+
+def busy_shot():
+    """An agent with keys of its own, and a car, each with something in its way."""
+    last(8)
+    floor()
+    box(4, -1, 5, 1.2)
+    post(20, 10.3, 0.7)
+    walker = agent(to=(8, 0))
+    key(walker, "scale", (1, (1, 1, 1)), (100, (1, 1, 0.9)))
+    return walker, car((0, 10), path=curve([(0, 10), (35, 10)]))

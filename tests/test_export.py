@@ -1,0 +1,53 @@
+"""The settings here are the ones that the manual gives."""
+
+import bpy
+import numpy as np
+import pytest
+
+import obstacle_avoid
+from building import bake, busy_shot, fresh_scene
+from measuring import shown_meshes, vertices
+
+FORMATS = {
+    "glb": (
+        lambda path: bpy.ops.export_scene.gltf(filepath=path, export_animation_mode="ACTIVE_ACTIONS"),
+        lambda path: bpy.ops.import_scene.gltf(filepath=path),
+    ),
+    "fbx": (
+        lambda path: bpy.ops.export_scene.fbx(
+            filepath=path, bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0
+        ),
+        lambda path: bpy.ops.import_scene.fbx(filepath=path, anim_offset=0),
+    ),
+    "usdc": (
+        lambda path: bpy.ops.wm.usd_export(filepath=path, export_animation=True, export_armatures=False),
+        lambda path: bpy.ops.wm.usd_import(filepath=path),
+    ),
+    "abc": (
+        lambda path: bpy.ops.wm.alembic_export(filepath=path, as_background_job=False),
+        lambda path: bpy.ops.wm.alembic_import(filepath=path, as_background_job=False),
+    ),
+    "blend": (
+        lambda path: bpy.ops.wm.save_as_mainfile(filepath=path),
+        lambda path: bpy.ops.wm.open_mainfile(filepath=path),
+    ),
+}
+
+
+def points_on(frame):
+    bpy.context.scene.frame_set(frame)
+    return vertices(*shown_meshes())
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_bake_survives_the_round_trip_without_the_add_on(suffix, tmp_path):
+    export, load = FORMATS[suffix]
+    busy_shot()
+    bake()
+    expected = {frame: points_on(frame) for frame in (1, 60, 97, 180)}
+    export(str(tmp_path / f"shot.{suffix}"))
+    obstacle_avoid.unregister()
+    fresh_scene()
+    load(str(tmp_path / f"shot.{suffix}"))
+    for frame, points in expected.items():
+        assert np.linalg.norm(points[:, None] - points_on(frame), axis=2).min(axis=1).max() < 0.005

@@ -1,0 +1,138 @@
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+import obstacle_avoid
+from building import agent, bake, box, busy_shot, floor, last, select, wall
+from measuring import capsule_gap, census, everything, shown_meshes, track, triangles, vertices
+from obstacle_avoid.scene import rehearsal, settings
+from obstacle_avoid.ui import sketch
+
+ops = bpy.ops.obstacle_avoid
+
+
+@pytest.mark.parametrize("goal", ["add_target", "add_path"])
+@pytest.mark.parametrize("metre", [1, 100])
+def test_a_car_drives_after_three_clicks(scene, goal, metre):
+    last(14)
+    scene.unit_settings.scale_length = 1 / metre
+    floor(200 * metre)
+    ops.add_car()
+    getattr(ops, goal)()
+    result = bake()["Car"]
+    assert result["status"] == "arrived"
+    assert result["distance"] > 15 * metre
+
+
+def test_a_role_is_set_on_everything_selected():
+    boxes = box(0, 0, 1, 1), box(2, 0, 3, 1)
+    select(*boxes)
+    ops.set_role(role="GROUND")
+    assert {obj.obstacle_avoid.role for obj in boxes} == {"GROUND"}
+
+
+def test_bake_and_clear_can_keep_to_the_selection():
+    first, second = agent(), agent((0, 5))
+    select(first)
+    ops.bake(selected_only=True)
+    assert (bool(first.animation_data), bool(second.animation_data)) == (True, False)
+    ops.bake()
+    ops.clear(selected_only=True)
+    assert (bool(first.animation_data), bool(second.animation_data)) == (False, True)
+
+
+def test_a_result_leads_to_where_the_actor_got_stuck(scene):
+    floor()
+    wall((-2, -1), (3, -1), (3, 1), (-2, 1), (-2, -1))
+    walker = agent(to=(9, 0))
+    stuck = bake()["Agent"]["stuck_frame"]
+    ops.show_result(actor="Agent")
+    assert scene.frame_current == stuck > 24
+    assert bpy.context.selected_objects == [walker]
+    assert sketch.HIT in sketch.baked_trails(scene, [walker]).segments
+
+
+@pytest.mark.parametrize(("kind", "names"), [("agent", {"Person", "Animal", "Drone"}), ("car", {"Car", "Truck"})])
+def test_presets_are_found_and_follow_the_units(scene, kind, names):
+    scene.unit_settings.scale_length = 0.01
+    actor = agent()
+    select(actor)
+    presets = [
+        path for folder in bpy.utils.preset_paths(f"obstacle_avoid/{kind}") for path in Path(folder).glob("*.py")
+    ]
+    assert {path.stem for path in presets} >= names
+    for path in presets:
+        actor.obstacle_avoid.speed = 0
+        bpy.ops.script.execute_preset(filepath=str(path), menu_idname=f"OBSTACLE_AVOID_MT_{kind}_presets")
+        assert 100 < actor.obstacle_avoid.speed < 1000
+
+
+def test_every_setting_and_operator_has_a_tooltip():
+    for group in (settings.ObjectSettings, settings.SceneSettings):
+        shown = [
+            p for p in group.bl_rna.properties if p.name != p.identifier and p.identifier not in {"rna_type", "name"}
+        ]
+        assert len(shown) > 4
+        assert not [p.identifier for p in shown if not p.description]
+    assert not [name for name in dir(ops) if not getattr(ops, name).get_rna_type().description]
+
+
+def test_a_disabled_operator_says_why():
+    with pytest.raises(RuntimeError, match="Select an object"):
+        ops.make_agent()
+    with pytest.raises(RuntimeError, match="Select an agent or a car"):
+        ops.add_target()
+
+
+def test_registering_can_be_repeated_and_undone():
+    obstacle_avoid.register()
+    obstacle_avoid.unregister()
+    assert not hasattr(bpy.types.Object, "obstacle_avoid")
+    hooks = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+    assert not [
+        f for hook in hooks if isinstance(hook, list) for f in hook if f.__module__.startswith("obstacle_avoid")
+    ]
+
+
+def test_a_rehearsal_shows_what_a_bake_writes_and_leaves_nothing(scene):
+    busy_shot()
+    scene.obstacle_avoid.use_all_frames = True
+    before, names, shown = everything(), census(), {}
+    show = rehearsal.Rehearsal(scene)
+    while not show.simulation.is_finished:
+        show.take_up_changes()
+        show.simulation.step()
+        show.show()
+        if scene.frame_current % 40 == 0:
+            shown[scene.frame_current] = vertices(*shown_meshes())
+    assert sketch.TRAIL in sketch.live(show.simulation, {"Agent", "Car"}).segments
+    rehearsal.put_back()
+    assert (scene.frame_current, census()) == (1, names)
+    assert np.array_equal(everything(), before)
+    bake()
+    for frame, points in shown.items():
+        scene.frame_set(frame)
+        assert np.allclose(vertices(*shown_meshes()), points, atol=1e-4)
+
+
+@pytest.mark.parametrize("is_baked", [False, True])
+def test_a_rehearsal_takes_up_a_moved_obstacle_without_a_jump(scene, is_baked):
+    floor()
+    obstacle, walker = box(5, 9, 6, 11.3), agent(to=(9, 0))
+    if is_baked:
+        bake()
+    show, feet = rehearsal.Rehearsal(scene), []
+    while not show.simulation.is_finished:
+        if show.simulation.frame == 30:
+            obstacle.location.y = -10
+        show.take_up_changes()
+        show.simulation.step()
+        show.show()
+        feet.append(walker.matrix_world.translation[:])
+    rehearsal.put_back()
+    assert capsule_gap(np.array(feet), triangles(obstacle)) > 0
+    assert np.linalg.norm(np.diff(feet, axis=0), axis=1).max() < 0.065
+    assert feet[-1] == pytest.approx((9, 0, 0), abs=0.15)
+    assert track(walker)[0] == pytest.approx((0, 0, 0), abs=1e-4)

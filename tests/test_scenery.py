@@ -1,0 +1,234 @@
+"""Whatever an obstacle is made of, it is gone round."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+
+import obstacle_avoid
+from building import add, agent, bake, box, box_data, curve, floor, fresh_scene, last, mesh_data, select, wall
+from measuring import capsule_gap, census, track, triangles
+from obstacle_avoid.scene import cache, limits
+
+
+def mirrored(_):
+    obj = add("Box", box_data((-1, -1, -1), (1, 1, 0)), (4, 0.2))
+    obj.scale = (0.2, -1, -2)
+    return obj
+
+
+def arrayed(_):
+    obj = box(4, -4.5, 5, -3.5)
+    obj.modifiers.new("", "ARRAY").relative_offset_displace = (0, 4.1, 0)
+    return obj
+
+
+def collection_instance(_):
+    obj = add("Instance", at=(4, 0.1))
+    obj.instance_type, obj.instance_collection = "COLLECTION", bpy.data.collections.new("Crate")
+    obj.instance_collection.objects.link(bpy.data.objects.new("Crate", box_data((-0.5, -1, 0), (0.5, 1, 2))))
+    return obj
+
+
+def instancer(points):
+    tree = bpy.data.node_groups.new("Cubes", "GeometryNodeTree")
+    tree.interface.new_socket("In", in_out="INPUT", socket_type="NodeSocketGeometry")
+    tree.interface.new_socket("Out", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    place = tree.nodes.new("GeometryNodeInstanceOnPoints")
+    tree.links.new(tree.nodes.new("NodeGroupInput").outputs[0], place.inputs["Points"])
+    tree.links.new(tree.nodes.new("GeometryNodeMeshCube").outputs[0], place.inputs["Instance"])
+    tree.links.new(place.outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0])
+    obj = add("Scatter", mesh_data(points, []))
+    obj.modifiers.new("", "NODES").node_group = tree
+    return obj
+
+
+def geometry_nodes(_):
+    return instancer([(4, 0.1, 0.5), (4, -0.8, 0.5)])
+
+
+def particles(_):
+    obj = add("Emitter", mesh_data([(4, 0.1, 0.5)], []))
+    settings = obj.modifiers.new("", "PARTICLE_SYSTEM").particle_system.settings
+    settings.count, settings.emit_from, settings.physics_type = 1, "VERT", "NO"
+    settings.frame_start = settings.frame_end = 0
+    settings.lifetime, settings.render_type, settings.particle_size = 1000, "OBJECT", 1.0
+    settings.instance_object = add("Rock", box_data((-0.6,) * 3, (0.6,) * 3), (0, 50))
+    return obj
+
+
+def pipe(_):
+    obj = curve([(4, -1, 1), (4, 1.2, 1)])
+    obj.data.bevel_depth = 0.03
+    return obj
+
+
+def text(_):
+    data = bpy.data.curves.new("Sign", "FONT")
+    data.body, data.size, data.extrude, data.resolution_u = "H", 2.5, 2, 2
+    return add("Sign", data, (3, -0.8))
+
+
+def linked(folder):
+    source = box(4, -1, 5, 1.2)
+    bpy.data.libraries.write(str(folder / "props.blend"), {source})
+    bpy.data.objects.remove(source)
+    with bpy.data.libraries.load(str(folder / "props.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Box"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    return wanted.objects[0]
+
+
+def open_and_degenerate(_):
+    add(
+        "Slivers",
+        mesh_data([(2, 0, 1), (2, 0, 1), (2, 0, 2), (2, 0, 3), (math.nan, 0, 0)], [(0, 1, 2), (0, 2, 3), (1, 3, 4)]),
+    )
+    return wall((4, 1.2), (4, -1))
+
+
+def passes(faces, walker):
+    assert bake()[walker.name]["status"] == "arrived"
+    assert capsule_gap(track(walker), faces) > 0
+
+
+@pytest.mark.parametrize(
+    "make", [mirrored, arrayed, collection_instance, geometry_nodes, particles, pipe, text, linked, open_and_degenerate]
+)
+def test_any_kind_of_obstacle(make, tmp_path):
+    floor()
+    faces = triangles(make(tmp_path))
+    assert capsule_gap(np.array([(0, 0, 0), (8, 0, 0.0)]), faces) < 0
+    passes(faces, agent(to=(8, 0)))
+
+
+def test_an_obstacle_in_edit_mode():
+    floor()
+    obstacle, walker = box(4, -1, 5, 1.2), agent(to=(8, 0))
+    faces = triangles(obstacle)
+    select(obstacle)
+    bpy.ops.object.mode_set(mode="EDIT")
+    passes(faces, walker)
+    assert obstacle.mode == "EDIT"
+
+
+def hide(obj, how):
+    collection = bpy.data.collections.new("Proxies")
+    bpy.context.scene.collection.children.link(collection)
+    collection.objects.link(obj)
+    bpy.context.scene.collection.objects.unlink(obj)
+    layer = bpy.context.view_layer.layer_collection.children["Proxies"]
+    if how == "eye":
+        obj.hide_set(True)
+    else:
+        setattr(
+            *{
+                "monitor": (obj, "hide_viewport"),
+                "excluded": (layer, "exclude"),
+                "collection eye": (layer, "hide_viewport"),
+            }[how],
+            True,
+        )
+
+
+@pytest.mark.parametrize("how", ["eye", "monitor", "excluded", "collection eye"])
+def test_a_hidden_object_counts_only_if_it_has_a_role(how):
+    floor()
+    proxy, walker = arrayed(None), agent(to=(8, 0))
+    faces = triangles(proxy)
+    hide(proxy, how)
+    assert bake()["Agent"]["distance"] < 8.05
+    proxy.obstacle_avoid.role = "OBSTACLE"
+    passes(faces, walker)
+    assert not proxy.visible_get()
+    assert [collection.name for collection in proxy.users_collection] == ["Proxies"]
+
+
+def test_a_boolean_cutter_does_not_block_the_door_it_cuts():
+    floor()
+    cutter = box(3, -1, 6, 1, bottom=-1, name="Cutter")
+    cutter.display_type, cutter.hide_render = "WIRE", True
+    box(4, -20, 4.2, 20, top=3).modifiers.new("", "BOOLEAN").object = cutter
+    agent(to=(8, 0))
+    assert bake()["Agent"]["status"] == "arrived"
+
+
+def past_a_box(scale=1.0, shift=(0, 0, 0), first=1, base=1.0):
+    scene = fresh_scene()
+    scene.unit_settings.scale_length, scene.frame_start, scene.render.fps_base = 1 / scale, first, base
+    last(10)
+    floor()
+    box(4, -1, 5, 1.2)
+    walker = agent(to=(8, 0), use_planning=False)
+    walker.obstacle_avoid.radius, walker.obstacle_avoid.height = 0.3 * scale, 1.8 * scale
+    bpy.context.view_layer.update()
+    for obj in scene.objects:
+        obj.matrix_world = Matrix.Translation(shift) @ Matrix.Scale(scale, 4) @ obj.matrix_world
+    result = bake()["Agent"]
+    return (track(walker) - shift) / scale, (result["arrival_frame"] - first) * base / 24
+
+
+@pytest.mark.parametrize(
+    "variant", [{"scale": 100}, {"shift": (5000, -5000, 200)}, {"first": 1001}, {"base": 1.001}], ids=str
+)
+def test_units_place_and_time_make_no_difference(variant):
+    (plain, seconds), (other, other_seconds) = past_a_box(), past_a_box(**variant)
+    assert np.abs(other - plain).max() < 0.06
+    assert other_seconds == pytest.approx(seconds, abs=0.1)
+
+
+def test_speed_is_per_second_at_a_fractional_frame_rate(scene):
+    scene.render.fps, scene.render.fps_base = 25, 2.0
+    walker = agent(speed=1.0, start_speed=1.0)
+    bake()
+    assert track(walker, per_frame=1)[125, 0] == pytest.approx(10, abs=0.01)
+
+
+@pytest.mark.parametrize("change", ["move", "reshape", "role"])
+def test_a_changed_obstacle_is_never_served_from_the_cache(change):
+    floor()
+    obstacle, walker = box(4, 9, 5, 11.2), agent(to=(8, 0))
+    if change == "role":
+        obstacle.location.y, obstacle.obstacle_avoid.role = -10, "IGNORE"
+    bake()
+    obstacle.obstacle_avoid.role = "AUTO"
+    if change == "reshape":
+        obstacle.data.transform(Matrix.Translation((0, -10, 0)))
+        obstacle.data.update()
+    else:
+        obstacle.location.y = -10
+    passes(triangles(obstacle), walker)
+
+
+def test_the_cache_is_reused_and_then_dropped_with_the_file():
+    floor()
+    walker = agent(to=(8, 0))
+    bake()
+    (scenery,) = cache._last
+    walker.obstacle_avoid.target.location.y = 2
+    bake()
+    assert cache._last == [scenery]
+    fresh_scene()
+    assert cache._last == []
+
+
+def test_too_many_triangles_are_refused():
+    obj = instancer([(x, y, 0) for x in range(60) for y in range(60)])
+    cube = next(node for node in obj.modifiers[0].node_group.nodes if node.type == "MESH_PRIMITIVE_CUBE")
+    for axis in "XYZ":
+        cube.inputs[f"Vertices {axis}"].default_value = 40
+    agent()
+    before = census()
+    with pytest.raises(obstacle_avoid.SetupError, match=r'30,000,000 triangles.*"Scatter".*Ignore'):
+        bake()
+    assert census() == before
+
+
+def test_too_many_actor_frames_are_refused(scene):
+    scene.frame_end = 1_000_000
+    for index in range(limits.MAX_ACTOR_FRAMES // scene.frame_end + 1):
+        agent((index, 0))
+    with pytest.raises(obstacle_avoid.SetupError, match="Shorten the frame range"):
+        bake()
