@@ -11,7 +11,7 @@ import pytest
 HERE = Path(__file__).parent
 BLENDER = os.environ.get("BLENDER") or shutil.which("blender")
 SCENARIOS = [
-    line[4:-4] for line in (HERE / "in_blender/scenarios.py").read_text().splitlines() if line.startswith("def test_")
+    line[4:-3] for line in (HERE / "in_blender/scenarios.py").read_text().splitlines() if line.startswith("def test_")
 ]
 
 pytestmark = [pytest.mark.executable, pytest.mark.skipif(not BLENDER, reason="set BLENDER to a Blender 4.2 or newer")]

@@ -31,7 +31,7 @@ def test_a_ray_ends_on_the_first_surface(seed):
     direction = faces[0].mean(axis=0) - origin
     hit = world.ray_cast(origin, direction, 20)
     assert distances(np.array([hit.position]), faces)[0] < 1e-4
-    assert hit.distance == pytest.approx(np.linalg.norm(hit.position - origin), abs=1e-4)
+    assert hit.distance == pytest.approx(np.linalg.norm(np.subtract(hit.position, origin)), abs=1e-4)
     assert hit.distance <= np.linalg.norm(direction) + 1e-4
     assert np.dot(hit.normal, direction) <= 0
     assert hit.object.name == "Shards"

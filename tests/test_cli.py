@@ -10,7 +10,7 @@ import pytest
 
 from building import agent, busy_shot, floor, wall
 from measuring import track
-from obstacle_avoid import cli, samples
+from obstacle_avoid import cli, files, samples
 
 
 @pytest.fixture
@@ -21,6 +21,7 @@ def folder(tmp_path, monkeypatch):
 
 def save():
     bpy.ops.wm.save_as_mainfile(filepath=str(Path("in.blend").resolve()), compress=False)
+    files.flush()
 
 
 def run(line):
@@ -31,7 +32,7 @@ def test_bake_writes_a_scene_a_report_and_trajectories(folder):
     walker, rig = busy_shot()
     walker.name, rig.name = "=A1", 'a"b]'
     save()
-    assert run("bake in.blend -o out/shot.blend --report r.json --trajectories t.csv --frames 11-200 --seed 4") == 0
+    assert run("bake in.blend -o out/shot.blend --report r.json --trajectories t.csv --frames 11-230 --seed 4") == 0
     bpy.ops.wm.open_mainfile(filepath=str(folder / "out/shot.blend"))
     report = json.loads(Path("r.json").read_text())
     assert {name: entry["status"] for name, entry in report["agents"].items()} == {"=A1": "arrived", 'a"b]': "arrived"}
@@ -42,7 +43,7 @@ def test_bake_writes_a_scene_a_report_and_trajectories(folder):
     for cell, name in (("'=A1", "=A1"), ('a"b]', 'a"b]')):
         own = [row for row in rows if row["actor"] == cell]
         keyed = track(bpy.data.objects[name], per_frame=1)
-        assert [int(row["frame"]) for row in own] == list(range(11, 201))
+        assert [int(row["frame"]) for row in own] == list(range(11, 231))
         assert np.allclose(
             [[float(row[f"world_{axis}_m"]) for axis in ("x", "y", "z_up")] for row in own], keyed, atol=1e-5
         )

@@ -16,6 +16,9 @@ MEASURING_ERROR = SKIN / 4
 GRAZE = SKIN / 8  # so that a body resting against a wall is not blocked by rounding
 FINE_STRIDE = 0.4
 CRACK = 0.3  # the widest gap between two floors that is walked over
+LEDGE_STRIDE, LEDGE_STRIDES = 0.3, 6  # how a ledge is felt for
+LEDGE_SKIN = 0.25
+COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in range(8)]
 FAR = 1e9
 UP = (0.0, 0.0, 1.0)
 
@@ -26,9 +29,10 @@ class Spot(NamedTuple):
     foot: Foothold
     gap: float  # the body can move this far before its skin touches anything
     normal: Point  # away from the nearest thing
-    side: float  # the gap to the nearest wall, leaving out stairs and ceilings
-    away: Point  # away from that wall
+    side: float  # the gap to the nearest wall or ledge, leaving out stairs and ceilings
+    away: Point  # away from that
     room: float  # within this distance there is no wall, step or ledge
+    wall: float  # as `side`, leaving out ledges too
 
 
 class Sweep(NamedTuple):
@@ -73,7 +77,8 @@ class Capsule:
             if beside < side:
                 side, away = beside, sideways
         room = gap
-        gap, side = gap - self.reach, side - self.reach
+        gap = gap - self.reach
+        side = wall = side - self.reach
         if self.grounded:
             room = (
                 room - self.low if room > 4 * self.low else min(room, self.terrain.walls.nearest((x, y, z))[3] or 0.0)
@@ -81,7 +86,12 @@ class Capsule:
             headroom, downward = self._headroom(x, y, z + self.high)
             if headroom < gap:
                 gap, normal = headroom, downward
-        return Spot(foot, gap, normal, side, away, room)
+            # A ledge can be near only if something at the feet is nearer than the walls explain.
+            if room < min(LEDGE_STRIDE * LEDGE_STRIDES * self.radius, 0.9 * wall + self.radius):
+                ledge, inward = self._ledge(foot)
+                if ledge < side:
+                    side, away = ledge, inward
+        return Spot(foot, gap, normal, side, away, room, wall)
 
     def shift(self, spot: Spot, dx: float, dy: float, dz: float) -> Spot | None:
         """The spot one stride away, or None if the ground does not lead there."""
@@ -201,6 +211,24 @@ class Capsule:
                 between = probe(bottom + length / 2)
                 spans += (bottom, below, bottom + length / 2, between), (bottom + length / 2, between, top, above)
         return min(closest, bound + error), normal, beside, away
+
+    def _ledge(self, foot: Foothold) -> tuple[float, Point]:
+        """Roughly, the gap to where the ground gives out, and the way back from there."""
+        tread, step, stride = self.terrain.tread, self.step, LEDGE_STRIDE * self.radius
+        nearest, back_x, back_y = FAR, 0.0, 0.0
+        for dx, dy in COMPASS:
+            if tread(foot, foot.x + dx * stride * LEDGE_STRIDES, foot.y + dy * stride * LEDGE_STRIDES, step):
+                continue
+            last = foot
+            for count in range(1, LEDGE_STRIDES + 1):  # stairs are too high only when taken all at once
+                ahead = tread(last, foot.x + dx * stride * count, foot.y + dy * stride * count, step)
+                if ahead is None:
+                    nearest = min(nearest, count * stride)
+                    back_x, back_y = back_x - dx / count, back_y - dy / count
+                    break
+                last = ahead
+        length = max(math.hypot(back_x, back_y), 1e-3)  # between two ledges there is no way back
+        return nearest - LEDGE_SKIN * self.radius, (back_x / length, back_y / length, 0.0)
 
     def _headroom(self, x: float, y: float, cap: float) -> tuple[float, Point]:
         floors = self.terrain.floors

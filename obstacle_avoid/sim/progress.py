@@ -25,16 +25,20 @@ class Progress:
 
     def update(self, frame: int, remaining: Array, is_waiting: Array) -> None:
         gained = (remaining < self._best - self._notch) | is_waiting | self.arrived
-        self._best = np.where(gained, remaining, self._best)
+        self._best = np.where(gained | np.isnan(self._best), remaining, self._best)
         self.gained_at[gained] = frame
         before, self.stalled = self.stalled, (frame - self.gained_at) * self._dt
         for index in np.flatnonzero((before <= TROUBLE_AFTER) & (self.stalled > TROUBLE_AFTER)).tolist():
             self.troubles.setdefault(index, []).append(frame)
         self.arrived_at = np.where(self.arrived, np.where(self.arrived_at == NEVER, frame, self.arrived_at), NEVER)
 
-    def rebase(self, index: int | Array, remaining: float | Array) -> None:
+    def rebase(self, index: int) -> None:
         """Measure from a new figure, because the way changed and not the actor's place on it."""
-        self._best[index] = remaining
+        self._best[index] = np.nan
+
+    def excuse(self, index: int, distance: float) -> None:
+        """Keeping up with a goal that moves away is progress too."""
+        self._best[index] += distance
 
     def status(self, index: int) -> str:
         if self.unreachable[index]:

@@ -61,7 +61,7 @@ def draw() -> None:
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
         shader.uniform_float("lineWidth", LINE_WIDTH * context.preferences.system.ui_scale)
         shader.uniform_float("color", colour)
-        batch_for_shader(shader, "LINES", {"pos": np.ascontiguousarray(np.concatenate(parts), "f4")}).draw(shader)
+        batch_for_shader(shader, "LINES", {"pos": np.concatenate(parts).tolist()}).draw(shader)
     gpu.state.blend_set("NONE")
 
 

@@ -34,7 +34,7 @@ class Flock:
         speed = guide.steer(frame)
 
         if frame % self._period == 0:
-            looking = np.flatnonzero(guide.is_reactive & (speed > 0))
+            looking = np.flatnonzero(~guide.router.is_planned & (speed > 0))
             self.deflector.look(looking, guide.heading, guide.remaining, guide.roams)
         wish = self.deflector.cushion(self.deflector.bend(guide.heading) * speed[:, None])
 

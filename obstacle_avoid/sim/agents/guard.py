@@ -41,10 +41,10 @@ class Guard:
 
     def spot(self, index: int) -> Spot:
         """Where an agent is now, with what is left of its budget."""
-        foot, gap, normal, side, away, room = spot = self._spots[index]
+        foot, gap, normal, side, away, room, wall = spot = self._spots[index]
         x, y, z = self.agents.position[index].tolist()
         used = math.hypot(x - foot.x, y - foot.y, z - foot.z)
-        return Spot(Foothold(x, y, z, *foot[3:]), gap - used, normal, side - used, away, room - used) if used else spot
+        return Spot(Foothold(x, y, z, *foot[3:]), gap - used, normal, side - used, away, room - used, wall - used) if used else spot
 
     def side(self) -> Array:
         """Each agent's gap to the plane of the wall that it last saw, in the direction opposite to `away`."""
@@ -95,11 +95,11 @@ class Guard:
             return
         self._spots |= spots
         indices = np.fromiter(spots, int, len(spots))
-        rows = np.array([(*s.foot, min(s.gap, s.room), s.side, *s.away) for s in spots.values()])
+        rows = np.array([(*s.foot, min(s.gap, s.room), s.side, *s.away, s.wall) for s in spots.values()])
         self.agents.position[indices] = self._anchor[indices] = rows[:, :3]
         self._slope[indices], self._budget[indices] = rows[:, 3:5], rows[:, 6]
-        self._side[indices], self.away[indices] = rows[:, 7], rows[:, 8:]
-        clearance = rows[:, 7] + SKIN * self.agents.radius[indices]
+        self._side[indices], self.away[indices] = rows[:, 7], rows[:, 8:11]
+        clearance = rows[:, 11] + SKIN * self.agents.radius[indices]
         self.least_clearance[indices] = np.minimum(self.least_clearance[indices], clearance)
 
         faces, grounded = rows[:, 5].astype(int), self.agents.grounded[indices]

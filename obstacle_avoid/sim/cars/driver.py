@@ -47,13 +47,14 @@ class Driver:
         for margin in (max(spec.wall_distance / 2, lookout.margin), lookout.margin):
             policy: Policy = navigator.pursuit(pace) if wish is None else lookout.swerve(wish, reach)
             angle, trial = wish, lookout.drive(pose, steer, velocity, policy, reach, margin)
+            if wish is None and spec.sensors.length * 0.9 < trial.free:
+                self.side = 0.0  # what is beyond the sensors is only braked for, so that they choose the side
+                return Decision(None, self.speed_for(trial), trial)
             if trial.free < math.inf:
                 wanted = guided if wish is None else wish
                 angle, trial = lookout.nearest_free(pose, steer, velocity, wanted, self.side, reach, margin)
                 if trial.free == math.inf:
                     self.side = math.copysign(1, angle - wanted)
-            elif wish is None:
-                self.side = 0.0
             best = Decision(angle, min(limit, self.speed_for(trial)), trial)
             if trial.free == math.inf:
                 break

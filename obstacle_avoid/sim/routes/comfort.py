@@ -1,0 +1,44 @@
+"""Keeping a distance from walls and ledges, where there is room for it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from ...collision.capsule import Capsule, Spot
+from ...collision.scenery import Point
+
+WIDENING = 0.2  # how fast the wanted gap grows again, per length, after a tight place
+LENIENCE = 0.8
+
+
+class Comfort:
+    def __init__(self, body: Capsule, distance: float) -> None:
+        self.body, self.distance = body, max(distance, 0.05 * body.radius)
+
+    def ease(self, spot: Spot) -> float:
+        """The gap to the nearest wall or ledge, but no more than is comfortable."""
+        return min(max(spot.side, 0.0), self.distance)
+
+    def made_room(self, spot: Spot, leeway: float) -> Spot | None:
+        """Out of contact, and then up to `leeway` toward comfort. This is what centres a node in a narrow door."""
+        settled = self.body.settle(spot)
+        if settled is None or settled.side >= self.distance:
+            return settled
+        push, (x, y, z) = min(self.distance - settled.side, leeway), settled.away
+        for _ in range(3):
+            moved = self.body.shift(settled, x * push, y * push, z * push if self.body.flies else 0.0)
+            if moved and moved.gap >= 0 and moved.side > settled.side:
+                return moved
+            push /= 3
+        return settled
+
+    def no_worse_than(self, places: Sequence[tuple[Point, float]]) -> Callable[[Spot], bool]:
+        """A test for the spots of a short cut past some places, each given with its ease."""
+        tight = [(point, ease) for point, ease in places if ease < self.distance]
+
+        def fits(spot: Spot) -> bool:
+            ease = self.ease(spot) / LENIENCE
+            return ease >= self.distance or any(ease >= own + WIDENING * max(math.dist(point, spot.foot[:3]) - self.body.radius, 0) for point, own in tight)
+
+        return fits

@@ -1,0 +1,104 @@
+"""The places that a route may pass through: a grid that is built only where a search goes.
+
+Each node's neighbours lie about as far away as the nearest wall, step or ledge does, so open ground takes a few nodes
+however large it is. A cell holds one node for each floor.
+"""
+
+from __future__ import annotations
+
+import math
+from itertools import product
+
+from ...collision.capsule import GRAZE, Capsule, Spot
+from ...collision.terrain import Foothold
+from .comfort import Comfort
+
+LEVEL_STEPS = [(i, j, 0) for i, j in product((-1, 0, 1), repeat=2)]
+FLYING_STEPS = [step for step in product((-1, 0, 1), repeat=3) if 0 in step]
+MAX_STRIDE = 4096  # cells
+TIGHT_COST = 0.35  # extra cost per length right beside a wall
+
+Cell = tuple[int, int, int]
+
+
+class Node:
+    __slots__ = ("cell", "ease", "links", "nearby", "point", "span", "spot", "stride", "toll")
+
+    def __init__(self, spot: Spot, cell: Cell, stride: int, ease: float, toll: float, span: float) -> None:
+        self.spot, self.point, self.cell, self.stride = spot, spot.foot[:3], cell, stride
+        self.ease = ease  # the gap to walls and ledges, up to what is comfortable
+        self.toll = toll  # half the cost per length of an edge that ends here
+        self.span = span  # a straight move of this length is known to be free
+        self.nearby: list[Node] | None = None
+        self.links: dict[Node, bool] = {}  # the edges that needed a cast
+
+
+class Lattice:
+    def __init__(self, comfort: Comfort, size: float, altitudes: tuple[float, float]) -> None:
+        """`size` is the side of the finest cell."""
+        self.comfort, self.body, self.size, self.altitudes = comfort, comfort.body, size, altitudes
+        self._steps = FLYING_STEPS if self.body.flies else LEVEL_STEPS
+        self._floors: dict[Cell, list[tuple[float, Node | None]]] = {}
+
+    def node(self, spot: Spot, cell: Cell | None = None) -> Node:
+        """With no cell, a node that stands apart from the grid: a start or a goal."""
+        body, size = self.body, self.size
+        if cell is None:
+            cell = round(spot.foot.x / size), round(spot.foot.y / size), round(spot.foot.z / size) if body.flies else 0
+        stride = 1 << (int(min(max((spot.room - body.radius) / size, 1), MAX_STRIDE)).bit_length() - 1)
+        ease, gap = self.comfort.ease(spot), max(spot.gap, 0.0)
+        toll = (1 + TIGHT_COST * (1 - ease / self.comfort.distance) ** 2) / 2
+        return Node(spot, cell, stride, ease, toll, min(math.sqrt(gap * (gap + 2 * body.reach)), spot.room))
+
+    def neighbours(self, node: Node) -> list[Node]:
+        """Those that might be joined to it."""
+        if node.nearby is None:
+            stride, half = node.stride, node.stride // 2
+            i, j, k = ((index + half) // stride * stride for index in node.cell)
+            found = (self._node_in((i + di * stride, j + dj * stride, k + dk * stride), node) for di, dj, dk in self._steps)
+            node.nearby = [other for other in found if other and other is not node]
+        return node.nearby
+
+    def are_joined(self, a: Node, b: Node, distance: float) -> bool:
+        if a.span + b.span > distance and (self.body.flies or abs(a.point[2] - b.point[2]) < self.body.height / 2):
+            return True
+        if b not in a.links:
+            a.links[b] = b.links[a] = self.body.cast_to(a.spot, b.spot.foot) is not None
+        return a.links[b]
+
+    def _node_in(self, cell: Cell, origin: Node) -> Node | None:
+        body, floors = self.body, self._floors.setdefault(cell, [])
+        for z, node in floors:
+            if not body.grounded or abs(z - origin.point[2]) <= body.step:
+                return node
+        x, y = cell[0] * self.size, cell[1] * self.size
+        if body.grounded:
+            foot = ground_toward(body, origin.spot.foot, x, y)
+        else:
+            low, high = self.altitudes
+            foot = Foothold(x, y, min(max(cell[2] * self.size, low), high) if body.flies else origin.point[2])
+        if foot is None:
+            return None
+        for z, node in floors:
+            if abs(z - foot.z) <= GRAZE * body.radius:
+                return node
+        spot = self.comfort.made_room(body.measure(foot), self.size / 2)
+        node = self.node(spot, cell) if spot and self._is_allowed(spot) else None
+        floors.append((foot.z, node))
+        return node
+
+    def _is_allowed(self, spot: Spot) -> bool:
+        low, high = self.altitudes
+        return low - self.body.radius / 10 <= spot.foot.z <= high + self.body.radius / 10
+
+
+def ground_toward(body: Capsule, start: Foothold, x: float, y: float) -> Foothold | None:
+    """The floor at (x, y) that `start` most likely leads to. Each ray begins under any ceiling that leaves headroom."""
+    terrain, distance = body.terrain, math.hypot(x - start.x, y - start.y)
+    count = math.ceil(distance * terrain.max_gradient / body.height) or 1
+    reach = min(body.step + distance / count * terrain.max_gradient, body.height)
+    foot: Foothold | None = start
+    for index in range(count - 1, -1, -1):
+        if foot:
+            foot = terrain.ground(x + (start.x - x) * index / count, y + (start.y - y) * index / count, foot.z + reach, foot.z - reach)
+    return foot

@@ -1,0 +1,174 @@
+"""Routes to a point and along a path, for one size of body."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.capsule import UP, Capsule, Spot
+from ...collision.scenery import Array, Point
+from ...collision.terrain import Foothold
+from ..polyline import resampled
+from .comfort import Comfort
+from .lattice import Lattice, Node
+from .search import Search, meet, nearest_to, toward_box
+
+COARSE = 5  # a first try uses cells this much larger, and is kept if it is nearly straight
+NEARLY_STRAIGHT = 1.13
+NEAR_ENOUGH = 3.0  # radii from a goal that cannot be stood on
+FIELDS_KEPT = 16
+PATH_SPACING = 1.5  # radii
+LEAD = 4  # path points by which a detour starts early and ends late
+ANY_HEIGHT = (-math.inf, math.inf)
+
+
+class Route(NamedTuple):
+    points: Array
+    is_complete: bool  # if not, it ends as near as it can
+
+
+class Planner:
+    def __init__(self, body: Capsule, wall_distance: float, altitudes: tuple[float, float] = ANY_HEIGHT) -> None:
+        self.body, self.altitudes = body, altitudes
+        self.comfort = Comfort(body, wall_distance)
+        size = body.radius * (2 if body.flies else 1)
+        self._coarse, self._fine = (Lattice(self.comfort, size * scale, altitudes) for scale in (COARSE, 1))
+        self._fields: dict[tuple[Lattice, Foothold], Search] = {}
+        self._instead: dict[Point, Spot] = {}  # the nearest place to each unreachable goal
+        self._origins: dict[Point, list[Point]] = {}
+        self._goals: dict[Point, tuple[Spot | None, bool]] = {}
+
+    def expect(self, start: Point, goal: Point) -> None:
+        """Announce a request, so that the search from a shared goal heads for everyone at once."""
+        self._origins.setdefault(goal, []).append(start)
+
+    def to_point(self, start: Spot, goal: Point, size: float = 0.0, reach: float = math.inf) -> Route:
+        """`size` is a solid goal's radius. Past `reach`, the route is left as rough as it was found."""
+        if goal not in self._goals:
+            if len(self._goals) > 4096:
+                self._goals.clear()
+            self._goals[goal] = self._standing_place(goal, start)
+        place, is_roomy = self._goals[goal]
+        if place and (points := self._connect(start, place, reach, self._origins.get(goal))) is not None:
+            return Route(points, True)
+        points = self._connect(start, self._instead[goal], reach, self._origins.get(goal)) if goal in self._instead else None
+        if points is None:
+            points = self._approach(start, goal)
+        x, y, z = points[-1] - goal
+        slack = size + (0 if is_roomy and not size else NEAR_ENOUGH * self.body.radius)
+        return Route(points, math.hypot(x, y) <= slack and abs(z) <= size + self.body.height)
+
+    def along(self, start: Spot, path: Array) -> Route:
+        """Keep to a path, and make a detour wherever it is blocked."""
+        stops = resampled(path, PATH_SPACING * self.body.radius).tolist()
+        points: list[Point] = [start.foot[:3]]
+        spots, index = [start], 0  # `spots` are the last of `points`, since the last detour
+        while index < len(stops):
+            if spot := self._walk(spots[-1], stops[index]):
+                spots.append(spot)
+                points.append(spot.foot[:3])
+                index += 1
+                continue
+            early = min(LEAD, len(spots) - 1)
+            del points[len(points) - early :], spots[len(spots) - early :]
+            detour = self._detour(spots[-1], stops, index)
+            if detour is None:
+                rest = self.to_point(spots[-1], tuple(stops[-1]))
+                return Route(np.vstack([points, rest.points[1:]]), rest.is_complete)
+            around, spot, index = detour
+            points += map(tuple, around[1:].tolist())
+            spots = [spot]
+        return Route(np.array(points), True)
+
+    def _walk(self, spot: Spot, point: list[float]) -> Spot | None:
+        """Straight to a path's point. For a walker the ground decides the height, not the path."""
+        dx, dy, dz = point[0] - spot.foot.x, point[1] - spot.foot.y, point[2] - spot.foot.z if self.body.flies else 0.0
+        if not (length := math.hypot(dx, dy, dz)):
+            return spot
+        sweep = self.body.cast(spot, (dx / length, dy / length, dz / length), length)
+        return None if sweep.normal else sweep.spot
+
+    def _detour(self, start: Spot, stops: list[list[float]], index: int) -> tuple[Array, Spot, int] | None:
+        """The way to the first stretch of the path from `index` on that can be reached, its end, and the next stop."""
+        lift = start.foot.z - stops[max(index - 1, 0)][2] if index and not self.body.flies else 0.0
+        while index < len(stops):
+            x, y, z = stops[index]
+            spot = self._measured((x, y, z + lift), start)
+            index += 1
+            if spot is None or spot.gap < 0:
+                continue
+            stretch = [spot]
+            while index < len(stops) and len(stretch) <= LEAD and (spot := self._walk(stretch[-1], stops[index])):
+                stretch.append(spot)
+                index += 1
+            if (points := self._connect(start, stretch[-1])) is not None:
+                return points, stretch[-1], index
+            while spot and index < len(stops):  # the rest of this stretch is shut in too
+                spot, index = self._walk(spot, stops[index]), index + 1
+        return None
+
+    def _measured(self, point: Point, start: Spot) -> Spot | None:
+        """The spot that a point stands for: on the floor under it, or on one that it is a little below."""
+        body, (x, y, z) = self.body, point
+        if not body.grounded:
+            return body.measure(Foothold(x, y, min(max(z, self.altitudes[0]), self.altitudes[1]) if body.flies else start.foot.z))
+        foot = body.terrain.ground(x, y, z + body.step, -1e9)
+        above = body.terrain.floors.ray((x, y, z + body.step), UP)[0]
+        if above and (foot is None or 3 * (above.z - z) < z - foot.z):
+            foot = body.terrain.ground(x, y, above.z + body.step, z)
+        return foot and body.measure(foot)
+
+    def _standing_place(self, goal: Point, start: Spot) -> tuple[Spot | None, bool]:
+        """The nearest place to stand, and whether the goal itself is one."""
+        spot = self._measured(goal, start)
+        if spot is None:
+            return None, False
+        is_perched = self.body.grounded and self.body.step < spot.foot.z - start.foot.z < self.body.height
+        return self.body.settle(spot), spot.gap >= 0 and not is_perched
+
+    def _connect(self, start: Spot, end: Spot, reach: float = math.inf, origins: list[Point] | None = None) -> Array | None:
+        here, there = start.foot[:3], end.foot[:3]
+        ends = [(spot.foot[:3], self.comfort.ease(spot)) for spot in (start, end)]
+        distance = math.dist(here, there)
+        if distance < 2 * reach and self.body.cast_to(start, end.foot, self.comfort.no_worse_than(ends)):
+            return np.array([here, there])
+        for lattice, limit in ((self._coarse, NEARLY_STRAIGHT * distance), (self._fine, math.inf)):
+            outward = Search(lattice, lattice.node(start), toward_box(there, there))
+            if chain := meet(outward, self._field(lattice, end, origins or [here]), limit):
+                return self._pulled(chain, reach)
+        return None
+
+    def _field(self, lattice: Lattice, end: Spot, origins: list[Point]) -> Search:
+        field = self._fields.pop((lattice, end.foot), None)
+        if field is None:
+            field = Search(lattice, lattice.node(end), toward_box(np.min(origins, axis=0).tolist(), np.max(origins, axis=0).tolist()))
+        self._fields[lattice, end.foot] = field
+        if len(self._fields) > FIELDS_KEPT:
+            del self._fields[next(iter(self._fields))]
+        return field
+
+    def _approach(self, start: Spot, goal: Point) -> Array:
+        lattice = self._fine
+        chain = nearest_to(Search(lattice, lattice.node(start), toward_box(goal, goal)), goal)
+        self._instead[goal] = chain[-1].spot
+        return self._pulled(chain, math.inf)
+
+    def _pulled(self, chain: list[Node], reach: float) -> Array:
+        """Cut out every node that can be seen past without a loss of comfort."""
+
+        def sees(first: int, last: int) -> bool:
+            fits = self.comfort.no_worse_than([(node.point, node.ease) for node in chain[first : last + 1]])
+            return self.body.cast_to(chain[first].spot, chain[last].spot.foot, fits) is not None
+
+        kept, anchor, end = [chain[0].point], 0, len(chain) - 1
+        while anchor < end and reach > 0:
+            horizon = next((i for i in range(anchor + 1, end) if math.dist(kept[-1], chain[i].point) > reach), end)
+            seen, unseen, guess = anchor + 1, horizon + 1, horizon
+            while unseen - seen > 1:
+                seen, unseen = (guess, unseen) if sees(anchor, guess) else (seen, guess)
+                guess = (seen + unseen) // 2
+            reach -= math.dist(kept[-1], chain[seen].point)
+            kept.append(chain[anchor := seen].point)
+        return np.array(kept + [node.point for node in chain[anchor + 1 :]])
