@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -60,6 +61,17 @@ class Capsule:
         self._blocking = [(surface, low) for surface, low in blocking if surface]
         # A ceiling is gentle, so it can only touch the upper cap this close to the crown.
         self._crown_reach = self.reach * math.sqrt(2 - 2 * terrain.min_floor_normal)
+
+    def among(self, obstacles: Surface) -> Capsule:
+        """The same body with more things in its way."""
+        other = copy.copy(self)
+        other._blocking = [*self._blocking, (obstacles, self.low)]
+        return other
+
+    def nearest_name(self, foot: Foothold) -> str:
+        middle = foot.x, foot.y, foot.z + (self.low + self.high) / 2
+        surfaces = [surface for surface, _ in self._blocking] or [self.terrain.floors]
+        return self.terrain.name_near(min(surfaces, key=lambda surface: surface.nearest(middle)[3]), middle)
 
     def stand(self, x: float, y: float, z: float) -> Spot | None:
         """The spot at a point that is on the ground, give or take a step."""

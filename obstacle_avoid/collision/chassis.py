@@ -93,6 +93,9 @@ class Chassis:
         return self.move(pose, pose.x + chord * math.cos(heading), pose.y + chord * math.sin(heading), pose.yaw + turn)
 
     def touches(self, pose: Pose, margin: float) -> bool:
+        return self.touched(pose, margin) is not None
+
+    def touched(self, pose: Pose, margin: float = 0.0) -> Surface | None:
         size, matrix = self.footprint, None
         x, y = pose.ahead(size.middle)
         z = pose.z + pose.climb * size.middle
@@ -102,8 +105,8 @@ class Chassis:
                 continue
             matrix = matrix or pose.matrix()
             if self.overlaps(surface, matrix, margin, bottom):
-                return True
-        return False
+                return surface
+        return None
 
     def overlaps(self, surface: Surface, matrix: Matrix, margin: float, bottom: float) -> bool:
         """Whether the box, carried into the surface's space by `matrix`, crosses it."""

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from .scenery import Array, Mesh
 from .surface import Surface, face_normals
 
+WORTH_WAITING = 12.0  # seconds. Whatever stands still for longer is gone round
 TREES_KEPT = 256  # a deforming mesh needs a tree per frame, but only for the frames being looked at
 
 
@@ -19,16 +21,15 @@ class Mover:
     Trees are built in the mover's own space, so one that does not deform needs only one.
     """
 
-    def __init__(self, name: str, meshes: Sequence[Mesh | None], matrices: Array) -> None:
+    def __init__(self, name: str, meshes: Sequence[Mesh | None], matrices: Array, fps: float) -> None:
         self.name, self._meshes = name, meshes
         # Distances must survive the trip into the tree's space, so any stretch goes into the vertices.
-        rotations, stretches = zip(*(np.linalg.qr(matrix[:3, :3]) for matrix in matrices))
-        signs = np.where(np.diagonal(np.array(stretches), axis1=1, axis2=2) < 0, -1.0, 1.0)
-        self._stretches = np.array(stretches) * signs[:, :, None]
+        rotations, stretches = np.linalg.qr(matrices[:, :3, :3])
+        signs = np.where(np.diagonal(stretches, axis1=1, axis2=2) < 0, -1.0, 1.0)
+        self._stretches = stretches * signs[:, :, None]
         rigid = matrices.copy()
-        rigid[:, :3, :3] = np.array(rotations) * signs[:, None, :]
-        self._to_world = [Matrix(matrix.tolist()) for matrix in rigid]
-        self._to_local = [matrix.inverted() for matrix in self._to_world]
+        rigid[:, :3, :3] = rotations * signs[:, None, :]
+        self._to_local = [Matrix(matrix) for matrix in np.linalg.inv(rigid).tolist()]
         self._surfaces: dict[tuple[bytes, bytes], Surface] = {}
 
         self.low, self.high = np.full((len(meshes), 3), np.inf), np.full((len(meshes), 3), -np.inf)
@@ -42,7 +43,14 @@ class Mover:
         changes = [
             f for f in range(1, len(meshes)) if meshes[f] is not meshes[f - 1] or (matrices[f] != matrices[f - 1]).any()
         ]
-        self.rests_from = changes[-1] if changes else 0
+        self._changes, self._patience = np.array([*changes, math.inf]), WORTH_WAITING * fps
+
+    def bounds(self, frames: Array) -> tuple[Array, Array]:
+        frames = np.minimum(frames, len(self._meshes) - 1)
+        return self.low[frames], self.high[frames]
+
+    def stays_put(self, frame: int) -> bool:
+        return bool(self._changes[np.searchsorted(self._changes, frame, "right")] > frame + self._patience)
 
     def placed(self, frame: int) -> tuple[Surface, Matrix] | None:
         """The tree on a frame, and the matrix into its space."""
@@ -62,6 +70,3 @@ class Mover:
             triangles = mesh.triangles[face_normals(vertices, mesh.triangles)[1]]
             self._surfaces[key] = Surface(vertices, triangles, np.zeros(len(triangles), "i4"))
         return self._surfaces[key], self._to_local[frame]
-
-    def to_world(self, frame: int, point: Vector) -> Vector:
-        return self._to_world[min(frame, len(self._meshes) - 1)] @ point

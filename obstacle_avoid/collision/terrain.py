@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .rims import rim_slivers
-from .scenery import Array, Piece, centre_of_detail, merged
+from .scenery import Array, Piece, Point, centre_of_detail, merged
 from .surface import Surface, face_normals
 
 DOWN = (0.0, 0.0, -1.0)
@@ -74,6 +74,9 @@ class Terrain:
         # Across a crease, the rise lies between what the two faces predict. The rest is a step.
         before, after = slope_x * dx + slope_y * dy, end.slope_x * dx + end.slope_y * dy
         return end if min(before, after) - step <= end.z - z <= max(before, after) + step else None
+
+    def name_near(self, surface: Surface, point: Point) -> str:
+        return self.piece_at(surface, surface.nearest(point)[2]).name
 
     def piece_at(self, surface: Surface, face: int) -> Piece:
         return self.pieces[surface.owners[face]]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-import zlib
+import hashlib
+import math
+import struct
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +13,9 @@ from bpy.types import Object, Scene
 
 from ..collision.scenery import Array, Piece
 from ..collision.terrain import Scenery
+from ..sim.shot import Goal
 from .channels import Mount
+from .checks import moving_constraints
 from .evaluation import evaluate, metre_of
 from .goals import GoalReader
 from .meshes import MeshReader
@@ -53,23 +57,43 @@ class ActorReader:
             space = timeline.matrices(obj.parent) @ np.array(obj.matrix_parent_inverse)
         else:  # this also holds under a bone, a vertex or a curve
             space = timeline.matrices(obj) @ np.linalg.pinv(bases)
-        return Mount(obj, space, bases[:1]), space[0] @ bases[0]
+        if settings_of(obj).goal != "ANIMATION":
+            return Mount(obj, space, bases[:1]), space[0] @ bases[0]
+        # Whatever constraints do is baked into the channels, and the bake then holds them at no influence.
+        held = [constraint.path_from_id("influence") for constraint in moving_constraints(obj)]
+        if held:
+            bases = np.linalg.pinv(space) @ timeline.matrices(obj)
+        return Mount(obj, space, bases, is_animated=True, held=held), space[0] @ bases[0]
+
+    def animation(self, mount: Mount, point: Array, yaw: float) -> Goal:
+        """Where an object's own animation takes a point that it carries, and how it turns."""
+        matrices = mount.space @ mount.basis
+        moves = matrices @ np.linalg.inv(matrices[0])
+        ahead = moves[:, :3, :3] @ (math.cos(yaw), math.sin(yaw), 0)
+        yaws = np.unwrap(np.arctan2(ahead[:, 1], ahead[:, 0]))
+        return Goal("ANIMATION", moves[:, :3, :3] @ point + moves[:, :3, 3] - self.origin, yaws=yaws - yaws[0] + yaw)
 
     def common(self, obj: Object, values: dict[str, float], position: Array, yaw: float) -> dict[str, Any]:
         """The fields of an ActorSpec."""
         settings, keyed = settings_of(obj), self.timeline.speeds(obj)
+        # Each actor draws from its own name, so adding another reshuffles nobody.
+        digest = hashlib.sha256(f"{self._seed} {obj.name_full}".encode()).digest()
+        seed, *draws = struct.unpack("8I", digest)
+        for_speed, for_start, for_target = (draw / 2**32 for draw in draws[:3])
+        start = (settings.start_frame or self._first_frame) - self._first_frame
         return {
             "name": obj.name_full,
             "position": position,
             "yaw": yaw,
-            "goal": self._goals.read(obj),
-            "speed": np.array([values["speed"]]) if keyed is None else keyed,
+            "goal": self._goals.read(obj, position, values["wander_radius"], for_target),
+            "speed": (np.array([values["speed"]]) if keyed is None else keyed)
+            * (1 + settings.speed_variation * (2 * for_speed - 1)),
             "start_speed": settings.start_speed,
-            "start_frame": settings.start_frame - self._first_frame if settings.start_frame else 0,
+            "start_frame": max(start, 0) + int(for_start * (settings.start_variation + 1)),
             "acceleration": values["acceleration"],
             "planning": settings.use_planning,
             "max_slope": settings.max_slope,
             "wall_distance": values["wall_distance"],
             "priority": settings.priority,
-            "seed": zlib.crc32(f"{self._seed} {obj.name_full}".encode()),
+            "seed": seed,
         }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..collision.terrain import Terrain
 from ..sim.motion import AgentMotion
 from ..sim.shot import AgentSpec
 from .actors import ActorReader
-from .channels import ANGLE_TOLERANCE, Channel, Mount, turns_about
+from .channels import ANGLE_TOLERANCE, Channel, Mount, rows, turns_about
 from .fitting import Figure, agent_defaults, figure_of, yaw_of
 from .keys import Performance
 from .settings import settings_of
@@ -28,10 +28,26 @@ EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty 
 @dataclass(frozen=True)
 class AgentPuppet:
     mount: Mount
-    yaw: float  # in which the unbaked object faces
-    offset: Array  # from the feet to the object's origin, at that yaw
+    yaw: Array  # a Series of the way that the unbaked object faces
+    offset: Array  # and one of the way from its feet to its origin
     tolerance: float
     euler: Array | None  # the unbaked rotation, if turning the object only adds to its Z angle
+
+    def performance(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> Performance:
+        obj, yaw, offset = self.mount.obj, motion.yaw[frames, index], rows(self.offset, frames)
+        turn = yaw - rows(self.yaw, frames)
+        location = motion.position[frames, index] + origin
+        location += (turns_about(2, turn) @ offset[:, :, None])[:, :, 0] if offset[:, :2].any() else offset
+        if self.euler is None:
+            banked = turns_about(2, yaw) @ turns_about(0, -motion.bank[frames, index]) @ turns_about(2, turn - yaw)
+            return Performance(obj, self.mount.channels(location, banked, frames, self.tolerance))
+        # As `Mount.channels` would have it, many times faster for a crowd.
+        rotation = np.empty_like(location)
+        rotation[:] = self.euler
+        rotation[:, 2] += turn
+        return Performance(
+            obj, [Channel("location", location, self.tolerance), Channel("rotation_euler", rotation, ANGLE_TOLERANCE)]
+        )
 
 
 def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet]:
@@ -39,11 +55,12 @@ def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet
     figure = figure_of(obj, reader.points(obj), matrix, reader.metre)
     values, flies = agent_defaults(settings, figure), settings.movement == "FLY"
     feet, height, grounded = figure.feet - reader.origin, values["height"], False
-    if flies and not figure.has_shape:
+    if (flies or mount.is_animated) and not figure.has_shape:
+        height = height if flies or settings.is_property_set("height") else 2 * values["radius"]
         feet[2] -= height / 2
     offset = matrix[:3, 3] - reader.origin - feet
     if (
-        not flies
+        not (flies or mount.is_animated)
         and (level := ground_level(reader.scenery.terrain(settings.max_slope), feet, figure, values)) is not None
     ):
         if not figure.has_shape and feet[2] - level > values["step_height"]:
@@ -52,7 +69,12 @@ def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet
         feet[2], grounded = level, True
 
     common = reader.common(obj, values, feet, yaw_of(obj, matrix))
-    altitudes = (-math.inf, math.inf)
+    yaws, offsets, altitudes = np.array([common["yaw"]]), offset[None], (-math.inf, math.inf)
+    if mount.is_animated:  # the middle is followed, since feet that tumble with the object would not stay below it
+        middle = np.array([0, 0, min(height, figure.height) / 2])
+        goal = reader.animation(mount, feet + reader.origin + middle, common["yaw"])
+        common["goal"] = goal = replace(goal, points=goal.points - middle)
+        yaws, offsets = goal.yaws, (mount.space @ mount.basis)[:, :3, 3] - reader.origin - goal.points
     if flies:  # it is the origin, not the underside, that flies to a goal
         if offset[2] and common["goal"].kind in {"TARGET", "PATH"}:
             common["goal"] = replace(common["goal"], points=common["goal"].points - (0, 0, offset[2]))
@@ -70,10 +92,13 @@ def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet
         altitudes=altitudes,
     )
     is_simple = (
-        not flies and obj.parent is None and obj.rotation_mode in {"XYZ", "YXZ"} and not any(obj.delta_rotation_euler)
+        not flies
+        and obj.parent is None
+        and obj.rotation_mode in {"XYZ", "YXZ"}
+        and not any((*obj.delta_rotation_euler, *obj.delta_location))
     )
-    euler = np.array(obj.rotation_euler[:]) if is_simple and len(mount.basis) == 1 else None
-    return spec, AgentPuppet(mount, spec.yaw, offset, THINNING * spec.radius, euler)
+    euler = np.array(obj.rotation_euler[:]) if is_simple and not mount.is_animated else None
+    return spec, AgentPuppet(mount, yaws, offsets, THINNING * spec.radius, euler)
 
 
 def ground_level(terrain: Terrain, feet: Array, figure: Figure, values: dict[str, float]) -> float | None:
@@ -83,36 +108,6 @@ def ground_level(terrain: Terrain, feet: Array, figure: Figure, values: dict[str
     ground = terrain.ground(x, y, z + max(values["step_height"], 0.02 * height), z - drop)
     ground = ground or terrain.ground(x, y, z + 0.75 * height, z)
     return ground.z if ground else None
-
-
-def agent_performances(
-    puppets: list[AgentPuppet], motion: AgentMotion, origin: Array, frames: slice
-) -> Iterator[Performance]:
-    if not puppets:
-        return
-    turn = motion.yaw[frames] - [puppet.yaw for puppet in puppets]
-    origins = motion.position[frames] + origin
-    offsets = np.array([puppet.offset for puppet in puppets])
-    origins[:, :, 2] += offsets[:, 2]
-    for index, puppet in enumerate(puppets):
-        obj, location = puppet.mount.obj, origins[:, index]
-        if puppet.offset[0] or puppet.offset[1]:
-            location = location + turns_about(2, turn[:, index]) @ (*puppet.offset[:2], 0)
-        if puppet.euler is not None:  # as `Mount.channels` would have it, many times faster for a crowd
-            rotation = np.empty_like(location)
-            rotation[:] = puppet.euler
-            rotation[:, 2] += turn[:, index]
-            location = location - obj.delta_location[:]
-            channels = [
-                Channel("location", location, puppet.tolerance),
-                Channel("rotation_euler", rotation, ANGLE_TOLERANCE),
-            ]
-        else:
-            banked = turns_about(2, motion.yaw[frames, index]) @ turns_about(0, -motion.bank[frames, index])
-            channels = puppet.mount.channels(
-                location, banked @ turns_about(2, np.array(-puppet.yaw)), frames, puppet.tolerance
-            )
-        yield Performance(obj, channels)
 
 
 def hierarchy_roots(selection: Iterable[Object], children: dict[Object, list[Object]]) -> list[Object]:

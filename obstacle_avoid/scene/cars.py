@@ -15,6 +15,7 @@ from ..sim.motion import CarMotion
 from ..sim.shot import CarSpec, SensorSpec, SpringSpec, WheelSpec
 from .actors import ActorReader
 from .channels import Channel, Mount, turns_about, unscaled
+from .evaluation import fps_of
 from .fitting import car_defaults, yaw_of
 from .keys import Performance
 from .rigs.drive import Rig, rig_of
@@ -94,8 +95,13 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarPuppet]:
     build = build_of(obj, reader.points(obj), matrix)
     values = car_defaults(settings, build.footprint, reader.metre)
     yaw = math.atan2(build.frame[1, 0], build.frame[0, 0])
+    common = reader.common(obj, values, build.frame[:3, 3] - reader.origin, yaw)
+    if mount.is_animated:  # its keys give the way and the timing, but it still drives as a car
+        common["goal"] = goal = reader.animation(mount, build.frame[:3, 3], yaw)
+        common["start_speed"] = math.dist(*goal.points[[0, min(1, len(goal.points) - 1)]]) * fps_of(reader.scene)
+        mount = replace(mount, basis=mount.basis[:1], is_animated=False)
     spec = CarSpec(
-        **reader.common(obj, values, build.frame[:3, 3] - reader.origin, yaw),
+        **common,
         footprint=replace(build.footprint, step=max(values["step_height"], 0.02 * build.footprint.height)),
         wheels=build.wheels,
         sensors=sensors_of(obj, values),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -56,6 +57,8 @@ class Mount:
     obj: Object
     space: Array  # from the channels' space to the world
     basis: Array  # the channels before the bake, with their deltas
+    is_animated: bool = False  # the unbaked motion is the goal
+    held: Sequence[str] = ()  # data paths that the bake keys at zero
 
     def channels(self, origins: Array, turns: Array, frames: slice, tolerance: float) -> list[Channel]:
         """Put the origin at `origins`, and turn the unbaked orientation by `turns`, both in world space."""
@@ -64,12 +67,13 @@ class Mount:
         location = (inverse[:, :3, :3] @ (origins - space[:, :3, 3])[:, :, None])[:, :, 0] - obj.delta_location[:]
 
         signs = np.where(np.multiply(obj.scale[:], obj.delta_scale[:]) < 0, -1, 1)
-        unbaked = rows(self.space[: len(self.basis)], frames)  # a still object starts as its parent has it at first
+        unbaked = space if self.is_animated else self.space[:1]
         world = turns @ unscaled(unbaked[:, :3, :3]) @ unscaled(rows(self.basis, frames)[:, :3, :3] * signs)
         local = np.array(delta_rotation(obj)).T @ unscaled(space[:, :3, :3]).transpose(0, 2, 1) @ world
         return [
             Channel("location", location, tolerance / float(np.abs(space[:, :3, :3]).sum(axis=2).max())),
             Channel(rotation_path(obj), rotation_values(obj, local), ANGLE_TOLERANCE / 2),
+            *(Channel(path, np.zeros((len(origins), 1)), 0.01) for path in self.held),
         ]
 
 

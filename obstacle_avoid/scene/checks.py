@@ -54,10 +54,17 @@ def goal_problem(scene: Scene, actor: Object) -> str | None:
         return f'is under "{carrier.name}", which is an actor too. Set the role of one of them to Automatic'
     if settings.use_altitude_range and settings.min_altitude > settings.max_altitude:
         return "has a Min Altitude above its Max Altitude. Swap them"
-    if settings.goal not in {"TARGET", "PATH"}:
-        return None
+    if settings.goal == "COLLECTION":
+        if not (settings.targets and settings.targets.all_objects):
+            return "has no targets. Choose a collection with objects in it"
+        return next(
+            filter(None, (aim_problem(scene, actor, "target", goal) for goal in settings.targets.all_objects)), None
+        )
     noun = settings.goal.lower()
-    goal = getattr(settings, noun)
+    return aim_problem(scene, actor, noun, getattr(settings, noun)) if noun in {"target", "path"} else None
+
+
+def aim_problem(scene: Scene, actor: Object, noun: str, goal: Object | None) -> str | None:
     if goal is None:
         return f"has no {noun}. Choose one, or press Add {noun.title()}"
     if actor_of(goal) == actor:
@@ -74,8 +81,8 @@ def moving_constraints(actor: Object) -> list:
 def override_problem(actor: Object) -> str | None:
     """Whatever would win over baked keys."""
     for constraint in moving_constraints(actor):
-        if constraint.influence > 0:
-            return f'has a constraint, "{constraint.name}", that would override the bake. Disable it'
+        if constraint.influence > 0 and settings_of(actor).goal != "ANIMATION":
+            return f'has a constraint, "{constraint.name}", that would override the bake. Disable it, or set the goal to Animation'
     body = actor.rigid_body
     if body and body.type == "ACTIVE" and not body.kinematic:
         return "is a rigid body, which would override the bake. Tick Animated in its rigid body settings"

@@ -72,6 +72,7 @@ def agent_defaults(settings: Any, figure: Figure) -> dict[str, float]:
         "acceleration": chosen(settings, "acceleration", 1.5 * max(speed, 1.4 * height / PERSON_HEIGHT)),
         "step_height": chosen(settings, "step_height", 0.15 * height),
         "wall_distance": chosen(settings, "wall_distance", radius),
+        "wander_radius": chosen(settings, "wander_radius", 4.5 * height),
     }
 
 
@@ -85,6 +86,7 @@ def car_defaults(settings: Any, size: Footprint, metre: float) -> dict[str, floa
         "cornering": 4.5 * scale,
         "step_height": size.step,
         "wall_distance": 0.8 * size.half_width,
+        "wander_radius": 10 * size.length,
         "sensor_length": 12.0 * scale,
         "sensor_ahead": size.nose,
         "sensor_width": 2 * size.half_width,

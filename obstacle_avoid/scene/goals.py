@@ -24,6 +24,8 @@ def objects_aimed_at(actor: Object, family: Family) -> list[Object]:
     settings = settings_of(actor)
     if settings.goal == "TARGET" and settings.target:
         return [settings.target]
+    if settings.goal == "COLLECTION":
+        return sorted(settings.targets.all_objects, key=lambda obj: obj.name_full)
     if settings.goal == "PATH" and settings.path:
         return [settings.path] + ([] if settings.path.type == "CURVE" else family.children[settings.path])
     return []
@@ -38,12 +40,19 @@ class GoalReader:
         self._solids, self._actors = solids, set(actors)
         self._goals: dict[tuple[str, Object], Goal] = {}
 
-    def read(self, actor: Object) -> Goal:
+    def read(self, actor: Object, start: Array, wander_radius: float, chance: float) -> Goal:
+        """`chance` is the actor's own random number, from 0 to 1."""
         settings = settings_of(actor)
-        if settings.goal == "TARGET":
-            goal = self._shared("TARGET", settings.target, actor)
+        if settings.goal == "WANDER":
+            return Goal("WANDER", start[None].copy(), size=wander_radius)
+        if settings.goal in {"TARGET", "COLLECTION"}:
+            targets = objects_aimed_at(actor, self.family)
+            target = targets[int(chance * len(targets))]
+            if len(targets) > 1 and settings.target_choice == "NEAREST":
+                target = min(targets, key=lambda obj: math.dist(self._shared("TARGET", obj, actor).points[0], start))
+            goal = self._shared("TARGET", target, actor)
             if settings.role == "CAR" and settings.use_target_facing:
-                return replace(goal, facing=level_forward(self.timeline.matrices(settings.target)[-1], "AUTO"))
+                return replace(goal, facing=level_forward(self.timeline.matrices(target)[-1], "AUTO"))
             return goal
         return self._shared("PATH", settings.path, actor) if settings.goal == "PATH" else Goal(settings.goal)
 

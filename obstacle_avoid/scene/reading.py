@@ -16,7 +16,7 @@ from ..sim.motion import Motion
 from ..sim.shot import Shot
 from . import cache, changes, snapshots
 from .actors import ActorReader
-from .agents import AgentPuppet, agent_performances, read_agent
+from .agents import AgentPuppet, read_agent
 from .cars import CarPuppet, read_car
 from .channels import rotation_path
 from .checks import check_actors, check_transform
@@ -43,7 +43,8 @@ class Reading:
 
     def performances(self, motion: Motion, frames: slice = slice(None)) -> Iterator[Performance]:
         origin = self.shot.scenery.origin
-        yield from agent_performances(self.agents, motion.agents, origin, frames)
+        for index, agent in enumerate(self.agents):
+            yield agent.performance(motion.agents, index, origin, frames)
         for puppet, own in zip(self.cars, motion.cars):
             yield puppet.performance(own, origin, frames)
 
@@ -88,7 +89,7 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
 
     shot = Shot(
         scenery,
-        [as_mover(frames, len(timeline.frames), scenery.origin) for frames in movers],
+        [as_mover(frames, len(timeline.frames), scenery.origin, fps_of(scene)) for frames in movers],
         [spec for spec, _ in agents],
         [spec for spec, _ in cars],
         scene.frame_start,
@@ -100,7 +101,7 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
 
 
 def needs_recording(actor: Object) -> bool:
-    return actor.parent is not None
+    return actor.parent is not None or settings_of(actor).goal == "ANIMATION"
 
 
 def pieces_of(items: list[Item], owners: set[Object]) -> dict[Object, list[Piece]]:
@@ -137,8 +138,10 @@ def split_scenery(
     return cache.scenery_of(still), moving
 
 
-def as_mover(frames: dict[int, Piece], count: int, origin: Array) -> Mover:
+def as_mover(frames: dict[int, Piece], count: int, origin: Array, fps: float) -> Mover:
     any_piece = next(iter(frames.values()))
     matrices = np.array([frames.get(frame, any_piece).matrix for frame in range(count)])
     matrices[:, :3, 3] -= origin
-    return Mover(any_piece.name, [frames[frame].mesh if frame in frames else None for frame in range(count)], matrices)
+    return Mover(
+        any_piece.name, [frames[frame].mesh if frame in frames else None for frame in range(count)], matrices, fps
+    )

@@ -32,6 +32,13 @@ GOALS = [
     ("FORWARD", "Forward", "Keep going, deflected by whatever is in the way", 0),
     ("TARGET", "Target", "Go to an object and stop", 1),
     ("PATH", "Path", "Follow a curve or waypoints", 2),
+    ("ANIMATION", "Animation", "Keep to the object's own animation, and leave it only to avoid something", 3),
+    ("COLLECTION", "Targets", "Go to one of the objects in a collection", 4),
+    ("WANDER", "Wander", "Stroll from one random place to the next", 5),
+]
+TARGET_CHOICES = [
+    ("NEAREST", "Nearest", "Take the target that is nearest at the start, as the crow flies", 0),
+    ("RANDOM", "Random", "Let the scene's seed choose", 1),
 ]
 MOVEMENTS = [
     ("WALK", "Walk", "Keep to the ground", 0),
@@ -128,6 +135,9 @@ class ObjectSettings(bpy.types.PropertyGroup):
         path: link(
             "Path", "Pick a curve, or the parent of waypoints in name order", bpy.types.Object, poll=is_another_object
         )
+        targets: link("Targets", "Pick a collection of objects to choose from", bpy.types.Collection)
+        target_choice: choice("Choose", "Set how one of the targets is chosen", TARGET_CHOICES)
+        wander_radius: length("Wander Radius", "Stay within this distance of the start", 8.0, 1e-5)
         use_planning: switch(
             "Route Planning", "Search for a way round the scenery, instead of only reacting to it", True
         )
@@ -143,6 +153,10 @@ class ObjectSettings(bpy.types.PropertyGroup):
         )
         start_speed: number("Start Speed", "Be under way already on the first frame", 0.0, unit="VELOCITY")
         start_frame: integer("Start Frame", "Stand still until this frame")
+        start_variation: integer("Start Variation", "Wait up to this many frames longer, at random", min=0)
+        speed_variation: number(
+            "Speed Variation", "Go faster or slower by up to this share, at random", 0.0, max=0.9, subtype="FACTOR"
+        )
         acceleration: acceleration("Acceleration", "Set how quickly speed is gained. Low values feel heavy", 2.0)
         max_slope: angle("Max Slope", "Treat steeper faces as walls", 50, 5, 70)
         step_height: length("Step Height", "Step onto and off anything up to this high, and go round the rest", 0.27)
@@ -159,6 +173,12 @@ class ObjectSettings(bpy.types.PropertyGroup):
         use_altitude_range: switch("Altitude Range", "Plan flights between two heights only", False)
         min_altitude: length("Min Altitude", "Plan no lower than this world height", 0.0, -1e9)
         max_altitude: length("Max Altitude", "Plan no higher than this world height", 10.0, -1e9)
+
+        walk_action: link(
+            "Walk", "Pick a cycle that walks on the spot, to be retimed by the distance travelled", bpy.types.Action
+        )
+        idle_action: link("Idle", "Pick an action to play while standing", bpy.types.Action)
+        stride: length("Stride", "Set the distance that one cycle covers. At zero it is measured from the feet", 0.0)
 
         braking: acceleration("Braking", "Set how hard the car brakes in ordinary driving", 4.0)
         cornering: acceleration("Cornering", "Limit sideways acceleration. Low values slow the car more for bends", 4.5)

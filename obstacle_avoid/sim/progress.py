@@ -21,6 +21,7 @@ class Progress:
         self.stalled = np.zeros(count)  # seconds
         self.arrived, self.unreachable = np.zeros(count, bool), np.zeros(count, bool)
         self.arrived_at = np.full(count, NEVER)
+        self.contacts: dict[int, tuple[int, str]] = {}  # the first of each actor, and with what
         self.troubles: dict[int, list[int]] = {}  # the frames on which each actor was found stalled
 
     def update(self, frame: int, remaining: Array, is_waiting: Array) -> None:
@@ -31,6 +32,9 @@ class Progress:
         for index in np.flatnonzero((before <= TROUBLE_AFTER) & (self.stalled > TROUBLE_AFTER)).tolist():
             self.troubles.setdefault(index, []).append(frame)
         self.arrived_at = np.where(self.arrived, np.where(self.arrived_at == NEVER, frame, self.arrived_at), NEVER)
+
+    def note_contact(self, index: int, frame: int, name: str) -> None:
+        self.contacts.setdefault(index, (frame, name))
 
     def rebase(self, index: int) -> None:
         """Measure from a new figure, because the way changed and not the actor's place on it."""

@@ -31,6 +31,7 @@ class Goal:
     is_begun: bool = False  # the actor is part of the way along already
     size: float = 0.0  # how far a solid target reaches from its origin, or how far to wander
     facing: float | None = None  # the yaw in which a car parks
+    yaws: Array = field(default_factory=lambda: np.zeros(1))  # a Series of the way that an animation faces
     leader: str | None = None  # the actor that is the target
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..collision.capsule import FAR
@@ -12,6 +14,7 @@ from .motion import Motion, Outcome
 from .polyline import norms
 from .progress import NEVER, Progress
 from .shot import Shot
+from .surroundings import Surroundings
 
 
 class Simulation:
@@ -20,8 +23,9 @@ class Simulation:
         self.shot, self.frame = shot, frame
         self.motion = Motion(shot)
         self.agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
-        self.flock = Flock(shot, self._locate) if shot.agents else None
+        self.flock = Flock(shot, frame, self._locate) if shot.agents else None
         self.cars = [Car(shot, spec, self._locate) for spec in shot.cars]
+        self._surroundings = Surroundings(shot, self.cars, self.flock)
         self._record()
 
     @property
@@ -29,10 +33,11 @@ class Simulation:
         return self.frame >= self.shot.frame_count - 1
 
     def step(self) -> None:
-        for car in self.cars:
-            car.step(self.frame)
+        """Cars go first, in order of priority, since an agent can react within the frame and a car cannot."""
+        for car in self._surroundings.cars_by_rank:
+            car.step(self.frame, self._surroundings.of_car(car, self.frame))
         if self.flock:
-            self.flock.step(self.frame)
+            self.flock.step(self.frame, self._surroundings.of_agents(self.frame))
         self.frame += 1
         self._record()
 
@@ -42,24 +47,27 @@ class Simulation:
             distances = norms(np.diff(self.motion.agents.position[done], axis=0)).sum(axis=0).tolist()
             clearances = self.flock.guard.least_clearance.tolist()
             for index, spec in enumerate(self.shot.agents):
-                clearance = clearances[index] if clearances[index] < FAR / 2 else None
+                clearance = clearances[index] if clearances[index] < FAR / 2 else math.inf
                 results[spec.name] = self._outcome(self.flock.guide.progress, index, distances[index], clearance)
         for car, motion in zip(self.cars, self.motion.cars):
             distance = float(norms(np.diff(motion.position[done], axis=0)).sum())
-            clearance = car.least_clearance if car.least_clearance < car.clearance_limit else None
+            clearance = car.least_clearance if car.least_clearance < car.clearance_limit else math.inf
             results[car.spec.name] = self._outcome(car.progress, 0, distance, clearance)
         return results
 
-    def _outcome(self, progress: Progress, index: int, distance: float, clearance: float | None) -> Outcome:
+    def _outcome(self, progress: Progress, index: int, distance: float, clearance: float) -> Outcome:
         status, first = progress.status(index), self.shot.first_frame
         stopped = progress.gained_at[index] if progress.arrived_at[index] == NEVER else progress.arrived_at[index]
+        contact = progress.contacts.get(index)
         return Outcome(
             status,
             arrival_frame=first + int(stopped) if status == "arrived" else None,
             stuck_frame=first + int(stopped) if status in {"blocked", "unreachable"} else None,
             distance=distance,
-            least_clearance=clearance,
+            least_clearance=clearance if clearance < math.inf else None,
             trouble_frames=[first + frame for frame in progress.troubles.get(index, ())],
+            contact_frame=first + contact[0] if contact else None,
+            contact_object=contact[1] if contact else None,
         )
 
     def _locate(self, name: str) -> Array:

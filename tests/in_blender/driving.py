@@ -43,7 +43,7 @@ def send(kind, value, dx=0, **more):
 def press(kind, **more):
     send("MOUSEMOVE", "NOTHING")
     send(kind, "PRESS", **more)
-    send(kind, "RELEASE", **more)
+    send(kind, "RELEASE")
     yield from turns(3)
 
 

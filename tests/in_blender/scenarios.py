@@ -123,7 +123,7 @@ def test_a_changed_setting_takes_effect():
 
 def test_an_exception_cleans_up():
     yield from previewing()
-    job().rehearsal.simulation.flock.guide = None
+    job().rehearsal.simulation.step = None
     yield from left_nothing()
 
 

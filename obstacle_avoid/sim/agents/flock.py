@@ -6,49 +6,96 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...collision.capsule import SKIN
 from ...collision.scenery import Array
 from ..easing import frames_per_thought
+from ..hazards import Hazard
 from ..motion import AgentMotion
 from ..polyline import norms
 from ..shot import Shot
-from . import locomotion
+from . import locomotion, spacing
+from .crowd import Crowd
 from .deflection import Deflector
+from .dodging import Dodger
 from .guard import Guard
 from .guide import Guide
+from .right_of_way import RightOfWay
 from .state import Agents
+from .timing import Timing
 
 
 class Flock:
-    def __init__(self, shot: Shot, locate: Callable[[str], Array]) -> None:
-        self.shot = shot
-        self.agents = Agents(shot)
-        self.guard = Guard(self.agents)
-        self.guide = Guide(shot, self.agents, self.guard, locate)
-        self.deflector = Deflector(self.agents, self.guard)
-        self._period = frames_per_thought(shot.fps)
+    def __init__(self, shot: Shot, frame: int, locate: Callable[[str], Array]) -> None:
+        self.shot, self._period, self._first = shot, frames_per_thought(shot.fps), frame
+        self.agents = agents = Agents(shot)
+        self.guard = Guard(agents)
+        self.timing = Timing(agents, frame)
+        self.guide = Guide(shot, agents, self.guard, self.timing, locate)
+        self.deflector = Deflector(agents, self.guard)
+        self.dodger = Dodger(agents)
+        self.crowd = Crowd(agents, self.guard, self.dodger, self._period)
+        self.right_of_way = RightOfWay(agents)
+        for index, body in enumerate(agents.bodies):
+            spot = self.guard.spot(index)
+            if spot.gap < -1.5 * SKIN * body.radius:
+                self.guide.progress.note_contact(index, frame, body.nearest_name(spot.foot))
 
-    def step(self, frame: int) -> None:
+    def step(self, frame: int, hazards: list[Hazard]) -> None:
         """Go from `frame` to the next."""
-        agents, guide = self.agents, self.guide
-        agents.read_keyed_speeds(frame)
-        speed = guide.steer(frame)
-
-        if frame % self._period == 0:
-            looking = np.flatnonzero(~guide.router.is_planned & (speed > 0))
-            self.deflector.look(looking, guide.heading, guide.remaining, guide.roams)
-        wish = self.deflector.cushion(self.deflector.bend(guide.heading) * speed[:, None])
-
-        wish = locomotion.walkable(agents, wish, locomotion.turn(agents, wish))
-        velocity = locomotion.accelerated(agents, agents.velocity, wish)
-
-        start = agents.position.copy()
-        self.guard.move(velocity * agents.dt)
-        agents.velocity = (agents.position - start) * agents.axes / agents.dt
+        self.agents.read_keyed_speeds(frame)
+        speed = self.guide.steer(frame, hazards)
+        wish = self._avoid(speed, frame, hazards)
+        self._guard(self._move(wish), frame, hazards)
         self.guard.ease_stairs()
-        locomotion.bank(agents, self.shot.gravity, self.guard.side())
+        locomotion.bank(self.agents, self.shot.gravity, self.guard)
+        self.timing.face(frame)
 
     def record(self, motion: AgentMotion, frame: int) -> None:
         motion.position[frame] = self.agents.position
         motion.position[frame, :, 2] += self.guard.sink
         motion.yaw[frame], motion.bank[frame] = self.agents.yaw, self.agents.bank
         motion.speed[frame] = norms(self.agents.velocity)
+
+    def _avoid(self, speed: Array, frame: int, hazards: list[Hazard]) -> Array:
+        guide, crowd = self.guide, self.crowd
+        thinks = (frame - self._first) % self._period == 0
+        if thinks:
+            looking = np.flatnonzero(~guide.router.is_planned & (speed > 0))
+            self.deflector.look(looking, guide.heading, guide.remaining, guide.roams)
+        wish = self.deflector.bend(guide.heading) * speed[:, None]
+        if thinks:
+            crowd.survey()
+            me, other = np.concatenate(crowd.close), np.concatenate(crowd.close[::-1])
+            guide.gather(me, other)
+            self.right_of_way.update(wish, guide.progress.stalled, me, other)
+        wish = self.right_of_way.wish(wish)
+        if thinks:
+            remaining = np.where(self.right_of_way.is_yielding, np.inf, guide.remaining)
+            crowd.choose(wish, remaining, guide.progress.stalled, hazards, frame)
+        wish = crowd.adjusted(wish)
+        return np.where(self.timing.is_on_time[:, None], wish, self.deflector.cushion(wish))
+
+    def _move(self, wish: Array) -> Array:
+        agents, animated = self.agents, self.timing.indices
+        allowed = locomotion.walkable(agents, wish, locomotion.turn(agents, wish))
+        allowed[animated] = wish[animated]  # keys may go sideways, and at any speed
+        step = locomotion.accelerated(agents, agents.velocity, allowed) * agents.dt
+        self.timing.lift(step)
+        return step
+
+    def _guard(self, step: Array, frame: int, hazards: list[Hazard]) -> None:
+        agents, (first, second) = self.agents, self.crowd.close
+        start = agents.position.copy()
+        if len(first):
+            is_settled = self.guide.progress.arrived & ~self.right_of_way.is_yielding
+            step = spacing.pushed_apart(agents, step, first, second, np.where(is_settled, 1e-3, 1.0))
+        for index, _, away, depth in self.dodger.intrusions(hazards, frame + 1, start + step):
+            step[index] += away * depth * agents.radius[index] / max(away @ away, 0.3)
+        self.guard.move(step)
+        if len(first) and len(held := spacing.to_hold_back(agents, start, first, second)):
+            self.guard.place(held, start[held])
+            agents.position[held] = start[held]
+        for index, hazard, _, depth in self.dodger.intrusions(hazards, frame + 1, agents.position):
+            if depth > 2 * SKIN:
+                self.guide.progress.note_contact(index, frame + 1, hazard.name)
+        agents.velocity = (agents.position - start) * agents.axes / agents.dt

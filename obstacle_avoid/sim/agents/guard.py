@@ -44,7 +44,11 @@ class Guard:
         foot, gap, normal, side, away, room, wall = spot = self._spots[index]
         x, y, z = self.agents.position[index].tolist()
         used = math.hypot(x - foot.x, y - foot.y, z - foot.z)
-        return Spot(Foothold(x, y, z, *foot[3:]), gap - used, normal, side - used, away, room - used, wall - used) if used else spot
+        return (
+            Spot(Foothold(x, y, z, *foot[3:]), gap - used, normal, side - used, away, room - used, wall - used)
+            if used
+            else spot
+        )
 
     def side(self) -> Array:
         """Each agent's gap to the plane of the wall that it last saw, in the direction opposite to `away`."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...collision.scenery import Array
+from ..hazards import Hazard
 from ..polyline import dots, norms, units
 from ..progress import Progress
 from ..shot import Shot
@@ -14,17 +15,21 @@ from .guard import Guard
 from .locomotion import VELOCITY_LAG
 from .routing import Router
 from .state import Agents
+from .timing import Timing
 
 PATH_LOOK = 0.35  # seconds of travel to the point that is aimed at. More cuts corners; less wobbles
 ROUTE_LOOK = 0.9
 CORNER_LOOK = 0.5  # and from there on, to see a corner coming
 ARRIVAL = 0.15  # radii from the goal
+GATHERING_PATIENCE = 2.0  # seconds that an agent tries to get round a huddle for a place nearer its goal
 ROAMING_STRIDE = 2.0  # radii that a roaming agent must get from a place to have left it
 
 
 class Guide:
-    def __init__(self, shot: Shot, agents: Agents, guard: Guard, locate: Callable[[str], Array]) -> None:
-        self.agents, self.guard = agents, guard
+    def __init__(
+        self, shot: Shot, agents: Agents, guard: Guard, timing: Timing, locate: Callable[[str], Array]
+    ) -> None:
+        self.agents, self.guard, self.timing = agents, guard, timing
         self.progress = Progress(agents.radius, agents.dt)
         self.router = Router(shot, agents, guard, self.progress, locate)
         self.tracks, kinds = self.router.tracks, self.router.kinds
@@ -35,13 +40,16 @@ class Guide:
         self._look_time = np.where(kinds == "PATH", PATH_LOOK, ROUTE_LOOK)
         self._last_place, self._places_left = agents.position.copy(), np.zeros(agents.count)
 
-    def steer(self, frame: int) -> Array:
+    def steer(self, frame: int, hazards: list[Hazard]) -> Array:
         """Update `heading`, and return each agent's speed along it."""
         agents, tracks, progress = self.agents, self.tracks, self.progress
-        self.router.update(frame, self.remaining)
+        self.router.update(frame, self.remaining, hazards)
+        self.is_gathered &= self.router.drawn_on < frame
         speed = norms(agents.velocity)
         # Near a wall the point aimed at comes closer, or the line to it would cut the corner.
-        look = 0.7 * agents.radius + np.minimum(self._look_time * agents.top_speed, np.maximum(self.guard.side(), 0) + 0.2 * speed)
+        look = 0.7 * agents.radius + np.minimum(
+            self._look_time * agents.top_speed, np.maximum(self.guard.side(), 0) + 0.2 * speed
+        )
         tracks.advance(agents.position, look)
         beyond = np.maximum(tracks.length - tracks.progress - look, 0)
         aim = tracks.ahead(look) + self.router.drift * (beyond == 0)[:, None]
@@ -52,12 +60,40 @@ class Guide:
         to_brake = np.where(self._has_end, np.maximum(self.remaining - speed * VELOCITY_LAG, 0), np.inf)
         progress.arrived = (to_brake < np.where(progress.arrived, 4, 1) * ARRIVAL * agents.radius) | self.is_gathered
         is_early = frame < agents.start_frame
-        progress.update(frame, np.where(self._has_end, self.remaining, self._roamed()), is_early | (agents.top_speed < 0.05 * agents.pace))
 
         next_leg = units((tracks.ahead(look + CORNER_LOOK * speed) - aim) * agents.axes)
         cornering = np.where((beyond > 0) & (speed > 0), np.clip(0.6 + 0.5 * dots(next_leg, self.heading), 0.4, 1), 1)
-        limit = np.minimum(np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG), agents.top_speed * cornering)
-        return np.where(progress.arrived | is_early, 0, limit)
+        limit = np.minimum(
+            np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG), agents.top_speed * cornering
+        )
+        limit = np.where(progress.arrived | is_early, 0, limit)
+        if self.timing.indices:
+            self._keep_time(frame, limit)
+        is_waiting = is_early | (agents.top_speed < 0.05 * agents.pace) | self.timing.is_on_time
+        progress.update(frame, np.where(self._has_end, self.remaining, self._roamed()), is_waiting)
+        return limit
+
+    def gather(self, me: Array, other: Array) -> None:
+        """Count an agent as arrived once it is up against others who stand on its goal. Takes close pairs."""
+        agents, arrived, goal = self.agents, self.progress.arrived, self.router.goal
+        waiting = arrived[other] & ~arrived[me] & self._has_end[me]
+        me, other = me[waiting], other[waiting]
+        span = agents.radius[me] + agents.radius[other]
+        is_behind = (norms(goal[me] - goal[other]) < 1.1 * span) & (
+            norms(agents.position[me] - agents.position[other]) < 1.45 * span
+        )
+        for index in np.unique(me[is_behind]).tolist():
+            radius = agents.radius[index]
+            there = np.count_nonzero(norms(goal[arrived] - goal[index]) < 2.2 * radius)
+            is_stuck = self.progress.stalled[index] > GATHERING_PATIENCE
+            self.is_gathered[index] = is_stuck or self.remaining[index] < (1.5 + 1.5 * np.sqrt(there)) * radius
+
+    def _keep_time(self, frame: int, speed: Array) -> None:
+        animated, wish = self.timing.indices, np.zeros_like(self.heading)
+        self.timing.steer(frame, wish)
+        self.heading[animated], speed[animated] = units(wish[animated]), norms(wish[animated])
+        self.remaining[animated] = self.timing.remaining[animated]
+        self.progress.arrived[animated] = self.remaining[animated] < ARRIVAL * self.agents.radius[animated]
 
     def _roamed(self) -> Array:
         """Stands in for the way that is left: it falls whenever an agent gets somewhere new."""

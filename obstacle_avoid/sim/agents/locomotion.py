@@ -9,6 +9,7 @@ import numpy as np
 from ...collision.scenery import Array
 from ..easing import eased
 from ..polyline import norms, wrapped
+from .guard import Guard
 from .state import Agents
 
 VELOCITY_LAG = 0.2  # seconds. Shorter jolts; longer swings wide of corners
@@ -57,9 +58,9 @@ def accelerated(agents: Agents, velocity: Array, wish: Array) -> Array:
     return result
 
 
-def bank(agents: Agents, gravity: float, side: Array) -> None:
+def bank(agents: Agents, gravity: float, guard: Guard) -> None:
     """Lean flyers into their turns, as far as the room beside them allows."""
-    if agents.flies.any():
+    if agents.banks.any():
         lean = np.arctan(agents.yaw_rate * np.hypot(agents.velocity[:, 0], agents.velocity[:, 1]) / gravity)
-        limit = np.clip(side / agents.height, 0, MAX_BANK) * agents.flies
+        limit = np.clip(guard.side() / agents.height, 0, MAX_BANK) * agents.banks
         agents.bank = np.clip(agents.bank + (lean - agents.bank) * eased(agents.dt, BANK_LAG), -limit, limit)

@@ -9,6 +9,8 @@ import numpy as np
 
 from ...collision.capsule import Capsule
 from ...collision.scenery import Array
+from ...collision.surface import Surface
+from ..hazards import Hazard, frozen
 from ..polyline import course_along, norms
 from ..progress import Progress
 from ..routes.planner import Planner, Route
@@ -23,7 +25,9 @@ WANDER_TRIES = 6
 
 
 class Router:
-    def __init__(self, shot: Shot, agents: Agents, guard: Guard, progress: Progress, locate: Callable[[str], Array]) -> None:
+    def __init__(
+        self, shot: Shot, agents: Agents, guard: Guard, progress: Progress, locate: Callable[[str], Array]
+    ) -> None:
         self.shot, self.agents, self.guard, self.progress, self._locate = shot, agents, guard, progress, locate
         specs = agents.specs
         self.kinds = np.array([spec.goal.kind for spec in specs])
@@ -32,8 +36,16 @@ class Router:
         self.goal = np.array([spec.goal.points[0 if spec.goal.kind == "TARGET" else -1] for spec in specs])
         self.drift = np.zeros_like(self.goal)  # how far each target has moved since its route was drawn
         self.stop_short = np.zeros(agents.count)
-        self._chasers = [i for i, spec in enumerate(specs) if spec.goal.kind == "TARGET" and (spec.goal.leader or len(spec.goal.points) > 1)]
-        self._randoms = {i: np.random.default_rng(spec.seed) for i, spec in enumerate(specs) if spec.goal.kind == "WANDER"}
+        self._chasers = [
+            i
+            for i, spec in enumerate(specs)
+            if spec.goal.kind == "TARGET" and (spec.goal.leader or len(spec.goal.points) > 1)
+        ]
+        self._randoms = {
+            i: np.random.default_rng(spec.seed) for i, spec in enumerate(specs) if spec.goal.kind == "WANDER"
+        }
+        self.drawn_on = np.full(agents.count, -1)  # the frame on which the target last took the route with it
+        self._standing: tuple[bytes, Surface | None, dict[Planner, Planner]] = b"", None, {}
         self._patience = np.full(agents.count, REPLAN_AFTER)
         self._planners: dict[tuple[Capsule, float, tuple[float, float]], Planner] = {}
 
@@ -54,7 +66,7 @@ class Router:
             self._planners[key] = Planner(*key)
         return self._planners[key]
 
-    def update(self, frame: int, remaining: Array) -> None:
+    def update(self, frame: int, remaining: Array, hazards: list[Hazard]) -> None:
         agents, progress = self.agents, self.progress
         for index in self._chasers:
             goal = agents.specs[index].goal
@@ -64,6 +76,7 @@ class Router:
                 self.drift[index] += moved
                 progress.excuse(index, float(norms(moved)))
                 if norms(self.drift[index]) > max(agents.radius[index], TARGET_DRIFT * remaining[index]):
+                    self.drawn_on[index] = frame
                     self._to_goal(index, frame)
         for index in self._randoms:
             if remaining[index] < 3 * agents.radius[index] or progress.stalled[index] > self._patience[index]:
@@ -73,10 +86,36 @@ class Router:
         self._patience[progress.stalled == 0] = REPLAN_AFTER
         for index in np.flatnonzero(self.is_planned & (progress.stalled > self._patience)).tolist():
             self._patience[index] *= 2
-            if self.kinds[index] == "TARGET":
-                self._to_goal(index, frame)
-            elif self.kinds[index] == "PATH" and not progress.unreachable[index]:
-                self._along(index, self.tracks.rest_of(index))
+            if self.kinds[index] in {"TARGET", "PATH"}:
+                self._recover(index, frame, hazards)
+
+    def _recover(self, index: int, frame: int, hazards: list[Hazard]) -> None:
+        """Plan again for a stalled agent: round the hazards that stay put if there is a way, else as if they will go."""
+        spot, spec, is_path = self.guard.spot(index), self.agents.specs[index], self.kinds[index] == "PATH"
+        if planner := self._planner_among(index, [hazard for hazard in hazards if hazard.stays_put(frame)], frame):
+            spot = planner.body.measure(spot.foot)
+            route = (
+                planner.along(spot, self.tracks.rest_of(index))
+                if is_path
+                else planner.to_point(spot, tuple(self.goal[index].tolist()), spec.goal.size)
+            )
+            if route.is_complete:
+                self._follow(index, route)
+                return
+        if not is_path:
+            self._to_goal(index, frame)
+        elif not self.progress.unreachable[index]:
+            self._along(index, self.tracks.rest_of(index))
+
+    def _planner_among(self, index: int, standing: list[Hazard], frame: int) -> Planner | None:
+        places = b"".join(corner.tobytes() for hazard in standing for corner in hazard.bounds(np.array([frame])))
+        if places != self._standing[0]:
+            self._standing = places, frozen(standing, frame), {}
+        _, surface, planners = self._standing
+        plain = self.planner(index)
+        if surface and plain not in planners:
+            planners[plain] = Planner(plain.body.among(surface), plain.comfort.distance, plain.altitudes)
+        return planners.get(plain)
 
     def _to_goal(self, index: int, frame: int) -> None:
         spec = self.agents.specs[index]
@@ -90,10 +129,15 @@ class Router:
         if not self.is_planned[index]:
             return Route(point[None].copy(), True)
         reach = self.shot.range_of(self.agents.specs[index]) * (1 - frame / self.shot.frame_count)
-        return self.planner(index).to_point(self.guard.spot(index), tuple(point.tolist()), size, reach + 4 * self.agents.radius[index])
+        return self.planner(index).to_point(
+            self.guard.spot(index), tuple(point.tolist()), size, reach + 4 * self.agents.radius[index]
+        )
 
     def _along(self, index: int, path: Array) -> None:
-        self._follow(index, self.planner(index).along(self.guard.spot(index), path) if self.is_planned[index] else Route(path, True))
+        self._follow(
+            index,
+            self.planner(index).along(self.guard.spot(index), path) if self.is_planned[index] else Route(path, True),
+        )
 
     def _wander(self, index: int, frame: int) -> None:
         """Head for some place near home that can be reached."""

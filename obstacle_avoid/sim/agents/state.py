@@ -34,6 +34,8 @@ class Agents:
         self.turn_speed, self.start_frame = self.column("turn_speed"), self.column("start_frame")
         self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
         self.height = np.maximum(self.column("height"), 2 * self.radius)
+        self.banks = self.flies & [spec.goal.kind != "ANIMATION" for spec in self.specs]
+        self.crown = self.height - self.radius  # the centre of the upper cap
         self.axes = np.ones((self.count, 3))  # multiplies a vector to leave only what the agent can steer
         self.axes[:, 2] = self.flies
         self.pace = np.maximum([spec.speed.max() for spec in self.specs], 0.01 * self.radius)  # the scale of speeds

@@ -10,14 +10,17 @@ import numpy as np
 from ...collision.chassis import Chassis, Pose
 from ...collision.scenery import Array
 from ..easing import clamp, eased, frames_per_thought
+from ..hazards import Forecast, Hazard
 from ..motion import CarMotion
 from ..progress import Progress
-from ..shot import CarSpec, Shot, at
+from ..shot import CarSpec, Shot
 from .driver import Decision, Driver, stopping_speed
 from .lookout import STRIDE, Lookout, steered
 from .navigator import Navigator
+from .roadway import Roadway
 from .sensors import Sensors
 from .suspension import Suspension
+from .traffic import Traffic
 
 PEDAL_LAG = 0.2  # seconds
 EMERGENCY = 1.8  # times the set braking
@@ -33,12 +36,14 @@ class Car:
         terrain = shot.scenery.terrain(spec.max_slope)
         self.chassis = Chassis(terrain, spec.footprint)
         self.pose: Pose = self.chassis.stand(*spec.position.tolist(), spec.yaw)
-        self.velocity = min(spec.start_speed, float(spec.speed[0]))  # negative in reverse
+        self.velocity = spec.start_speed  # negative in reverse
         self.steer = self.braking = 0.0
-        self.lookout = Lookout(self.chassis, spec)
-        self.navigator = Navigator(shot, spec, self.chassis, self.pose, locate)
-        self.driver = Driver(spec, self.navigator, self.lookout)
-        self.sensors = Sensors(terrain, spec.sensors)
+        self.traffic = Traffic(self.chassis, spec, shot.fps)
+        self.lookout = Lookout(self.chassis, spec, self.traffic.is_in_the_way)
+        self.navigator = Navigator(shot, Roadway(self.chassis, spec, self._is_occupied), self.pose, locate)
+        self.velocity = min(self.velocity, self.navigator.top_speed(0))
+        self.driver = Driver(spec, self.navigator, self.lookout, self.traffic)
+        self.sensors = Sensors(terrain, spec.sensors, self.traffic.echo)
         self.rays = self.sensors.read(self.pose)
         self.suspension = Suspension(terrain, spec, self.pose, self.lookout.margin, shot.gravity)
         self.progress = Progress(np.array([spec.footprint.wheelbase / 4]), self.dt)
@@ -47,18 +52,48 @@ class Car:
         self._decision: Decision | None = None
         self._standing = self._to_back_up = 0.0
         self._retries, self._retried_at = 0, math.inf
+        if surface := self.chassis.touched(self.pose):
+            self.progress.note_contact(0, 0, terrain.name_near(surface, self.pose[:3]))
 
-    def step(self, frame: int) -> None:
+    def step(self, frame: int, hazards: list[Hazard]) -> None:
         """Go from `frame` to the next."""
-        top_speed = float(at(self.spec.speed, frame)) if frame >= self.spec.start_frame else 0.0
+        self.traffic.observe(frame, hazards)
+        top_speed = self.navigator.top_speed(frame)
         thinks = frame % self._period == 0 or self._decision is None
         self._guide(frame, top_speed)
-        steer, velocity = self._back_up() if self._to_back_up > 0 else self._avoid(thinks)
+        steer, velocity = self._back_up() if self._to_back_up > 0 else self._avoid(thinks, top_speed)
         self._move(steer, clamp(velocity, -top_speed, top_speed))
         self._notice_standstill(top_speed)
         self.rays = self.sensors.read(self.pose)
+        if toucher := self.traffic.toucher(self.pose, 0.0, frame + 1):
+            self.progress.note_contact(0, frame + 1, toucher.name)
         if self.velocity or not frame:
             self.least_clearance = self.chassis.clearance(self.pose, self.least_clearance)
+
+    def forecast(self, frame: int, has_right_of_way: bool) -> Forecast:
+        """Where others can expect the car, given that it is at its pose on `frame`.
+
+        Without right of way, it claims only the ground that it needs to stop on.
+        """
+        speed, decision = abs(self.velocity), self._decision
+        poses, seconds = [self.pose], np.zeros(1)
+        if decision and not self.progress.arrived[0] and (top_speed := self.navigator.top_speed(frame)):
+            claim = self.driver.room if has_right_of_way else min(self.driver.room, 0.6 * speed**2 / self.spec.braking)
+            driven = math.dist(decision.trial.poses[0][:2], self.pose[:2])
+            trial = decision.trial
+            kept = [pose for index, pose in enumerate(trial.poses) if driven < index * trial.stride <= claim + driven]
+            poses = [self.pose, *kept]
+            seconds = self.driver.seconds_along(
+                trial._replace(poses=poses), speed, top_speed if has_right_of_way else 0.0
+            )
+        is_parked = bool(self.progress.arrived[0]) or (not speed and self._retries >= RETRIES)
+        return Forecast(
+            self.spec.name,
+            self.spec.footprint,
+            frame + seconds / self.dt,
+            np.array([pose[:4] for pose in poses]),
+            is_parked,
+        )
 
     def record(self, motion: CarMotion, frame: int) -> None:
         motion.matrix[frame], motion.yaw[frame] = self.pose.matrix(), self.pose.yaw
@@ -68,23 +103,26 @@ class Car:
 
     def _guide(self, frame: int, top_speed: float) -> None:
         navigator = self.navigator
-        navigator.update(self.pose, frame)
+        self.progress.excuse(0, navigator.update(self.pose, -1 if self.velocity < 0 else 1, frame))
         is_at_end = navigator.remaining < 2 * ARRIVAL * self.spec.footprint.wheelbase and not self.velocity
         if is_at_end and len(navigator.legs) > 1:
             navigator.next_leg()
             self._decision, is_at_end = None, False
-        self.progress.arrived[0], self.progress.unreachable[0] = is_at_end, navigator.is_unreachable
+        self.progress.arrived[0], self.progress.unreachable[0] = (
+            is_at_end and navigator.has_end,
+            navigator.is_unreachable,
+        )
         is_waiting = top_speed < 0.05 * self.spec.speed.max()
         self.progress.update(frame, np.array([navigator.total_remaining]), np.array([is_waiting]))
 
-    def _avoid(self, thinks: bool) -> tuple[float, float]:
+    def _avoid(self, thinks: bool, top_speed: float) -> tuple[float, float]:
         """The steering angle and the velocity to aim for."""
         spec, navigator, speed = self.spec, self.navigator, abs(self.velocity)
         to_end = navigator.remaining - ARRIVAL * spec.footprint.wheelbase
         if to_end <= 0 or self.progress.arrived[0]:
             return self.steer, 0.0
         if thinks or self._decision is None:
-            self._decision = self.driver.decide(self.pose, self.steer, speed, self.rays)
+            self._decision = self.driver.decide(self.pose, self.steer, speed, top_speed, self.rays)
         steer = self._decision.steer
         if steer is None:
             steer = navigator.pursuit(speed)(self.pose, 0.0)
@@ -96,7 +134,7 @@ class Car:
             stopping_speed(to_end, 0.7 * spec.braking) + 0.05 * self.driver.crawl,
             self.driver.crawl if navigator.leg.gear < 0 else math.inf,
         )
-        if speed < self.driver.crawl and navigator.leg.is_exact:
+        if speed < self.driver.crawl and navigator.is_planned:
             limit *= clamp(1.3 - 2 * abs(steer - self.steer) / spec.max_steer, 0, 1)  # wait for the wheels to turn
         return steer, limit * navigator.leg.gear
 
@@ -141,19 +179,35 @@ class Car:
         margin = 0.8 * self.lookout.margin
         for _ in range(count):
             ahead = self.chassis.roll(self.pose, distance / count, curvature)
-            if ahead is None or self.lookout.is_occupied(ahead, margin):
+            if ahead is None or (self._meets(ahead, margin) and not self._is_leaving(ahead)):
                 return False
             self.pose = ahead
         return True
 
+    def _meets(self, pose: Pose, margin: float) -> bool:
+        return self.chassis.touches(pose, margin) or bool(self.traffic.toucher(pose, margin, self.traffic.frame + 1))
+
+    def _is_leaving(self, ahead: Pose) -> bool:
+        """A car that is within the margin of something already may still move, so long as it touches nothing."""
+        return self._meets(self.pose, self.lookout.margin * 0.8) and not self._meets(ahead, 0.0)
+
+    def _is_occupied(self, pose: Pose, margin: float) -> bool:
+        return self.chassis.touches(pose, margin) or self.traffic.is_in_the_way(pose, margin, 0.0)
+
     def _notice_standstill(self, top_speed: float) -> None:
-        is_stuck = not self.velocity and top_speed > 0 and not self.progress.arrived[0]
+        is_stuck = not self.velocity and top_speed > 0 and not self.progress.arrived[0] and self.driver.room == math.inf
         self._standing = self._standing + self.dt if is_stuck else 0.0
         if self._standing < RETRY_AFTER + 2 * self.spec.max_steer / self.spec.steer_speed:
             return
         self._standing, remaining = 0.0, self.navigator.total_remaining
         if remaining < self._retried_at - self.spec.footprint.length:
             self._retries, self._retried_at = 0, remaining
-        if self._retries < RETRIES:
-            self._retries += 1
+        if self._retries == RETRIES:
+            return
+        self._retries += 1
+        if self.navigator.is_planned:
+            self.navigator.give_up_line(self.pose)
+            self.progress.rebase(0)
+            self.driver.side, self._decision = 0.0, None
+        else:
             self._to_back_up = BACK_UP * self.spec.footprint.wheelbase

@@ -5,14 +5,19 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ...collision.chassis import Pose
+from ...collision.scenery import Array
 from ..easing import clamp
 from ..shot import CarSpec
 from .lookout import Lookout, Policy, Trial
 from .navigator import Navigator
 from .sensors import Ray, advise
+from .traffic import Traffic
 
 CRAWL = 0.8  # wheelbases per second, for tight spots and for reversing
+WATCH_TIME = 3.5  # seconds ahead that traffic is watched for
 SENSOR_AUTHORITY = 0.6  # of the grip, that the sensors may ask for
 
 
@@ -23,43 +28,65 @@ class Decision(NamedTuple):
 
 
 class Driver:
-    def __init__(self, spec: CarSpec, navigator: Navigator, lookout: Lookout) -> None:
-        self.spec, self.navigator, self.lookout = spec, navigator, lookout
+    def __init__(self, spec: CarSpec, navigator: Navigator, lookout: Lookout, traffic: Traffic) -> None:
+        self.spec, self.navigator, self.lookout, self.traffic = spec, navigator, lookout, traffic
         self.crawl = CRAWL * spec.footprint.wheelbase
         self.side = 0.0  # +1 while going round something by the left, -1 by the right
+        self.room = math.inf  # the way that traffic leaves free
 
-    def decide(self, pose: Pose, steer: float, speed: float, rays: list[Ray]) -> Decision:
+    def decide(self, pose: Pose, steer: float, speed: float, top_speed: float, rays: list[Ray]) -> Decision:
+        spec = self.spec
+        to_stop = 0.6 * speed**2 / spec.braking + 0.4 * speed + spec.footprint.wheelbase / 2
+        to_watch = WATCH_TIME * top_speed if self.traffic.hazards else 0.0
+        reach = min(
+            max(to_stop, to_watch, 0.9 * spec.sensors.length), max(self.navigator.remaining, self.lookout.margin)
+        )
+        decision = self._choose_way(pose, steer, speed, rays, reach)
+        seconds = self.seconds_along(decision.trial, speed, min(top_speed, self.navigator.corner_speed()))
+        self.room = self.traffic.room_ahead(
+            decision.trial, seconds, max(spec.wall_distance / 2, 2 * self.lookout.margin)
+        )
+        return decision._replace(
+            speed=min(decision.speed, stopping_speed(self.room - decision.trial.stride, 0.7 * spec.braking))
+        )
+
+    def seconds_along(self, trial: Trial, speed: float, top_speed: float) -> Array:
+        """When the car will be at each pose of a trial, if it drives on."""
+        driven = np.arange(len(trial.poses)) * trial.stride
+        speeds = np.minimum(
+            np.sqrt(speed**2 + 1.6 * self.spec.acceleration * driven), max(top_speed, speed, self.crawl / 4)
+        )
+        return np.concatenate([[0.0], np.cumsum(2 * trial.stride / (speeds[1:] + speeds[:-1]))])
+
+    def _choose_way(self, pose: Pose, steer: float, speed: float, rays: list[Ray], reach: float) -> Decision:
         spec, navigator, lookout = self.spec, self.navigator, self.lookout
         pace = max(speed, self.crawl / 2)
-        velocity, to_end = pace * navigator.leg.gear, max(navigator.remaining, lookout.margin)
-        to_stop = 0.6 * speed**2 / spec.braking + 0.4 * speed + spec.footprint.wheelbase / 2
-        reach = min(max(to_stop, 0.9 * spec.sensors.length), to_end)
-
+        velocity, roomy = pace * navigator.leg.gear, max(spec.wall_distance / 2, lookout.margin)
         if navigator.is_planned:
-            # A hit on something that the route clears must not pull the car off it.
+            # A hit on something that the plan clears must not pull the car off it.
             trial = lookout.drive(pose, steer, velocity, navigator.pursuit(pace), reach, lookout.margin)
-            if trial.free == math.inf or navigator.leg.is_exact or trial.free > reach / 2 > spec.sensors.length:
+            if trial.free == math.inf or (trial.met_scenery and not self.side):
+                self.side = 0.0
                 return Decision(None, self.speed_for(trial), trial)
 
         guided = navigator.pursuit(pace)(pose, 0.0)
-        wish, limit = self._heed(rays, pose, guided, speed, to_end)
-        best = None
-        for margin in (max(spec.wall_distance / 2, lookout.margin), lookout.margin):
+        wish, limit = self._heed(rays, pose, guided, speed, navigator.remaining)
+        for margin in (roomy, lookout.margin):
             policy: Policy = navigator.pursuit(pace) if wish is None else lookout.swerve(wish, reach)
             angle, trial = wish, lookout.drive(pose, steer, velocity, policy, reach, margin)
-            if wish is None and spec.sensors.length * 0.9 < trial.free:
-                self.side = 0.0  # what is beyond the sensors is only braked for, so that they choose the side
-                return Decision(None, self.speed_for(trial), trial)
+            if wish is None and (
+                trial.free == math.inf or (trial.met_scenery and trial.free > 0.9 * spec.sensors.length)
+            ):
+                self.side = 0.0  # scenery beyond the sensors is only braked for, so that they choose the side
+                break
             if trial.free < math.inf:
                 wanted = guided if wish is None else wish
-                angle, trial = lookout.nearest_free(pose, steer, velocity, wanted, self.side, reach, margin)
+                angle, trial = lookout.nearest_free(pose, steer, velocity, wanted, self.side or -0.1, reach, margin)
                 if trial.free == math.inf:
                     self.side = math.copysign(1, angle - wanted)
-            best = Decision(angle, min(limit, self.speed_for(trial)), trial)
             if trial.free == math.inf:
                 break
-        assert best
-        return best
+        return Decision(angle, min(limit, self.speed_for(trial)), trial)
 
     def speed_for(self, trial: Trial) -> float:
         """The speed from which the car can stop short of what ends a trial."""

@@ -19,9 +19,8 @@ def turning_radius(spec: CarSpec) -> float:
 
 
 class Leg:
-    def __init__(self, points: Array, spec: CarSpec, gear: int = 1, is_exact: bool = False) -> None:
-        """An exact leg was searched for at close quarters, and must be held more tightly."""
-        self.gear, self.is_exact = gear, is_exact
+    def __init__(self, points: Array, spec: CarSpec, gear: int = 1) -> None:
+        self.gear = gear
         self.points = resampled(points, SPACING * spec.footprint.wheelbase)
         steps = np.diff(self.points[:, :2], axis=0)
         self.stations = stations(self.points[:, :2])
@@ -75,6 +74,6 @@ class Leg:
 def drivable(points: Array, spec: CarSpec) -> Array:
     """A path with its corners rounded, ending where the rear axle is when the car stands on the path's end."""
     spacing = SPACING * spec.footprint.wheelbase
-    line = smoothed(resampled(points, spacing), 0.6 * turning_radius(spec) / spacing)
+    line = smoothed(resampled(points, spacing), 0.85 * turning_radius(spec) / spacing)
     along = stations(line)
     return line[: max(2, int(np.searchsorted(along, along[-1] - spec.footprint.middle)) + 1)]

@@ -23,25 +23,30 @@ class Trial(NamedTuple):
     poses: list[Pose]  # a stride apart, starting with the present one
     stride: float
     free: float  # infinite if nothing was in the way
+    met_scenery: bool = False
 
 
 class Lookout:
-    def __init__(self, chassis: Chassis, spec: CarSpec) -> None:
-        self.chassis, self.spec = chassis, spec
+    def __init__(self, chassis: Chassis, spec: CarSpec, is_in_the_way: Callable[[Pose, float, float], bool]) -> None:
+        """`is_in_the_way` adds what is not scenery, given a pose, a margin and the seconds from now."""
+        self.chassis, self.spec, self._is_in_the_way = chassis, spec, is_in_the_way
         self.margin = MARGIN * spec.footprint.wheelbase
-        self.is_occupied: Callable[[Pose, float], bool] = chassis.touches
 
     def drive(self, pose: Pose, steer: float, velocity: float, policy: Policy, reach: float, margin: float) -> Trial:
         """Follow a policy for `reach`. The sign of `velocity` is the gear."""
         wheelbase, speed = self.spec.footprint.wheelbase, abs(velocity)
         count = max(1, math.ceil(reach / max(STRIDE * wheelbase, min(0.08 * speed, wheelbase / 2))))
         poses, stride = [pose], reach / count
+        if margin <= self.margin and self.chassis.touches(pose, margin):
+            margin = 0.1 * margin  # parked that close to something, it can still pull away
         for index in range(count):
             before = steer
             steer = steered(self.spec, steer, policy(pose, index * stride), stride / speed)
             curvature = math.tan((before + steer) / 2) / wheelbase
             ahead = self.chassis.roll(pose, math.copysign(stride, velocity), curvature)
-            if ahead is None or self.is_occupied(ahead, margin):
+            if ahead is None or self.chassis.touches(ahead, margin):
+                return Trial(poses, stride, index * stride, met_scenery=True)
+            if self._is_in_the_way(ahead, margin, (index + 1) * stride / speed):
                 return Trial(poses, stride, index * stride)
             poses.append(pose := ahead)
         return Trial(poses, stride, math.inf)
@@ -49,10 +54,10 @@ class Lookout:
     def nearest_free(
         self, pose: Pose, steer: float, velocity: float, wish: float, side: float, reach: float, margin: float
     ) -> tuple[float, Trial]:
-        """The free steering angle nearest to the wish, or else the one that gets farthest. `side` breaks ties."""
+        """The free steering angle nearest to the wish, or else the one that gets farthest. `side` is a bias to the left."""
         lock = self.spec.max_steer
         angles = [0.0] + [share * lock * sign for share in ANGLES for sign in (-1, 1)]
-        angles.sort(key=lambda angle: abs(angle - wish) * (3 if (angle - wish) * side < 0 else 1))
+        angles.sort(key=lambda angle: abs(angle - wish) * (1 + 2 * abs(side) * ((angle - wish) * side < 0)))
         best = None
         for angle in angles:
             trial = self.drive(pose, steer, velocity, self.swerve(angle, reach), reach, margin)

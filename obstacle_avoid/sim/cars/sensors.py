@@ -37,7 +37,6 @@ class Echo(NamedTuple):
     position: Vector
     normal: Vector
     distance: float
-    is_scenery: bool = True
 
 
 class Ray(NamedTuple):
@@ -56,7 +55,8 @@ def mounts_of(spec: SensorSpec) -> list[tuple[float, float, float]]:
 
 
 class Sensors:
-    def __init__(self, terrain: Terrain, spec: SensorSpec, others: Probe | None = None) -> None:
+    def __init__(self, terrain: Terrain, spec: SensorSpec, others: Probe) -> None:
+        """`others` casts a ray at what is not scenery."""
         self.terrain, self.spec, self._others = terrain, spec, others
         self._mounts = mounts_of(spec)
 
@@ -79,7 +79,7 @@ class Sensors:
             echoes = [
                 self._echo(surface, start, direction, reach) for surface in (self.terrain.walls, self.terrain.barriers)
             ]
-            echoes.append(self._others(start, direction, reach) if self._others else None)
+            echoes.append(self._others(start, direction, reach))
             if echo := min(filter(None, echoes), key=lambda found: found.distance, default=None):
                 return Ray(
                     [*points, echo.position], length, echo._replace(distance=(leg + echo.distance / reach) * stride)

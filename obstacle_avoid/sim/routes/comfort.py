@@ -39,6 +39,9 @@ class Comfort:
 
         def fits(spot: Spot) -> bool:
             ease = self.ease(spot) / LENIENCE
-            return ease >= self.distance or any(ease >= own + WIDENING * max(math.dist(point, spot.foot[:3]) - self.body.radius, 0) for point, own in tight)
+            return ease >= self.distance or any(
+                ease >= own + WIDENING * max(math.dist(point, spot.foot[:3]) - self.body.radius, 0)
+                for point, own in tight
+            )
 
         return fits

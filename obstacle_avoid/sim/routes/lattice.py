@@ -55,7 +55,9 @@ class Lattice:
         if node.nearby is None:
             stride, half = node.stride, node.stride // 2
             i, j, k = ((index + half) // stride * stride for index in node.cell)
-            found = (self._node_in((i + di * stride, j + dj * stride, k + dk * stride), node) for di, dj, dk in self._steps)
+            found = (
+                self._node_in((i + di * stride, j + dj * stride, k + dk * stride), node) for di, dj, dk in self._steps
+            )
             node.nearby = [other for other in found if other and other is not node]
         return node.nearby
 
@@ -100,5 +102,7 @@ def ground_toward(body: Capsule, start: Foothold, x: float, y: float) -> Foothol
     foot: Foothold | None = start
     for index in range(count - 1, -1, -1):
         if foot:
-            foot = terrain.ground(x + (start.x - x) * index / count, y + (start.y - y) * index / count, foot.z + reach, foot.z - reach)
+            foot = terrain.ground(
+                x + (start.x - x) * index / count, y + (start.y - y) * index / count, foot.z + reach, foot.z - reach
+            )
     return foot

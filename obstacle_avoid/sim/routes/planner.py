@@ -53,7 +53,9 @@ class Planner:
         place, is_roomy = self._goals[goal]
         if place and (points := self._connect(start, place, reach, self._origins.get(goal))) is not None:
             return Route(points, True)
-        points = self._connect(start, self._instead[goal], reach, self._origins.get(goal)) if goal in self._instead else None
+        points = (
+            self._connect(start, self._instead[goal], reach, self._origins.get(goal)) if goal in self._instead else None
+        )
         if points is None:
             points = self._approach(start, goal)
         x, y, z = points[-1] - goal
@@ -113,7 +115,9 @@ class Planner:
         """The spot that a point stands for: on the floor under it, or on one that it is a little below."""
         body, (x, y, z) = self.body, point
         if not body.grounded:
-            return body.measure(Foothold(x, y, min(max(z, self.altitudes[0]), self.altitudes[1]) if body.flies else start.foot.z))
+            return body.measure(
+                Foothold(x, y, min(max(z, self.altitudes[0]), self.altitudes[1]) if body.flies else start.foot.z)
+            )
         foot = body.terrain.ground(x, y, z + body.step, -1e9)
         above = body.terrain.floors.ray((x, y, z + body.step), UP)[0]
         if above and (foot is None or 3 * (above.z - z) < z - foot.z):
@@ -128,7 +132,9 @@ class Planner:
         is_perched = self.body.grounded and self.body.step < spot.foot.z - start.foot.z < self.body.height
         return self.body.settle(spot), spot.gap >= 0 and not is_perched
 
-    def _connect(self, start: Spot, end: Spot, reach: float = math.inf, origins: list[Point] | None = None) -> Array | None:
+    def _connect(
+        self, start: Spot, end: Spot, reach: float = math.inf, origins: list[Point] | None = None
+    ) -> Array | None:
         here, there = start.foot[:3], end.foot[:3]
         ends = [(spot.foot[:3], self.comfort.ease(spot)) for spot in (start, end)]
         distance = math.dist(here, there)
@@ -143,7 +149,11 @@ class Planner:
     def _field(self, lattice: Lattice, end: Spot, origins: list[Point]) -> Search:
         field = self._fields.pop((lattice, end.foot), None)
         if field is None:
-            field = Search(lattice, lattice.node(end), toward_box(np.min(origins, axis=0).tolist(), np.max(origins, axis=0).tolist()))
+            field = Search(
+                lattice,
+                lattice.node(end),
+                toward_box(np.min(origins, axis=0).tolist(), np.max(origins, axis=0).tolist()),
+            )
         self._fields[lattice, end.foot] = field
         if len(self._fields) > FIELDS_KEPT:
             del self._fields[next(iter(self._fields))]

@@ -61,7 +61,11 @@ def toward_box(low: Point, high: Point) -> Callable[[Point], float]:
 
     def estimate(point: Point) -> float:
         x, y, z = point
-        return math.hypot(x0 - x if x < x0 else x - x1 if x > x1 else 0, y0 - y if y < y0 else y - y1 if y > y1 else 0, z0 - z if z < z0 else z - z1 if z > z1 else 0)
+        return math.hypot(
+            x0 - x if x < x0 else x - x1 if x > x1 else 0,
+            y0 - y if y < y0 else y - y1 if y > y1 else 0,
+            z0 - z if z < z0 else z - z1 if z > z1 else 0,
+        )
 
     return estimate
 

@@ -1,0 +1,84 @@
+"""Agents and hazards: when each of several velocities would meet one, and the last-moment push out of its way."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...collision.capsule import SKIN
+from ...collision.scenery import Array
+from ..hazards import Hazard, gap_to_axis
+from .state import Agents
+
+HORIZON = 3.5  # seconds
+SAMPLES = 18
+BERTH = 0.6  # radii that are left to spare
+
+
+class Dodger:
+    def __init__(self, agents: Agents) -> None:
+        self.agents = agents
+        self._ahead = np.unique(np.ceil(np.linspace(0, HORIZON, SAMPLES + 1)[1:] / agents.dt)).astype(int)
+        self._levels: dict[int, list[float]] = {}
+
+    def near(self, hazards: list[Hazard], frame: int) -> dict[int, list[Hazard]]:
+        """The hazards that each agent could meet within the horizon."""
+        agents, found = self.agents, {}  # type: ignore[var-annotated]
+        for hazard in hazards:
+            low, high = hazard.bounds(frame + self._ahead)
+            for index in self._within(
+                low.min(axis=0), high.max(axis=0), agents.position, 2 * agents.radius + HORIZON * agents.pace
+            ):
+                found.setdefault(index, []).append(hazard)
+        return found
+
+    def seconds_to_meet(self, index: int, velocities: Array, hazards: list[Hazard], frame: int) -> Array:
+        agents = self.agents
+        radius, seconds = agents.radius[index], self._ahead * agents.dt
+        feet = agents.position[index] + velocities[:, None] * seconds[:, None]  # by velocity and time
+        result = np.full(len(velocities), np.inf)
+        for hazard in hazards:
+            low, high = hazard.bounds(frame + self._ahead)
+            with np.errstate(invalid="ignore"):  # its bounds are infinite while it is hidden
+                travel = np.nan_to_num(np.linalg.norm(np.diff(low, axis=0, prepend=low[:1]), axis=1), posinf=0)
+            # Nothing may slip between two samples, and being close already is no reason to stay put.
+            now = gap_to_axis(
+                hazard, frame, *agents.position[index, :2], self._heights(index, agents.position[index, 2]), 2 * radius
+            )[0]
+            reach = np.minimum((1 + BERTH) * radius, 0.98 * now) + travel / 2
+            outside = np.maximum(low - feet - (0, 0, agents.height[index]), feet - high).max(axis=2)
+            for option, moment in zip(*(indices.tolist() for indices in np.nonzero(outside < reach))):
+                if seconds[moment] < result[option]:
+                    x, y, z = feet[option, moment].tolist()
+                    if gap_to_axis(hazard, frame + self._ahead[moment], x, y, self._heights(index, z), reach[moment])[
+                        1
+                    ]:
+                        result[option] = seconds[moment]
+        return result
+
+    def intrusions(self, hazards: list[Hazard], frame: int, positions: Array) -> list[tuple[int, Hazard, Array, float]]:
+        """Each agent whose skin a hazard is in: the way out, and the depth in radii."""
+        agents, found = self.agents, []
+        for hazard in hazards:
+            (low,), (high,) = hazard.bounds(np.array([frame]))
+            for index in self._within(low, high, positions, 1.5 * agents.radius):
+                (x, y, z), radius = positions[index].tolist(), agents.radius[index]
+                gap, away = gap_to_axis(hazard, frame, x, y, self._heights(index, z), (1 + 2 * SKIN) * radius)
+                if away:
+                    found.append((index, hazard, np.array(away) * agents.axes[index], 1 + 2 * SKIN - gap / radius))
+        return found
+
+    def _within(self, low: Array, high: Array, positions: Array, reach: Array) -> list[int]:
+        outside = np.maximum(low - positions, positions - high)
+        outside[:, 2] = np.maximum(low[2] - positions[:, 2] - self.agents.height, positions[:, 2] - high[2])
+        return np.flatnonzero(outside.max(axis=1) < reach).tolist()
+
+    def _heights(self, index: int, feet: float) -> list[float]:
+        """Spheres along the capsule's axis, near enough together for the doubled skin to cover the gaps."""
+        if index not in self._levels:
+            body = self.agents.bodies[index]
+            self._levels[index] = np.linspace(
+                body.low, body.high, math.ceil((body.high - body.low) / (0.7 * body.radius)) + 1
+            ).tolist()
+        return [feet + level for level in self._levels[index]]

@@ -1,0 +1,72 @@
+"""Breaking a deadlock: the agent of lower rank steps aside, or backs out, until the other has passed."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...collision.scenery import Array
+from ..polyline import dots, norms, units
+from .state import Agents
+
+NOBODY = -1
+PATIENCE = 0.9  # seconds without progress before an agent insists
+IN_THE_WAY, STILL_IN_THE_WAY = 1.9, 4.0  # distances, in sums of two radii
+YIELDING_PACE = 0.8
+
+
+class RightOfWay:
+    def __init__(self, agents: Agents) -> None:
+        self.agents = agents
+        self._rank = np.argsort(np.lexsort((-np.arange(agents.count), agents.column("priority")))).astype(float)
+        self.yields_to = np.full(agents.count, NOBODY)
+        self._retreat = np.zeros((agents.count, 3))
+
+    @property
+    def is_yielding(self) -> Array:
+        return self.yields_to != NOBODY
+
+    def wish(self, own: Array) -> Array:
+        return np.where(self.is_yielding[:, None], self._retreat, own)
+
+    def update(self, own: Array, stalled: Array, me: Array, other: Array) -> None:
+        """`own` is what each agent would like to do, and (`me`, `other`) lists close pairs in both orders."""
+        if not (self.is_yielding.any() or (stalled > PATIENCE).any()):
+            return
+        agents, intent = self.agents, units(self.wish(own))
+        # Whoever is backing out carries the winner's rank, so that a whole queue backs out with it.
+        rank = np.where(own.any(axis=1), self._rank, -1)
+        for _ in range(4):
+            rank = np.where(self.is_yielding, rank[self.yields_to] - 0.01, rank)
+
+        ahead, aside, span = self._placing(intent, me, other)
+        behind, beside, _ = self._placing(intent, other, me)
+        is_near = np.hypot(ahead, norms(aside)) < IN_THE_WAY * span
+        blocks = is_near & (ahead > 0) & (norms(aside) < span)
+        is_mutual = ((behind > 0) & (norms(beside) < span)) | ~intent[other].any(axis=1) | self.is_yielding[me]
+        insists = (stalled[me] > PATIENCE) | self.is_yielding[me]
+        must = np.flatnonzero(blocks & is_mutual & insists & (rank[me] > rank[other]))
+        must = must[np.argsort(rank[me[must]], kind="stable")]
+        self.yields_to[other[must]] = me[must]
+
+        losers = np.flatnonzero(self.is_yielding)
+        winners = self.yields_to[losers]
+        ahead, aside, span = self._placing(intent, winners, losers)
+        width = norms(aside)
+        right = intent[winners][:, [1, 0, 2]] * (1, -1, 0)
+        outward = np.where((width > 0.05 * span)[:, None], units(aside), right)
+        urge = np.clip(4 * (1.25 - width / span), 0, 1) * np.clip(STILL_IN_THE_WAY - 1 - ahead / span, 0, 1)
+        self._retreat[losers] = (
+            units(intent[winners] + outward)
+            * (urge * YIELDING_PACE * agents.pace[losers])[:, None]
+            * agents.axes[losers]
+        )
+        is_over = (ahead <= 0) | (np.hypot(ahead, width) > STILL_IN_THE_WAY * span) | (rank[winners] < rank[losers])
+        is_over |= (urge == 0) & (norms(agents.velocity[winners]) < 0.1 * agents.pace[winners])
+        self.yields_to[losers[is_over]] = NOBODY
+
+    def _placing(self, intent: Array, me: Array, other: Array) -> tuple[Array, Array, Array]:
+        """How far ahead of me the other is, its offset from my way, and the sum of our radii."""
+        agents = self.agents
+        offset = (agents.position[other] - agents.position[me]) * agents.axes[me]
+        ahead = dots(offset, intent[me])
+        return ahead, offset - intent[me] * ahead[:, None], agents.radius[me] + agents.radius[other]

@@ -1,0 +1,133 @@
+"""Agents that follow their own animation: exactly where it is free, and by a detour where it is not."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...collision.capsule import GRAZE, Capsule
+from ...collision.scenery import Array
+from ...collision.terrain import Foothold
+from ..easing import eased
+from ..polyline import norms, sampled, smoothed, stations, wrapped
+from ..routes.planner import Planner
+from ..shot import AgentSpec, at
+from .state import Agents
+
+LEAD = 8.0  # radii by which a detour starts early and ends late
+ROUNDING = 1.0  # radii over which a detour's corners are rounded
+RETURN_TIME = 0.7  # seconds in which an agent closes on its keys again
+LEASH = 3.0  # radii behind, at which its clock stops to wait for it
+CATCH_UP = 1.5  # the fastest that its clock then runs
+FACING_LAG = 0.2
+
+
+class Timing:
+    def __init__(self, agents: Agents, frame: int) -> None:
+        self.agents = agents
+        self.indices = [index for index, spec in enumerate(agents.specs) if spec.goal.kind == "ANIMATION"]
+        self.lines = {index: detoured(agents.specs[index], agents.bodies[index]) for index in self.indices}
+        self._clock = dict.fromkeys(self.indices, float(frame))
+        self._veer = dict.fromkeys(self.indices, 0.0)
+        self.carried = np.zeros((agents.count, 3))  # the keys' own velocity, which is not eased
+        self.is_on_time = np.zeros(agents.count, bool)
+        self.remaining = np.zeros(agents.count)
+        self._along = {index: stations(line) for index, line in self.lines.items()}
+        for index, line in self.lines.items():
+            fastest = float(norms(np.diff(line, axis=0)).max(initial=0)) / agents.dt
+            agents.pace[index], agents.velocity[index] = max(agents.pace[index], fastest), 0
+
+    def steer(self, frame: int, wish: Array) -> None:
+        """Overwrite the wishes of the animated agents."""
+        agents = self.agents
+        for index, line in self.lines.items():
+            clock, radius = self._clock[index], agents.radius[index]
+            here = point_at(line, clock)
+            error = here - agents.position[index]
+            behind = float(norms(error * agents.axes[index])) / radius
+            stride = float(norms(point_at(line, clock + 1) - here))
+            fastest = min(
+                max(agents.top_speed[index] * agents.dt / max(stride, 1e-30), 1.1), CATCH_UP if stride else math.inf
+            )
+            rate = min(1 + (frame - clock) * agents.dt, fastest) * min(max(LEASH + 1 - behind, 0), 1)
+            self._clock[index] = clock = min(clock + rate, frame + 1)
+            carried = (point_at(line, clock) - here) / agents.dt
+            agents.velocity[index] += (carried - self.carried[index]) * agents.axes[index]
+            self.carried[index], self.is_on_time[index] = carried, behind < GRAZE
+            wanted = (carried + error / RETURN_TIME) * agents.axes[index]
+            limit = max(agents.top_speed[index], 1.1 * float(norms(carried)))
+            wish[index] = wanted * min(1, limit / max(float(norms(wanted)), 1e-30))
+            along = self._along[index]
+            self.remaining[index] = along[-1] - np.interp(clock, np.arange(len(along)), along) + behind * radius
+
+    def lift(self, step: Array) -> None:
+        """Those that do not fly take their height straight from their keys."""
+        for index, line in self.lines.items():
+            if not self.agents.flies[index]:
+                step[index, 2] = point_at(line, self._clock[index])[2] - self.agents.position[index, 2]
+
+    def face(self, frame: int) -> None:
+        """As keyed, but turned by as much as the way has turned from the keyed one."""
+        agents = self.agents
+        for index in self.indices:
+            goal = agents.specs[index].goal
+            keyed, actual = at(goal.points, frame + 1) - at(goal.points, frame), agents.velocity[index] * agents.dt
+            brisk = 0.3 * agents.pace[index] * agents.dt
+            weight = min(math.hypot(*keyed[:2]) / brisk, math.hypot(*actual[:2]) / brisk, 1)
+            veer = float(wrapped(np.arctan2(actual[1], actual[0]) - np.arctan2(keyed[1], keyed[0])))
+            self._veer[index] += (veer * weight * (abs(veer) < 2) - self._veer[index]) * eased(agents.dt, FACING_LAG)
+            agents.yaw[index] = at(goal.yaws, frame + 1) + self._veer[index]
+
+
+def point_at(line: Array, clock: float) -> Array:
+    frame = int(clock)
+    return at(line, frame) + (at(line, frame + 1) - at(line, frame)) * (clock - frame)
+
+
+def detoured(spec: AgentSpec, body: Capsule) -> Array:
+    """The keyed position on each frame, moved onto a route wherever the keys lead through something."""
+    line = spec.goal.points.copy()
+    if not spec.planning:
+        return line
+    spots = [body.measure(Foothold(*point)) for point in line.tolist()]
+    is_free = [spot.gap >= 0 for spot in spots]
+    blocked = [
+        f
+        for f in range(1, len(line))
+        if not (is_free[f] and is_free[f - 1] and body.cast_to(spots[f - 1], spots[f].foot))
+    ]
+    along, lead = stations(line), LEAD * body.radius
+    walker = Capsule(body.terrain, body.radius, body.height, body.step, True, False)
+    planners = {other: Planner(other, spec.wall_distance) for other in (body, walker)}
+    done = 0
+    for position, frame in enumerate(blocked):
+        if frame <= done:
+            continue
+        first, last = max(int(np.searchsorted(along, along[frame] - lead)), done), frame
+        first = min(first, frame - 1)
+        for later in blocked[position:]:
+            last = later if along[later] < along[last] + 2 * lead else last
+        start = None if body.flies else walker.stand(*line[first].tolist())
+        planner = planners[walker if start else body]
+        # The inside of a large solid is free too, so go on to the first place that can be reached.
+        for end in [last, *(later for later in blocked if later > last)]:
+            done = min(int(np.searchsorted(along, along[end] + lead)), len(line) - 1)
+            route = planner.to_point(start or body.measure(Foothold(*line[first].tolist())), tuple(line[done].tolist()))
+            if route.is_complete:
+                break
+        span, way = slice(first, done + 1), stations(route.points)
+        share = (along[span] - along[first]) / max(along[done] - along[first], 1e-30)
+        detour = sampled(route.points, way, share * way[-1])
+        if not body.flies:  # keep the keys' height above the route's ends
+            detour[:, 2] += np.interp(share, (0, 1), line[[first, done], 2] - detour[[0, -1], 2])
+        if not (route.is_complete and is_free[done]):
+            line[done:] = detour[-1]
+        shift = np.zeros_like(line)
+        shift[span] = detour - line[span]
+        line += (
+            smoothed(shift, max(ROUNDING * body.radius * (done - first) / max(way[-1], 1e-30), 0.5))
+            if len(line) > 2
+            else shift
+        )
+    return line

@@ -1,0 +1,195 @@
+"""Hybrid A*: a search over short arcs, forward and in reverse, so that every way it finds can be driven."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.chassis import Pose
+from ...collision.scenery import Array
+from ..polyline import resampled, stations
+from . import arcs
+from .arcs import Arc
+from .roadway import Roadway
+
+# Lengths and costs are in wheelbases.
+STEP, CHECK_EVERY, CELL, HEADINGS = 0.45, 0.23, 0.25, 36
+LOCK = 0.88  # of the tightest curvature; the rest is left for corrections
+MOVES = [(1, 0.0), (1, 0.35), (1, -0.35), (1, 1.0), (1, -1.0), (-1, 0.0), (-1, 1.0), (-1, -1.0)]  # gear, share of LOCK
+REVERSING_COST, GEAR_COST, STEERING_COST, TURNING_COST, TIGHT_COST = 2.2, 1.8, 0.15, 0.12, 0.6
+GREED = 1.5  # how far the estimate is trusted
+PATIENCE = 2500  # nodes without getting nearer
+SHOT_EVERY = 5
+
+
+class Destination(NamedTuple):
+    """For the rear axle if there is a yaw, and otherwise for the car's middle."""
+
+    point: Array
+    yaw: float | None = None
+    is_parking: bool = False  # it may be backed into, and should be entered straight
+
+
+class Manoeuvre(NamedTuple):
+    stretches: list[tuple[int, Array]]  # a gear and its points
+    end: Pose
+    is_complete: bool
+
+
+class State(NamedTuple):
+    pose: Pose
+    gear: int
+    curvature: float
+    cost: float
+    is_pinched: bool  # closer to something than a plan should go, as it was at the start
+    trail: tuple[Pose, ...]  # since the state before
+    before: State | None
+
+
+class ManoeuvreSearch:
+    def __init__(self, roadway: Roadway, destination: Destination, guide: Array) -> None:
+        """`guide` is a route for a body that can turn on the spot. It makes the estimate aware of walls."""
+        self.roadway, self.destination = roadway, destination
+        self.unit, self.middle = roadway.wheelbase, roadway.spec.footprint.middle
+        self._guide = resampled(guide, self.unit / 2)
+        along = stations(self._guide)
+        self._left = (along[-1] - along).tolist()
+
+    def run(self, start: Pose, gear: int, patience: int = PATIENCE) -> Manoeuvre:
+        roadway, unit = self.roadway, self.unit
+        first = State(start, gear, 0.0, 0.0, roadway.is_occupied(start, roadway.margin), (start,), None)
+        queue, seen, pushed = [(0.0, 0, False, first)], set(), 0
+        nearest, least, finish, left = first, math.inf, math.inf, patience
+        while queue and left:
+            _, _, is_done, state = heapq.heappop(queue)
+            if is_done:
+                return unwound(state, True)
+            x, y, z, yaw = state.pose[:4]
+            cell = (
+                round(x / unit / CELL),
+                round(y / unit / CELL),
+                round(z / unit),
+                round(yaw / math.tau * HEADINGS) % HEADINGS,
+                state.gear,
+            )
+            if cell in seen:
+                continue
+            seen.add(cell)
+            way, _, is_in_sight = self._estimate(state.pose)
+            left -= 1
+            if way < least - 0.1 * unit:
+                nearest, least, left = state, way, patience
+            found = [
+                (after, False)
+                for gear, share in MOVES
+                if (after := self._driven(state, [(gear * STEP * unit, share * LOCK / roadway.radius)]))
+            ]
+            if is_in_sight and (len(seen) % SHOT_EVERY == 1 or way < 3 * unit) and (shot := self._shot(state, finish)):
+                finish = shot.cost
+                found.append((shot, True))
+            for after, is_done in found:
+                pushed += 1
+                heapq.heappush(
+                    queue,
+                    (
+                        after.cost + (0 if is_done else GREED * sum(self._estimate(after.pose)[:2])),
+                        pushed,
+                        is_done,
+                        after,
+                    ),
+                )
+        done = min((entry for entry in queue if entry[2]), default=None)
+        return unwound(done[3], True) if done else unwound(nearest, False)
+
+    def _estimate(self, pose: Pose) -> tuple[float, float, bool]:
+        """The way that is left, the cost of turning to face along it, and whether it is straight."""
+        x, y = pose.ahead(self.middle)
+        offsets = self._guide - (x, y, pose.z)
+        squares = np.einsum("ij,ij->i", offsets, offsets)
+        index = int(squares.argmin())
+        ahead = min(index + 4, len(offsets) - 1)
+        (dx, dy, _), (end_x, end_y, _) = offsets[ahead].tolist(), offsets[-1].tolist()
+        way = math.hypot(dx, dy) + self._left[ahead]
+        is_near = way < 2 * self.unit
+        facing = self.destination.yaw if is_near else math.atan2(dy, dx)
+        turn = 0.0 if facing is None else abs(math.remainder(facing - pose.yaw, math.tau))
+        return way, 0.6 * self.roadway.radius * turn, way < 1.05 * math.hypot(end_x, end_y) + self.unit
+
+    def _shot(self, state: State, to_beat: float) -> State | None:
+        """Try to finish in one go."""
+        options = sorted(self._endings(state.pose), key=lambda ending: self._price(state, ending))
+        for ending in options[:3]:
+            if state.cost + self._price(state, ending) < to_beat:
+                end = self._driven(state, ending)
+                if (
+                    end
+                    and end.cost < to_beat
+                    and abs(end.pose.z - self._guide[-1, 2]) < self.roadway.spec.footprint.height
+                ):
+                    return end
+        return None
+
+    def _endings(self, pose: Pose) -> Iterator[list[Arc]]:
+        point, yaw, is_parking = self.destination
+        here, there, length = complex(pose.x, pose.y), complex(*point[:2]), self.roadway.spec.footprint.length
+        for radius in (3 * self.roadway.radius, self.roadway.radius / LOCK):
+            if yaw is None:
+                yield from arcs.to_point(here, pose.yaw, there, radius, self.middle)
+            elif not is_parking:
+                yield from arcs.to_pose(here, pose.yaw, there, yaw, radius, 1)
+            else:
+                for run_in in (0.3 * length, -0.3 * length, length, -length):
+                    gate = there - run_in * complex(math.cos(yaw), math.sin(yaw))
+                    for gear in (1, -1):
+                        yield from (
+                            [*way, (run_in, 0.0)] for way in arcs.to_pose(here, pose.yaw, gate, yaw, radius, gear)
+                        )
+
+    def _price(self, state: State, way: list[Arc]) -> float:
+        cost, gear, before, radius = 0.0, state.gear, state.curvature, self.roadway.radius
+        for length, curvature in way:
+            if abs(length) > 0.01 * self.unit:
+                cost += abs(length) * ((1 if length > 0 else REVERSING_COST) + TURNING_COST * (curvature * radius) ** 2)
+                cost += self.unit * (GEAR_COST * (length * gear < 0) + STEERING_COST * abs(curvature - before) * radius)
+                gear, before = 1 if length > 0 else -1, curvature
+        return cost
+
+    def _driven(self, state: State, way: list[Arc]) -> State | None:
+        roadway = self.roadway
+        for length, curvature in way:
+            if abs(length) <= 0.01 * self.unit:
+                continue
+            pose, is_pinched, trail = state.pose, state.is_pinched, []
+            count, cost = math.ceil(abs(length) / (CHECK_EVERY * self.unit)), self._price(state, [(length, curvature)])
+            for _ in range(count):
+                ahead = roadway.chassis.roll(pose, length / count, curvature)
+                if ahead is None:
+                    return None
+                is_tight = roadway.is_occupied(ahead, roadway.comfort)
+                if is_tight and roadway.is_occupied(ahead, roadway.margin):
+                    if not is_pinched or roadway.is_occupied(ahead, roadway.least):
+                        return None
+                    cost += abs(length) / count
+                else:
+                    is_pinched = False
+                cost += is_tight * TIGHT_COST * abs(length) / count
+                trail.append(pose := ahead)
+            state = State(pose, 1 if length > 0 else -1, curvature, state.cost + cost, is_pinched, tuple(trail), state)
+        return state
+
+
+def unwound(last: State, is_complete: bool) -> Manoeuvre:
+    states = [last]
+    while states[-1].before:
+        states.append(states[-1].before)
+    stretches: list[tuple[int, list]] = []
+    for state in reversed(states[:-1]):
+        assert state.before
+        if not stretches or stretches[-1][0] != state.gear:
+            stretches.append((state.gear, [state.before.pose[:3]]))
+        stretches[-1][1].extend(pose[:3] for pose in state.trail)
+    return Manoeuvre([(gear, np.array(points)) for gear, points in stretches], last.pose, is_complete)

@@ -1,0 +1,153 @@
+"""A car's plan: legs to a target, or along a path and round whatever blocks it."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.capsule import Capsule
+from ...collision.chassis import Pose
+from ...collision.scenery import Array
+from ...collision.terrain import Foothold
+from ..polyline import resampled, stations
+from ..routes.planner import Planner, Route
+from .line import SPACING, Leg
+from .manoeuvres import PATIENCE, Destination, Manoeuvre, ManoeuvreSearch
+from .roadway import Roadway
+from .swerves import swerve
+
+SWERVE_TIME = 0.65  # seconds over which an offset from the path fades
+SWERVE_LEAD = 4.5  # of those, by which a swerve starts before an obstacle
+DETOUR_LEAD = 2.5  # car lengths
+MAX_JOINING_ANGLE = math.radians(50)
+NEAR_ENOUGH = 0.75  # car lengths from a goal that the car does not fit on
+
+Stretch = tuple[int, Array]
+
+
+class Plan(NamedTuple):
+    legs: list[Leg]
+    is_complete: bool
+
+
+class CarPlanner:
+    def __init__(self, roadway: Roadway, is_grounded: bool) -> None:
+        self.roadway, self.spec = roadway, roadway.spec
+        size = self.spec.footprint
+        self._spacing = SPACING * size.wheelbase
+        # A capsule as wide as the car is too tall for it, and one as low is too narrow. Each is right somewhere.
+        radii = size.half_width + roadway.least, min(size.half_width, max(size.height - size.step, size.step) / 2.2)
+        bodies = [
+            Capsule(roadway.chassis.terrain, radius, size.height, size.step, is_grounded, False) for radius in radii
+        ]
+        self._guides = [Planner(body, size.half_width + roadway.comfort - body.radius) for body in bodies]
+
+    def to_target(self, pose: Pose, gear: int, point: Array, facing: float | None, size: float) -> Plan:
+        destination = Destination(point)
+        if facing is not None:
+            behind = self.spec.footprint.middle * np.array([math.cos(facing), math.sin(facing), 0])
+            destination = Destination(point - behind, facing, is_parking=True)
+        manoeuvre = self._manoeuvre(pose, gear, destination, point, size)
+        return self._plan(pose, manoeuvre.stretches, manoeuvre.is_complete)
+
+    def along(self, pose: Pose, gear: int, path: Array) -> Plan:
+        roadway, line = self.roadway, resampled(path, self._spacing)
+        leg, poses = Leg(line, self.spec), roadway.poses_along(pose, line, roadway.margin)
+        is_bad = np.array([other is None for other in poses]) | roadway.too_sharp(line)
+        is_askew = abs(math.remainder(leg.headings[0] - pose.yaw, math.tau)) > MAX_JOINING_ANGLE
+        is_bad[0] = is_askew or math.dist(line[0, :2], pose[:2]) > self.spec.footprint.length
+        bad = np.flatnonzero(is_bad).tolist()
+
+        stretches: list[Stretch] = []
+        done, detour_lead = 0, round(DETOUR_LEAD * self.spec.footprint.length / self._spacing)
+        while bad:
+            ease = max(
+                SWERVE_TIME * min(float(self.spec.speed.max()), leg.speed_at(min(bad[0], len(line) - 1))),
+                roadway.wheelbase,
+            )
+            lead = round(SWERVE_LEAD * ease / self._spacing)
+            cluster = take_cluster(bad, 2 * lead)
+            first, last = max(cluster[0] - lead, done), min(cluster[-1] + lead, len(line) - 1)
+            around = swerve(roadway, poses[first] or pose, line[first : last + 1], ease) if cluster[0] > first else None
+            if around is not None:
+                stretches += [(1, line[done:first]), (1, around)]
+                done = last + 1
+                continue
+            own = take_cluster(cluster, 2 * detour_lead)
+            bad = cluster + bad
+            first, last = max(own[0] - detour_lead, done), min(own[-1] + detour_lead, len(line) - 1)
+            start = (first and poses[first]) or (self._end_of(stretches, pose) if done else pose)
+            yaw = float(leg.headings[min(last, len(line) - 2)])
+            middle = line[last] + self.spec.footprint.middle * np.array([math.cos(yaw), math.sin(yaw), 0])
+            destination = Destination(middle) if last == len(line) - 1 else Destination(line[last], yaw)
+            manoeuvre = self._manoeuvre(start, 1 if first else gear, destination, middle, 0.0)
+            stretches += [(1, line[done:first]), *manoeuvre.stretches]
+            if not manoeuvre.is_complete:
+                return self._plan(pose, stretches, False)
+            done, poses[last] = last + 1, manoeuvre.end
+        return self._plan(pose, [*stretches, (1, line[done:])], True)
+
+    def _end_of(self, stretches: list[Stretch], pose: Pose) -> Pose:
+        gear, points = stretches[-1]
+        x, y, z = points[-1].tolist()
+        dx, dy, _ = gear * (points[-1] - points[-2])
+        return self.roadway.chassis.stand(x, y, z, math.atan2(dy, dx))
+
+    def _manoeuvre(self, pose: Pose, gear: int, destination: Destination, middle: Array, size: float) -> Manoeuvre:
+        near_enough = size + NEAR_ENOUGH * self.spec.footprint.length
+        best, least = None, math.inf
+        for route in self._routes(pose, middle, size):
+            is_at_goal = math.dist(route.points[-1, :2], middle[:2]) < self.roadway.margin
+            search = ManoeuvreSearch(
+                self.roadway, destination if is_at_goal else Destination(route.points[-1]), route.points
+            )
+            found = search.run(pose, gear, PATIENCE if is_at_goal else PATIENCE // 10)
+            missed = math.dist(found.end.ahead(self.spec.footprint.middle), middle[:2])
+            if missed < least:
+                best, least = found._replace(is_complete=route.is_complete and missed < near_enough), missed
+            if found.is_complete:
+                break
+        assert best
+        stretches = [(way, resampled(points, self._spacing)) for way, points in best.stretches]
+        if len(stretches) == 1 and stretches[0][0] > 0:
+            stretches = [(1, self.roadway.relaxed(pose, stretches[0][1]))]
+        return best._replace(stretches=stretches)
+
+    def _routes(self, pose: Pose, goal: Array, size: float) -> list[Route]:
+        """Guides for the search, the most promising first."""
+        x, y = pose.ahead(self.spec.footprint.middle)
+        z = pose.z + pose.climb * self.spec.footprint.middle
+        routes: list[Route] = []
+        for planner in self._guides:
+            spot = planner.body.stand(x, y, z) or planner.body.measure(Foothold(x, y, z))
+            route = planner.to_point(spot, tuple(goal.tolist()), size)
+            length = stations(route.points)[-1]
+            if not routes or (
+                route.is_complete and (not routes[0].is_complete or length < 0.85 * stations(routes[0].points)[-1])
+            ):
+                routes.insert(0, route)
+            if route.is_complete and length < 1.15 * math.dist((x, y, z), goal):
+                break
+        return routes
+
+    def _plan(self, pose: Pose, stretches: list[Stretch], is_complete: bool) -> Plan:
+        joined: list[Stretch] = []
+        for gear, points in stretches:
+            if joined and joined[-1][0] == gear:
+                joined[-1] = gear, np.vstack([joined[-1][1], points])
+            elif len(points):
+                joined.append((gear, points))
+        legs = [Leg(points, self.spec, gear) for gear, points in joined if len(points) > 1]
+        return Plan(
+            legs or [Leg(np.array([pose[:3], (*pose.ahead(1e-3 * self._spacing), pose.z)]), self.spec)], is_complete
+        )
+
+
+def take_cluster(indices: list[int], gap: int) -> list[int]:
+    """Remove and return the first run of indices that are no more than `gap` apart."""
+    count = next((n for n in range(1, len(indices)) if indices[n] - indices[n - 1] > gap), len(indices))
+    cluster = indices[:count]
+    del indices[:count]
+    return cluster

@@ -1,0 +1,69 @@
+"""Where a plan may put a car: the margins that planning keeps, and checks of whole lines against them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ...collision.chassis import Chassis, Pose
+from ...collision.scenery import Array
+from ..polyline import smoothed, stations
+from ..shot import CarSpec
+from .line import SPACING, turning_radius
+from .lookout import MARGIN
+
+SLACK = 1.8  # a plan keeps this many times the guard's margin, to allow for errors in following it
+
+
+class Roadway:
+    def __init__(self, chassis: Chassis, spec: CarSpec, is_occupied: Callable[[Pose, float], bool]) -> None:
+        self.chassis, self.spec, self.is_occupied = chassis, spec, is_occupied
+        self.wheelbase, self.radius = spec.footprint.wheelbase, turning_radius(spec)
+        self.least = 0.9 * MARGIN * self.wheelbase
+        self.margin = SLACK * MARGIN * self.wheelbase
+        self.comfort = max(spec.wall_distance, self.margin)
+
+    def poses_along(self, start: Pose, points: Array, margin: float) -> list[Pose | None]:
+        """The pose at each point, or None where the car cannot be."""
+        steps = np.gradient(points[:, :2], axis=0)
+        poses: list[Pose | None] = []
+        last, lift = start, start.z - points[0, 2]
+        for (x, y, z), yaw in zip(points.tolist(), np.arctan2(steps[:, 1], steps[:, 0]).tolist()):
+            pose = self.chassis.move(last, x, y, yaw) if not poses or poses[-1] else None
+            if pose is None and poses and not poses[-1]:  # beyond a gap, the line itself says which floor is meant
+                pose = self.chassis.stand(x, y, z + lift, yaw) if start.feet else Pose(x, y, start.z, yaw)
+                pose = pose if bool(pose.feet) == bool(start.feet) else None
+            if pose and not self.is_occupied(pose, margin):
+                last, lift = pose, pose.z - z
+                poses.append(pose)
+            else:
+                poses.append(None)
+        return poses
+
+    def too_sharp(self, points: Array) -> Array:
+        steps = np.gradient(points[:, :2], axis=0)
+        turn = np.abs(np.gradient(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))))
+        return turn * self.radius > 1.25 * np.hypot(*steps.T)
+
+    def relaxed(self, start: Pose, points: Array) -> Array:
+        """Smooth a searched line wherever that brings it no nearer to anything. Its ends stay as they are."""
+        if stations(points)[-1] < 4 * self.radius:
+            return points
+        width = 1.2 * self.radius / (SPACING * self.wheelbase)
+        smooth, held = smoothed(points, width), np.zeros(len(points), bool)
+        held[[0, -1]] = True
+        for _ in range(4):
+            fixed, index = np.flatnonzero(held), np.arange(len(points))
+            after = np.clip(np.searchsorted(fixed, index), 1, len(fixed) - 1)
+            apart = np.minimum(index - fixed[after - 1], fixed[after] - index)
+            share = (1 - np.cos(math.pi * np.clip(apart / (3 * width), 0, 1))) / 2
+            line = points + (smooth - points) * share[:, None]
+            is_bad = np.array(
+                [pose is None for pose in self.poses_along(start, line, (self.margin + self.comfort) / 2)]
+            )
+            if not (worse := (is_bad | self.too_sharp(line)) & (share > 0)).any():
+                return line
+            held |= worse
+        return points

@@ -1,0 +1,74 @@
+"""The hazards that each actor must mind on a frame."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..collision.chassis import Footprint
+from .agents.flock import Flock
+from .cars.car import Car
+from .cars.driver import WATCH_TIME
+from .hazards import Forecast, Hazard
+from .polyline import norms
+from .shot import Shot
+
+WALKING_FORECAST = 3.0  # seconds for which an agent is expected to keep its velocity
+MAX_AGENTS_WATCHED = 16
+
+
+class Surroundings:
+    def __init__(self, shot: Shot, cars: list[Car], flock: Flock | None) -> None:
+        self.shot, self.flock = shot, flock
+        self.cars_by_rank = sorted(cars, key=lambda car: -car.spec.priority)
+
+    def of_agents(self, frame: int) -> list[Hazard]:
+        """The cars have moved already. They stop for people, unless they have the higher priority."""
+        highest = max(spec.priority for spec in self.shot.agents) if self.cars_by_rank else 0
+        return [*self.shot.movers, *(car.forecast(frame + 1, car.spec.priority > highest) for car in self.cars_by_rank)]
+
+    def of_car(self, car: Car, frame: int) -> list[Hazard]:
+        speed = abs(car.velocity)
+        sight = 2 * car.spec.footprint.length + max(
+            WATCH_TIME * float(car.spec.speed.max()), speed**2 / car.spec.braking
+        )
+        here, hazards = np.array(car.pose[:3]), list[Hazard]()
+        soon = frame + np.linspace(0, 2 * WATCH_TIME * self.shot.fps, 8).astype(int)
+        for mover in self.shot.movers:
+            low, high = mover.bounds(soon)
+            if np.maximum(low.min(axis=0) - here, here - high.max(axis=0)).max() < sight:
+                hazards.append(mover)
+        outranks = True
+        for other in self.cars_by_rank:
+            outranks &= other is not car
+            if other is not car and math.dist(other.pose[:3], car.pose[:3]) < sight + WATCH_TIME * abs(other.velocity):
+                hazards.append(other.forecast(frame + outranks, outranks))
+        return hazards + self._agents_near(car, frame, sight)
+
+    def _agents_near(self, car: Car, frame: int, sight: float) -> list[Hazard]:
+        if not self.flock:
+            return []
+        agents, size = self.flock.agents, car.spec.footprint
+        offset = agents.position - (*car.pose.ahead(size.middle), car.pose.z)
+        ahead = offset[:, :2] @ (math.cos(car.pose.yaw), math.sin(car.pose.yaw)) * car.navigator.leg.gear
+        aside = np.abs(offset[:, :2] @ (-math.sin(car.pose.yaw), math.cos(car.pose.yaw)))
+        distance = norms(offset)
+        is_near = (
+            (distance < sight)
+            & (ahead > -size.length)
+            & (aside < size.length + WALKING_FORECAST * agents.pace + ahead / 2)
+        )
+        near = np.flatnonzero(is_near)
+        hazards: list[Hazard] = []
+        for index in near[np.argsort((distance + 2 * aside)[near], kind="stable")[:MAX_AGENTS_WATCHED]].tolist():
+            radius, position = float(agents.radius[index]), agents.position[index]
+            # One that must give way is expected to stop at once.
+            seconds = WALKING_FORECAST if agents.specs[index].priority >= car.spec.priority else 0.3
+            poses = np.array([(*position, 0.0), (*(position + agents.velocity[index] * seconds), 0.0)])
+            box = Footprint(radius, radius, radius, float(agents.height[index]), 0.0, 0.0, 0.0)
+            frames = frame + np.array([0, seconds * self.shot.fps])
+            hazards.append(
+                Forecast(agents.specs[index].name, box, frames, poses, bool(self.flock.guide.progress.arrived[index]))
+            )
+        return hazards
