@@ -202,7 +202,7 @@ class Capsule:
                 outward = ((x - px) / apart, (y - py) / apart, (z - pz) / apart) if apart > error else face_normal[:]
                 if apart < closest:
                     closest, normal = apart, outward
-                if self.flies or abs(outward[2]) < 0.5:
+                if self.flies or (abs(outward[2]) < 0.5 and pz > low - reach):
                     beside, away = apart, outward
             return apart
 

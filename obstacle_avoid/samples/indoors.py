@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bpy.types import Scene
 
-from .kit import BLUE, DARK, GREY, LEAVES, ORANGE, TEAL, WHITE, WOOD, YELLOW, Set, Shape, person
+from .kit import BLUE, DARK, GRASS, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, WOOD, YELLOW, Set, Shape, person
 
 
 def room(scene: Scene) -> None:
@@ -49,3 +49,32 @@ def room(scene: Scene) -> None:
         start_frame=160,
         use_planning=False,
     )
+
+
+def drone() -> Shape:
+    shape = Shape().box((-0.08, -0.14, 0.02), (0.08, 0.12, 0.12), ORANGE)
+    for x, y in ((-0.2, -0.2), (0.2, -0.2), (-0.2, 0.2), (0.2, 0.2)):
+        shape.cone((0, 0, 0.08), (x, y, 0.1), 0.018, DARK, sides=6).cone((x, y, 0.12), (x, y, 0.135), 0.13, DARK)
+    return shape
+
+
+def house(scene: Scene) -> None:
+    stage = Set(scene, 26)
+    stage.camera((-3.5, -19, 10.5), (-0.8, 0, 1.9), lens=40)
+    stage.ground(GRASS)
+    # One mesh, floors and walls alike, with its front left off so that the camera can see in.
+    shell = Shape().box((-5, -3, 0), (5, 3, 0.1), WOOD).box((-5, 3, 0), (5.2, 3.2, 5.6), WHITE)
+    shell.box((-5, -0.2, 2.8), (5, 3, 3), WOOD).box((3.4, -3, 2.8), (5, -0.2, 3), WOOD).box((5, -3, 0), (5.2, 3, 5.6), WHITE)
+    for y0, y1, z0, z1 in ((-3, 0.6, 0, 3.9), (0.6, 1.7, 2.2, 3.9), (1.7, 3.2, 0, 3.9), (-3, 0.8, 3.9, 5.6), (2.2, 3.2, 3.9, 5.6), (0.8, 2.2, 5.2, 5.6)):
+        shell.box((-5.2, y0, z0), (-5, y1, z1), WHITE)
+    for step in range(16):
+        shell.box((-1.4 + 0.3 * step, -2.9, 0.1), (-1.1 + 0.3 * step, -1.6, 0.1 + 2.9 * (step + 1) / 16), GREY)
+    shell.box((-5, -3.1, 0), (5.2, -3, 0.7), WHITE).box((0, 1.2, 3), (0.15, 3, 5.2), TEAL).box((-5, -0.25, 3), (3.4, -0.2, 3.5), WHITE)
+    stage.add("House", shell)
+    stage.block("Counter", (-3.4, -0.6, 0.1), (-2.6, 1.6, 1.0), YELLOW)
+    stage.block("Bed", (-3.4, 1.9, 3), (-1.3, 3, 3.55), BLUE)
+    for at in ((-9, 6), (8.5, 5), (-7.5, -1.6)):
+        stage.tree(at, 0.9)
+    stage.agent("Visitor", person(RED), (-8, -4.5), 90, goal="TARGET", target=stage.target("Bedside", (-4.1, 2.2, 3)))
+    desk = stage.target("Landing", (2.2, 2.2, 4.4))
+    stage.agent("Drone", drone(), (-8.5, 0.5, 0.8), 0, movement="FLY", goal="TARGET", target=desk, speed=1.0, use_altitude_range=True, max_altitude=5.0)

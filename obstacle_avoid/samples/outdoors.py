@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Scene
 
 from .car_model import add_car, parked_car
-from .kit import ASPHALT, BLUE, GRASS, ORANGE, RED, WHITE, WOOD, XY, Colour, Set, Shape, configure
+from .kit import ASPHALT, BLUE, GRASS, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, WOOD, XY, YELLOW, Colour, Set, Shape, configure, person
 
 
 def car(stage: Set, name: str, colour: Colour, at: XY, heading: float, **settings: Any) -> Any:
@@ -40,3 +40,56 @@ def road(scene: Scene) -> None:
         stage.tree((x, centre(x)[1] + (9 + index % 3 * 2) * (-1 if index % 2 and x < 35 else 1)), 1 + index % 4 * 0.15)
     path = stage.curve("Lane", [centre(x) for x in range(0, 82, 2)])
     car(stage, "Car", RED, (0, 0), 17, goal="PATH", path=path, use_planning=False)
+
+
+def hills(scene: Scene) -> None:
+    def height(x: float, y: float) -> float:
+        wildness = min(max(math.hypot(x - 58, y) - 20, 0) / 16, 1)
+        return wildness**2 * (3 - 2 * wildness) * (1.3 + 1.8 * math.sin(x / 8 - 0.5) * math.cos(y / 11))
+
+    stage = Set(scene, 30)
+    stage.camera((76, -30, 22), (43, 1, -1), lens=38)
+    rows = [[(x, y, height(x, y) - 0.02) for x in range(-60, 100, 2)] for y in range(-50, 100, 2)]
+    configure(stage.add("Hills", Shape().sheet(rows, GRASS)), role="GROUND")
+    stage.block("Car Park", (47, -9, -0.1), (69, 9.5, 0.0), ASPHALT)
+    bays = Shape()
+    for index in range(8):
+        bays.box((48.45 + 2.8 * index, 3.8, 0), (48.55 + 2.8 * index, 9, 0.004), WHITE)
+    configure(stage.add("Bays", bays), role="IGNORE")
+    for index, colour in ((0, WHITE), (1, TEAL), (2, YELLOW), (4, BLUE), (6, GREY)):
+        stage.add("Parked Car", parked_car(colour), (49.9 + 2.8 * index, 6.5), heading=-90)
+    stage.block("Hedge", (47, 9.5, 0), (69, 10.3, 1.1), LEAVES)
+    stage.block("Kiosk", (46, -4, 0), (49, -0.5, 2.6), ORANGE)
+    for x, y in ((22, 1), (24, -2), (33, -9), (35, 9), (12, 10), (30, 18), (14, -12), (44, 17), (2, 22)):
+        stage.tree((x, y, height(x, y)), 1.3)
+    bay = stage.target("Bay", (58.3, 6.5), heading=-90)
+    car(stage, "Car", RED, (2, 0, height(2, 0)), 0, goal="TARGET", target=bay, use_target_facing=True, speed=6.0)
+
+
+def street(scene: Scene) -> None:
+    stage = Set(scene, 28)
+    stage.camera((-17, -24, 22), (1, 0, 0), lens=40)
+    stage.ground(ASPHALT)
+    for (x, y), colour, top in zip(((1, 1), (-1, 1), (1, -1), (-1, -1)), (TEAL, ORANGE, WHITE, None), (7, 5, 3, 0)):
+        (x0, x1), (y0, y1) = sorted((4 * x, 70 * x)), sorted((5 * y, 70 * y))
+        stage.block("Pavement", (x0, y0, 0), (x1, y1, 0.12), GREY)
+        if colour:
+            stage.block("Building", (x0 + 5, y0 + 5, 0.12), (x1 - 5, y1 - 5, top), colour)
+    stripes = Shape()
+    for y in range(-4, 5):
+        stripes.box((-9.5, y - 0.25, 0), (-6, y + 0.25, 0.004), WHITE)
+    configure(stage.add("Crossing", stripes), role="IGNORE")
+    for at in ((-14, -8), (-22, -7.5), (13, -7)):
+        stage.tree(at, 0.9)
+
+    glass = (0.02, 0.035, 0.05)
+    tram = stage.add("Tram", Shape().box((-1.2, -6, 0.2), (1.2, 6, 2.9), YELLOW).box((-1.22, -6.02, 1.5), (1.22, 6.02, 2.4), glass))
+    for frame, y in ((1, 45), (420, -45)):
+        tram.location.y = y
+        tram.keyframe_insert("location", frame=frame)
+    for name, colour, start, end, y in (("Red", RED, -36, 45, -2.3), ("White", WHITE, -46, 36, -2.3), ("Blue", BLUE, 40, -45, 2.3)):
+        car(stage, f"{name} Car", colour, (start, y), 0 if end > start else 180, goal="PATH", path=stage.curve("Lane", [(start, y), (end, y)]))
+    for index, colour in enumerate((RED, BLUE, YELLOW, TEAL, WHITE, ORANGE, LEAVES, WOOD)):
+        side, x = (-1) ** index, -9.3 + 0.45 * index
+        goal = stage.target("Destination", (x - 1.5 * (index % 3), -side * (7 + index % 3), 0.12))
+        stage.agent("Person", person(colour), (x, side * (6.2 + index % 4), 0.12), -90 * side, goal="TARGET", target=goal, speed_variation=0.15)

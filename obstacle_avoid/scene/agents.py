@@ -19,7 +19,9 @@ from .actors import ActorReader
 from .channels import ANGLE_TOLERANCE, Channel, Mount, rows, turns_about
 from .fitting import Figure, agent_defaults, figure_of, yaw_of
 from .keys import Performance
+from .roles import Family
 from .settings import settings_of
+from .walk_cycles import adopt_cycles
 
 THINNING = SKIN / 8  # radii that each of an agent's location curves may be off by
 EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
@@ -127,6 +129,7 @@ def hierarchy_roots(selection: Iterable[Object], children: dict[Object, list[Obj
 
 def make_agents(scene: Scene, roots: list[Object]) -> None:
     """Give each object the Agent role, and write out the settings that fit its model."""
+    family = Family(scene)
     for obj in roots:
         settings_of(obj).role = "AGENT"
     for obj, points, metre in ActorReader.measured(scene, roots):
@@ -135,3 +138,4 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
         settings.property_unset("height")
         for name, value in agent_defaults(settings, figure_of(obj, points, np.array(obj.matrix_world), metre)).items():
             setattr(settings, name, value)
+        adopt_cycles(obj, family)

@@ -11,14 +11,14 @@ import bpy
 from bpy.types import Action, Object, Scene
 
 from ..sim.motion import Motion, Outcome, Report
-from ..sim.shot import Shot
 from ..sim.simulation import Simulation
 from . import changes, snapshots, stash
+from .advice import warnings_about
 from .checks import check_editable
 from .evaluation import in_scene, playhead_kept
 from .keys import Performance, write_takes
 from .reading import Reading, read
-from .roles import actors_in, actors_of
+from .roles import actor_of, actors_in, actors_of
 from .settings import FORMAT_VERSION, settings_of
 
 Result = TypeVar("Result")
@@ -42,8 +42,10 @@ def bake(scene: Scene, objects: Iterable[Object] | None = None) -> Report:
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
     """Remove the bake of every actor, or only of those that `objects` are or belong to."""
-    chosen = list(scene.objects if objects is None else objects)
-    baked = list(filter(stash.is_baked, {*chosen, *actors_of(chosen)}))
+    baked = list(filter(stash.is_baked, scene.objects))
+    if objects is not None:
+        chosen = {actor_of(obj) or obj for obj in objects}
+        baked = [obj for obj in baked if (actor_of(obj) or obj) in chosen]
     for obj in baked:
         check_editable(obj)
     with in_scene(scene), playhead_kept(scene):
@@ -74,9 +76,10 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Gene
         takes, thin = [], not settings_of(scene).use_all_frames
         for take in write_takes(map(noted, reading.performances(simulation.motion)), scene.frame_start, thin, made):
             takes.append(take)
-            yield 1 - (1 - READ_SHARE - SIMULATE_SHARE) * (1 - len(takes) / len(actors))
+            yield 1 - (1 - READ_SHARE - SIMULATE_SHARE) * max(1 - len(takes) / len(actors), 0)
         with in_scene(scene), changes.ignored(), playhead_kept(scene):
             stash.install(takes, rests, {actor: json.dumps(vars(report.agents[actor.name_full])) for actor in actors})
+            stash.remove(obj for obj in reading.baked_before if obj not in rests)  # a walk that has been unset
     except BaseException:
         bpy.data.batch_remove(made)
         raise
@@ -96,10 +99,6 @@ def rest_of(performance: Performance, reading: Reading) -> snapshots.Snapshot:
 def outcome_of(obj: Object) -> Outcome | None:
     text = settings_of(obj).bake.outcome
     return Outcome(**json.loads(text)) if text else None
-
-
-def warnings_about(shot: Shot, motion: Motion) -> list[str]:
-    return []
 
 
 def scaled(steps: Generator[float, None, Result], share: float) -> Generator[float, None, Result]:

@@ -11,6 +11,7 @@ from bpy.types import Action, Object
 
 from . import fcurves, versions
 from .channels import Channel
+from .checks import TRANSFORM_PATHS
 from .settings import FORMAT_VERSION
 from .stash import BAKE_MARK, Take, user_animation
 from .thinning import keys_to_keep
@@ -45,7 +46,7 @@ def write_takes(
             for channel in own:
                 for index in range(channel.values.shape[1]):
                     fcurves.write_linear(curves.new(channel.path, index=index), next(per_curve))
-            start = {channel.path: channel.values[0].tolist() for channel in own[:2]}
+            start = {channel.path: channel.values[0].tolist() for channel in own if channel.path in TRANSFORM_PATHS}
             yield Take(obj, action, slot, start, carried)
 
 

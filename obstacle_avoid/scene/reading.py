@@ -24,12 +24,13 @@ from .evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept, rev
 from .goals import GoalReader, objects_aimed_at
 from .keys import Performance
 from .limits import check_actor_frames
-from .roles import Family, actors_in
+from .roles import Family, actor_of, actors_in
 from .settings import ACTOR_ROLES, settings_of
 from .snapshots import Snapshot
-from .stash import unbaked
+from .stash import is_baked, unbaked
 from .survey import Item, Survey, models_of
 from .timeline import Timeline
+from .walk_cycles import Walk, WalkReader
 
 GRAVITY = 9.81
 
@@ -39,12 +40,20 @@ class Reading:
     shot: Shot
     agents: list[AgentPuppet]
     cars: list[CarPuppet]
+    walks: dict[int, Walk]  # by agent
+    baked_before: list[Object]  # the actors, and their armatures, that have a bake already
     starts: dict[Object, Snapshot]  # each actor's unbaked transform
 
     def performances(self, motion: Motion, frames: slice = slice(None)) -> Iterator[Performance]:
         origin = self.shot.scenery.origin
         for index, agent in enumerate(self.agents):
-            yield agent.performance(motion.agents, index, origin, frames)
+            own = agent.performance(motion.agents, index, origin, frames)
+            legs = self.walks[index].performance(motion.agents, index, frames) if index in self.walks else None
+            if legs and legs.obj == own.obj:
+                own.channels.extend(legs.channels)
+            elif legs:
+                yield legs
+            yield own
         for puppet, own in zip(self.cars, motion.cars):
             yield puppet.performance(own, origin, frames)
 
@@ -59,12 +68,14 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
         aims = {obj for actor in actors for obj in objects_aimed_at(actor, family)}
         bystanders = sorted(set(actors_in(scene)) - set(actors), key=lambda obj: obj.name_full)
         models = [member for actor in actors if not actor.visible_get() for member in family.with_descendants(actor)]
+        chosen = set(actors)
+        baked = [obj for obj in scene.objects if is_baked(obj) and actor_of(obj) in chosen]
         # A hidden goal has a stale matrix until it is shown, but showing it must not make it an obstacle.
         unseen = {obj for obj in aims if not obj.visible_get()} - set(survey.proxies())
 
         with (
             changes.ignored(),
-            unbaked(actors),
+            unbaked(baked),
             playhead_kept(scene),
             revealed(scene, {*survey.proxies(), *aims, *models}),
         ):
@@ -85,6 +96,8 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
             goals = GoalReader(timeline, family, scenery.origin, pieces_of(items, aims) | solids, actors)
             reader = ActorReader(scene, scenery, timeline, goals, solids)
             agents = [read_agent(actor, reader) for actor in actors if settings_of(actor).role == "AGENT"]
+            walker = WalkReader(family, fps_of(scene))
+            walks = {i: walk for i, (spec, puppet) in enumerate(agents) if (walk := walker.read(puppet.mount.obj, spec))}
             cars = [read_car(actor, reader) for actor in actors if settings_of(actor).role == "CAR"]
 
     shot = Shot(
@@ -97,7 +110,7 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
         fps_of(scene),
         GRAVITY * metre_of(scene),
     )
-    return Reading(shot, [puppet for _, puppet in agents], [puppet for _, puppet in cars], starts)
+    return Reading(shot, [puppet for _, puppet in agents], [puppet for _, puppet in cars], walks, baked, starts)
 
 
 def needs_recording(actor: Object) -> bool:

@@ -39,6 +39,10 @@ def curves_of(action: Any, handle: int) -> Any:
     return next((bag.fcurves for bag in bags if bag.slot_handle == handle), ())
 
 
+def curves_by_slot(action: Any) -> list[Any]:
+    return [curves_of(action, slot.handle) for slot in action.slots] if HAS_SLOTS else [action.fcurves]
+
+
 def editable_curves(action: Any, handle: int, name: str) -> tuple[Any, int]:
     """A slot's F-curves and its handle. The slot is made if the action lacks it."""
     if not HAS_SLOTS:

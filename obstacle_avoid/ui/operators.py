@@ -1,9 +1,9 @@
 """The operators that set a scene up. Each only calls a function of the scene layer."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from .. import samples
 from ..samples.car_model import add_car
@@ -11,13 +11,16 @@ from ..scene import markers, stash
 from ..scene.agents import hierarchy_roots, make_agents
 from ..scene.baking import clear, outcome_of
 from ..scene.checks import check_editable
+from ..scene.evaluation import metre_of
 from ..scene.rigs import build
 from ..scene.rigs.drive import OwnRig, rig_of
 from ..scene.roles import Family
+from ..scene.scatter import scatter
 from ..scene.settings import ACTOR_ROLES, ROLES, settings_of
 from .base import (
     Context,
     Operator,
+    Result,
     active_actor,
     chosen_objects,
     needs_actor,
@@ -126,6 +129,27 @@ class AddPath(OnActor):
 
     def run(self, context: Context) -> None:
         select_only(context, [markers.add_path(context.scene, selected_actors(context))])
+
+
+class ScatterAgents(OnActor):
+    """Place copies of the selected actors on free ground round the 3D cursor. They share their meshes"""
+
+    bl_idname, bl_label = "obstacle_avoid.scatter_agents", "Scatter Agents"
+    if TYPE_CHECKING:
+        count: int
+        radius: float
+    else:
+        count: IntProperty(name="Count", description="Set how many copies to make", default=20, min=1, max=20_000, soft_max=500)
+        radius: FloatProperty(name="Radius", description="Set the size of the area round the 3D cursor", default=8, min=1e-4, unit="LENGTH")
+
+    def invoke(self, context: Context, event: Any) -> Result:
+        if not self.properties.is_property_set("radius"):
+            self.radius *= metre_of(context.scene)
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        scene = context.scene
+        select_only(context, scatter(scene, selected_actors(context), self.count, scene.cursor.location, self.radius))
 
 
 class FlipDirection(OnActor):
@@ -240,6 +264,7 @@ CLASSES = (
     SetRole,
     AddTarget,
     AddPath,
+    ScatterAgents,
     FlipDirection,
     AddWheelSlot,
     RefitWheels,

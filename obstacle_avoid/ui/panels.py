@@ -10,13 +10,14 @@ from ..scene import changes
 from ..scene.baking import outcome_of
 from ..scene.rigs.drive import OwnRig, rig_of
 from ..scene.roles import actors_in
-from ..scene.settings import settings_of
+from ..scene.settings import ACTOR_ROLES, settings_of
 from ..sim.motion import Outcome
 from .bake_operator import BakeJob
 from .base import Busy, Context, active_actor, scene_settings
 from .preset_menus import AddAgentPreset, AddCarPreset
 from .preview import PreviewJob
 
+GOAL_FIELDS = {"TARGET": "target", "PATH": "path", "COLLECTION": "targets target_choice", "WANDER": "wander_radius"}
 MAX_RESULTS = 12
 STATUS_ICONS = {"blocked": "CANCEL", "unreachable": "ERROR", "moving": "FORWARD", "arrived": "CHECKMARK"}  # worst first
 
@@ -122,9 +123,8 @@ class ObjectPanel(Panel):
 
     def draw_goal(self, layout: Any, settings: Any) -> None:
         layout.prop(settings, "goal")
-        if settings.goal in {"TARGET", "PATH"}:
-            layout.prop(settings, settings.goal.lower())
-        if settings.goal == "TARGET" and settings.role == "CAR":
+        fields(layout, settings, GOAL_FIELDS.get(settings.goal, ""))
+        if settings.goal in {"TARGET", "COLLECTION"} and settings.role == "CAR":
             layout.prop(settings, "use_target_facing")
         row = layout.row(align=True)
         row.operator("obstacle_avoid.add_target", icon="EMPTY_AXIS")
@@ -133,13 +133,13 @@ class ObjectPanel(Panel):
 
 class ActorPanel(Panel):
     bl_parent_id, bl_options = ObjectPanel.bl_idname, {"DEFAULT_CLOSED"}
-    role = "AGENT"
+    roles: tuple[str, ...] = ("AGENT",)
     groups: tuple[str, ...] = ()
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         actor = active_actor(context)
-        return bool(actor) and settings_of(actor).role == cls.role
+        return bool(actor) and settings_of(actor).role in cls.roles
 
     def draw(self, context: Context) -> None:
         fields(self.form(), settings_of(active_actor(context)), *self.groups)
@@ -152,7 +152,7 @@ class BodyPanel(ActorPanel):
 
 class MotionPanel(ActorPanel):
     bl_idname, bl_label = "OBSTACLE_AVOID_PT_motion", "Motion"
-    groups = ("acceleration turn_speed", "start_frame start_speed", "wall_distance priority")
+    groups = ("acceleration turn_speed", "start_frame start_speed", "wall_distance")
 
     def draw(self, context: Context) -> None:
         super().draw(context)
@@ -164,8 +164,22 @@ class MotionPanel(ActorPanel):
             fields(column, settings, "min_altitude max_altitude")
 
 
+class WalkPanel(ActorPanel):
+    bl_idname, bl_label = "OBSTACLE_AVOID_PT_walk", "Walk Cycle"
+    groups = ("walk_action idle_action", "stride")
+
+
+class CrowdPanel(ActorPanel):
+    bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_crowd", "Crowd", ACTOR_ROLES
+    groups = ("speed_variation start_variation", "priority")
+
+    def draw(self, context: Context) -> None:
+        super().draw(context)
+        self.form().operator("obstacle_avoid.scatter_agents", icon="COMMUNITY")
+
+
 class RigPanel(ActorPanel):
-    bl_idname, bl_label, role = "OBSTACLE_AVOID_PT_rig", "Rig", "CAR"
+    bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_rig", "Rig", ("CAR",)
 
     def draw(self, context: Context) -> None:
         layout, car = self.form(), active_actor(context)
@@ -184,23 +198,23 @@ class RigPanel(ActorPanel):
 
 
 class DrivingPanel(ActorPanel):
-    bl_idname, bl_label, role = "OBSTACLE_AVOID_PT_driving", "Driving", "CAR"
+    bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_driving", "Driving", ("CAR",)
     groups = (
         "acceleration braking cornering",
         "max_steer steer_speed",
         "start_frame start_speed",
         "step_height max_slope",
-        "wall_distance priority",
+        "wall_distance",
     )
 
 
 class SensorPanel(ActorPanel):
-    bl_idname, bl_label, role = "OBSTACLE_AVOID_PT_sensors", "Sensors", "CAR"
+    bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_sensors", "Sensors", ("CAR",)
     groups = ("sensor_length sensor_angle", "sensor_ahead sensor_width sensor_height")
 
 
 class SpringPanel(ActorPanel):
-    bl_idname, bl_label, role = "OBSTACLE_AVOID_PT_springs", "Springs", "CAR"
+    bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_springs", "Springs", ("CAR",)
     groups = ("spring_frequency spring_damping body_lean",)
 
 
@@ -263,10 +277,12 @@ CLASSES = (
     ObjectPanel,
     BodyPanel,
     MotionPanel,
+    WalkPanel,
     RigPanel,
     DrivingPanel,
     SensorPanel,
     SpringPanel,
+    CrowdPanel,
     ResultPanel,
     ScenePanel,
 )

@@ -22,6 +22,9 @@ CHOICE_LAG = 0.12
 # What a velocity costs, against 1 for giving up the whole wish.
 COLLISION_COST, HAZARD_COST, CHANGE_COST, WALL_COST = 1.1, 3.0, 0.3, 1.5
 LEFT_COST = 0.2  # with no habit of keeping right, a symmetric meeting never resolves
+IDLE_COST = 0.5
+KEEP_RIGHT, KEEP_GOING = 0.6, 0.3
+RECIPROCITY = 1.4  # how much more a change is expected to achieve when the other dodges too
 WALL_TIME = 0.8
 
 
@@ -63,7 +66,8 @@ class Crowd:
         is_close = self._distance < reach[first] + reach[second]
         self.close = first[is_close], second[is_close]
 
-    def choose(self, wish: Array, remaining: Array, stalled: Array, hazards: list[Hazard], frame: int) -> None:
+    def choose(self, wish: Array, bearing: Array, remaining: Array, stalled: Array, hazards: list[Hazard], frame: int) -> None:
+        """`bearing` is the direction of each goal, whatever the way to it does at present."""
         agents = self.agents
         speed = norms(wish)
         horizon = np.minimum(HORIZON, remaining / np.maximum(speed, 1e-30) + 0.3)  # it will have stopped by then
@@ -83,9 +87,7 @@ class Crowd:
 
         pace, options = agents.pace[active, None], self._options(wish[active], speed[active], active)
         change = options - wish[active, None]
-        cost = (norms(change) + CHANGE_COST * norms(change - before[active, None])) / pace + LEFT_COST * np.maximum(
-            self._fan[:, 1], 0
-        )
+        cost = (norms(change) + CHANGE_COST * norms(change - before[active, None])) / pace + LEFT_COST * np.maximum(self._fan[:, 1], 0)
         inward = (
             -dots(options, self.guard.away[active, None])
             - (np.maximum(self.guard.side()[active], 0) / WALL_TIME)[:, None]
@@ -98,6 +100,14 @@ class Crowd:
             cost[row[me[starts]]] += danger * (
                 COLLISION_COST / (1 + stalled[me[starts], None])
             )  # impatience loosens a jam
+            # A queue may wait, but those who meet in the open keep right and keep going, as on a roundabout.
+            meets = np.logical_or.reduceat((dots(bearing[me], bearing[other]) < -0.1) & (speed[other] > 0), starts)
+            in_the_open = np.clip(self.guard.side()[me[starts]] / (2 * agents.radius[me[starts]]), 0, 1)
+            habit = KEEP_GOING * (1 - norms(self._fan)) + KEEP_RIGHT * self._fan[:, 1]
+            cost[row[me[starts]]] += (meets * in_the_open)[:, None] * habit
+            # There is no use in waiting for one who is not going anywhere.
+            in_vain = np.logical_or.reduceat(speed[other] == 0, starts) * np.minimum(stalled[me[starts]], 2)
+            cost[row[me[starts]]] += IDLE_COST * in_vain[:, None] * (1 - norms(self._fan))
         for index, near in threats.items():
             seconds = self.dodger.seconds_to_meet(index, options[row[index]], near, frame)
             cost[row[index]] += np.where(seconds < np.inf, 0.4 + HAZARD_COST / (seconds + 0.3), 0)
@@ -158,7 +168,7 @@ class Crowd:
         agents = self.agents
         mine, theirs = agents.velocity[me], agents.velocity[other]
         # An equal that is under way will take its share of the avoiding.
-        gain = np.where((self._priority[me] == self._priority[other]) & theirs.any(axis=1), 1.4, 1.0)[:, None]
+        gain = np.where((self._priority[me] == self._priority[other]) & theirs.any(axis=1), RECIPROCITY, 1.0)[:, None]
         closing = options * gain[:, None] + (mine * (1 - gain) - theirs)[:, None]
         toward, square = (closing @ offset[:, :, None])[:, :, 0], dots(closing, closing)
         span = (agents.radius[me] + agents.radius[other]) * BERTH

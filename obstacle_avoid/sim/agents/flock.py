@@ -66,12 +66,13 @@ class Flock:
         if thinks:
             crowd.survey()
             me, other = np.concatenate(crowd.close), np.concatenate(crowd.close[::-1])
-            guide.gather(me, other)
-            self.right_of_way.update(wish, guide.progress.stalled, me, other)
+            strangers = ~guide.gather(me, other)
+            self.right_of_way.update(frame, wish, guide.progress.stalled, me[strangers], other[strangers])
+            guide.is_gathered &= ~self.right_of_way.is_yielding
         wish = self.right_of_way.wish(wish)
         if thinks:
             remaining = np.where(self.right_of_way.is_yielding, np.inf, guide.remaining)
-            crowd.choose(wish, remaining, guide.progress.stalled, hazards, frame)
+            crowd.choose(wish, guide.bearing(), remaining, guide.progress.stalled, hazards, frame)
         wish = crowd.adjusted(wish)
         return np.where(self.timing.is_on_time[:, None], wish, self.deflector.cushion(wish))
 

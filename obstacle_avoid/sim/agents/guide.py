@@ -19,9 +19,10 @@ from .timing import Timing
 
 PATH_LOOK = 0.35  # seconds of travel to the point that is aimed at. More cuts corners; less wobbles
 ROUTE_LOOK = 0.9
+REJOINING = 2.0, 8.0  # an agent beside a path, or a route, aims this many times its offset further on
 CORNER_LOOK = 0.5  # and from there on, to see a corner coming
 ARRIVAL = 0.15  # radii from the goal
-GATHERING_PATIENCE = 2.0  # seconds that an agent tries to get round a huddle for a place nearer its goal
+GATHERING_PATIENCE = 6.0  # seconds that an agent tries to get round a huddle for a place nearer its goal
 ROAMING_STRIDE = 2.0  # radii that a roaming agent must get from a place to have left it
 
 
@@ -38,6 +39,7 @@ class Guide:
         self.remaining = np.full(agents.count, np.inf)
         self.is_gathered = np.zeros(agents.count, bool)  # as near to a shared goal as those already there allow
         self._look_time = np.where(kinds == "PATH", PATH_LOOK, ROUTE_LOOK)
+        self._straying = np.where(kinds == "PATH", *REJOINING)
         self._last_place, self._places_left = agents.position.copy(), np.zeros(agents.count)
 
     def steer(self, frame: int, hazards: list[Hazard]) -> Array:
@@ -47,8 +49,8 @@ class Guide:
         self.is_gathered &= self.router.drawn_on < frame
         speed = norms(agents.velocity)
         # Near a wall the point aimed at comes closer, or the line to it would cut the corner.
-        look = 0.7 * agents.radius + np.minimum(
-            self._look_time * agents.top_speed, np.maximum(self.guard.side(), 0) + 0.2 * speed
+        wanted = self._look_time * agents.top_speed + self._straying * tracks.offset
+        look = 0.7 * agents.radius + np.minimum(wanted, np.maximum(self.guard.side(), 0) + 0.2 * speed
         )
         tracks.advance(agents.position, look)
         beyond = np.maximum(tracks.length - tracks.progress - look, 0)
@@ -73,20 +75,26 @@ class Guide:
         progress.update(frame, np.where(self._has_end, self.remaining, self._roamed()), is_waiting)
         return limit
 
-    def gather(self, me: Array, other: Array) -> None:
-        """Count an agent as arrived once it is up against others who stand on its goal. Takes close pairs."""
+    def bearing(self) -> Array:
+        return np.where(self._has_end[:, None], units(self.router.goal - self.agents.position), self.heading)
+
+    def gather(self, me: Array, other: Array) -> Array:
+        """Count an agent as arrived once it is up against others who stand on its goal.
+
+        Takes close pairs, and returns a mask of those in which the other is part of such a huddle.
+        """
         agents, arrived, goal = self.agents, self.progress.arrived, self.router.goal
-        waiting = arrived[other] & ~arrived[me] & self._has_end[me]
-        me, other = me[waiting], other[waiting]
+        if not arrived.any():
+            return np.zeros(len(me), bool)
         span = agents.radius[me] + agents.radius[other]
-        is_behind = (norms(goal[me] - goal[other]) < 1.1 * span) & (
-            norms(agents.position[me] - agents.position[other]) < 1.45 * span
-        )
+        is_huddle = arrived[other] & self._has_end[me] & (norms(goal[me] - goal[other]) < 1.1 * span)
+        is_behind = is_huddle & ~arrived[me] & (norms(agents.position[me] - agents.position[other]) < 1.4 * span)
         for index in np.unique(me[is_behind]).tolist():
             radius = agents.radius[index]
             there = np.count_nonzero(norms(goal[arrived] - goal[index]) < 2.2 * radius)
             is_stuck = self.progress.stalled[index] > GATHERING_PATIENCE
-            self.is_gathered[index] = is_stuck or self.remaining[index] < (1.5 + 1.5 * np.sqrt(there)) * radius
+            self.is_gathered[index] = is_stuck or self.remaining[index] < (1.2 + 1.6 * np.sqrt(there)) * radius
+        return is_huddle
 
     def _keep_time(self, frame: int, speed: Array) -> None:
         animated, wish = self.timing.indices, np.zeros_like(self.heading)

@@ -9,8 +9,9 @@ from ..polyline import dots, norms, units
 from .state import Agents
 
 NOBODY = -1
-PATIENCE = 0.9  # seconds without progress before an agent insists
+PATIENCE = 1.5  # seconds without progress before an agent insists
 IN_THE_WAY, STILL_IN_THE_WAY = 1.9, 4.0  # distances, in sums of two radii
+BACK_OUT_AFTER = 2.0  # seconds in which stepping aside has not let the other through
 YIELDING_PACE = 0.8
 
 
@@ -19,6 +20,8 @@ class RightOfWay:
         self.agents = agents
         self._rank = np.argsort(np.lexsort((-np.arange(agents.count), agents.column("priority")))).astype(float)
         self.yields_to = np.full(agents.count, NOBODY)
+        self._since = np.zeros(agents.count, int)
+        self._is_backing = np.zeros(agents.count, bool)
         self._retreat = np.zeros((agents.count, 3))
 
     @property
@@ -28,7 +31,7 @@ class RightOfWay:
     def wish(self, own: Array) -> Array:
         return np.where(self.is_yielding[:, None], self._retreat, own)
 
-    def update(self, own: Array, stalled: Array, me: Array, other: Array) -> None:
+    def update(self, frame: int, own: Array, stalled: Array, me: Array, other: Array) -> None:
         """`own` is what each agent would like to do, and (`me`, `other`) lists close pairs in both orders."""
         if not (self.is_yielding.any() or (stalled > PATIENCE).any()):
             return
@@ -43,20 +46,24 @@ class RightOfWay:
         is_near = np.hypot(ahead, norms(aside)) < IN_THE_WAY * span
         blocks = is_near & (ahead > 0) & (norms(aside) < span)
         is_mutual = ((behind > 0) & (norms(beside) < span)) | ~intent[other].any(axis=1) | self.is_yielding[me]
-        insists = (stalled[me] > PATIENCE) | self.is_yielding[me]
+        insists = np.where(self.is_yielding[me], self._is_backing[me], stalled[me] > PATIENCE)
         must = np.flatnonzero(blocks & is_mutual & insists & (rank[me] > rank[other]))
         must = must[np.argsort(rank[me[must]], kind="stable")]
+        self._since[~self.is_yielding] = frame
+        self._is_backing &= self.is_yielding
         self.yields_to[other[must]] = me[must]
 
         losers = np.flatnonzero(self.is_yielding)
         winners = self.yields_to[losers]
         ahead, aside, span = self._placing(intent, winners, losers)
         width = norms(aside)
+        waited = np.minimum((frame - self._since[losers]) * agents.dt, stalled[winners])
+        self._is_backing[losers] |= (waited > BACK_OUT_AFTER) | self._is_backing[winners]
         right = intent[winners][:, [1, 0, 2]] * (1, -1, 0)
         outward = np.where((width > 0.05 * span)[:, None], units(aside), right)
         urge = np.clip(4 * (1.25 - width / span), 0, 1) * np.clip(STILL_IN_THE_WAY - 1 - ahead / span, 0, 1)
         self._retreat[losers] = (
-            units(intent[winners] + outward)
+            units(intent[winners] * self._is_backing[losers, None] + outward)
             * (urge * YIELDING_PACE * agents.pace[losers])[:, None]
             * agents.axes[losers]
         )

@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...collision.scenery import Array
-from ..polyline import dots, sampled, stations, units
+from ..polyline import dots, norms, sampled, stations, units
 
 
 class Tracks:
@@ -18,6 +18,7 @@ class Tracks:
         self.lines = [np.zeros((1, 3))] * count
         self._stations = [np.zeros(1)] * count
         self.progress, self.length = np.zeros(count), np.zeros(count)
+        self.offset = np.zeros(count)  # from the mark to the agent
         self._table: tuple[Array, Array, Array] | None = None
 
     def assign(self, index: int, points: Array) -> None:
@@ -39,6 +40,7 @@ class Tracks:
         """Move each mark up to its agent. Going by the chord lets the mark round a corner that the agent cuts."""
         here = self.ahead(0.0)
         tangent = units((self.ahead(look) - here) * self._axes)
+        self.offset = norms((position - here) * self._axes)
         self.progress = np.minimum(self.progress + np.clip(dots(position - here, tangent), 0, look), self.length)
 
     def rest_of(self, index: int) -> Array:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,9 @@ from .roadway import Roadway
 STEP, CHECK_EVERY, CELL, HEADINGS = 0.45, 0.23, 0.25, 36
 LOCK = 0.88  # of the tightest curvature; the rest is left for corrections
 MOVES = [(1, 0.0), (1, 0.35), (1, -0.35), (1, 1.0), (1, -1.0), (-1, 0.0), (-1, 1.0), (-1, -1.0)]  # gear, share of LOCK
-REVERSING_COST, GEAR_COST, STEERING_COST, TURNING_COST, TIGHT_COST = 2.2, 1.8, 0.15, 0.12, 0.6
+REVERSING_COST, GEAR_COST, STEERING_COST, TURNING_COST, TIGHT_COST = 2.8, 1.5, 0.15, 0.12, 0.6
 GREED = 1.5  # how far the estimate is trusted
+TURN_ESTIMATE = 0.65  # per square radian. Any lower, and a car that faces away tries every way of reversing there
 PATIENCE = 2500  # nodes without getting nearer
 SHOT_EVERY = 5
 
@@ -56,6 +58,7 @@ class ManoeuvreSearch:
         self.roadway, self.destination = roadway, destination
         self.unit, self.middle = roadway.wheelbase, roadway.spec.footprint.middle
         self._guide = resampled(guide, self.unit / 2)
+        self._exits: dict[tuple[float, int, float], float] = {}
         along = stations(self._guide)
         self._left = (along[-1] - along).tolist()
 
@@ -79,10 +82,10 @@ class ManoeuvreSearch:
             if cell in seen:
                 continue
             seen.add(cell)
-            way, _, is_in_sight = self._estimate(state.pose)
+            way, to_turn, is_in_sight = self._estimate(state.pose)
             left -= 1
-            if way < least - 0.1 * unit:
-                nearest, least, left = state, way, patience
+            if way + to_turn < least - 0.1 * unit:
+                nearest, least, left = state, way + to_turn, patience
             found = [
                 (after, False)
                 for gear, share in MOVES
@@ -117,7 +120,7 @@ class ManoeuvreSearch:
         is_near = way < 2 * self.unit
         facing = self.destination.yaw if is_near else math.atan2(dy, dx)
         turn = 0.0 if facing is None else abs(math.remainder(facing - pose.yaw, math.tau))
-        return way, 0.6 * self.roadway.radius * turn, way < 1.05 * math.hypot(end_x, end_y) + self.unit
+        return way, self.roadway.radius * turn**2 * TURN_ESTIMATE, way < 1.05 * math.hypot(end_x, end_y) + self.unit
 
     def _shot(self, state: State, to_beat: float) -> State | None:
         """Try to finish in one go."""
@@ -142,12 +145,23 @@ class ManoeuvreSearch:
             elif not is_parking:
                 yield from arcs.to_pose(here, pose.yaw, there, yaw, radius, 1)
             else:
-                for run_in in (0.3 * length, -0.3 * length, length, -length):
+                for run_in, gear in product((0.3 * length, -0.3 * length, 0.65 * length, -0.65 * length, length, -length), (1, -1)):
                     gate = there - run_in * complex(math.cos(yaw), math.sin(yaw))
-                    for gear in (1, -1):
-                        yield from (
-                            [*way, (run_in, 0.0)] for way in arcs.to_pose(here, pose.yaw, gate, yaw, radius, gear)
-                        )
+                    for way in arcs.to_pose(here, pose.yaw, gate, yaw, radius, gear):
+                        if abs(way[-1][0]) < self._room_to_leave(run_in, gear, way[-1][1]):
+                            yield [*way, (run_in, 0.0)]
+
+    def _room_to_leave(self, run_in: float, gear: int, curvature: float) -> float:
+        """How long the last arc into a parking space can be. Most are ruled out by this, before any is driven."""
+        if (run_in, gear, curvature) not in self._exits:
+            (x, y, _), yaw, _ = self.destination
+            parked = self.roadway.chassis.stand(x, y, self._guide[-1, 2], yaw or 0.0)
+            state, room = self._driven(State(parked, 1, 0.0, 0.0, False, (), None), [(-run_in, 0.0)]), -STEP * self.unit
+            while state and room * abs(curvature) < math.tau:
+                room += STEP * self.unit
+                state = self._driven(state, [(-gear * STEP * self.unit, curvature)])
+            self._exits[run_in, gear, curvature] = room + STEP * self.unit / 2
+        return self._exits[run_in, gear, curvature]
 
     def _price(self, state: State, way: list[Arc]) -> float:
         cost, gear, before, radius = 0.0, state.gear, state.curvature, self.roadway.radius

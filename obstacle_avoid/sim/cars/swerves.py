@@ -59,9 +59,9 @@ class Lanes:
     def cheapest(self, start: Pose) -> list[int] | None:
         """A lane for each station, from the path and back onto it, that strays least."""
         self._poses[0, 0], last = start, len(self._rows) - 1
-        queue, before = [(0.0, 0, 0, 0)], {}
+        queue, before = [(0.0, 0.0, 0, 0, 0)], {}
         while queue:
-            cost, station, lane, previous = heapq.heappop(queue)
+            _, cost, station, lane, previous = heapq.heappop(queue)
             if (station, lane) in before:
                 continue
             pose = self.pose(station, lane, self._poses[station - 1, previous] or start) if station else start
@@ -74,14 +74,16 @@ class Lanes:
                     chosen.append(before[back, chosen[-1]])
                 return chosen[::-1]
             for change in range(-3, 4) if station < last else ():
-                if abs(lane + change) <= MAX_LANES:
-                    step = (0.1 * abs(lane + change) + change**2) * (KEEP_RIGHT if lane + change > 0 else 1)
-                    heapq.heappush(queue, (cost + step, station + 1, lane + change, lane))
+                out = abs(lane + change)
+                if out <= MAX_LANES and (station + 1, lane + change) not in before:
+                    total = cost + (0.1 * out + change**2) * (KEEP_RIGHT if lane + change > 0 else 1)
+                    to_return = out + 0.05 * out * (out - 1)
+                    heapq.heappush(queue, (total + to_return, total, station + 1, lane + change, lane))
         return None
 
     def corridor(self, station: int, lane: int) -> list[float]:
         """How far right and left the free lanes reach from one of them. No farther is looked than could matter."""
-        limits, far = [], math.ceil(self.roadway.comfort / self.width) + MAX_LANES // 3
+        limits, far = [], math.ceil(self.roadway.comfort / self.width) + MAX_LANES // 5
         for side in (-1, 1):
             edge, pose = lane, self._poses[station, lane]
             while pose and abs(edge - lane) < far and (pose := self.pose(station, edge + side, pose)):

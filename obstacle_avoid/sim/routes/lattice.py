@@ -11,6 +11,7 @@ from itertools import product
 
 from ...collision.capsule import GRAZE, Capsule, Spot
 from ...collision.terrain import Foothold
+from ..easing import clamp
 from .comfort import Comfort
 
 LEVEL_STEPS = [(i, j, 0) for i, j in product((-1, 0, 1), repeat=2)]
@@ -38,6 +39,8 @@ class Lattice:
         """`size` is the side of the finest cell."""
         self.comfort, self.body, self.size, self.altitudes = comfort, comfort.body, size, altitudes
         self._steps = FLYING_STEPS if self.body.flies else LEVEL_STEPS
+        low, high = (clamp(altitude / size, -1e9, 1e9) for altitude in altitudes)
+        self._layers = math.floor(low), math.ceil(high)
         self._floors: dict[Cell, list[tuple[float, Node | None]]] = {}
 
     def node(self, spot: Spot, cell: Cell | None = None) -> Node:
@@ -69,6 +72,8 @@ class Lattice:
         return a.links[b]
 
     def _node_in(self, cell: Cell, origin: Node) -> Node | None:
+        if not self._layers[0] <= cell[2] <= self._layers[1]:  # or the same node would be made again in every layer
+            cell = cell[0], cell[1], min(max(cell[2], self._layers[0]), self._layers[1])
         body, floors = self.body, self._floors.setdefault(cell, [])
         for z, node in floors:
             if not body.grounded or abs(z - origin.point[2]) <= body.step:

@@ -1,0 +1,150 @@
+import math
+
+import bpy
+import numpy as np
+import pytest
+
+import obstacle_avoid
+from building import add, bake, box, car, curve, floor, key, last, post, select, terrain, wall
+from measuring import car_gap, distances, headings, instants, matrices, speeds, swings, track, triangles
+from obstacle_avoid.ui.panels import road_speed
+
+
+def wheels():
+    return [bpy.data.objects[f"Wheel.{name}"] for name in ("FL", "FR", "RL", "RR")]
+
+
+@pytest.mark.parametrize("speed", [5.0, 12.0, 22.0])
+def test_an_obstacle_is_passed_in_one_swerve_at_speed(speed):
+    last(200 / speed + 8)
+    floor(400)
+    block, rig = box(88, -0.7, 92, 1.1), car(path=curve([(0, 0), (200, 0)]), speed=speed, start_speed=speed)
+    assert bake()["Car"]["status"] == "arrived"
+    poses = matrices(rig, per_frame=1)
+    points = poses[:, :3, 3]
+    assert swings(points[:, 1], 0.15) == 1
+    assert abs(points[-1, 1]) < 0.05
+    assert car_gap(poses, triangles(block)) > 0.3
+    assert speeds(points, 1)[points[1:, 0] < 120].min() > 0.8 * speed
+
+
+def test_speed_can_be_keyed_to_a_stop_and_a_restart_and_is_baked_for_lights():
+    last(14)
+    floor()
+    rig = car(path=curve([(0, 0), (150, 0)]))
+    key(rig.obstacle_avoid, "speed", (80, 8.0), (81, 0.0), (180, 0.0), (181, 6.0))
+    assert bake()["Car"]["status"] == "moving"
+    speed = speeds(track(rig, per_frame=1), 1)
+    assert speed[[78, 170, 300]] == pytest.approx((8, 0, 6), abs=0.05)
+    lights = np.array([(rig["speed"], rig["braking"], rig["reversing"]) for _ in instants(1)])
+    assert lights[1:, 0] == pytest.approx(speed, abs=0.35)
+    assert lights[90, 1] > 0.9
+    assert lights[[40, 300], 1].max() < 0.03
+    assert not lights[:, 2].any()
+
+
+def test_a_turn_in_a_narrow_street_reverses():
+    last(35)
+    floor()
+    walls, rig = wall((-40, 3.5), (5, 3.5), (5, -3.5), (-40, -3.5)), car(to=(-25, 0))
+    assert bake()["Car"]["status"] == "arrived"
+    poses = matrices(rig)
+    assert abs(headings(poses)[-1]) == pytest.approx(180, abs=15)
+    assert car_gap(poses, triangles(walls)) > 0
+    assert any(rig["reversing"] for _ in instants(1))
+
+
+@pytest.mark.parametrize(
+    ("neighbours", "space", "facing"),
+    [([(16.3, 4, 18.1, 8.4), (21.9, 4, 23.7, 8.4), (10, 9, 30, 10)], (20, 6.2), 90), ([(16.3, 4, 18.1, 8.4), (21.9, 4, 23.7, 8.4), (10, 9, 30, 10)], (20, 6.2), -90), ([(11, 2.1, 15.4, 3.9), (24.6, 2.1, 29, 3.9), (5, 4.5, 35, 5)], (20, 3), 0)],
+    ids=["nose in", "backed in", "parallel"],
+)
+def test_parking_ends_as_the_target_faces(neighbours, space, facing):
+    last(35)
+    floor()
+    parked = [box(*corners, top=1.4) for corners in neighbours]
+    rig = car(goal="TARGET", target=add("Space", at=space, heading=facing), use_target_facing=True)
+    assert bake()["Car"]["status"] == "arrived"
+    poses = matrices(rig)
+    assert math.dist(poses[-1, :2, 3], space) < 0.4
+    assert abs(math.remainder(headings(poses)[-1] - facing, 360)) < 6
+    assert car_gap(poses, triangles(*parked)) > 0
+
+
+def test_a_walled_in_target_is_unreachable():
+    last(14)
+    floor()
+    wall((25, -8), (41, -8), (41, 8), (25, 8), (25, -8))
+    rig = car(to=(33, 0))
+    assert bake()["Car"]["status"] == "unreachable"
+    assert track(rig)[-1, 0] > 18
+
+
+def test_a_path_that_starts_behind_the_car_is_joined():
+    last(20)
+    floor()
+    rig = car(path=curve([(0, 0), (-50, 0)]))
+    assert bake()["Car"]["status"] == "arrived"
+    assert math.dist(track(rig)[-1], (-50, 0, 0)) < 0.6
+
+
+@pytest.mark.parametrize(("roof", "passes_under"), [(1.7, True), (1.3, False)])
+def test_a_car_passes_under_what_it_fits_under(roof, passes_under):
+    last(14)
+    floor()
+    box(20, -6, 26, 6, top=3, bottom=roof)
+    rig = car(to=(50, 0))
+    assert bake()["Car"]["status"] == "arrived"
+    assert (np.abs(track(rig)[:, 1]).max() < 0.05) == passes_under
+
+
+def test_every_wheel_keeps_to_rough_ground_and_climbs_a_kerb():
+    ground = terrain(lambda x, y: 0.15 * math.sin(x / 2) * math.sin(y) * (x < 18), np.arange(-5, 50.0), np.arange(-4, 5.0))
+    kerb = box(25, 0, 45, 4, top=0.12)
+    car(path=curve([(0, 0), (38, 0)]), speed=5.0)
+    assert bake()["Car"]["status"] == "arrived"
+    hubs = track(*wheels(), per_frame=1)
+    assert np.abs(distances(hubs.reshape(-1, 3), triangles(ground, kerb)) - 0.35).max() < 0.04
+    assert hubs[:, -1, 2] == pytest.approx((0.47, 0.35, 0.47, 0.35), abs=0.01)
+
+
+def test_the_body_leans_out_of_a_bend_dips_under_braking_and_settles():
+    last(16)
+    floor()
+    rig = car(path=curve([(0, 0), (30, 0), (30, 35)]))
+    bake()
+    root, body = matrices(rig, bpy.data.objects["Body"], per_frame=1)
+    up = np.einsum("nji,nj->ni", root[:, :3, :3], body[:, :3, 2])  # the body's up, in the rig's space
+    turning, slowing = np.diff(headings(root)).argmax(), np.diff(speeds(root[::4, :3, 3])).argmin() * 4
+    assert up[turning, 0] < -0.01
+    assert up[slowing + 6, 1] < -0.003
+    assert np.abs(up[-24:, :2]).max() < 1e-3
+
+
+def test_fast_wheels_get_a_warning_that_says_what_to_do(scene):
+    last(1)
+    car(speed=35.0, start_speed=35.0)
+    (warning,) = obstacle_avoid.bake(scene).warnings
+    assert '"Car"' in warning
+    assert "32 fps" in warning
+    scene.render.fps = 32
+    assert obstacle_avoid.bake(scene).warnings == []
+
+
+def test_road_speed_follows_the_units(scene):
+    assert road_speed(scene, 10) == "36 km/h"
+    scene.unit_settings.system, scene.unit_settings.scale_length = "IMPERIAL", 0.01
+    assert road_speed(scene, 1000) == "22 mph"
+
+
+def test_a_curve_from_the_bake_leads_a_follower_the_same_way_at_the_same_time():
+    floor()
+    post(20, 0.3, 0.7)
+    rig = car(path=curve([(0, 0), (45, 0)]))
+    bake()
+    select(rig)
+    bpy.ops.obstacle_avoid.curve_from_bake()
+    follower = add("Follower")
+    follower.constraints.new("FOLLOW_PATH").target = bpy.context.active_object
+    driven, followed = track(rig, follower, per_frame=1)
+    assert np.abs(driven - followed).max() < 0.02
