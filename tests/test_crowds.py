@@ -84,7 +84,9 @@ def test_each_agent_picks_one_of_a_collection(choice):
     exits = bpy.data.collections.new("Exits")
     for x in (-6, 6):
         exits.objects.link(add("Exit", at=(x, 0)))
-    walkers = [agent((1 + index % 2, index), goal="COLLECTION", targets=exits, target_choice=choice) for index in range(8)]
+    walkers = [
+        agent((1 + index % 2, index), goal="COLLECTION", targets=exits, target_choice=choice) for index in range(8)
+    ]
     assert {result["status"] for result in bake().values()} == {"arrived"}
     assert set(np.sign(track(*walkers)[:, -1, 0])) == ({1} if choice == "NEAREST" else {-1, 1})
 
@@ -105,7 +107,9 @@ def character(under_root=False):
         for frame in range(25):
             lap, share = divmod((frame + shift) % 24 / 12, 1)
             back = share + 0.08 * math.sin(math.tau * share)
-            armature.pose.bones[name].location = (0.6 * share - 0.3, 0, 0.2 * math.sin(math.pi * share)) if lap else (0.3 - 0.6 * back, 0, 0)
+            armature.pose.bones[name].location = (
+                (0.6 * share - 0.3, 0, 0.2 * math.sin(math.pi * share)) if lap else (0.3 - 0.6 * back, 0, 0)
+            )
             armature.pose.bones[name].keyframe_insert("location", frame=frame + 1)
     root = armature
     if under_root:

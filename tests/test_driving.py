@@ -56,7 +56,11 @@ def test_a_turn_in_a_narrow_street_reverses():
 
 @pytest.mark.parametrize(
     ("neighbours", "space", "facing"),
-    [([(16.3, 4, 18.1, 8.4), (21.9, 4, 23.7, 8.4), (10, 9, 30, 10)], (20, 6.2), 90), ([(16.3, 4, 18.1, 8.4), (21.9, 4, 23.7, 8.4), (10, 9, 30, 10)], (20, 6.2), -90), ([(11, 2.1, 15.4, 3.9), (24.6, 2.1, 29, 3.9), (5, 4.5, 35, 5)], (20, 3), 0)],
+    [
+        ([(16.3, 4, 18.1, 8.4), (21.9, 4, 23.7, 8.4), (10, 9, 30, 10)], (20, 6.2), 90),
+        ([(16.3, 4, 18.1, 8.4), (21.9, 4, 23.7, 8.4), (10, 9, 30, 10)], (20, 6.2), -90),
+        ([(11, 2.1, 15.4, 3.9), (24.6, 2.1, 29, 3.9), (5, 4.5, 35, 5)], (20, 3), 0),
+    ],
     ids=["nose in", "backed in", "parallel"],
 )
 def test_parking_ends_as_the_target_faces(neighbours, space, facing):
@@ -99,7 +103,9 @@ def test_a_car_passes_under_what_it_fits_under(roof, passes_under):
 
 
 def test_every_wheel_keeps_to_rough_ground_and_climbs_a_kerb():
-    ground = terrain(lambda x, y: 0.15 * math.sin(x / 2) * math.sin(y) * (x < 18), np.arange(-5, 50.0), np.arange(-4, 5.0))
+    ground = terrain(
+        lambda x, y: 0.15 * math.sin(x / 2) * math.sin(y) * (x < 18), np.arange(-5, 50.0), np.arange(-4, 5.0)
+    )
     kerb = box(25, 0, 45, 4, top=0.12)
     car(path=curve([(0, 0), (38, 0)]), speed=5.0)
     assert bake()["Car"]["status"] == "arrived"

@@ -8,7 +8,22 @@ import pytest
 from mathutils import Matrix
 
 import obstacle_avoid
-from building import WHEELS, add, bake, box_data, car_parts, configure, curve, cylinder_data, floor, key, last, make_car, select, tyre_data
+from building import (
+    WHEELS,
+    add,
+    bake,
+    box_data,
+    car_parts,
+    configure,
+    curve,
+    cylinder_data,
+    floor,
+    key,
+    last,
+    make_car,
+    select,
+    tyre_data,
+)
 from measuring import census, instants, shown_meshes, speeds, track, vertices
 from obstacle_avoid.scene.rigs.drive import rig_of
 
@@ -65,7 +80,12 @@ def with_extras(parts):
     rims = [add("Rim", tyre_data(0.2), (1.05 * x, y, 0.35)) for x, y in WHEELS.values()]
     parts[0].data.vertices.add(1)
     parts[0].data.vertices[-1].co = (40, 0, -9)
-    return [*parts, *rims, add("Spare Wheel", tyre_data(), (0.95, 0, 0.9)), add("Steering_Wheel", cylinder_data(0.2, 0.03, Matrix.Rotation(1.2, 4, "X")), (0.4, -0.5, 1))]
+    return [
+        *parts,
+        *rims,
+        add("Spare Wheel", tyre_data(), (0.95, 0, 0.9)),
+        add("Steering_Wheel", cylinder_data(0.2, 0.03, Matrix.Rotation(1.2, 4, "X")), (0.4, -0.5, 1)),
+    ]
 
 
 def keyed_wheels(parts):
@@ -80,7 +100,18 @@ def skinned(parts):
     return [armature]
 
 
-MODELS = [list, origins_at_zero, axles, one_mesh, mirrored_axles, under_empties, shared_data, with_extras, keyed_wheels, skinned]
+MODELS = [
+    list,
+    origins_at_zero,
+    axles,
+    one_mesh,
+    mirrored_axles,
+    under_empties,
+    shared_data,
+    with_extras,
+    keyed_wheels,
+    skinned,
+]
 
 
 def drives_true(rig, scale=1.0):
@@ -104,7 +135,9 @@ def test_wheels_are_found_and_nothing_moves(model):
     rig = make_car(parts)
     assert np.allclose(vertices(*shown_meshes()), before, atol=1e-4)
     found = rig_of(rig).wheels
-    assert sorted((wheel.name, *np.round([*wheel.hub[1:], wheel.radius], 2)) for wheel in found) == [(name, y, 0.35, 0.35) for name, (_, y) in WHEELS.items()]
+    assert sorted((wheel.name, *np.round([*wheel.hub[1:], wheel.radius], 2)) for wheel in found) == [
+        (name, y, 0.35, 0.35) for name, (_, y) in WHEELS.items()
+    ]
     assert drives_true(rig)[1] < -1
 
 
@@ -121,7 +154,12 @@ def test_any_facing_and_scale(degrees, scale):
 
 def test_unequal_wheels_and_three_axles_tell_the_rear():
     hubs = [(x, y, radius) for x in (-0.8, 0.8) for y, radius in ((2, 0.28), (-1.2, 0.35), (-2, 0.35))]
-    rig = make_car([add("Body", box_data((-0.9, -2.6, 0.3), (0.9, 2.6, 2))), *(add("Part", tyre_data(hub[2]), hub) for hub in hubs)])
+    rig = make_car(
+        [
+            add("Body", box_data((-0.9, -2.6, 0.3), (0.9, 2.6, 2))),
+            *(add("Part", tyre_data(hub[2]), hub) for hub in hubs),
+        ]
+    )
     assert len(rig_of(rig).wheels) == 6
     assert "guess" in rig.obstacle_avoid.rig_notes
     assert drives_true(rig)[1] > 1
@@ -153,7 +191,7 @@ def test_materials_and_uvs_stay():
 
 def test_a_model_with_no_wheels_drives_as_one_body():
     floor()
-    rig = configure(make_car(car_parts()[:1]), (10, -20))
+    rig = configure(make_car([add("Body", box_data((-0.9, -2.2, 0), (0.9, 2.2, 1.4)))]), (10, -20))
     assert "one body" in rig.obstacle_avoid.rig_notes
     assert bake()["Car"]["status"] == "arrived"
 
@@ -193,8 +231,24 @@ def test_something_with_no_body_is_refused():
 
 
 DIALECTS = {
-    "Rigacar": ("Car Rig", "MCH-Wheel.rotation.", ("Ft.L", "Ft.R", "Bk.L", "Bk.R"), "Wheel.rotation.", "Steering.rotation", "MCH-Steering.rotation", "wheels_on_y_axis"),
-    "Traffiq": ("tq_Car_Rig", "MCH_WheelRotation_", ("FL_0", "FR_0", "BL_0", "BR_0"), "tq_WheelRotation_", "tq_SteeringRotation", "MCH_SteeringRotation", "tq_WheelsYRolling"),
+    "Rigacar": (
+        "Car Rig",
+        "MCH-Wheel.rotation.",
+        ("Ft.L", "Ft.R", "Bk.L", "Bk.R"),
+        "Wheel.rotation.",
+        "Steering.rotation",
+        "MCH-Steering.rotation",
+        "wheels_on_y_axis",
+    ),
+    "Traffiq": (
+        "tq_Car_Rig",
+        "MCH_WheelRotation_",
+        ("FL_0", "FR_0", "BL_0", "BR_0"),
+        "tq_WheelRotation_",
+        "tq_SteeringRotation",
+        "MCH_SteeringRotation",
+        "tq_WheelsYRolling",
+    ),
 }
 
 

@@ -34,7 +34,10 @@ def test_the_way_out_of_a_trap_is_short_and_keeps_its_distance(distance):
     shortest = math.hypot(2, 3) + 5 + math.hypot(5, 3) + 0.3 * 2.7
     assert length(feet) < 1.15 * shortest + 2.7 * max(distance - 0.3, 0)
     assert capsule_gap(feet, triangles(trap)) > 0.3 * distance
-    assert capsule_gap(feet[(feet[:, 0] > 0.5) & (feet[:, 0] < 2.5) & (np.abs(feet[:, 1]) > 3)], triangles(trap)) > 0.7 * distance
+    assert (
+        capsule_gap(feet[(feet[:, 0] > 0.5) & (feet[:, 0] < 2.5) & (np.abs(feet[:, 1]) > 3)], triangles(trap))
+        > 0.7 * distance
+    )
 
 
 @settings(max_examples=6)
@@ -74,7 +77,11 @@ def test_an_unreachable_goal_is_found_out_quickly_and_approached(nodes, shut_in)
     assert len(nodes) < 5000
 
 
-@pytest.mark.parametrize(("target", "end"), [((5.1, 0), (4.5, 0)), ((3, 2, 1.5), (3, 2)), ((3, 2, -0.4), (3, 2))], ids=["in a wall", "above", "below"])
+@pytest.mark.parametrize(
+    ("target", "end"),
+    [((5.1, 0), (4.5, 0)), ((3, 2, 1.5), (3, 2)), ((3, 2, -0.4), (3, 2))],
+    ids=["in a wall", "above", "below"],
+)
 def test_a_misplaced_target_means_the_nearest_place_to_stand(target, end):
     floor()
     box(5, -3, 8, 3)
@@ -107,7 +114,10 @@ def test_stairs_lead_to_the_floor_above_if_they_can_be_climbed(step_height, stat
 @pytest.mark.parametrize(("degrees", "status"), [(40, "arrived"), (25, "unreachable")])
 def test_the_slope_limit_decides_on_a_ramp(degrees, status):
     floor()
-    add("Ramp", mesh_data([(x, y, z) for x, z in ((2, 0), (5, 1.8), (8, 1.8)) for y in (-1, 1)], [(0, 2, 3, 1), (2, 4, 5, 3)]))
+    add(
+        "Ramp",
+        mesh_data([(x, y, z) for x, z in ((2, 0), (5, 1.8), (8, 1.8)) for y in (-1, 1)], [(0, 2, 3, 1), (2, 4, 5, 3)]),
+    )
     agent(to=(7, 0, 1.8), max_slope=math.radians(degrees))
     assert bake()["Agent"]["status"] == status
 
@@ -168,5 +178,11 @@ def test_any_clutter_with_a_way_through_is_crossed(seed):
     spots = random.uniform((1.5, -5), (10.5, 5), (40, 2))
     posts = [post(*spot, 0.25) for spot in spots]
     feet = arrives(agent(to=(12, 0)), (12, 0))
-    assert capsule_gap(feet[::2], triangles(*(p for p, s in zip(posts, spots) if np.linalg.norm(feet[:, :2] - s, axis=1).min() < 1.2))) > 0
+    assert (
+        capsule_gap(
+            feet[::2],
+            triangles(*(p for p, s in zip(posts, spots) if np.linalg.norm(feet[:, :2] - s, axis=1).min() < 1.2)),
+        )
+        > 0
+    )
     assert distances(feet, triangles(ground)).max() < 0.01

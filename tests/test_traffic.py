@@ -16,7 +16,7 @@ from measuring import capsule_gap, car_gap, headings, instants, length, matrices
 
 def gap_over_time(walker, obstacle):
     found = ((walker.matrix_world.translation, triangles(obstacle)) for _ in instants(1))
-    return min(capsule_gap(np.array([feet]), faces) for feet, faces in found if len(faces))
+    return min(capsule_gap(np.array([feet]), faces) for feet, faces in found if len(faces) and np.linalg.norm(faces - feet, axis=2).min() < 45)
 
 
 def least_distance(tracks):
@@ -143,7 +143,10 @@ def test_a_symmetric_swap_has_no_overlap_and_no_deadlock(count, turn, movement, 
     floor()
     z, angles = 2.0 * (movement == "FLY"), turn + np.arange(count) * math.tau / count
     ring = [(4 * math.cos(angle), 4 * math.sin(angle)) for angle in angles]
-    walkers = [agent((x, y, z), math.degrees(a) + 180, to=(-x, -y, z), speed=1.4, movement=movement) for (x, y), a in zip(ring, angles)]
+    walkers = [
+        agent((x, y, z), math.degrees(a) + 180, to=(-x, -y, z), speed=1.4, movement=movement)
+        for (x, y), a in zip(ring, angles)
+    ]
     all_arrive()
     poses = matrices(*walkers)
     assert least_distance(poses[:, :, :3, 3]) > 0.6
@@ -208,7 +211,9 @@ def test_an_agent_follows_another_actor():
 
 
 def cars_gap(first, second):
-    body = np.array([[(-0.9, -2.2, 0), (0.9, -2.2, 0), (0.9, 2.2, 0)], [(-0.9, -2.2, 0), (-0.9, 2.2, 0), (0.9, 2.2, 0)]])
+    body = np.array(
+        [[(-0.9, -2.2, 0), (0.9, -2.2, 0), (0.9, 2.2, 0)], [(-0.9, -2.2, 0), (-0.9, 2.2, 0), (0.9, 2.2, 0)]]
+    )
     return min(car_gap([a], body @ b[:3, :3].T + b[:3, 3]) for a, b in zip(*matrices(first, second, per_frame=1)))
 
 
@@ -270,19 +275,19 @@ def animated(how):
 def test_an_animation_is_kept_exactly_except_round_an_obstacle(scene, how):
     floor()
     walker = animated(how)
-    original = matrices(walker)
+    original = matrices(walker, per_frame=1)
     all_arrive()
-    assert np.abs(matrices(walker) - original).max() < 0.004
+    assert np.abs(matrices(walker, per_frame=1) - original).max() < 0.004
 
     pillar = post(7, 0.1, 0.7)
     all_arrive()
-    poses = matrices(walker)
+    poses = matrices(walker, per_frame=1)
     is_far = np.abs(original[:, 0, 3] - 7) > 5
     assert np.abs(poses - original)[is_far].max() < 0.01
     assert np.ptp(headings(poses)) > 20
     assert capsule_gap(poses[:, :3, 3], triangles(pillar)) > 0
     obstacle_avoid.clear(scene)
-    assert np.array_equal(matrices(walker), original)
+    assert np.array_equal(matrices(walker, per_frame=1), original)
 
 
 def test_an_animation_catches_up_after_waiting():

@@ -19,7 +19,7 @@ class Sample(NamedTuple):
 SAMPLES = {
     "room": Sample(indoors.room, "A robot and a visitor that find their way by deflection alone", 290),
     "road": Sample(outdoors.road, "A car that steers round obstacles by its five sensors", 175),
-    "house": Sample(indoors.house, "A visitor that plans its way upstairs, and a drone that finds a window", 250),
+    "house": Sample(indoors.house, "A visitor that plans its way upstairs, and a drone that flies in by the door", 250),
     "hills": Sample(outdoors.hills, "A car that crosses hills and backs into a parking space", 330),
     "street": Sample(outdoors.street, "Cars, people and a keyed tram that make way for each other", 190),
 }

@@ -64,12 +64,23 @@ def house(scene: Scene) -> None:
     stage.ground(GRASS)
     # One mesh, floors and walls alike, with its front left off so that the camera can see in.
     shell = Shape().box((-5, -3, 0), (5, 3, 0.1), WOOD).box((-5, 3, 0), (5.2, 3.2, 5.6), WHITE)
-    shell.box((-5, -0.2, 2.8), (5, 3, 3), WOOD).box((3.4, -3, 2.8), (5, -0.2, 3), WOOD).box((5, -3, 0), (5.2, 3, 5.6), WHITE)
-    for y0, y1, z0, z1 in ((-3, 0.6, 0, 3.9), (0.6, 1.7, 2.2, 3.9), (1.7, 3.2, 0, 3.9), (-3, 0.8, 3.9, 5.6), (2.2, 3.2, 3.9, 5.6), (0.8, 2.2, 5.2, 5.6)):
+    shell.box((-5, -0.2, 2.8), (5, 3, 3), WOOD).box((3.4, -3, 2.8), (5, -0.2, 3), WOOD).box(
+        (5, -3, 0), (5.2, 3, 5.6), WHITE
+    )
+    for y0, y1, z0, z1 in (
+        (-3, 0.6, 0, 3.9),
+        (0.6, 1.7, 2.2, 3.9),
+        (1.7, 3.2, 0, 3.9),
+        (-3, 0.8, 3.9, 5.6),
+        (2.2, 3.2, 3.9, 5.6),
+        (0.8, 2.2, 5.2, 5.6),
+    ):
         shell.box((-5.2, y0, z0), (-5, y1, z1), WHITE)
     for step in range(16):
         shell.box((-1.4 + 0.3 * step, -2.9, 0.1), (-1.1 + 0.3 * step, -1.6, 0.1 + 2.9 * (step + 1) / 16), GREY)
-    shell.box((-5, -3.1, 0), (5.2, -3, 0.7), WHITE).box((0, 1.2, 3), (0.15, 3, 5.2), TEAL).box((-5, -0.25, 3), (3.4, -0.2, 3.5), WHITE)
+    shell.box((-5, -3.1, 0), (5.2, -3, 0.7), WHITE).box((0, 1.2, 3), (0.15, 3, 5.2), TEAL).box(
+        (-5, -0.25, 3), (3.4, -0.2, 3.5), WHITE
+    )
     stage.add("House", shell)
     stage.block("Counter", (-3.4, -0.6, 0.1), (-2.6, 1.6, 1.0), YELLOW)
     stage.block("Bed", (-3.4, 1.9, 3), (-1.3, 3, 3.55), BLUE)
@@ -77,4 +88,15 @@ def house(scene: Scene) -> None:
         stage.tree(at, 0.9)
     stage.agent("Visitor", person(RED), (-8, -4.5), 90, goal="TARGET", target=stage.target("Bedside", (-4.1, 2.2, 3)))
     desk = stage.target("Landing", (2.2, 2.2, 4.4))
-    stage.agent("Drone", drone(), (-8.5, 0.5, 0.8), 0, movement="FLY", goal="TARGET", target=desk, speed=1.0, use_altitude_range=True, max_altitude=5.0)
+    stage.agent(
+        "Drone",
+        drone(),
+        (-8.5, 0.5, 0.8),
+        0,
+        movement="FLY",
+        goal="TARGET",
+        target=desk,
+        speed=1.0,
+        use_altitude_range=True,
+        max_altitude=5.0,
+    )

@@ -9,7 +9,25 @@ import numpy as np
 from bpy.types import Scene
 
 from .car_model import add_car, parked_car
-from .kit import ASPHALT, BLUE, GRASS, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, WOOD, XY, YELLOW, Colour, Set, Shape, configure, person
+from .kit import (
+    ASPHALT,
+    BLUE,
+    GRASS,
+    GREY,
+    LEAVES,
+    ORANGE,
+    RED,
+    TEAL,
+    WHITE,
+    WOOD,
+    XY,
+    YELLOW,
+    Colour,
+    Set,
+    Shape,
+    configure,
+    person,
+)
 
 
 def car(stage: Set, name: str, colour: Colour, at: XY, heading: float, **settings: Any) -> Any:
@@ -83,13 +101,35 @@ def street(scene: Scene) -> None:
         stage.tree(at, 0.9)
 
     glass = (0.02, 0.035, 0.05)
-    tram = stage.add("Tram", Shape().box((-1.2, -6, 0.2), (1.2, 6, 2.9), YELLOW).box((-1.22, -6.02, 1.5), (1.22, 6.02, 2.4), glass))
+    tram = stage.add(
+        "Tram", Shape().box((-1.2, -6, 0.2), (1.2, 6, 2.9), YELLOW).box((-1.22, -6.02, 1.5), (1.22, 6.02, 2.4), glass)
+    )
     for frame, y in ((1, 45), (420, -45)):
         tram.location.y = y
         tram.keyframe_insert("location", frame=frame)
-    for name, colour, start, end, y in (("Red", RED, -36, 45, -2.3), ("White", WHITE, -46, 36, -2.3), ("Blue", BLUE, 40, -45, 2.3)):
-        car(stage, f"{name} Car", colour, (start, y), 0 if end > start else 180, goal="PATH", path=stage.curve("Lane", [(start, y), (end, y)]))
+    for name, colour, start, end, y in (
+        ("Red", RED, -36, 45, -2.3),
+        ("White", WHITE, -46, 36, -2.3),
+        ("Blue", BLUE, 40, -45, 2.3),
+    ):
+        car(
+            stage,
+            f"{name} Car",
+            colour,
+            (start, y),
+            0 if end > start else 180,
+            goal="PATH",
+            path=stage.curve("Lane", [(start, y), (end, y)]),
+        )
     for index, colour in enumerate((RED, BLUE, YELLOW, TEAL, WHITE, ORANGE, LEAVES, WOOD)):
         side, x = (-1) ** index, -9.3 + 0.45 * index
         goal = stage.target("Destination", (x - 1.5 * (index % 3), -side * (7 + index % 3), 0.12))
-        stage.agent("Person", person(colour), (x, side * (6.2 + index % 4), 0.12), -90 * side, goal="TARGET", target=goal, speed_variation=0.15)
+        stage.agent(
+            "Person",
+            person(colour),
+            (x, side * (6.2 + index % 4), 0.12),
+            -90 * side,
+            goal="TARGET",
+            target=goal,
+            speed_variation=0.15,
+        )

@@ -97,7 +97,9 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
             reader = ActorReader(scene, scenery, timeline, goals, solids)
             agents = [read_agent(actor, reader) for actor in actors if settings_of(actor).role == "AGENT"]
             walker = WalkReader(family, fps_of(scene))
-            walks = {i: walk for i, (spec, puppet) in enumerate(agents) if (walk := walker.read(puppet.mount.obj, spec))}
+            walks = {
+                i: walk for i, (spec, puppet) in enumerate(agents) if (walk := walker.read(puppet.mount.obj, spec))
+            }
             cars = [read_car(actor, reader) for actor in actors if settings_of(actor).role == "CAR"]
 
     shot = Shot(

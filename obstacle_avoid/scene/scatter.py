@@ -48,7 +48,9 @@ def scatter(scene: Scene, sources: list[Object], count: int, centre: Vector, rad
                 places.append((source, centre_of(spec) + shot.scenery.origin, spot.foot[:3] + shot.scenery.origin))
                 break
         else:
-            raise SetupError(f'There is free ground for only {number} copies of "{source.name}" here. Lower the count, or enlarge the area')
+            raise SetupError(
+                f'There is free ground for only {number} copies of "{source.name}" here. Lower the count, or enlarge the area'
+            )
 
     crowd = bpy.data.collections.new(f"{sources[0].name} Crowd")
     scene.collection.children.link(crowd)
@@ -87,7 +89,9 @@ def free_spots(body: Capsule, middle: Array, radius: float, random: np.random.Ge
         x, y, z = (middle + distance * np.array([math.cos(angle), math.sin(angle), 0])).tolist()
         if body.grounded:
             # The floor below the centre's level, unless the ground has risen above it here.
-            ground = body.terrain.ground(x, y, z + body.step, z - body.height - distance) or body.terrain.ground(x, y, z + distance, z)
+            ground = body.terrain.ground(x, y, z + body.step, z - body.height - distance) or body.terrain.ground(
+                x, y, z + distance, z
+            )
             spot = ground and body.measure(ground)
         else:
             spot = body.stand(x, y, z)
@@ -112,11 +116,18 @@ def duplicate(members: list[Object], collection: Any) -> Any:
             inverse = original.matrix_parent_inverse.copy()
             copy.parent = copies[original.parent]
             copy.parent_type, copy.matrix_parent_inverse = original.parent_type, inverse
-        users = [(modifier, "object") for modifier in copy.modifiers] + [(slot, "object") for slot in settings_of(copy).wheels]
-        constraints = [*copy.constraints, *(c for bone in (copy.pose.bones if copy.pose else ()) for c in bone.constraints)]
+        users = [(modifier, "object") for modifier in copy.modifiers] + [
+            (slot, "object") for slot in settings_of(copy).wheels
+        ]
+        constraints = [
+            *copy.constraints,
+            *(c for bone in (copy.pose.bones if copy.pose else ()) for c in bone.constraints),
+        ]
         users += [(constraint, name) for constraint in constraints for name in ("target", "pole_target")]
         drivers = copy.animation_data.drivers if copy.animation_data else ()
-        users += [(target, "id") for curve in drivers for variable in curve.driver.variables for target in variable.targets]
+        users += [
+            (target, "id") for curve in drivers for variable in curve.driver.variables for target in variable.targets
+        ]
         for user, name in users:
             if getattr(user, name, None) in copies:
                 setattr(user, name, copies[getattr(user, name)])

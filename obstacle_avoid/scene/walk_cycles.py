@@ -119,7 +119,9 @@ class WalkReader:
             return None
         armature = armature_of(actor, self.family)
         if armature is None or armature.library:
-            raise SetupError(f'"{actor.name}" has a walk cycle but no armature that can be keyed. Clear its Walk setting')
+            raise SetupError(
+                f'"{actor.name}" has a walk cycle but no armature that can be keyed. Clear its Walk setting'
+            )
         scale = armature.matrix_world.median_scale
         key = armature.data, settings.walk_action, settings.idle_action, settings.forward_axis
         if key not in self._known:
@@ -144,9 +146,13 @@ def adopt_cycles(actor: Object, family: Family) -> None:
     if settings.walk_action or not (armature and armature.animation_data):
         return
     animation = armature.animation_data
-    actions = list(filter(None, [animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)]))
+    actions = list(
+        filter(None, [animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)])
+    )
     idles = [action for action in actions if re.search("idle|stand|survey", action.name, re.IGNORECASE)]
-    walks = sorted((action for action in actions if action not in idles), key=lambda action: "walk" not in action.name.lower())
+    walks = sorted(
+        (action for action in actions if action not in idles), key=lambda action: "walk" not in action.name.lower()
+    )
     # An action that runs for long is a performance and not a cycle.
     if walks and walks[0].frame_range.y - walks[0].frame_range.x <= 4 * POSES_PER_CYCLE:
         cycle = cycles_of(armature, walks[:1])[0]

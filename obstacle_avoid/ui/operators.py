@@ -139,8 +139,16 @@ class ScatterAgents(OnActor):
         count: int
         radius: float
     else:
-        count: IntProperty(name="Count", description="Set how many copies to make", default=20, min=1, max=20_000, soft_max=500)
-        radius: FloatProperty(name="Radius", description="Set the size of the area round the 3D cursor", default=8, min=1e-4, unit="LENGTH")
+        count: IntProperty(
+            name="Count", description="Set how many copies to make", default=20, min=1, max=20_000, soft_max=500
+        )
+        radius: FloatProperty(
+            name="Radius",
+            description="Set the size of the area round the 3D cursor",
+            default=8,
+            min=1e-4,
+            unit="LENGTH",
+        )
 
     def invoke(self, context: Context, event: Any) -> Result:
         if not self.properties.is_property_set("radius"):

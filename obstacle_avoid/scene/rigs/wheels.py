@@ -23,6 +23,7 @@ class Wheel:
     hub: Array
     radius: float
     half_width: float
+    corners: float = ROUNDNESS  # how far it reaches from the hub, in radii
     spinning: dict[Part, list[Array]] = field(default_factory=dict)
     steering: dict[Part, list[Array]] = field(default_factory=dict)  # brake calipers
 
@@ -123,7 +124,7 @@ def disc_of(points: Array, roundness: float = ROUNDNESS) -> Wheel | None:
     # A shaft between two wheels is not part of either one's width.
     tread = points[reach > 0.7 * radius, 0]
     hub[0], half_width = (tread.min() + tread.max()) / 2, float(np.ptp(tread)) / 2
-    return Wheel(hub, radius, half_width)
+    return Wheel(hub, radius, half_width, max(ROUNDNESS, 1.01 * float(reach.max()) / radius))
 
 
 def shares_hub(wheel: Wheel, disc: Wheel, middle: float) -> bool:
@@ -149,7 +150,7 @@ def gather(wheel: Wheel, parts: list[Part], layout: Layout) -> None:
 
     for part, offset in offsets.items():
         reach = np.hypot(offset[:, 1], offset[:, 2])
-        within = (reach < ROUNDNESS) & (np.abs(offset[:, 0]) < depth)
+        within = (reach < wheel.corners) & (np.abs(offset[:, 0]) < depth)
         is_own_side = (offset[:, 0] * wheel.radius + wheel.hub[0] - layout.middle) * side > 0
         if not within.any():
             continue
@@ -158,7 +159,7 @@ def gather(wheel: Wheel, parts: list[Part], layout: Layout) -> None:
         for half in halves_here:
             points = offset[half]
             is_tyre = (
-                reach[half].max() < ROUNDNESS
+                reach[half].max() < wheel.corners
                 and np.ptp(points[:, 2]) > 1.8
                 and is_centred(points)
                 and within[half].any()

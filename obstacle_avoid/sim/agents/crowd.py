@@ -66,7 +66,9 @@ class Crowd:
         is_close = self._distance < reach[first] + reach[second]
         self.close = first[is_close], second[is_close]
 
-    def choose(self, wish: Array, bearing: Array, remaining: Array, stalled: Array, hazards: list[Hazard], frame: int) -> None:
+    def choose(
+        self, wish: Array, bearing: Array, remaining: Array, stalled: Array, hazards: list[Hazard], frame: int
+    ) -> None:
         """`bearing` is the direction of each goal, whatever the way to it does at present."""
         agents = self.agents
         speed = norms(wish)
@@ -87,7 +89,9 @@ class Crowd:
 
         pace, options = agents.pace[active, None], self._options(wish[active], speed[active], active)
         change = options - wish[active, None]
-        cost = (norms(change) + CHANGE_COST * norms(change - before[active, None])) / pace + LEFT_COST * np.maximum(self._fan[:, 1], 0)
+        cost = (norms(change) + CHANGE_COST * norms(change - before[active, None])) / pace + LEFT_COST * np.maximum(
+            self._fan[:, 1], 0
+        )
         inward = (
             -dots(options, self.guard.away[active, None])
             - (np.maximum(self.guard.side()[active], 0) / WALL_TIME)[:, None]
@@ -110,7 +114,7 @@ class Crowd:
             cost[row[me[starts]]] += IDLE_COST * in_vain[:, None] * (1 - norms(self._fan))
         for index, near in threats.items():
             seconds = self.dodger.seconds_to_meet(index, options[row[index]], near, frame)
-            cost[row[index]] += np.where(seconds < np.inf, 0.4 + HAZARD_COST / (seconds + 0.3), 0)
+            cost[row[index]] += np.where(seconds < np.inf, 0.8 + HAZARD_COST / (seconds + 0.3), 0)
         self._chosen[active] = change[np.arange(len(active)), cost.argmin(axis=1)]
 
     def adjusted(self, wish: Array) -> Array:

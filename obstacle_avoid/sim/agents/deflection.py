@@ -73,11 +73,12 @@ class Deflector:
     def look(self, indices: Array, heading: Array, remaining: Array, roams: Array) -> None:
         """Cast for some agents. One that roams takes the new heading as its own; others only bend toward it."""
         agents = self.agents
+        self._wanted[:] = 0
+        last, self.latest = self.latest, {}
         seconds = REACTION_TIME + math.pi / 2 / agents.turn_speed[indices]
         reach = np.minimum(agents.radius[indices] + agents.top_speed[indices] * seconds, remaining[indices])
         for index, distance in zip(indices.tolist(), reach.tolist()):
-            before, ahead = self.latest.pop(index, None), Vector(heading[index].tolist())
-            self._wanted[index] = 0
+            before, ahead = last.get(index), Vector(heading[index].tolist())
             if not ahead.length:
                 continue
             body, spot = agents.bodies[index], self.guard.spot(index)

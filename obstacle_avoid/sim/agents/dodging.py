@@ -19,7 +19,8 @@ BERTH = 0.6  # radii that are left to spare
 class Dodger:
     def __init__(self, agents: Agents) -> None:
         self.agents = agents
-        self._ahead = np.unique(np.ceil(np.linspace(0, HORIZON, SAMPLES + 1)[1:] / agents.dt)).astype(int)
+        seconds = np.concatenate([np.linspace(0, HORIZON, SAMPLES + 1)[1:], np.linspace(HORIZON, 2.5 * HORIZON, SAMPLES // 2)])
+        self._ahead = np.unique(np.ceil(seconds / agents.dt)).astype(int)
         self._levels: dict[int, list[float]] = {}
 
     def near(self, hazards: list[Hazard], frame: int) -> dict[int, list[Hazard]]:
@@ -34,9 +35,10 @@ class Dodger:
         return found
 
     def seconds_to_meet(self, index: int, velocities: Array, hazards: list[Hazard], frame: int) -> Array:
+        """Past the horizon the agent is taken to stand still. That tells fleeing ahead of a hazard from stepping aside."""
         agents = self.agents
         radius, seconds = agents.radius[index], self._ahead * agents.dt
-        feet = agents.position[index] + velocities[:, None] * seconds[:, None]  # by velocity and time
+        feet = agents.position[index] + velocities[:, None] * np.minimum(seconds, HORIZON)[:, None]  # by velocity and time
         result = np.full(len(velocities), np.inf)
         for hazard in hazards:
             low, high = hazard.bounds(frame + self._ahead)
@@ -46,7 +48,7 @@ class Dodger:
             now = gap_to_axis(
                 hazard, frame, *agents.position[index, :2], self._heights(index, agents.position[index, 2]), 2 * radius
             )[0]
-            reach = np.minimum((1 + BERTH) * radius, 0.98 * now) + travel / 2
+            reach = np.minimum((1 + BERTH) * radius, 0.98 * now) + np.where(seconds <= HORIZON + agents.dt, travel / 2, 0)
             outside = np.maximum(low - feet - (0, 0, agents.height[index]), feet - high).max(axis=2)
             for option, moment in zip(*(indices.tolist() for indices in np.nonzero(outside < reach))):
                 if seconds[moment] < result[option]:

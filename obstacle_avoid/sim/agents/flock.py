@@ -9,7 +9,7 @@ import numpy as np
 from ...collision.capsule import SKIN
 from ...collision.scenery import Array
 from ..easing import frames_per_thought
-from ..hazards import Hazard
+from ..hazards import Hazard, frozen
 from ..motion import AgentMotion
 from ..polyline import norms
 from ..shot import Shot
@@ -23,6 +23,8 @@ from .right_of_way import RightOfWay
 from .state import Agents
 from .timing import Timing
 
+SETTLE_EVERY = 8  # thoughts, so that a heap of things coming to rest does not rebuild a tree on every frame
+
 
 class Flock:
     def __init__(self, shot: Shot, frame: int, locate: Callable[[str], Array]) -> None:
@@ -35,6 +37,7 @@ class Flock:
         self.dodger = Dodger(agents)
         self.crowd = Crowd(agents, self.guard, self.dodger, self._period)
         self.right_of_way = RightOfWay(agents)
+        self._settled: set[int] = set()
         for index, body in enumerate(agents.bodies):
             spot = self.guard.spot(index)
             if spot.gap < -1.5 * SKIN * body.radius:
@@ -43,7 +46,8 @@ class Flock:
     def step(self, frame: int, hazards: list[Hazard]) -> None:
         """Go from `frame` to the next."""
         self.agents.read_keyed_speeds(frame)
-        speed = self.guide.steer(frame, hazards)
+        hazards = self._still_moving(hazards, frame)
+        speed = self.guide.steer(frame)
         wish = self._avoid(speed, frame, hazards)
         self._guard(self._move(wish), frame, hazards)
         self.guard.ease_stairs()
@@ -56,11 +60,25 @@ class Flock:
         motion.yaw[frame], motion.bank[frame] = self.agents.yaw, self.agents.bank
         motion.speed[frame] = norms(self.agents.velocity)
 
+    def _still_moving(self, hazards: list[Hazard], frame: int) -> list[Hazard]:
+        """Hazards that stay put become scenery, so that they are planned round. Returns the others."""
+        staying = {number for number, hazard in enumerate(hazards) if hazard.stays_put(frame)}
+        is_due = (frame - self._first) % (SETTLE_EVERY * self._period) == 0
+        if self._settled - staying or (is_due and staying != self._settled):
+            boxes = np.array([hazards[number].bounds(np.array([frame])) for number in staying ^ self._settled])
+            self._settled = staying
+            self.agents.add_scenery(frozen([hazards[number] for number in sorted(staying)], frame))
+            self.guard.place(np.arange(self.agents.count), self.agents.position)
+            self.guide.router.reconsider(frame, boxes[:, 0, 0].min(axis=0), boxes[:, 1, 0].max(axis=0))
+        return [hazard for number, hazard in enumerate(hazards) if number not in self._settled]
+
     def _avoid(self, speed: Array, frame: int, hazards: list[Hazard]) -> Array:
         guide, crowd = self.guide, self.crowd
         thinks = (frame - self._first) % self._period == 0
         if thinks:
-            looking = np.flatnonzero(~guide.router.is_planned & (speed > 0))
+            # A route has cleared the scenery already. An animation's detours know only what stood there at first.
+            is_lost = (guide.router.kinds == "ANIMATION") & bool(self._settled)
+            looking = np.flatnonzero((~guide.router.is_planned | is_lost) & (speed > 0))
             self.deflector.look(looking, guide.heading, guide.remaining, guide.roams)
         wish = self.deflector.bend(guide.heading) * speed[:, None]
         if thinks:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 
 from ...collision.scenery import Array
-from ..hazards import Hazard
 from ..polyline import dots, norms, units
 from ..progress import Progress
 from ..shot import Shot
@@ -39,19 +38,19 @@ class Guide:
         self.remaining = np.full(agents.count, np.inf)
         self.is_gathered = np.zeros(agents.count, bool)  # as near to a shared goal as those already there allow
         self._look_time = np.where(kinds == "PATH", PATH_LOOK, ROUTE_LOOK)
+        self._keep_off = agents.column("wall_distance") * 0.7
         self._straying = np.where(kinds == "PATH", *REJOINING)
         self._last_place, self._places_left = agents.position.copy(), np.zeros(agents.count)
 
-    def steer(self, frame: int, hazards: list[Hazard]) -> Array:
+    def steer(self, frame: int) -> Array:
         """Update `heading`, and return each agent's speed along it."""
         agents, tracks, progress = self.agents, self.tracks, self.progress
-        self.router.update(frame, self.remaining, hazards)
+        self.router.update(frame, self.remaining)
         self.is_gathered &= self.router.drawn_on < frame
         speed = norms(agents.velocity)
         # Near a wall the point aimed at comes closer, or the line to it would cut the corner.
         wanted = self._look_time * agents.top_speed + self._straying * tracks.offset
-        look = 0.7 * agents.radius + np.minimum(wanted, np.maximum(self.guard.side(), 0) + 0.2 * speed
-        )
+        look = 0.7 * agents.radius + np.minimum(wanted, np.maximum(self.guard.side() - self._keep_off, 0) + 0.2 * speed)
         tracks.advance(agents.position, look)
         beyond = np.maximum(tracks.length - tracks.progress - look, 0)
         aim = tracks.ahead(look) + self.router.drift * (beyond == 0)[:, None]

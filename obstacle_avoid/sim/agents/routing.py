@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from ...collision.capsule import Capsule
 from ...collision.scenery import Array
-from ...collision.surface import Surface
-from ..hazards import Hazard, frozen
 from ..polyline import course_along, norms
 from ..progress import Progress
 from ..routes.planner import Planner, Route
@@ -45,7 +44,6 @@ class Router:
             i: np.random.default_rng(spec.seed) for i, spec in enumerate(specs) if spec.goal.kind == "WANDER"
         }
         self.drawn_on = np.full(agents.count, -1)  # the frame on which the target last took the route with it
-        self._standing: tuple[bytes, Surface | None, dict[Planner, Planner]] = b"", None, {}
         self._patience = np.full(agents.count, REPLAN_AFTER)
         self._planners: dict[tuple[Capsule, float, tuple[float, float]], Planner] = {}
 
@@ -66,7 +64,7 @@ class Router:
             self._planners[key] = Planner(*key)
         return self._planners[key]
 
-    def update(self, frame: int, remaining: Array, hazards: list[Hazard]) -> None:
+    def update(self, frame: int, remaining: Array) -> None:
         agents, progress = self.agents, self.progress
         for index in self._chasers:
             goal = agents.specs[index].goal
@@ -86,36 +84,25 @@ class Router:
         self._patience[progress.stalled == 0] = REPLAN_AFTER
         for index in np.flatnonzero(self.is_planned & (progress.stalled > self._patience)).tolist():
             self._patience[index] *= 2
-            if self.kinds[index] in {"TARGET", "PATH"}:
-                self._recover(index, frame, hazards)
+            self._redraw(index, frame)
 
-    def _recover(self, index: int, frame: int, hazards: list[Hazard]) -> None:
-        """Plan again for a stalled agent: round the hazards that stay put if there is a way, else as if they will go."""
-        spot, spec, is_path = self.guard.spot(index), self.agents.specs[index], self.kinds[index] == "PATH"
-        if planner := self._planner_among(index, [hazard for hazard in hazards if hazard.stays_put(frame)], frame):
-            spot = planner.body.measure(spot.foot)
-            route = (
-                planner.along(spot, self.tracks.rest_of(index))
-                if is_path
-                else planner.to_point(spot, tuple(self.goal[index].tolist()), spec.goal.size)
-            )
-            if route.is_complete:
-                self._follow(index, route)
-                return
-        if not is_path:
+    def reconsider(self, frame: int, low: Array, high: Array) -> None:
+        """The scenery has changed within a box. Draw the routes anew that pass it, or that found no way."""
+        self._planners.clear()
+        for index in np.flatnonzero(self.is_planned & (~self.progress.arrived | self.progress.unreachable)).tolist():
+            rest, margin = self.tracks.rest_of(index), self.agents.height[index]
+            if self.progress.unreachable[index] or ((rest.min(axis=0) < high + margin) & (rest.max(axis=0) > low - margin)).all():
+                self._redraw(index, frame)
+
+    def _redraw(self, index: int, frame: int) -> None:
+        if self.kinds[index] == "TARGET":
             self._to_goal(index, frame)
-        elif not self.progress.unreachable[index]:
-            self._along(index, self.tracks.rest_of(index))
-
-    def _planner_among(self, index: int, standing: list[Hazard], frame: int) -> Planner | None:
-        places = b"".join(corner.tobytes() for hazard in standing for corner in hazard.bounds(np.array([frame])))
-        if places != self._standing[0]:
-            self._standing = places, frozen(standing, frame), {}
-        _, surface, planners = self._standing
-        plain = self.planner(index)
-        if surface and plain not in planners:
-            planners[plain] = Planner(plain.body.among(surface), plain.comfort.distance, plain.altitudes)
-        return planners.get(plain)
+        elif self.kinds[index] == "PATH":
+            rest = self.tracks.rest_of(index)
+            if self.progress.unreachable[index]:  # the track ends early, so go back to the path itself
+                spec = self.agents.specs[index]
+                rest = course_along(replace(spec.goal, is_waypoints=False, is_begun=True), rest[0], self.shot.range_of(spec))
+            self._along(index, rest)
 
     def _to_goal(self, index: int, frame: int) -> None:
         spec = self.agents.specs[index]

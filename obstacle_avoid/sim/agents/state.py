@@ -6,6 +6,7 @@ import numpy as np
 
 from ...collision.capsule import Capsule
 from ...collision.scenery import Array
+from ...collision.surface import Surface
 from ...collision.terrain import Terrain
 from ..shot import AgentSpec, Shot, at
 
@@ -29,6 +30,7 @@ class Agents:
             if key not in shared:
                 shared[key] = Capsule(*key)
             self.bodies.append(shared[key])
+        self._plain_bodies = self.bodies
 
         self.radius, self.acceleration = self.column("radius"), self.column("acceleration")
         self.turn_speed, self.start_frame = self.column("turn_speed"), self.column("start_frame")
@@ -46,6 +48,11 @@ class Agents:
         self.yaw = self.column("yaw")
         self.velocity = self.facing() * np.minimum(self.column("start_speed"), self.top_speed)[:, None]
         self.yaw_rate, self.bank = np.zeros(self.count), np.zeros(self.count)
+
+    def add_scenery(self, obstacles: Surface | None) -> None:
+        """Replace whatever was added before."""
+        bodies = {body: body.among(obstacles) if obstacles else body for body in set(self._plain_bodies)}
+        self.bodies = [bodies[body] for body in self._plain_bodies]
 
     def column(self, name: str, kind: type = float) -> Array:
         return np.array([getattr(spec, name) for spec in self.specs], kind)

@@ -25,12 +25,8 @@ def to_point(start: complex, yaw: float, end: complex, radius: float, short: flo
             yield [(radius * turned(side * (heading - yaw)), side / radius), (straight - short, 0.0)]
 
 
-def to_pose(start: complex, yaw: float, end: complex, end_yaw: float, radius: float, gear: int) -> Iterator[list[Arc]]:
-    """Turn, straight, turn, all in one gear."""
-    if gear < 0:
-        for arcs in to_pose(start, yaw + math.pi, end, end_yaw + math.pi, radius, 1):
-            yield [(-length, -curvature) for length, curvature in arcs]
-        return
+def to_pose(start: complex, yaw: float, end: complex, end_yaw: float, radius: float) -> Iterator[list[Arc]]:
+    """Turn, straight, turn."""
     for first, last in product((1, -1), repeat=2):
         offset = (
             end

@@ -132,7 +132,7 @@ class Car:
             navigator.corner_speed(),
             math.sqrt(spec.cornering * spec.footprint.wheelbase / max(abs(math.tan(steer)), 1e-9)),
             stopping_speed(to_end, 0.7 * spec.braking) + 0.05 * self.driver.crawl,
-            self.driver.crawl if navigator.leg.gear < 0 else math.inf,
+            self.driver.crawl / 2 if navigator.leg.gear < 0 else math.inf,
         )
         if speed < self.driver.crawl and navigator.is_planned:
             limit *= clamp(1.3 - 2 * abs(steer - self.steer) / spec.max_steer, 0, 1)  # wait for the wheels to turn

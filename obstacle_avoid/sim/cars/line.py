@@ -74,6 +74,11 @@ class Leg:
 def drivable(points: Array, spec: CarSpec) -> Array:
     """A path with its corners rounded, ending where the rear axle is when the car stands on the path's end."""
     spacing = SPACING * spec.footprint.wheelbase
-    line = smoothed(resampled(points, spacing), 0.85 * turning_radius(spec) / spacing)
+    radius = turning_radius(spec) / spacing
+    line = smoothed(resampled(points, spacing), 0.25 * radius)
+    # Smoothing shrinks every bend, so the heavy kind is kept for those that need it.
+    is_sharp = np.linalg.norm(np.gradient(np.gradient(line, axis=0), axis=0), axis=1) * radius > 0.6 * spacing
+    share = np.minimum(8 * smoothed(is_sharp[:, None].astype(float), 1.2 * radius).clip(0), 1)
+    line += (smoothed(line, 0.8 * radius) - line) * share * share * (3 - 2 * share)
     along = stations(line)
     return line[: max(2, int(np.searchsorted(along, along[-1] - spec.footprint.middle)) + 1)]

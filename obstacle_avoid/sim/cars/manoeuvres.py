@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -25,7 +26,8 @@ REVERSING_COST, GEAR_COST, STEERING_COST, TURNING_COST, TIGHT_COST = 2.8, 1.5, 0
 GREED = 1.5  # how far the estimate is trusted
 TURN_ESTIMATE = 0.65  # per square radian. Any lower, and a car that faces away tries every way of reversing there
 PATIENCE = 2500  # nodes without getting nearer
-SHOT_EVERY = 5
+PATIENCE_FOR_BETTER = 120
+SHOT_EVERY, SHOTS_TRIED = 5, 5
 
 
 class Destination(NamedTuple):
@@ -58,7 +60,6 @@ class ManoeuvreSearch:
         self.roadway, self.destination = roadway, destination
         self.unit, self.middle = roadway.wheelbase, roadway.spec.footprint.middle
         self._guide = resampled(guide, self.unit / 2)
-        self._exits: dict[tuple[float, int, float], float] = {}
         along = stations(self._guide)
         self._left = (along[-1] - along).tolist()
 
@@ -91,8 +92,9 @@ class ManoeuvreSearch:
                 for gear, share in MOVES
                 if (after := self._driven(state, [(gear * STEP * unit, share * LOCK / roadway.radius)]))
             ]
-            if is_in_sight and (len(seen) % SHOT_EVERY == 1 or way < 3 * unit) and (shot := self._shot(state, finish)):
-                finish = shot.cost
+            if is_in_sight and (len(seen) % SHOT_EVERY == 1 or (way < 3 * unit and not self.destination.is_parking)) and (shot := self._shot(state, finish)):
+                finish, patience = shot.cost, PATIENCE_FOR_BETTER
+                left = min(left, patience)
                 found.append((shot, True))
             for after, is_done in found:
                 pushed += 1
@@ -125,7 +127,7 @@ class ManoeuvreSearch:
     def _shot(self, state: State, to_beat: float) -> State | None:
         """Try to finish in one go."""
         options = sorted(self._endings(state.pose), key=lambda ending: self._price(state, ending))
-        for ending in options[:3]:
+        for ending in options[:SHOTS_TRIED]:
             if state.cost + self._price(state, ending) < to_beat:
                 end = self._driven(state, ending)
                 if (
@@ -138,30 +140,32 @@ class ManoeuvreSearch:
 
     def _endings(self, pose: Pose) -> Iterator[list[Arc]]:
         point, yaw, is_parking = self.destination
-        here, there, length = complex(pose.x, pose.y), complex(*point[:2]), self.roadway.spec.footprint.length
+        here, there = complex(pose.x, pose.y), complex(*point[:2])
         for radius in (3 * self.roadway.radius, self.roadway.radius / LOCK):
             if yaw is None:
                 yield from arcs.to_point(here, pose.yaw, there, radius, self.middle)
             elif not is_parking:
-                yield from arcs.to_pose(here, pose.yaw, there, yaw, radius, 1)
+                yield from arcs.to_pose(here, pose.yaw, there, yaw, radius)
             else:
-                for run_in, gear in product((0.3 * length, -0.3 * length, 0.65 * length, -0.65 * length, length, -length), (1, -1)):
-                    gate = there - run_in * complex(math.cos(yaw), math.sin(yaw))
-                    for way in arcs.to_pose(here, pose.yaw, gate, yaw, radius, gear):
-                        if abs(way[-1][0]) < self._room_to_leave(run_in, gear, way[-1][1]):
-                            yield [*way, (run_in, 0.0)]
+                for gate, way_in in self._ways_in:
+                    yield from (way + way_in for way in arcs.to_pose(here, pose.yaw, complex(gate.x, gate.y), gate.yaw, radius))
 
-    def _room_to_leave(self, run_in: float, gear: int, curvature: float) -> float:
-        """How long the last arc into a parking space can be. Most are ruled out by this, before any is driven."""
-        if (run_in, gear, curvature) not in self._exits:
-            (x, y, _), yaw, _ = self.destination
-            parked = self.roadway.chassis.stand(x, y, self._guide[-1, 2], yaw or 0.0)
-            state, room = self._driven(State(parked, 1, 0.0, 0.0, False, (), None), [(-run_in, 0.0)]), -STEP * self.unit
-            while state and room * abs(curvature) < math.tau:
-                room += STEP * self.unit
-                state = self._driven(state, [(-gear * STEP * self.unit, curvature)])
-            self._exits[run_in, gear, curvature] = room + STEP * self.unit / 2
-        return self._exits[run_in, gear, curvature]
+    @cached_property
+    def _ways_in(self) -> list[tuple[Pose, list[Arc]]]:
+        """The last moves into a parking space, each with the pose where it starts. They are found by driving out."""
+        (x, y, _), yaw, _ = self.destination
+        roadway, found = self.roadway, []
+        parked = State(roadway.chassis.stand(x, y, self._guide[-1, 2], yaw or 0.0), 1, 0.0, 0.0, False, (), None)
+        length, radius = roadway.spec.footprint.length, roadway.radius / LOCK
+        turns = [[], *([(angle, side)] for angle in (0.8, 1.57) for side in (1, -1)), *([(0.75, side), (0.75, -side)] for side in (1, -1))]
+        for gear, turn in product((1, -1), turns):
+            for straight in (0.1, 0.35, 0.65, 1.0) if turn else (1.0, 0.35):
+                way_out = [(gear * straight * length, 0.0), *((gear * angle * radius, side / radius) for angle, side in turn)]
+                if gate := self._driven(parked, way_out):
+                    found.append((gate.pose, [(-distance, curvature) for distance, curvature in reversed(way_out)]))
+                    if straight > 0.1:  # the longer the last straight, the squarer the car ends up
+                        break
+        return found
 
     def _price(self, state: State, way: list[Arc]) -> float:
         cost, gear, before, radius = 0.0, state.gear, state.curvature, self.roadway.radius

@@ -69,7 +69,10 @@ class CarPlanner:
             )
             lead = round(SWERVE_LEAD * ease / self._spacing)
             cluster = take_cluster(bad, lead)
-            first, last = max(cluster[0] - lead, done), min(cluster[-1] + lead, (cluster[-1] + bad[0]) // 2 if bad else len(line) - 1)
+            first, last = (
+                max(cluster[0] - lead, done),
+                min(cluster[-1] + lead, (cluster[-1] + bad[0]) // 2 if bad else len(line) - 1),
+            )
             around = swerve(roadway, poses[first] or pose, line[first : last + 1], ease) if cluster[0] > first else None
             if around is not None:
                 stretches += [(1, line[done:first]), (1, around)]

@@ -17,7 +17,7 @@ from .comfort import Comfort
 LEVEL_STEPS = [(i, j, 0) for i, j in product((-1, 0, 1), repeat=2)]
 FLYING_STEPS = [step for step in product((-1, 0, 1), repeat=3) if 0 in step]
 MAX_STRIDE = 4096  # cells
-TIGHT_COST = 0.35  # extra cost per length right beside a wall
+TIGHT_COST = 0.7  # extra cost per length right beside a wall
 
 Cell = tuple[int, int, int]
 
@@ -89,7 +89,7 @@ class Lattice:
         for z, node in floors:
             if abs(z - foot.z) <= GRAZE * body.radius:
                 return node
-        spot = self.comfort.made_room(body.measure(foot), self.size / 2)
+        spot = self.comfort.made_room(body.measure(foot), max(self.size / 2, 0.6 * self.comfort.distance))
         node = self.node(spot, cell) if spot and self._is_allowed(spot) else None
         floors.append((foot.z, node))
         return node
