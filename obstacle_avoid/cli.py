@@ -173,7 +173,7 @@ _commands: list[Any] = []
 
 
 def register() -> None:
-    _commands.append(bpy.utils.register_cli_command("obstacle_avoid", run))
+    _commands.append(bpy.utils.register_cli_command("obstacle_avoid", run))  # type: ignore[func-returns-value]
 
 
 def unregister() -> None:

@@ -47,13 +47,14 @@ def open_blend(path: Path) -> None:
             bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise SetupError(
-            f'"{path}" cannot be read by Blender {bpy.app.version_string}: it is cut short, no .blend file, or from a newer '
-            f"version. Blender says: {' '.join(str(error).removeprefix('Error: ').split())}"
+            f'"{path}" cannot be read by Blender {bpy.app.version_string}: it is cut short, no .blend file, '
+            f"or from a newer version. Blender says: {' '.join(str(error).removeprefix('Error: ').split())}"
         ) from None
     major, minor, _ = bpy.data.version
     if (major, minor) > bpy.app.version[:2]:
         raise SetupError(
-            f'"{path}" was saved by Blender {major}.{minor}, so {bpy.app.version_string} would lose data. Use the newer one'
+            f'"{path}" was saved by Blender {major}.{minor}, so {bpy.app.version_string} would lose data. '
+            "Use the newer one"
         )
 
 

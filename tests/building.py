@@ -1,6 +1,7 @@
 """Small scenes for the tests, made through the public interface."""
 
 import math
+from itertools import pairwise
 
 import bpy
 import bmesh
@@ -143,7 +144,7 @@ def car(at=(0, 0), heading=0, to=None, **settings):
 
 def key(owner, path, *stops):
     """Key (frame, value) stops, with straight lines between them."""
-    for (first, start), (end_frame, end) in zip(stops, stops[1:]):
+    for (first, start), (end_frame, end) in pairwise(stops):
         for frame in range(first, end_frame + 1):
             share = (frame - first) / (end_frame - first)
             is_number = isinstance(start, (int, float))

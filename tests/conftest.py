@@ -3,10 +3,10 @@ import sys
 
 import bpy
 import pytest
+from building import fresh_scene
 from hypothesis import HealthCheck, settings
 
 import obstacle_avoid
-from building import fresh_scene
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -5,11 +5,11 @@ import math
 import bpy
 import numpy as np
 import pytest
+from building import add, agent, bake, box, box_data, configure, curve, floor, fresh_scene, key, last, select, wall
 from mathutils import Matrix
+from measuring import capsule_gap, census, matrices, track, triangles, vertices
 
 import obstacle_avoid
-from building import add, agent, bake, box, box_data, configure, curve, floor, fresh_scene, key, last, select, wall
-from measuring import capsule_gap, census, matrices, track, triangles, vertices
 
 
 def roamer(disguise):

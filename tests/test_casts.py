@@ -3,11 +3,11 @@ import math
 import bpy
 import numpy as np
 import pytest
+from building import add, agent, box, floor, fresh_scene, mesh_data, post
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from building import add, agent, box, floor, fresh_scene, mesh_data, post
 from measuring import densely, distances, triangles
+
 from obstacle_avoid import World
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-
 from building import agent, busy_shot, floor, wall
 from measuring import track
+
 from obstacle_avoid import cli, files, samples
 
 

@@ -5,10 +5,10 @@ import math
 import bpy
 import numpy as np
 import pytest
-
-import obstacle_avoid
 from building import add, agent, bake, box, box_data, configure, floor, last, select
 from measuring import capsule_gap, census, everything, instants, length, track, triangles
+
+import obstacle_avoid
 
 ops = bpy.ops.obstacle_avoid
 

@@ -3,12 +3,12 @@ import math
 import bpy
 import numpy as np
 import pytest
+from building import add, agent, bake, box, curve, floor, fresh_scene, last, mesh_data, post, terrain, wall
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathutils import Matrix, Vector
-
-from building import add, agent, bake, box, curve, floor, fresh_scene, last, mesh_data, post, terrain, wall
 from measuring import capsule_gap, distances, headings, length, matrices, speeds, track, triangles
+
 from obstacle_avoid.sim.agents.deflection import along_surface
 
 

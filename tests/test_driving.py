@@ -3,10 +3,10 @@ import math
 import bpy
 import numpy as np
 import pytest
-
-import obstacle_avoid
 from building import add, bake, box, car, curve, floor, key, last, post, select, terrain, wall
 from measuring import car_gap, distances, headings, instants, matrices, speeds, swings, track, triangles
+
+import obstacle_avoid
 from obstacle_avoid.ui.panels import road_speed
 
 

@@ -3,10 +3,10 @@
 import bpy
 import numpy as np
 import pytest
-
-import obstacle_avoid
 from building import bake, busy_shot, fresh_scene
 from measuring import shown_meshes, vertices
+
+import obstacle_avoid
 
 FORMATS = {
     "glb": (

@@ -8,12 +8,12 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from building import add, agent, bake, box, busy_shot, floor, key, last, select
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from measuring import census, curves_of, everything, track
 
 import obstacle_avoid
-from building import add, agent, bake, box, busy_shot, floor, key, last, select
-from measuring import census, curves_of, everything, track
 from obstacle_avoid.scene import baking, changes, fcurves, stash
 from obstacle_avoid.scene.thinning import keys_to_keep
 

@@ -3,10 +3,10 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-
-import obstacle_avoid
 from building import agent, bake, box, busy_shot, floor, last, select, wall
 from measuring import capsule_gap, census, everything, shown_meshes, track, triangles, vertices
+
+import obstacle_avoid
 from obstacle_avoid.scene import rehearsal, settings
 from obstacle_avoid.ui import sketch
 

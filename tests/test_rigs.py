@@ -5,9 +5,6 @@ import math
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix
-
-import obstacle_avoid
 from building import (
     WHEELS,
     add,
@@ -24,7 +21,10 @@ from building import (
     select,
     tyre_data,
 )
+from mathutils import Matrix
 from measuring import census, instants, shown_meshes, speeds, track, vertices
+
+import obstacle_avoid
 from obstacle_avoid.scene.rigs.drive import rig_of
 
 ops = bpy.ops.obstacle_avoid

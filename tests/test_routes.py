@@ -2,11 +2,11 @@ import math
 
 import numpy as np
 import pytest
+from building import add, agent, bake, box, curve, floor, fresh_scene, key, last, mesh_data, post, wall
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from building import add, agent, bake, box, curve, floor, fresh_scene, key, last, mesh_data, post, wall
 from measuring import capsule_gap, distances, length, matrices, track, triangles
+
 from obstacle_avoid.sim.routes.lattice import Lattice
 
 

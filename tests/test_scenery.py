@@ -5,11 +5,11 @@ import math
 import bpy
 import numpy as np
 import pytest
+from building import add, agent, bake, box, box_data, curve, floor, fresh_scene, last, mesh_data, select, wall
 from mathutils import Matrix
+from measuring import capsule_gap, census, track, triangles
 
 import obstacle_avoid
-from building import add, agent, bake, box, box_data, curve, floor, fresh_scene, last, mesh_data, select, wall
-from measuring import capsule_gap, census, track, triangles
 from obstacle_avoid.scene import cache, limits
 
 

@@ -4,12 +4,12 @@ import math
 import bpy
 import numpy as np
 import pytest
+from building import add, bake, box, car, curve, floor, fresh_scene, last, post, terrain, wall
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathutils import Matrix
-
-from building import add, bake, box, car, curve, floor, fresh_scene, last, post, terrain, wall
 from measuring import car_gap, headings, matrices, speeds, track, triangles
+
 from obstacle_avoid.sim.cars.sensors import advise
 
 # One digit per sensor, from the left angled to the right angled. "n" means that the centre's normal decides.

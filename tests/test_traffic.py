@@ -6,17 +6,21 @@ import math
 import bpy
 import numpy as np
 import pytest
+from building import add, agent, bake, box, car, configure, curve, floor, fresh_scene, key, last, post, select, wall
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from measuring import capsule_gap, car_gap, headings, instants, length, matrices, speeds, swings, track, triangles
 
 import obstacle_avoid
-from building import add, agent, bake, box, car, configure, curve, floor, fresh_scene, key, last, post, select, wall
-from measuring import capsule_gap, car_gap, headings, instants, length, matrices, speeds, swings, track, triangles
 
 
 def gap_over_time(walker, obstacle):
     found = ((walker.matrix_world.translation, triangles(obstacle)) for _ in instants(1))
-    return min(capsule_gap(np.array([feet]), faces) for feet, faces in found if len(faces) and np.linalg.norm(faces - feet, axis=2).min() < 45)
+    return min(
+        capsule_gap(np.array([feet]), faces)
+        for feet, faces in found
+        if len(faces) and np.linalg.norm(faces - feet, axis=2).min() < 45
+    )
 
 
 def least_distance(tracks):

@@ -54,7 +54,7 @@ class Pose(NamedTuple):
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         forward = Vector((cos, sin, self.climb)).normalized()
         up = forward.cross(Vector((-sin, cos, self.camber))).normalized()
-        left = up.cross(forward)  # type: ignore[union-attr]
+        left = up.cross(forward)
         return Matrix((*zip(forward, left, up, (self.x, self.y, self.z)), (0, 0, 0, 1)))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 from typing import Any
 
 from bpy.types import Collection, Scene
@@ -26,7 +27,7 @@ OUTLINE = [
 
 
 def outline_at(y: float) -> tuple[float, float]:
-    (y0, w0, z0), (y1, w1, z1) = next(pair for pair in zip(OUTLINE, OUTLINE[1:]) if y <= pair[1][0])
+    (y0, w0, z0), (y1, w1, z1) = next(pair for pair in pairwise(OUTLINE) if y <= pair[1][0])
     share = (y - y0) / (y1 - y0)
     return w0 + (w1 - w0) * share, z0 + (z1 - z0) * share
 

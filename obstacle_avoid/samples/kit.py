@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -69,7 +70,7 @@ class Shape:
     def sheet(self, rows: Sequence[Sequence[XY]], paint: Any, is_tube: bool = False) -> Shape:
         """Quads between rows of points. A tube's rows are rings, and its ends are capped."""
         grid = [[self._mesh.verts.new(point) for point in row] for row in rows]
-        for near, far in zip(grid, grid[1:]):
+        for near, far in pairwise(grid):
             for index in range(0 if is_tube else 1, len(near)):
                 self._mesh.faces.new((near[index - 1], near[index], far[index], far[index - 1]))
         for ring in (grid[0][::-1], grid[-1]) if is_tube else ():
@@ -106,15 +107,16 @@ def place(collection: Collection, name: str, data: Any, at: XY = (0, 0, 0), head
 
 class Set:
     def __init__(self, scene: Scene, seconds: float) -> None:
-        self.scene: Any = scene
         scene.frame_start, scene.frame_end, scene.render.fps = 1, round(24 * seconds), 24
+        self.scene: Any = scene
         self.scene.world = bpy.data.worlds.new("Sky")
         sky = next(node for node in versions.use_nodes(self.scene.world).nodes if node.type == "BACKGROUND")
         sky.inputs["Color"].default_value, sky.inputs["Strength"].default_value = (0.7, 0.8, 1.0, 1), 0.6
         light: Any = bpy.data.lights.new("Sun", "SUN")
         light.energy, light.angle, light.color = 3.0, math.radians(8), (1.0, 0.94, 0.85)
         self.add("Sun", light, (0, 0, 30)).rotation_euler = (math.radians(38), 0, math.radians(-35))
-        self.scene.view_settings.view_transform = "Standard"
+        settings: Any = scene.view_settings
+        settings.view_transform = "Standard"
 
     def add(self, name: str, data: Any, at: XY = (0, 0, 0), heading: float = -90) -> Any:
         return place(self.scene.collection, name, data.data(name) if isinstance(data, Shape) else data, at, heading)
@@ -172,7 +174,7 @@ class Set:
             rows = []
             for t in span:
                 here = Vector(centre(t))
-                across = Vector((0, 0, 1)).cross(Vector(centre(t + 0.01)) - here).normalized()  # type: ignore[union-attr]
+                across = Vector((0, 0, 1)).cross(Vector(centre(t + 0.01)) - here).normalized()
                 rows.append([here + across * left, here + across * right])
             shape.sheet(rows, colour)
         return self.add(name, shape)

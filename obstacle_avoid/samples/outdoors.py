@@ -107,7 +107,7 @@ def street(scene: Scene) -> None:
     for frame, y in ((1, 45), (420, -45)):
         tram.location.y = y
         tram.keyframe_insert("location", frame=frame)
-    for name, colour, start, end, y in (
+    for name, colour, start, end, lane in (
         ("Red", RED, -36, 45, -2.3),
         ("White", WHITE, -46, 36, -2.3),
         ("Blue", BLUE, 40, -45, 2.3),
@@ -116,18 +116,18 @@ def street(scene: Scene) -> None:
             stage,
             f"{name} Car",
             colour,
-            (start, y),
+            (start, lane),
             0 if end > start else 180,
             goal="PATH",
-            path=stage.curve("Lane", [(start, y), (end, y)]),
+            path=stage.curve("Lane", [(start, lane), (end, lane)]),
         )
     for index, colour in enumerate((RED, BLUE, YELLOW, TEAL, WHITE, ORANGE, LEAVES, WOOD)):
-        side, x = (-1) ** index, -9.3 + 0.45 * index
-        goal = stage.target("Destination", (x - 1.5 * (index % 3), -side * (7 + index % 3), 0.12))
+        side, along = (-1) ** index, -9.3 + 0.45 * index
+        goal = stage.target("Destination", (along - 1.5 * (index % 3), -side * (7 + index % 3), 0.12))
         stage.agent(
             "Person",
             person(colour),
-            (x, side * (6.2 + index % 4), 0.12),
+            (along, side * (6.2 + index % 4), 0.12),
             -90 * side,
             goal="TARGET",
             target=goal,

@@ -16,7 +16,8 @@ def warnings_about(shot: Shot, motion: Motion) -> list[str]:
         half_turns = float(np.abs(np.diff(own.wheels[:, :, 2], axis=0)).max(initial=0)) / math.pi
         if half_turns > 1:
             warnings.append(
-                f'The wheels of "{spec.name}" turn more than half a revolution per frame, so they will play backward in a glTF '
-                f"or USD export. Bake at {math.ceil(shot.fps * half_turns)} fps or more, or lower its Speed by {1 - 1 / half_turns:.0%}"
+                f'The wheels of "{spec.name}" turn more than half a revolution per frame, so they will play '
+                f"backward in a glTF or USD export. Bake at {math.ceil(shot.fps * half_turns)} fps or more, "
+                f"or lower its Speed by {1 - 1 / half_turns:.0%}"
             )
     return warnings

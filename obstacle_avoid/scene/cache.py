@@ -28,7 +28,7 @@ def content(piece: Piece) -> tuple[str, str, bytes, bytes]:
     return piece.name, piece.role, piece.mesh.digest, piece.matrix.tobytes()
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator, unused-ignore]
+@bpy.app.handlers.persistent
 def drop(*_: Any) -> None:
     _last.clear()
 

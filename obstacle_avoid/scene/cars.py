@@ -63,7 +63,8 @@ def build_of(obj: Object, points: Array, matrix: Array) -> Build:
     (tail, right, _), (nose, left_side, top) = (axle - low).tolist(), (high - axle).tolist()
     step = 0.6 * min(radii, default=min(0.08 * length, 0.3 * height))
     footprint = Footprint(nose, tail, max(left_side, right), top, wheelbase, half_track, step)
-    return Build(frame, footprint, tuple(WheelSpec(*(hub - axle).tolist(), r) for hub, r in zip(hubs, radii)), rig)  # type: ignore[call-arg]
+    wheels = tuple(WheelSpec(x, y, z, radius) for (x, y, z), radius in zip((hubs - axle).tolist(), radii))
+    return Build(frame, footprint, wheels, rig)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ def matters(update: Any, scene: Scene) -> bool:
     return not is_onlooker or any(settings_of(obj).target == changed for obj in scene.objects)
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator, unused-ignore]
+@bpy.app.handlers.persistent
 def notice(scene: Scene, depsgraph: Any) -> None:
     global _edits
     if not _ignoring and any(matters(update, scene) for update in depsgraph.updates):

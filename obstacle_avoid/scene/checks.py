@@ -82,7 +82,10 @@ def override_problem(actor: Object) -> str | None:
     """Whatever would win over baked keys."""
     for constraint in moving_constraints(actor):
         if constraint.influence > 0 and settings_of(actor).goal != "ANIMATION":
-            return f'has a constraint, "{constraint.name}", that would override the bake. Disable it, or set the goal to Animation'
+            return (
+                f'has a constraint, "{constraint.name}", that would override the bake. '
+                "Disable it, or set the goal to Animation"
+            )
     body = actor.rigid_body
     if body and body.type == "ACTIVE" and not body.kinematic:
         return "is a rigid body, which would override the bake. Tick Animated in its rigid body settings"
@@ -96,5 +99,8 @@ def override_problem(actor: Object) -> str | None:
         if track.is_solo:
             return f'has a solo NLA track, "{track.name}", that would hide the bake. Switch its star off'
     if animation.action_blend_type != "REPLACE" or animation.action_influence < 1:
-        return "blends its action with the NLA, which would distort the bake. Push the action down, or set Replace with influence 1"
+        return (
+            "blends its action with the NLA, which would distort the bake. "
+            "Push the action down, or set Replace with influence 1"
+        )
     return None

@@ -38,9 +38,9 @@ class MeshReader:
         if not len(data.polygons):
             return None
         vertices, corners = vertices_of(data), column(data.attributes[".corner_vert"].data, "value", "i4")
-        hasher = hashlib.sha1(vertices, usedforsecurity=False)
-        hasher.update(corners)
-        hasher.update(column(data.polygons, "loop_start", "i4"))
+        hasher = hashlib.sha1(vertices.data, usedforsecurity=False)
+        hasher.update(corners.data)
+        hasher.update(column(data.polygons, "loop_start", "i4").data)
         digest = hasher.digest()
         if digest not in self.seen:
             self.seen[digest] = self._known.get(digest) or compacted(

@@ -54,8 +54,8 @@ class Reading:
             elif legs:
                 yield legs
             yield own
-        for puppet, own in zip(self.cars, motion.cars):
-            yield puppet.performance(own, origin, frames)
+        for puppet, driven in zip(self.cars, motion.cars):
+            yield puppet.performance(driven, origin, frames)
 
 
 def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
@@ -75,7 +75,7 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
 
         with (
             changes.ignored(),
-            unbaked(baked),
+            unbaked(scene, baked),
             playhead_kept(scene),
             revealed(scene, {*survey.proxies(), *aims, *models}),
         ):

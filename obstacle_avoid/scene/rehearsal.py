@@ -65,7 +65,7 @@ def overwrite(owner: Any, values: snapshots.Snapshot, paths: list[str]) -> None:
     snapshots.apply(owner, values)
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator, unused-ignore]
+@bpy.app.handlers.persistent
 def put_back(*_: Any) -> None:
     """Undo every rehearsal's poses, in whatever state of the file they are found."""
     scenes = [scene for scene in bpy.data.scenes if settings_of(scene).preview_rest]

@@ -49,7 +49,8 @@ def scatter(scene: Scene, sources: list[Object], count: int, centre: Vector, rad
                 break
         else:
             raise SetupError(
-                f'There is free ground for only {number} copies of "{source.name}" here. Lower the count, or enlarge the area'
+                f'There is free ground for only {number} copies of "{source.name}" here. '
+                "Lower the count, or enlarge the area"
             )
 
     crowd = bpy.data.collections.new(f"{sources[0].name} Crowd")

@@ -235,18 +235,19 @@ def settings_of(owner: bpy.types.ID) -> Any:
     return owner.obstacle_avoid  # type: ignore[attr-defined]
 
 
+OWNERS: dict[Any, Any] = {bpy.types.Object: ObjectSettings, bpy.types.Scene: SceneSettings}
 CLASSES = (BakeRecord, WheelSlot, ObjectSettings, SceneSettings)
 
 
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
-    bpy.types.Object.obstacle_avoid = PointerProperty(type=ObjectSettings)  # type: ignore[attr-defined]
-    bpy.types.Scene.obstacle_avoid = PointerProperty(type=SceneSettings)  # type: ignore[attr-defined]
+    for owner, group in OWNERS.items():
+        owner.obstacle_avoid = PointerProperty(type=group)  # type: ignore[func-returns-value]
 
 
 def unregister() -> None:
-    del bpy.types.Scene.obstacle_avoid  # type: ignore[attr-defined]
-    del bpy.types.Object.obstacle_avoid  # type: ignore[attr-defined]
+    for owner in OWNERS:
+        del owner.obstacle_avoid
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

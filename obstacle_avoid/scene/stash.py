@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import Action, Object, Scene
 
 from . import fcurves, snapshots, versions
 from .evaluation import evaluate
@@ -47,7 +47,7 @@ def playing(obj: Object) -> tuple[Any, int]:
     return (animation.action, versions.slot_handle(animation)) if animation else (None, 0)
 
 
-def is_bake(action: Action | None) -> bool:
+def is_bake(action: Any) -> bool:
     return action is not None and BAKE_MARK in action
 
 
@@ -66,7 +66,7 @@ def play(obj: Object, action: Action | None, slot: int) -> None:
 
 
 @contextmanager
-def unbaked(objects: Iterable[Object]) -> Iterator[None]:
+def unbaked(scene: Scene, objects: Iterable[Object]) -> Iterator[None]:
     """Show objects as they were before their bake, except that one whose start was moved stays there."""
     baked = list(filter(is_baked, objects))
     evaluate()
@@ -76,7 +76,7 @@ def unbaked(objects: Iterable[Object]) -> Iterator[None]:
             hand_edits_back(obj)
             rest = json.loads(settings_of(obj).bake.rest)
             shown.append((obj, playing(obj), snapshots.take(obj, rest)))
-            rest |= moved_start(obj)
+            rest |= moved_start(obj, scene.frame_current_final)
             play(obj, *user_animation(obj))
             snapshots.apply(obj, rest)
         yield
@@ -88,17 +88,17 @@ def unbaked(objects: Iterable[Object]) -> Iterator[None]:
             snapshots.apply(obj, values)
 
 
-def moved_start(obj: Object) -> Snapshot:
+def moved_start(obj: Object, now: float) -> Snapshot:
     """The transform channels that were dragged off the bake's keys, or keyed anew on its first frame."""
     action, slot = playing(obj)
     if not is_bake(action) or not obj.visible_get():
         return {}
-    curves, now, moved = versions.curves_of(action, slot), bpy.context.scene.frame_current_final, {}  # type: ignore[union-attr]
+    curves, moved = versions.curves_of(action, slot), {}
     for path, start in json.loads(settings_of(obj).bake.start).items():
-        own = [curves.find(path, index=index) for index in range(len(start))] if curves else [None]
+        own: list[Any] = [curves.find(path, index=index) for index in range(len(start))] if curves else [None]
         if all(curve and curve.keyframe_points for curve in own):
-            shown, first = snapshots.value_at(obj, path), [curve.keyframe_points[0].co.y for curve in own]  # type: ignore[union-attr]
-            if differs(shown, [curve.evaluate(now) for curve in own]):  # type: ignore[union-attr]
+            shown, first = snapshots.value_at(obj, path), [curve.keyframe_points[0].co.y for curve in own]
+            if differs(shown, [curve.evaluate(now) for curve in own]):
                 moved[path] = shown
             elif differs(first, start):
                 moved[path] = first

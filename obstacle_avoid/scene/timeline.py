@@ -81,7 +81,7 @@ def as_series(rows: list[Any]) -> Array:
 
 def find_animated(scene: Scene) -> tuple[set[Object], set[Object]]:
     """The objects whose place or visibility may depend on time, and those whose shape may."""
-    moving, deforming = set(), set()
+    moving, deforming = set[Any](), set[Any]()
 
     def note(_: Scene, depsgraph: Any) -> None:
         for update in depsgraph.updates:  # empty outside a handler

@@ -114,7 +114,7 @@ def gap_to_axis(
         nearest, _, _, distance = surface.nearest(point, limit)
         if nearest is not None:
             limit, away = distance, point - nearest
-    return (math.inf, None) if away is None else (limit, (away @ to_local.to_3x3()).normalized())  # type: ignore[union-attr]
+    return (math.inf, None) if away is None else (limit, (away @ to_local.to_3x3()).normalized())
 
 
 def frozen(hazards: list[Hazard], frame: int) -> Surface | None:

@@ -249,9 +249,8 @@ class ResultPanel(Panel):
         units, column = context.scene.unit_settings, layout.column(align=True)
         for label, value in (("Distance", outcome.distance), ("Least clearance", outcome.least_clearance)):
             if value is not None:
-                column.label(
-                    text=f"{label}: {bpy.utils.units.to_string(units.system, 'LENGTH', value * units.scale_length, precision=3)}"
-                )
+                shown = bpy.utils.units.to_string(units.system, "LENGTH", value * units.scale_length, precision=3)
+                column.label(text=f"{label}: {shown}")
 
 
 def verdict(outcome: Outcome) -> str:
@@ -291,10 +290,10 @@ CLASSES = (
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
-    bpy.types.VIEW3D_MT_add.append(add_menu_entry)  # type: ignore[attr-defined]
+    bpy.types.VIEW3D_MT_add.append(add_menu_entry)
 
 
 def unregister() -> None:
-    bpy.types.VIEW3D_MT_add.remove(add_menu_entry)  # type: ignore[attr-defined]
+    bpy.types.VIEW3D_MT_add.remove(add_menu_entry)
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

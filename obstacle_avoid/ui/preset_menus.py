@@ -13,16 +13,16 @@ SHARED = ("speed", "acceleration", "step_height", "max_slope", "wall_distance")
 class AgentPresets(bpy.types.Menu):
     bl_idname, bl_label = "OBSTACLE_AVOID_MT_agent_presets", "Presets"
     preset_subdir, preset_operator = "obstacle_avoid/agent", "script.execute_preset"
-    draw = bpy.types.Menu.draw_preset
+    draw = bpy.types.Menu.draw_preset  # type: ignore[assignment]
 
 
 class CarPresets(bpy.types.Menu):
     bl_idname, bl_label = "OBSTACLE_AVOID_MT_car_presets", "Presets"
     preset_subdir, preset_operator = "obstacle_avoid/car", "script.execute_preset"
-    draw = bpy.types.Menu.draw_preset
+    draw = bpy.types.Menu.draw_preset  # type: ignore[assignment]
 
 
-class AddAgentPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc, unused-ignore]
+class AddAgentPreset(AddPresetBase, bpy.types.Operator):
     """Save the agent's way of moving as a preset, or remove the chosen preset"""
 
     bl_idname, bl_label = "obstacle_avoid.add_agent_preset", "Add Agent Preset"
@@ -30,7 +30,7 @@ class AddAgentPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc, u
     preset_values = [f"settings.{name}" for name in (*SHARED, "movement", "turn_speed")]
 
 
-class AddCarPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc, unused-ignore]
+class AddCarPreset(AddPresetBase, bpy.types.Operator):
     """Save the car's handling as a preset, or remove the chosen preset"""
 
     bl_idname, bl_label = "obstacle_avoid.add_car_preset", "Add Car Preset"

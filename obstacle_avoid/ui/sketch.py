@@ -125,8 +125,8 @@ def baked_trails(scene: Scene, actors: list[Object]) -> Sketch:
         sketch.line(TRAIL, trail)
         if outcome := outcome_of(actor):
             for frame in (*outcome.trouble_frames, outcome.stuck_frame, outcome.contact_frame):
-                if frame in frames:
-                    sketch.cross(HIT, trail[frames.index(frame)], 0.02 * float(np.ptp(trail, axis=0).max()))  # type: ignore[arg-type]
+                if frame is not None and frame in frames:
+                    sketch.cross(HIT, trail[frames.index(frame)], 0.02 * float(np.ptp(trail, axis=0).max()))
     return sketch
 
 

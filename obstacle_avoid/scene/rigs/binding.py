@@ -55,11 +55,11 @@ def bind(part: Part, bones: dict[str, Array], rig: Object) -> list[str]:
     return notes
 
 
-def unbind(obj: Any, rig: Object) -> None:
+def unbind(obj: Any, rig: Any) -> None:
     """Hang a part that was bound to wheels on the body again."""
     if modifier := obj.modifiers.get(MODIFIER):
         obj.modifiers.remove(modifier)
-        for group in [group for group in obj.vertex_groups if group.name in rig.data.bones]:  # type: ignore[union-attr]
+        for group in [group for group in obj.vertex_groups if group.name in rig.data.bones]:
             obj.vertex_groups.remove(group)
     if obj.parent == rig and (not obj.parent_bone or obj.parent_bone.startswith((HUB, WHEEL))):
         hang(obj, rig, BODY)

@@ -96,7 +96,8 @@ def parts_of(objects: list[Object]) -> list[Part]:
     parts = [part for obj in objects if obj.type in SHAPED_TYPES and obj.visible_get() and (part := read_part(obj))]
     if not parts or np.ptp(np.concatenate([part.points for part in parts]), axis=0).min() <= 0:
         raise SetupError(
-            f'"{objects[0].name}" has no visible body to make a car of. Select the model\'s meshes, or make its instance real'
+            f'"{objects[0].name}" has no visible body to make a car of. '
+            "Select the model's meshes, or make its instance real"
         )
     return parts
 
@@ -112,7 +113,8 @@ def new_rig(members: list[Object], forward: str) -> Object:
         sign, is_sure = int(np.sign(layout.axes[1, index] * wanted)), True
 
     hubs = np.array(
-        [wheel.hub - (0, 0, wheel.radius) for wheel in layout.wheels] or [layout.low, (*layout.high[:2], layout.low[2])]
+        [wheel.hub - (0, 0, wheel.radius) for wheel in layout.wheels]
+        or [layout.low, np.append(layout.high[:2], layout.low[2])]
     )
     matrix = np.eye(4)
     matrix[:3, :3] = layout.axes.T * (-sign, -sign, 1)

@@ -88,7 +88,7 @@ def layout_along(parts: list[Part], axes: Array, picked: Collection[Object]) -> 
     solid = np.concatenate([points[part.solid()] for part, points in local.items()])
     low, high = solid.min(axis=0), solid.max(axis=0)
     middle = float(np.mean(np.percentile(solid[:, 0], [0.5, 99.5])))
-    discs = []
+    discs: list[Wheel] = []
     for part, points in local.items():
         if not picked or part.obj in picked:
             groups = [*part.islands, part.solid()]
@@ -142,7 +142,7 @@ def gather(wheel: Wheel, parts: list[Part], layout: Layout) -> None:
     """Find everything that turns with a tyre: its rim, nuts and brake."""
     side = math.copysign(1, wheel.hub[0] - layout.middle)
     inside: dict[Part, list[Array]] = {}
-    offsets = {part: (part.points @ layout.axes.T - wheel.hub) / wheel.radius for part in parts}
+    offsets = {part: np.divide(part.points @ layout.axes.T - wheel.hub, wheel.radius) for part in parts}
     depth = wheel.half_width / wheel.radius + 0.4
 
     def is_centred(points: Array) -> bool:

@@ -22,6 +22,7 @@ CHOICE_LAG = 0.12
 # What a velocity costs, against 1 for giving up the whole wish.
 COLLISION_COST, HAZARD_COST, CHANGE_COST, WALL_COST = 1.1, 3.0, 0.3, 1.5
 LEFT_COST = 0.2  # with no habit of keeping right, a symmetric meeting never resolves
+COMMITMENT = 0.6  # or it dithers over the side on which to leave a hazard's way
 IDLE_COST = 0.5
 KEEP_RIGHT, KEEP_GOING = 0.6, 0.3
 RECIPROCITY = 1.4  # how much more a change is expected to achieve when the other dodges too
@@ -30,7 +31,7 @@ WALL_TIME = 0.8
 
 def fan(flying: bool) -> Array:
     """Velocities for a wish of (1, 0, 0). The first is the wish itself, and the second is standing still."""
-    turns = [(0, 1), (0, 0), (0, 0.7), (0, 0.45), (0, 0.2), (180, 0.6)]
+    turns = [(0, 1), (0, 0), (0, 0.7), (0, 0.45), (0, 0.2), (180, 0.5), (180, 1)]
     turns += [
         (side * angle, speed)
         for angle, speed in ((9, 1), (20, 1), (34, 1), (52, 1), (85, 1), (25, 0.6), (55, 0.55), (90, 0.4), (130, 0.8))
@@ -72,12 +73,15 @@ class Crowd:
         """`bearing` is the direction of each goal, whatever the way to it does at present."""
         agents = self.agents
         speed = norms(wish)
-        horizon = np.minimum(HORIZON, remaining / np.maximum(speed, 1e-30) + 0.3)  # it will have stopped by then
+        to_stop = remaining / np.maximum(speed, 1e-30)
+        horizon = np.minimum(HORIZON, to_stop + 0.3)
+        durations = np.full((agents.count if hazards else 0, len(self._fan)), HAZARD_HORIZON)
+        durations[:, 0] = np.minimum(to_stop, HAZARD_HORIZON)[: len(durations)]
         threats = {
             index: near
             for index, near in self.dodger.near(hazards, frame).items()
-            if self.dodger.seconds_to_meet(index, wish[index : index + 1], near, frame)[0]
-            < (HAZARD_HORIZON if horizon[index] == HORIZON or not speed[index] else horizon[index])
+            if self.dodger.seconds_to_meet(index, wish[index, None], durations[index, :1], near, frame)[0]
+            < HAZARD_HORIZON
         }
         is_active = np.zeros(agents.count, bool)
         is_active[list(threats)] = True
@@ -113,7 +117,8 @@ class Crowd:
             in_vain = np.logical_or.reduceat(speed[other] == 0, starts) * np.minimum(stalled[me[starts]], 2)
             cost[row[me[starts]]] += IDLE_COST * in_vain[:, None] * (1 - norms(self._fan))
         for index, near in threats.items():
-            seconds = self.dodger.seconds_to_meet(index, options[row[index]], near, frame)
+            seconds = self.dodger.seconds_to_meet(index, options[row[index]], durations[index], near, frame)
+            cost[row[index]] += COMMITMENT * norms(options[row[index]] - agents.velocity[index]) / agents.pace[index]
             cost[row[index]] += np.where(seconds < np.inf, 0.8 + HAZARD_COST / (seconds + 0.3), 0)
         self._chosen[active] = change[np.arange(len(active)), cost.argmin(axis=1)]
 

@@ -12,6 +12,7 @@ from ..hazards import Hazard, gap_to_axis
 from .state import Agents
 
 HORIZON = 3.5  # seconds
+RESPONSE_TIME = 0.55  # to turn and pick up speed. Without it, doubling back looks as good as carrying on
 SAMPLES = 18
 BERTH = 0.6  # radii that are left to spare
 
@@ -19,13 +20,15 @@ BERTH = 0.6  # radii that are left to spare
 class Dodger:
     def __init__(self, agents: Agents) -> None:
         self.agents = agents
-        seconds = np.concatenate([np.linspace(0, HORIZON, SAMPLES + 1)[1:], np.linspace(HORIZON, 2.5 * HORIZON, SAMPLES // 2)])
+        seconds = np.concatenate(
+            [np.linspace(0, HORIZON, SAMPLES + 1)[1:], np.linspace(HORIZON, 2.5 * HORIZON, SAMPLES // 2)]
+        )
         self._ahead = np.unique(np.ceil(seconds / agents.dt)).astype(int)
         self._levels: dict[int, list[float]] = {}
 
     def near(self, hazards: list[Hazard], frame: int) -> dict[int, list[Hazard]]:
         """The hazards that each agent could meet within the horizon."""
-        agents, found = self.agents, {}  # type: ignore[var-annotated]
+        agents, found = self.agents, dict[int, list[Hazard]]()
         for hazard in hazards:
             low, high = hazard.bounds(frame + self._ahead)
             for index in self._within(
@@ -34,21 +37,31 @@ class Dodger:
                 found.setdefault(index, []).append(hazard)
         return found
 
-    def seconds_to_meet(self, index: int, velocities: Array, hazards: list[Hazard], frame: int) -> Array:
-        """Past the horizon the agent is taken to stand still. That tells fleeing ahead of a hazard from stepping aside."""
+    def seconds_to_meet(
+        self, index: int, velocities: Array, durations: Array, hazards: list[Hazard], frame: int
+    ) -> Array:
+        """Each velocity lasts for its duration, and then the agent stands.
+
+        That tells fleeing ahead of a hazard from stepping out of its way.
+        """
         agents = self.agents
         radius, seconds = agents.radius[index], self._ahead * agents.dt
-        feet = agents.position[index] + velocities[:, None] * np.minimum(seconds, HORIZON)[:, None]  # by velocity and time
+        feet = (
+            agents.position[index] + velocities[:, None] * np.minimum(seconds, durations[:, None])[:, :, None]
+        )  # by velocity and time
+        lag = RESPONSE_TIME * (1 - np.exp(-np.minimum(seconds, durations[:, None]) / RESPONSE_TIME))
+        feet += (agents.velocity[index] - velocities)[:, None] * lag[:, :, None]
         result = np.full(len(velocities), np.inf)
         for hazard in hazards:
             low, high = hazard.bounds(frame + self._ahead)
             with np.errstate(invalid="ignore"):  # its bounds are infinite while it is hidden
                 travel = np.nan_to_num(np.linalg.norm(np.diff(low, axis=0, prepend=low[:1]), axis=1), posinf=0)
             # Nothing may slip between two samples, and being close already is no reason to stay put.
-            now = gap_to_axis(
-                hazard, frame, *agents.position[index, :2], self._heights(index, agents.position[index, 2]), 2 * radius
-            )[0]
-            reach = np.minimum((1 + BERTH) * radius, 0.98 * now) + np.where(seconds <= HORIZON + agents.dt, travel / 2, 0)
+            x, y, z = agents.position[index].tolist()
+            now = gap_to_axis(hazard, frame, x, y, self._heights(index, z), 2 * radius)[0]
+            reach = np.minimum((1 + BERTH) * radius, 0.98 * now) + np.where(
+                seconds <= HORIZON + agents.dt, travel / 2, 0
+            )
             outside = np.maximum(low - feet - (0, 0, agents.height[index]), feet - high).max(axis=2)
             for option, moment in zip(*(indices.tolist() for indices in np.nonzero(outside < reach))):
                 if seconds[moment] < result[option]:

@@ -91,7 +91,10 @@ class Router:
         self._planners.clear()
         for index in np.flatnonzero(self.is_planned & (~self.progress.arrived | self.progress.unreachable)).tolist():
             rest, margin = self.tracks.rest_of(index), self.agents.height[index]
-            if self.progress.unreachable[index] or ((rest.min(axis=0) < high + margin) & (rest.max(axis=0) > low - margin)).all():
+            if (
+                self.progress.unreachable[index]
+                or ((rest.min(axis=0) < high + margin) & (rest.max(axis=0) > low - margin)).all()
+            ):
                 self._redraw(index, frame)
 
     def _redraw(self, index: int, frame: int) -> None:
@@ -101,7 +104,9 @@ class Router:
             rest = self.tracks.rest_of(index)
             if self.progress.unreachable[index]:  # the track ends early, so go back to the path itself
                 spec = self.agents.specs[index]
-                rest = course_along(replace(spec.goal, is_waypoints=False, is_begun=True), rest[0], self.shot.range_of(spec))
+                rest = course_along(
+                    replace(spec.goal, is_waypoints=False, is_begun=True), rest[0], self.shot.range_of(spec)
+                )
             self._along(index, rest)
 
     def _to_goal(self, index: int, frame: int) -> None:

@@ -8,7 +8,7 @@ from ...collision.capsule import Capsule
 from ...collision.scenery import Array
 from ...collision.surface import Surface
 from ...collision.terrain import Terrain
-from ..shot import AgentSpec, Shot, at
+from ..shot import Shot, at
 
 
 class Agents:

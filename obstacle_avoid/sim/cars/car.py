@@ -35,7 +35,8 @@ class Car:
         self.spec, self.dt = spec, 1 / shot.fps
         terrain = shot.scenery.terrain(spec.max_slope)
         self.chassis = Chassis(terrain, spec.footprint)
-        self.pose: Pose = self.chassis.stand(*spec.position.tolist(), spec.yaw)
+        x, y, z = spec.position.tolist()
+        self.pose = self.chassis.stand(x, y, z, spec.yaw)
         self.velocity = spec.start_speed  # negative in reverse
         self.steer = self.braking = 0.0
         self.traffic = Traffic(self.chassis, spec, shot.fps)

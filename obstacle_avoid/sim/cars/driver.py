@@ -100,8 +100,8 @@ class Driver:
         echoes = [ray.echo if ray.echo and ray.echo.distance < to_end else None for ray in rays]
         centre = echoes[2]
         points_left = (
-            bool(centre) and centre.normal.y * math.cos(pose.yaw) > centre.normal.x * math.sin(pose.yaw) + 1e-3
-        )  # type: ignore[union-attr]
+            centre is not None and centre.normal.y * math.cos(pose.yaw) > centre.normal.x * math.sin(pose.yaw) + 1e-3
+        )
         left_angled, left, ahead, right, right_angled = map(bool, echoes)
         m, is_blocked = advise(left_angled, left, ahead, right, right_angled, points_left)
         if is_blocked:

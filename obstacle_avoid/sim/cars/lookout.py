@@ -54,7 +54,7 @@ class Lookout:
     def nearest_free(
         self, pose: Pose, steer: float, velocity: float, wish: float, side: float, reach: float, margin: float
     ) -> tuple[float, Trial]:
-        """The free steering angle nearest to the wish, or else the one that gets farthest. `side` is a bias to the left."""
+        """The free angle nearest to the wish, or else the one that gets farthest. `side` is a bias to the left."""
         lock = self.spec.max_steer
         angles = [0.0] + [share * lock * sign for share in ANGLES for sign in (-1, 1)]
         angles.sort(key=lambda angle: abs(angle - wish) * (1 + 2 * abs(side) * ((angle - wish) * side < 0)))

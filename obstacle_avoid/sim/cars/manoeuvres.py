@@ -92,7 +92,11 @@ class ManoeuvreSearch:
                 for gear, share in MOVES
                 if (after := self._driven(state, [(gear * STEP * unit, share * LOCK / roadway.radius)]))
             ]
-            if is_in_sight and (len(seen) % SHOT_EVERY == 1 or (way < 3 * unit and not self.destination.is_parking)) and (shot := self._shot(state, finish)):
+            if (
+                is_in_sight
+                and (len(seen) % SHOT_EVERY == 1 or (way < 3 * unit and not self.destination.is_parking))
+                and (shot := self._shot(state, finish))
+            ):
                 finish, patience = shot.cost, PATIENCE_FOR_BETTER
                 left = min(left, patience)
                 found.append((shot, True))
@@ -148,7 +152,9 @@ class ManoeuvreSearch:
                 yield from arcs.to_pose(here, pose.yaw, there, yaw, radius)
             else:
                 for gate, way_in in self._ways_in:
-                    yield from (way + way_in for way in arcs.to_pose(here, pose.yaw, complex(gate.x, gate.y), gate.yaw, radius))
+                    yield from (
+                        way + way_in for way in arcs.to_pose(here, pose.yaw, complex(gate.x, gate.y), gate.yaw, radius)
+                    )
 
     @cached_property
     def _ways_in(self) -> list[tuple[Pose, list[Arc]]]:
@@ -157,10 +163,17 @@ class ManoeuvreSearch:
         roadway, found = self.roadway, []
         parked = State(roadway.chassis.stand(x, y, self._guide[-1, 2], yaw or 0.0), 1, 0.0, 0.0, False, (), None)
         length, radius = roadway.spec.footprint.length, roadway.radius / LOCK
-        turns = [[], *([(angle, side)] for angle in (0.8, 1.57) for side in (1, -1)), *([(0.75, side), (0.75, -side)] for side in (1, -1))]
+        turns = [
+            [],
+            *([(angle, side)] for angle in (0.8, 1.57) for side in (1, -1)),
+            *([(0.75, side), (0.75, -side)] for side in (1, -1)),
+        ]
         for gear, turn in product((1, -1), turns):
-            for straight in (0.1, 0.35, 0.65, 1.0) if turn else (1.0, 0.35):
-                way_out = [(gear * straight * length, 0.0), *((gear * angle * radius, side / radius) for angle, side in turn)]
+            for straight in (-0.3, 0.1, 0.35, 0.65, 1.0) if turn else (1.0, 0.35):
+                way_out = [
+                    (gear * straight * length, 0.0),
+                    *((gear * angle * radius, side / radius) for angle, side in turn),
+                ]
                 if gate := self._driven(parked, way_out):
                     found.append((gate.pose, [(-distance, curvature) for distance, curvature in reversed(way_out)]))
                     if straight > 0.1:  # the longer the last straight, the squarer the car ends up

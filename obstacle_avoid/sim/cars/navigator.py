@@ -33,6 +33,8 @@ class Navigator:
         self._random = np.random.default_rng(self.spec.seed)
         self._target = self._planned_for = self._somewhere() if goal.kind == "WANDER" else goal.points[0]
         self._path = None if goal.kind in {"TARGET", "WANDER"} else self._course(pose)
+        self.legs: list[Leg] = []
+        self._index, self._station = 0, 0.0
         self.replan(pose, 1)
         self._timing, self._whole = stations(goal.points * (1, 1, 0)), self.total_remaining
 

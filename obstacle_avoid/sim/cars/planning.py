@@ -109,7 +109,8 @@ class CarPlanner:
             found = search.run(pose, gear, PATIENCE if is_at_goal else PATIENCE // 10)
             missed = math.dist(found.end.ahead(self.spec.footprint.middle), middle[:2])
             if missed < least:
-                best, least = found._replace(is_complete=route.is_complete and missed < near_enough), missed
+                will_do = route.is_complete and missed < near_enough and not destination.is_parking
+                best, least = found._replace(is_complete=will_do or (found.is_complete and is_at_goal)), missed
             if found.is_complete:
                 break
         assert best

@@ -46,7 +46,7 @@ class Traffic:
         for surface, to_local in filter(None, (hazard.placed(self.frame) for hazard in self.to_pass)):
             rotation = to_local.to_3x3()
             if hit := cast_ray([surface], to_local @ start, rotation @ direction, reach):
-                first, reach = Echo(start + direction * hit.distance, hit.normal @ rotation, hit.distance), hit.distance  # type: ignore[arg-type]
+                first, reach = Echo(start + direction * hit.distance, hit.normal @ rotation, hit.distance), hit.distance
         return first
 
     def room_ahead(self, trial: Trial, seconds: Array, margin: float) -> float:

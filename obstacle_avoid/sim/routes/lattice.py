@@ -64,8 +64,10 @@ class Lattice:
             node.nearby = [other for other in found if other and other is not node]
         return node.nearby
 
-    def are_joined(self, a: Node, b: Node, distance: float) -> bool:
-        if a.span + b.span > distance and (self.body.flies or abs(a.point[2] - b.point[2]) < self.body.height / 2):
+    def are_joined(self, a: Node, b: Node) -> bool:
+        if a.span + b.span > math.dist(a.point, b.point) and (
+            self.body.flies or abs(a.point[2] - b.point[2]) < self.body.height / 2
+        ):
             return True
         if b not in a.links:
             a.links[b] = b.links[a] = self.body.cast_to(a.spot, b.spot.foot) is not None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import itertools
 import math
 from collections.abc import Callable
 
@@ -16,43 +17,46 @@ MAX_NODES = 400_000
 
 
 class Search:
+    """An edge is tested only when it is about to be used, which spares most casts."""
+
     def __init__(self, lattice: Lattice, root: Node, estimate: Callable[[Point], float]) -> None:
         self.lattice, self.root, self._estimate = lattice, root, estimate
-        self.cost = {root: 0.0}
+        self.cost: dict[Node, float] = {}
         self._parent: dict[Node, Node] = {}
-        self._closed: set[Node] = set()
-        self._queue = [(estimate(root.point), 0, root)]
-        self._pushed = 0
+        self._queue: list[tuple[float, int, float, Node, Node]] = []
+        self._order = itertools.count()
+        self._close(root, 0.0)
 
     @property
     def bound(self) -> float:
         """No route that is yet to be found is cheaper."""
-        return self._queue[0][0] if self._queue and len(self._closed) < MAX_NODES else math.inf
+        return self._queue[0][0] if self._queue and len(self.cost) < MAX_NODES else math.inf
 
-    def expand(self) -> list[Node]:
-        """Close the most promising node. Returns those that it found a better way to."""
-        if self.bound == math.inf:
-            return []
-        node = heapq.heappop(self._queue)[2]
-        if node in self._closed:
-            return []
-        self._closed.add(node)
-        costs, improved, are_joined = self.cost, [], self.lattice.are_joined
-        here, point, toll = costs[node], node.point, node.toll
+    def expand(self) -> Node | None:
+        """Find the way to one more node."""
+        queue, costs = self._queue, self.cost
+        while queue and len(costs) < MAX_NODES:
+            _, _, cost, node, parent = heapq.heappop(queue)
+            if node not in costs and self.lattice.are_joined(parent, node):
+                self._parent[node] = parent
+                self._close(node, cost)
+                return node
+        return None
+
+    def _close(self, node: Node, cost: float) -> None:
+        costs, point, toll = self.cost, node.point, node.toll
+        costs[node] = cost
         for other in self.lattice.neighbours(node):
-            distance = math.dist(point, other.point)
-            cost = here + distance * (toll + other.toll)
-            if cost < costs.get(other, math.inf) and other not in self._closed and are_joined(node, other, distance):
-                costs[other], self._parent[other] = cost, node
-                self._pushed += 1
-                heapq.heappush(self._queue, (cost + self._estimate(other.point), self._pushed, other))
-                improved.append(other)
-        return improved
+            if other not in costs:
+                total = cost + math.dist(point, other.point) * (toll + other.toll)
+                heapq.heappush(
+                    self._queue, (total + self._estimate(other.point), next(self._order), total, other, node)
+                )
 
     def back_from(self, node: Node) -> list[Node]:
         chain = [node]
-        while node := self._parent.get(node):  # type: ignore[assignment]
-            chain.append(node)
+        while chain[-1] in self._parent:
+            chain.append(self._parent[chain[-1]])
         return chain
 
 
@@ -78,12 +82,12 @@ def meet(outward: Search, field: Search, limit: float = math.inf) -> list[Node] 
     best, middle, grace = math.inf, None, GRACE
     while grace:
         for search, other in ((outward, field), (field, outward), (field, outward)):
-            for node in search.expand():
-                if node in other.cost and search.cost[node] + other.cost[node] < best:
-                    best, middle = search.cost[node] + other.cost[node], node
-        bound = max(outward.bound, field.bound)
-        if middle and bound >= GOOD_ENOUGH * best:
-            return outward.back_from(middle)[::-1] + field.back_from(middle)[1:] if best <= limit else None
+            node = search.expand()
+            if node and node in other.cost and search.cost[node] + other.cost[node] < best:
+                best, middle = search.cost[node] + other.cost[node], node
+            bound = max(outward.bound, field.bound)
+            if middle and bound >= GOOD_ENOUGH * best:
+                return outward.back_from(middle)[::-1] + field.back_from(middle)[1:] if best <= limit else None
         if limit < outward.bound < math.inf:
             return None
         grace -= bound == math.inf
@@ -93,9 +97,8 @@ def meet(outward: Search, field: Search, limit: float = math.inf) -> list[Node] 
 def nearest_to(outward: Search, goal: Point) -> list[Node]:
     """The nodes to wherever is closest to a goal that cannot be reached."""
     best, patience = min(outward.cost, key=lambda node: math.dist(node.point, goal)), PATIENCE
-    while patience and outward.bound < math.inf:
+    while patience and (node := outward.expand()):
         patience -= 1
-        for node in outward.expand():
-            if math.dist(node.point, goal) < math.dist(best.point, goal):
-                best, patience = node, PATIENCE
+        if math.dist(node.point, goal) < math.dist(best.point, goal):
+            best, patience = node, PATIENCE
     return outward.back_from(best)[::-1]

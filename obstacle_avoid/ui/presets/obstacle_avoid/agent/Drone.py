@@ -1,9 +1,11 @@
 from math import radians
+from typing import Any
 
 import bpy
 
-settings = bpy.context.object.obstacle_avoid
-metre = 1 / bpy.context.scene.unit_settings.scale_length
+context: Any = bpy.context
+settings = context.object.obstacle_avoid
+metre = 1 / context.scene.unit_settings.scale_length
 
 settings.movement = "FLY"
 settings.speed = 4.0 * metre
