@@ -167,12 +167,10 @@ def test_long_work_shows_progress(folder, capfd, monkeypatch):
     assert "Baking Scene: 50%" in capfd.readouterr().err
 
 
-def test_the_demo_runs_as_a_program(tmp_path):
-    command = [sys.executable, "-m", "obstacle_avoid", "demo", "room", "-o", tmp_path]
-    subprocess.run(command, cwd=Path(__file__).parent.parent, check=True)
-    pixels = np.array(bpy.data.images.load(str(tmp_path / "room.png")).pixels)
-    assert pixels.reshape(-1, 4)[:, :3].std() > 0.05
-    assert (tmp_path / "room.blend").exists()
+def test_it_runs_as_a_program(tmp_path):
+    command = [sys.executable, "-m", "obstacle_avoid", "bake", tmp_path / "missing.blend", "-o", tmp_path / "out.blend"]
+    done = subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
 
 
 @pytest.mark.parametrize("name", samples.SAMPLES)

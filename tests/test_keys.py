@@ -298,3 +298,21 @@ def test_a_file_baked_on_the_oldest_blender_opens_whole():
     assert np.allclose(everything(), poses["baked"], atol=0.05)
     clear()
     assert np.allclose(everything(), poses["rest"], atol=1e-4)
+
+
+def test_a_file_in_format_1_opens_whole():
+    """It holds `busy_shot()`, baked by Blender 4.2."""
+    busy_shot()
+    rest = everything()
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "saved/format-1.blend"))
+    walker, rig = bpy.data.objects["Agent"], bpy.data.objects["Car"]
+    assert (walker.obstacle_avoid.role, walker.obstacle_avoid.goal, rig.obstacle_avoid.goal) == (
+        "AGENT",
+        "TARGET",
+        "PATH",
+    )
+    assert baking.outcome_of(walker).status == "arrived"
+    assert track(walker)[-1] == pytest.approx((8, 0, 0), abs=0.1)
+    assert bake()["Car"]["distance"] > 30
+    clear()
+    assert np.allclose(everything(), rest, atol=1e-4)

@@ -45,7 +45,7 @@ def road(scene: Scene) -> None:
     stage.ground(GRASS, height=-0.02)
     stage.ribbon("Road", centre, [np.arange(-60.0, 120).tolist()], 5, -5, ASPHALT)
     dashes = stage.ribbon("Markings", centre, [(x, x + 1, x + 2) for x in range(-60, 118, 5)], 0.08, -0.08, WHITE)
-    configure(dashes, role="IGNORE").location.z = 0.004
+    configure(dashes, role="IGNORE").location.z = 0.02
     stage.add("Parked Car", parked_car(BLUE), (20, centre(20)[1] - 0.7), heading=6)
     stage.block("Crate", (41, 1.9, 0), (42.6, 3.5, 1.3), WOOD)
     for x, y in ((58, -3.0), (58.6, -3.9), (59.4, -3.1)):
@@ -72,7 +72,7 @@ def hills(scene: Scene) -> None:
     stage.block("Car Park", (47, -9, -0.1), (69, 9.5, 0.0), ASPHALT)
     bays = Shape()
     for index in range(8):
-        bays.box((48.45 + 2.8 * index, 3.8, 0), (48.55 + 2.8 * index, 9, 0.004), WHITE)
+        bays.box((48.45 + 2.8 * index, 3.8, 0), (48.55 + 2.8 * index, 9, 0.02), WHITE)
     configure(stage.add("Bays", bays), role="IGNORE")
     for index, colour in ((0, WHITE), (1, TEAL), (2, YELLOW), (4, BLUE), (6, GREY)):
         stage.add("Parked Car", parked_car(colour), (49.9 + 2.8 * index, 6.5), heading=-90)
@@ -95,7 +95,7 @@ def street(scene: Scene) -> None:
             stage.block("Building", (x0 + 5, y0 + 5, 0.12), (x1 - 5, y1 - 5, top), colour)
     stripes = Shape()
     for y in range(-4, 5):
-        stripes.box((-9.5, y - 0.25, 0), (-6, y + 0.25, 0.004), WHITE)
+        stripes.box((-9.5, y - 0.25, 0), (-6, y + 0.25, 0.02), WHITE)
     configure(stage.add("Crossing", stripes), role="IGNORE")
     for at in ((-14, -8), (-22, -7.5), (13, -7)):
         stage.tree(at, 0.9)

@@ -57,7 +57,9 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Gene
     """Yields the share that is done. Closing the generator at any yield cancels, and changes nothing."""
     actors = actors_in(scene) if objects is None else actors_of(objects)
     reading = yield from scaled(read(scene, actors), READ_SHARE)
+    yield READ_SHARE
     simulation = Simulation(reading.shot)
+    yield READ_SHARE
     while not simulation.is_finished:
         simulation.step()
         yield READ_SHARE + SIMULATE_SHARE * simulation.frame / reading.shot.frame_count

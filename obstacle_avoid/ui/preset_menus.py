@@ -22,7 +22,7 @@ class CarPresets(bpy.types.Menu):
     draw = bpy.types.Menu.draw_preset  # type: ignore[assignment]
 
 
-class AddAgentPreset(AddPresetBase, bpy.types.Operator):
+class AddAgentPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
     """Save the agent's way of moving as a preset, or remove the chosen preset"""
 
     bl_idname, bl_label = "obstacle_avoid.add_agent_preset", "Add Agent Preset"
@@ -30,7 +30,7 @@ class AddAgentPreset(AddPresetBase, bpy.types.Operator):
     preset_values = [f"settings.{name}" for name in (*SHARED, "movement", "turn_speed")]
 
 
-class AddCarPreset(AddPresetBase, bpy.types.Operator):
+class AddCarPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
     """Save the car's handling as a preset, or remove the chosen preset"""
 
     bl_idname, bl_label = "obstacle_avoid.add_car_preset", "Add Car Preset"

@@ -118,6 +118,8 @@ class Crowd:
             cost[row[me[starts]]] += IDLE_COST * in_vain[:, None] * (1 - norms(self._fan))
         for index, near in threats.items():
             seconds = self.dodger.seconds_to_meet(index, options[row[index]], durations[index], near, frame)
+            if to_stop[index] < HORIZON:  # its goal is in the hazard's way, so no direction is better than another
+                cost[row[index]] = norms(options[row[index]]) / agents.pace[index] / 2
             cost[row[index]] += COMMITMENT * norms(options[row[index]] - agents.velocity[index]) / agents.pace[index]
             cost[row[index]] += np.where(seconds < np.inf, 0.8 + HAZARD_COST / (seconds + 0.3), 0)
         self._chosen[active] = change[np.arange(len(active)), cost.argmin(axis=1)]

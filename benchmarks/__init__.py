@@ -1,0 +1,1 @@
+"""Whole bakes, timed beside their peers in one run."""

@@ -1,0 +1,56 @@
+"""The manual's snippets run, and it lists the whole public surface."""
+
+import re
+import shlex
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+import obstacle_avoid
+from measuring import everything
+from obstacle_avoid import cli
+from obstacle_avoid.scene import settings, trajectories
+
+ROOT = Path(__file__).parent.parent
+SCRIPTING = (ROOT / "docs/scripting.md").read_text("utf-8")
+
+
+def snippets(language):
+    return re.findall(f"```{language}\n(.*?)```", SCRIPTING, re.DOTALL)
+
+
+def test_the_python_snippets_run():
+    names = {}
+    exec("\n".join(snippets("python")), names)
+    assert names["hit"].object.name == "Cube"
+
+
+def test_the_commands_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert [cli.run(shlex.split(line)[1:]) for line in snippets("sh")[0].splitlines()] == [0, 0]
+    assert np.reshape(bpy.data.images.load(str(tmp_path / "demo/room.png")).pixels[:], (-1, 4))[:, :3].std() > 0.05
+
+
+def test_everything_public_is_listed():
+    operators = {name for name in dir(bpy.ops.obstacle_avoid) if name != "show_result" and "preset" not in name}
+    assert not [
+        name for name in {*obstacle_avoid.__all__, *operators, *trajectories.COLUMNS} if f"`{name}" not in SCRIPTING
+    ]
+    page = (ROOT / "docs/settings.md").read_text("utf-8")
+    for group in (settings.ObjectSettings, settings.SceneSettings):
+        shown = [p for p in group.bl_rna.properties if p.description and p.identifier not in {"rna_type", "name"}]
+        assert not [p.identifier for p in shown if f"| {p.name} | `{p.identifier}`" not in page]
+
+
+def test_no_link_is_broken():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+        assert not [target for target in targets if not (page.parent / target).exists()]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("sample_scenes/*.blend")), ids=lambda path: path.name)
+def test_the_saved_samples_open_baked(path):
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    assert np.ptp(everything(), axis=0).max() > 3

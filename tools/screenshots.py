@@ -1,0 +1,66 @@
+"""Take the manual's screenshots. Run it in a Blender window that has the extension enabled; it needs ImageMagick.
+
+xvfb-run -a -s "-screen 0 1400x900x24" blender -p 0 0 1400 900 --enable-event-simulate -P tools/screenshots.py
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+from mathutils import Vector
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "tests/in_blender"))
+from driving import call, module, press, show_sidebar, start, turns, viewport, window  # noqa: E402
+
+
+def stage(sample, actor, eye, subject):
+    call(bpy.ops.obstacle_avoid.open_sample, "EXEC_DEFAULT", sample=sample)
+    yield from turns(3)
+    layer, space = window().view_layer, viewport().spaces.active
+    for obj in layer.objects:
+        obj.select_set(obj.name.partition(".")[0] == actor)
+    layer.objects.active = layer.objects.selected[0]
+    view, sight = space.region_3d, Vector(subject) - Vector(eye)
+    view.view_perspective, view.view_location, view.view_distance = "PERSP", subject, sight.length
+    view.view_rotation = sight.to_track_quat("-Z", "Y")
+    overlay = space.overlay
+    overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
+    overlay.show_relationship_lines = overlay.show_extras = overlay.show_bones = False
+    yield from show_sidebar()
+
+
+def capture(name):
+    viewport().tag_redraw()
+    yield from turns(6)
+    subprocess.run(["import", "-window", "root", "-quality", "88", ROOT / f"docs/images/{name}.jpg"], check=True)
+
+
+def preview_until(is_telling):
+    call(bpy.ops.obstacle_avoid.preview)
+    job = module("ui.base").Busy.job
+    job.is_paused, simulation = True, job.rehearsal.simulation
+    while not (is_telling(simulation) or simulation.is_finished):
+        simulation.step()
+    job.rehearsal.show()
+
+
+def script():
+    call(bpy.ops.screen.screen_full_area, "EXEC_DEFAULT")
+    yield from stage("house", "Visitor", (-1, -14, 8), (0.3, 0, 2))
+    call(bpy.ops.obstacle_avoid.bake, "EXEC_DEFAULT")
+    window().scene.frame_set(250)
+    yield from capture("panel")
+
+    yield from stage("road", "Car", (29, -7, 11), (39, 3, 0))
+    preview_until(lambda s: s.frame > 100 and any(ray.echo and ray.echo.distance < 8 for ray in s.cars[0].rays))
+    yield from capture("sensors")
+    yield from press("ESC")
+
+    yield from stage("room", "Visitor", (4, -8, 7.5), (0.8, 0, 0))
+    preview_until(lambda s: s.frame > 300 and 1 in s.flock.deflector.latest)
+    yield from capture("deflection")
+
+
+start(script())
