@@ -7,9 +7,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from measuring import everything
 
 import obstacle_avoid
-from measuring import everything
 from obstacle_avoid import cli
 from obstacle_avoid.scene import settings, trajectories
 

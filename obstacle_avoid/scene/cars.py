@@ -71,17 +71,16 @@ def build_of(obj: Object, points: Array, matrix: Array) -> Build:
 class CarPuppet:
     mount: Mount
     build: Build
-    matrix: Array  # the unbaked object's
+    in_car: Array  # from the unbaked object's space to the build's frame
 
     def performance(self, motion: CarMotion, origin: Array, frames: slice) -> Performance:
         wheelbase = self.build.footprint.wheelbase
-        in_car = np.linalg.inv(self.build.frame) @ self.matrix
         poses = motion.matrix[frames]
-        origins = (poses @ in_car)[:, :3, 3] + origin
+        origins = (poses @ self.in_car)[:, :3, 3] + origin
         channels = self.mount.channels(
             origins, poses[:, :3, :3] @ self.build.frame[:3, :3].T, frames, THINNING * wheelbase
         )
-        channels += self.build.rig.channels(motion, frames, in_car)
+        channels += self.build.rig.channels(motion, frames, self.in_car)
         speed = motion.speed[frames, None]
         channels += [
             Channel('["speed"]', np.abs(speed), 0.01 * wheelbase),
@@ -112,7 +111,7 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarPuppet]:
         max_steer=settings.max_steer,
         steer_speed=settings.steer_speed,
     )
-    return spec, CarPuppet(mount, build, matrix)
+    return spec, CarPuppet(mount, build, np.linalg.inv(build.frame) @ matrix)
 
 
 def sensors_of(obj: Object, values: dict[str, float]) -> SensorSpec:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,19 +63,23 @@ class Mount:
 
     def channels(self, origins: Array, turns: Array, frames: slice, tolerance: float) -> list[Channel]:
         """Put the origin at `origins`, and turn the unbaked orientation by `turns`, both in world space."""
-        obj, space = self.obj, rows(self.space, frames)
-        inverse = np.linalg.inv(space)
-        location = (inverse[:, :3, :3] @ (origins - space[:, :3, 3])[:, :, None])[:, :, 0] - obj.delta_location[:]
-
-        signs = np.where(np.multiply(obj.scale[:], obj.delta_scale[:]) < 0, -1, 1)
-        unbaked = space if self.is_animated else self.space[:1]
-        world = turns @ unscaled(unbaked[:, :3, :3]) @ unscaled(rows(self.basis, frames)[:, :3, :3] * signs)
-        local = np.array(delta_rotation(obj)).T @ unscaled(space[:, :3, :3]).transpose(0, 2, 1) @ world
+        obj, (to_space, to_channels, unbaked) = self.obj, (rows(series, frames) for series in self._conversions)
+        location = (to_space @ (origins - rows(self.space, frames)[:, :3, 3])[:, :, None])[:, :, 0]
+        stretch = float(np.abs(self.space[0, :3, :3]).sum(axis=1).max())
         return [
-            Channel("location", location, tolerance / float(np.abs(space[:, :3, :3]).sum(axis=2).max())),
-            Channel(rotation_path(obj), rotation_values(obj, local), ANGLE_TOLERANCE / 2),
+            Channel("location", location - obj.delta_location[:], tolerance / stretch),
+            Channel(rotation_path(obj), rotation_values(obj, to_channels @ turns @ unbaked), ANGLE_TOLERANCE / 2),
             *(Channel(path, np.zeros((len(origins), 1)), 0.01) for path in self.held),
         ]
+
+    @cached_property
+    def _conversions(self) -> tuple[Array, Array, Array]:
+        """Series of: world offsets to locations, world orientations to rotations, and the unbaked orientation."""
+        obj, linear = self.obj, self.space[:, :3, :3]
+        signs = np.where(np.multiply(obj.scale[:], obj.delta_scale[:]) < 0, -1, 1)
+        upright = unscaled(linear)
+        unbaked = (upright if self.is_animated else upright[:1]) @ unscaled(self.basis[:, :3, :3] * signs)
+        return np.linalg.pinv(linear), np.array(delta_rotation(obj)).T @ upright.transpose(0, 2, 1), unbaked
 
 
 def delta_rotation(obj: Any) -> Matrix:

@@ -22,17 +22,30 @@ class Surroundings:
     def __init__(self, shot: Shot, cars: list[Car], flock: Flock | None) -> None:
         self.shot, self.flock = shot, flock
         self.cars_by_rank = sorted(cars, key=lambda car: -car.spec.priority)
+        self._agent_priority = max((spec.priority for spec in shot.agents), default=0)
+        self._forecasts: dict[tuple[Car, bool], tuple[int, Forecast]] = {}
+
+    def _forecast(self, car: Car, frame: int, has_right_of_way: bool) -> Forecast:
+        """Made once for all who ask."""
+        made_for, forecast = self._forecasts.get((car, has_right_of_way), (-1, None))
+        if forecast is None or made_for != frame:
+            forecast = car.forecast(frame, has_right_of_way)
+            self._forecasts[car, has_right_of_way] = frame, forecast
+        return forecast
 
     def of_agents(self, frame: int) -> list[Hazard]:
         """The cars have moved already. They stop for people, unless they have the higher priority."""
-        highest = max(spec.priority for spec in self.shot.agents) if self.cars_by_rank else 0
-        return [*self.shot.movers, *(car.forecast(frame + 1, car.spec.priority > highest) for car in self.cars_by_rank)]
+        return [
+            *self.shot.movers,
+            *(self._forecast(car, frame + 1, car.spec.priority > self._agent_priority) for car in self.cars_by_rank),
+        ]
 
     def of_car(self, car: Car, frame: int) -> list[Hazard]:
-        speed = abs(car.velocity)
-        sight = 2 * car.spec.footprint.length + max(
-            WATCH_TIME * float(car.spec.speed.max()), speed**2 / car.spec.braking
-        )
+        """Between its thoughts, a car needs only what it could touch."""
+        speed, size = abs(car.velocity), car.spec.footprint
+        is_thinking = car.thinks_on(frame)
+        sight = 2 * size.length + max(WATCH_TIME * float(car.spec.speed.max()), speed**2 / car.spec.braking)
+        watch = sight if is_thinking else size.length + speed / self.shot.fps
         here, hazards = np.array(car.pose[:3]), list[Hazard]()
         soon = frame + np.linspace(0, 2 * WATCH_TIME * self.shot.fps, 8).astype(int)
         for mover in self.shot.movers:
@@ -42,9 +55,10 @@ class Surroundings:
         outranks = True
         for other in self.cars_by_rank:
             outranks &= other is not car
-            if other is not car and math.dist(other.pose[:3], car.pose[:3]) < sight + WATCH_TIME * abs(other.velocity):
-                hazards.append(other.forecast(frame + outranks, outranks))
-        return hazards + self._agents_near(car, frame, sight)
+            reach = sight + WATCH_TIME * abs(other.velocity) if is_thinking else watch + other.spec.footprint.length
+            if other is not car and math.dist(other.pose[:3], car.pose[:3]) < reach:
+                hazards.append(self._forecast(other, frame + outranks, outranks))
+        return hazards + self._agents_near(car, frame, watch)
 
     def _agents_near(self, car: Car, frame: int, sight: float) -> list[Hazard]:
         if not self.flock:

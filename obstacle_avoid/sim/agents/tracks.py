@@ -19,7 +19,7 @@ class Tracks:
         self._stations = [np.zeros(1)] * count
         self.progress, self.length = np.zeros(count), np.zeros(count)
         self.offset = np.zeros(count)  # from the mark to the agent
-        self._table: tuple[Array, Array, Array] | None = None
+        self._table: tuple[Array, Array, Array, Array] | None = None
 
     def assign(self, index: int, points: Array) -> None:
         self.lines[index] = points
@@ -32,9 +32,15 @@ class Tracks:
         if self._table is None:
             offsets = np.concatenate([[0], np.cumsum(self.length + 1)[:-1]])
             along = np.concatenate(self._stations) + np.repeat(offsets, [len(line) for line in self.lines])
-            self._table = np.concatenate(self.lines), along, offsets
-        points, along, offsets = self._table
-        return sampled(points, along, offsets + np.minimum(self.progress + distance, self.length))
+            points = np.concatenate(self.lines)
+            slopes = (
+                np.diff(points, axis=0, append=points[-1:]) / np.maximum(np.diff(along, append=np.inf), 1e-12)[:, None]
+            )
+            self._table = points, slopes, along, offsets
+        points, slopes, along, offsets = self._table
+        at = offsets + np.minimum(self.progress + distance, self.length)
+        row = np.searchsorted(along, at, "right") - 1
+        return points.take(row, axis=0) + slopes.take(row, axis=0) * (at - along.take(row))[:, None]
 
     def advance(self, position: Array, look: Array) -> None:
         """Move each mark up to its agent. Going by the chord lets the mark round a corner that the agent cuts."""

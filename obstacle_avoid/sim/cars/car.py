@@ -33,6 +33,7 @@ BACK_UP = 1.5  # wheelbases
 class Car:
     def __init__(self, shot: Shot, spec: CarSpec, locate: Callable[[str], Array]) -> None:
         self.spec, self.dt = spec, 1 / shot.fps
+        self._turn = shot.cars.index(spec)  # cars think on different frames, which keeps a preview's pace even
         terrain = shot.scenery.terrain(spec.max_slope)
         self.chassis = Chassis(terrain, spec.footprint)
         x, y, z = spec.position.tolist()
@@ -56,11 +57,14 @@ class Car:
         if surface := self.chassis.touched(self.pose):
             self.progress.note_contact(0, 0, terrain.name_near(surface, self.pose[:3]))
 
+    def thinks_on(self, frame: int) -> bool:
+        return frame % self._period == self._turn % self._period or self._decision is None
+
     def step(self, frame: int, hazards: list[Hazard]) -> None:
         """Go from `frame` to the next."""
-        self.traffic.observe(frame, hazards)
+        self.traffic.observe(frame, hazards, self.thinks_on(frame))
         top_speed = self.navigator.top_speed(frame)
-        thinks = frame % self._period == 0 or self._decision is None
+        thinks = self.thinks_on(frame)
         self._guide(frame, top_speed)
         steer, velocity = self._back_up() if self._to_back_up > 0 else self._avoid(thinks, top_speed)
         self._move(steer, clamp(velocity, -top_speed, top_speed))
@@ -122,8 +126,10 @@ class Car:
         to_end = navigator.remaining - ARRIVAL * spec.footprint.wheelbase
         if to_end <= 0 or self.progress.arrived[0]:
             return self.steer, 0.0
-        if thinks or self._decision is None:
+        if thinks:
             self._decision = self.driver.decide(self.pose, self.steer, speed, top_speed, self.rays)
+        if self._decision is None:  # the leg has only just changed
+            return self.steer, 0.0
         steer = self._decision.steer
         if steer is None:
             steer = navigator.pursuit(speed)(self.pose, 0.0)

@@ -27,10 +27,12 @@ class Traffic:
         self.to_pass: list[Hazard] = []
         self._oncoming: set[str] = set()
 
-    def observe(self, frame: int, hazards: list[Hazard]) -> None:
+    def observe(self, frame: int, hazards: list[Hazard], are_all: bool) -> None:
+        """Unless they are all that is in sight, they are only those within touching distance."""
         self.frame, self.hazards = frame, hazards
-        self._oncoming &= {hazard.name for hazard in hazards}
-        self.to_pass = [hazard for hazard in hazards if hazard.name in self._oncoming or hazard.stays_put(frame)]
+        if are_all:
+            self._oncoming &= {hazard.name for hazard in hazards}
+            self.to_pass = [hazard for hazard in hazards if hazard.name in self._oncoming or hazard.stays_put(frame)]
 
     def is_in_the_way(self, pose: Pose, margin: float, seconds: float) -> bool:
         """Whether something that must be driven round will be at a pose."""

@@ -16,6 +16,7 @@ from .lattice import Lattice, Node
 from .search import Search, meet, nearest_to, toward_box
 
 COARSE = 5  # a first try uses cells this much larger, and is kept if it is nearly straight
+CROWD = 100  # so many agents with one goal cover much ground, and get cells twice that size
 NEARLY_STRAIGHT = 1.13
 NEAR_ENOUGH = 3.0  # radii from a goal that cannot be stood on
 FIELDS_KEPT = 16
@@ -34,7 +35,9 @@ class Planner:
         self.body, self.altitudes = body, altitudes
         self.comfort = Comfort(body, wall_distance)
         size = body.radius * (2 if body.flies else 1)
-        self._coarse, self._fine = (Lattice(self.comfort, size * scale, altitudes) for scale in (COARSE, 1))
+        self._fine, self._coarse, self._coarsest = (
+            Lattice(self.comfort, size * scale, altitudes) for scale in (1, COARSE, 2 * COARSE)
+        )
         self._fields: dict[tuple[Lattice, Foothold], Search] = {}
         self._instead: dict[Point, Spot] = {}  # the nearest place to each unreachable goal
         self._origins: dict[Point, list[Point]] = {}
@@ -140,7 +143,8 @@ class Planner:
         distance = math.dist(here, there)
         if distance < 2 * reach and self.body.cast_to(start, end.foot, self.comfort.no_worse_than(ends)):
             return np.array([here, there])
-        for lattice, limit in ((self._coarse, NEARLY_STRAIGHT * distance), (self._fine, math.inf)):
+        coarse = self._coarsest if origins and len(origins) > CROWD else self._coarse
+        for lattice, limit in ((coarse, NEARLY_STRAIGHT * distance), (self._fine, math.inf)):
             outward = Search(lattice, lattice.node(start), toward_box(there, there))
             if chain := meet(outward, self._field(lattice, end, origins or [here]), limit):
                 return self._pulled(chain, reach)
