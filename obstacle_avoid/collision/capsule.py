@@ -68,6 +68,13 @@ class Capsule:
         other._blocking = [*self._blocking, (obstacles, self.low)]
         return other
 
+    def on_foot(self) -> Capsule:
+        """The same body, following the floor."""
+        other = copy.copy(self)
+        other.grounded = True
+        other._blocking = [(surface, low) for surface, low in self._blocking if surface is not self.terrain.floors]
+        return other
+
     def nearest_name(self, foot: Foothold) -> str:
         middle = foot.x, foot.y, foot.z + (self.low + self.high) / 2
         surfaces = [surface for surface, _ in self._blocking] or [self.terrain.floors]

@@ -20,6 +20,13 @@ def vertices_of(data: Any) -> Array:
     return column(data.attributes["position"].data, "vector", "f4", 3)
 
 
+def digest_of(*arrays: Array) -> bytes:
+    hasher = hashlib.sha1(usedforsecurity=False)
+    for array in arrays:
+        hasher.update(array.data)
+    return hasher.digest()
+
+
 class MeshReader:
     def __init__(self, known: dict[bytes, Mesh | None] | None = None) -> None:
         self._known = known or {}
@@ -38,10 +45,7 @@ class MeshReader:
         if not len(data.polygons):
             return None
         vertices, corners = vertices_of(data), column(data.attributes[".corner_vert"].data, "value", "i4")
-        hasher = hashlib.sha1(vertices.data, usedforsecurity=False)
-        hasher.update(corners.data)
-        hasher.update(column(data.polygons, "loop_start", "i4").data)
-        digest = hasher.digest()
+        digest = digest_of(vertices, corners, column(data.polygons, "loop_start", "i4"))
         if digest not in self.seen:
             self.seen[digest] = self._known.get(digest) or compacted(
                 vertices, corners[column(data.loop_triangles, "loops", "i4", 3)], digest

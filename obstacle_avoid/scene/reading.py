@@ -9,9 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.movers import Mover
-from ..collision.scenery import Array, Mesh, Piece, merged
-from ..collision.terrain import Scenery
+from ..collision.scenery import Piece
 from ..sim.motion import Motion
 from ..sim.shot import Shot
 from . import cache, changes, snapshots
@@ -24,8 +22,9 @@ from .evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept, rev
 from .goals import GoalReader, objects_aimed_at
 from .keys import Performance
 from .limits import check_actor_frames
+from .obstacles import read_obstacles
 from .roles import Family, actor_of, actors_in
-from .settings import ACTOR_ROLES, settings_of
+from .settings import settings_of
 from .snapshots import Snapshot
 from .stash import is_baked, unbaked
 from .survey import Item, Survey, models_of
@@ -90,9 +89,8 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
 
             items = [item for item in survey.items() if item.owner not in unseen]
             solids = models_of(items)
-            scenery, movers = split_scenery(items, timeline, {obj: solids[obj] for obj in bystanders if obj in solids})
-            if not scenery.pieces:
-                scenery = Scenery([], np.array(actors[0].matrix_world.translation))
+            kept = {obj: solids[obj] for obj in bystanders if obj in solids}
+            scenery, movers = read_obstacles(items, timeline, kept, np.array(actors[0].matrix_world.translation))
             goals = GoalReader(timeline, family, scenery.origin, pieces_of(items, aims) | solids, actors)
             reader = ActorReader(scene, scenery, timeline, goals, solids)
             agents = [read_agent(actor, reader) for actor in actors if settings_of(actor).role == "AGENT"]
@@ -104,7 +102,7 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
 
     shot = Shot(
         scenery,
-        [as_mover(frames, len(timeline.frames), scenery.origin, fps_of(scene)) for frames in movers],
+        movers,
         [spec for spec, _ in agents],
         [spec for spec, _ in cars],
         scene.frame_start,
@@ -125,38 +123,3 @@ def pieces_of(items: list[Item], owners: set[Object]) -> dict[Object, list[Piece
         if item.owner in owners:
             found[item.owner].append(item.piece)
     return found
-
-
-def split_scenery(
-    items: list[Item], timeline: Timeline, bystanders: dict[Object, list[Piece]]
-) -> tuple[Scenery, list[dict[int, Piece]]]:
-    """What stands still, and each moving piece by frame. Actors that are not being baked are among them."""
-    count = len(timeline.frames)
-    recorded = {owner for owner, _ in timeline.pieces}
-    still = [item.piece for item in items if item.piece.role not in ACTOR_ROLES and item.owner not in recorded]
-    moving = []
-    for frames in timeline.pieces.values():
-        if len(frames) == count and len(set(map(cache.content, frames.values()))) == 1:
-            still.append(frames[0])
-        else:
-            moving.append(frames)
-    for actor, pieces in bystanders.items():
-        # Rigid, since a tree for every frame of every walk cycle would cost more than the bake.
-        matrices = timeline.matrices(actor)
-        vertices, triangles, _ = merged(pieces, matrices[0, :3, 3])
-        mesh = Mesh((vertices @ np.linalg.pinv(matrices[0, :3, :3]).T).astype("f4"), triangles, vertices.tobytes())
-        placed = [Piece(actor.name_full, mesh, matrix, "OBSTACLE") for matrix in matrices]
-        if len(placed) == 1:
-            still += placed
-        else:
-            moving.append(dict(enumerate(placed)))
-    return cache.scenery_of(still), moving
-
-
-def as_mover(frames: dict[int, Piece], count: int, origin: Array, fps: float) -> Mover:
-    any_piece = next(iter(frames.values()))
-    matrices = np.array([frames.get(frame, any_piece).matrix for frame in range(count)])
-    matrices[:, :3, 3] -= origin
-    return Mover(
-        any_piece.name, [frames[frame].mesh if frame in frames else None for frame in range(count)], matrices, fps
-    )

@@ -25,8 +25,7 @@ class Job:
 
         def show_keys(header: Any, _: Context) -> None:
             for icon, text in keys:
-                header.layout.label(icon=icon)
-                header.layout.label(text=f"  {text}")  # wide keys overflow their icon
+                header.layout.label(text=f"    {text}", icon=icon)  # a wide key overflows its icon
 
         self._workspace.status_text_set(show_keys)
         for name in ENDING_EVENTS:

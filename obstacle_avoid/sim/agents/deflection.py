@@ -94,8 +94,10 @@ class Deflector:
                     nearness = clamp(1.7 * (1 - found.distance / distance), 0, 1)
                     self._wanted[index] = (found.heading - ahead) * nearness
 
-    def bend(self, heading: Array) -> Array:
+    def ease(self) -> None:
         self._bend += (self._wanted - self._bend) * eased(self.agents.dt, HEADING_LAG)
+
+    def bent(self, heading: Array) -> Array:
         return units(heading + self._bend)
 
     def cushion(self, wish: Array) -> Array:

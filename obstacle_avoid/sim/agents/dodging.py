@@ -26,7 +26,16 @@ class Dodger:
         self._ahead = np.unique(np.ceil(seconds / agents.dt)).astype(int)
         self._levels: dict[int, list[float]] = {}
 
-    def near(self, hazards: list[Hazard], frame: int) -> dict[int, list[Hazard]]:
+    def threats(self, wish: Array, to_stop: Array, hazards: list[Hazard], frame: int) -> dict[int, list[Hazard]]:
+        """The agents whose wish leads into a hazard, each with all the hazards near it."""
+        durations = np.minimum(to_stop, HORIZON)
+        return {
+            index: near
+            for index, near in self._near(hazards, frame).items()
+            if self.seconds_to_meet(index, wish[index, None], durations[index, None], near, frame)[0] < HORIZON
+        }
+
+    def _near(self, hazards: list[Hazard], frame: int) -> dict[int, list[Hazard]]:
         """The hazards that each agent could meet within the horizon."""
         agents, found = self.agents, dict[int, list[Hazard]]()
         for hazard in hazards:

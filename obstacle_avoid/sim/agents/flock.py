@@ -14,11 +14,12 @@ from ..motion import AgentMotion
 from ..polyline import norms
 from ..shot import Shot
 from . import locomotion, spacing
-from .crowd import Crowd
+from .crowd import Crowd, Intent
 from .deflection import Deflector
 from .dodging import Dodger
 from .guard import Guard
 from .guide import Guide
+from .neighbours import Neighbours
 from .right_of_way import RightOfWay
 from .state import Agents
 from .timing import Timing
@@ -35,7 +36,8 @@ class Flock:
         self.guide = Guide(shot, agents, self.guard, self.timing, locate)
         self.deflector = Deflector(agents, self.guard)
         self.dodger = Dodger(agents)
-        self.crowd = Crowd(agents, self.guard, self.dodger, self._period)
+        self.neighbours = Neighbours(agents, self._period * agents.dt)
+        self.crowd = Crowd(agents, self.guard, self.neighbours, self.dodger)
         self.right_of_way = RightOfWay(agents)
         self._settled: set[int] = set()
         for index, body in enumerate(agents.bodies):
@@ -69,30 +71,34 @@ class Flock:
             self._settled = staying
             self.agents.add_scenery(frozen([hazards[number] for number in sorted(staying)], frame))
             self.guard.place(np.arange(self.agents.count), self.agents.position)
+            self.timing.draw_lines()
             self.guide.router.reconsider(frame, boxes[:, 0, 0].min(axis=0), boxes[:, 1, 0].max(axis=0))
         return [hazard for number, hazard in enumerate(hazards) if number not in self._settled]
 
     def _avoid(self, speed: Array, frame: int, hazards: list[Hazard]) -> Array:
-        guide, crowd = self.guide, self.crowd
-        thinks = (frame - self._first) % self._period == 0
-        if thinks:
-            # A route has cleared the scenery already. An animation's detours know only what stood there at first.
-            is_lost = (guide.router.kinds == "ANIMATION") & bool(self._settled)
-            looking = np.flatnonzero((~guide.router.is_planned | is_lost) & (speed > 0))
-            self.deflector.look(looking, guide.heading, guide.remaining, guide.roams)
-        wish = self.deflector.bend(guide.heading) * speed[:, None]
-        if thinks:
-            crowd.survey()
-            me, other = np.concatenate(crowd.close), np.concatenate(crowd.close[::-1])
-            strangers = ~guide.gather(me, other)
-            self.right_of_way.update(frame, wish, guide.progress.stalled, me[strangers], other[strangers])
-            guide.is_gathered &= ~self.right_of_way.is_yielding
-        wish = self.right_of_way.wish(wish)
-        if thinks:
-            remaining = np.where(self.right_of_way.is_yielding, np.inf, guide.remaining)
-            crowd.choose(wish, guide.bearing(), remaining, guide.progress.stalled, hazards, frame)
-        wish = crowd.adjusted(wish)
+        if (frame - self._first) % self._period == 0:
+            self._think(speed, frame, hazards)
+        self.deflector.ease()
+        wish = self.crowd.adjusted(self.right_of_way.wish(self._deflected(speed)))
         return np.where(self.timing.is_on_time[:, None], wish, self.deflector.cushion(wish))
+
+    def _deflected(self, speed: Array) -> Array:
+        return self.deflector.bent(self.guide.heading) * speed[:, None]
+
+    def _think(self, speed: Array, frame: int, hazards: list[Hazard]) -> None:
+        """Look ahead: at the scenery, then at who is in whose way, then for the best velocity."""
+        guide, right_of_way, stalled = self.guide, self.right_of_way, self.guide.progress.stalled
+        without_route = np.flatnonzero(~guide.router.is_planned & (speed > 0))
+        self.deflector.look(without_route, guide.heading, guide.remaining, guide.roams)
+
+        self.neighbours.update()
+        me, other = np.concatenate(self.neighbours.close), np.concatenate(self.neighbours.close[::-1])
+        strangers, own = ~guide.gather(me, other), self._deflected(speed)
+        right_of_way.update(frame, own, stalled, me[strangers], other[strangers])
+        guide.is_gathered &= ~right_of_way.is_yielding
+
+        to_stop = np.where(right_of_way.is_yielding, np.inf, guide.remaining) / np.maximum(speed, 1e-30)
+        self.crowd.choose(Intent(right_of_way.wish(own), guide.bearing(), to_stop, stalled), hazards, frame)
 
     def _move(self, wish: Array) -> Array:
         agents, animated = self.agents, self.timing.indices
@@ -103,7 +109,7 @@ class Flock:
         return step
 
     def _guard(self, step: Array, frame: int, hazards: list[Hazard]) -> None:
-        agents, (first, second) = self.agents, self.crowd.close
+        agents, (first, second) = self.agents, self.neighbours.close
         start = agents.position.copy()
         if len(first):
             is_settled = self.guide.progress.arrived & ~self.right_of_way.is_yielding

@@ -5,7 +5,35 @@ from __future__ import annotations
 import numpy as np
 
 from ...collision.scenery import Array
+from ..polyline import norms
 from .state import Agents
+
+SIGHT = 2.0  # seconds of travel within which others are noticed
+REGROUP_EVERY = 4  # updates between searches
+
+
+class Neighbours:
+    """`pairs` are in sight of each other, and those in `close` may touch before the next update."""
+
+    def __init__(self, agents: Agents, interval: float) -> None:
+        self.agents, self._interval, self._updates = agents, interval, 0
+        self.pairs = self.close = np.zeros(0, int), np.zeros(0, int)
+        self.offset, self.distance = np.zeros((0, 3)), np.zeros(0)
+
+    def update(self) -> None:
+        agents = self.agents
+        if agents.count < 2:
+            return
+        if self._updates % REGROUP_EVERY == 0:
+            seconds = max(SIGHT, 1.1 * REGROUP_EVERY * self._interval)
+            self.pairs = pairs_within(agents.position, 2 * agents.radius + seconds * agents.pace)
+        self._updates += 1
+        first, second = self.pairs
+        self.offset = offsets(agents, agents.position, first, second)
+        self.distance = norms(self.offset)
+        reach = 1.9 * agents.radius + 1.1 * self._interval * agents.pace
+        is_close = self.distance < reach[first] + reach[second]
+        self.close = first[is_close], second[is_close]
 
 
 def pairs_within(points: Array, reach: Array) -> tuple[Array, Array]:

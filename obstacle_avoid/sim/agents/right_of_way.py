@@ -18,7 +18,7 @@ YIELDING_PACE = 0.8
 class RightOfWay:
     def __init__(self, agents: Agents) -> None:
         self.agents = agents
-        self._rank = np.argsort(np.lexsort((-np.arange(agents.count), agents.column("priority")))).astype(float)
+        self._rank = np.argsort(np.lexsort((-np.arange(agents.count), agents.priority))).astype(float)
         self.yields_to = np.full(agents.count, NOBODY)
         self._since = np.zeros(agents.count, int)
         self._is_backing = np.zeros(agents.count, bool)

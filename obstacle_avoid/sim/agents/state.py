@@ -34,6 +34,7 @@ class Agents:
 
         self.radius, self.acceleration = self.column("radius"), self.column("acceleration")
         self.turn_speed, self.start_frame = self.column("turn_speed"), self.column("start_frame")
+        self.priority = self.column("priority")
         self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
         self.height = np.maximum(self.column("height"), 2 * self.radius)
         self.banks = self.flies & [spec.goal.kind != "ANIMATION" for spec in self.specs]

@@ -27,16 +27,19 @@ class Timing:
     def __init__(self, agents: Agents, frame: int) -> None:
         self.agents = agents
         self.indices = [index for index, spec in enumerate(agents.specs) if spec.goal.kind == "ANIMATION"]
-        self.lines = {index: detoured(agents.specs[index], agents.bodies[index]) for index in self.indices}
+        self.draw_lines()
         self._clock = dict.fromkeys(self.indices, float(frame))
         self._veer = dict.fromkeys(self.indices, 0.0)
         self.carried = np.zeros((agents.count, 3))  # the keys' own velocity, which is not eased
         self.is_on_time = np.zeros(agents.count, bool)
         self.remaining = np.zeros(agents.count)
-        self._along = {index: stations(line) for index, line in self.lines.items()}
         for index, line in self.lines.items():
             fastest = float(norms(np.diff(line, axis=0)).max(initial=0)) / agents.dt
             agents.pace[index], agents.velocity[index] = max(agents.pace[index], fastest), 0
+
+    def draw_lines(self) -> None:
+        self.lines = {index: detoured(self.agents.specs[index], self.agents.bodies[index]) for index in self.indices}
+        self._along = {index: stations(line) for index, line in self.lines.items()}
 
     def steer(self, frame: int, wish: Array) -> None:
         """Overwrite the wishes of the animated agents."""
@@ -98,7 +101,7 @@ def detoured(spec: AgentSpec, body: Capsule) -> Array:
         if not (is_free[f] and is_free[f - 1] and body.cast_to(spots[f - 1], spots[f].foot))
     ]
     along, lead = stations(line), LEAD * body.radius
-    walker = Capsule(body.terrain, body.radius, body.height, body.step, True, False)
+    walker = body.on_foot()
     planners = {other: Planner(other, spec.wall_distance) for other in (body, walker)}
     done = 0
     for position, frame in enumerate(blocked):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.chassis import Pose
+from ...collision.chassis import Footprint, Pose
 from ...collision.scenery import Array
 from ..polyline import resampled, stations
 from . import arcs
@@ -30,6 +30,9 @@ PATIENCE_FOR_BETTER = 120
 SHOT_EVERY, SHOTS_TRIED = 5, 5
 
 
+Stretch = tuple[int, Array]  # a gear, and the points driven in it
+
+
 class Destination(NamedTuple):
     """For the rear axle if there is a yaw, and otherwise for the car's middle."""
 
@@ -37,9 +40,14 @@ class Destination(NamedTuple):
     yaw: float | None = None
     is_parking: bool = False  # it may be backed into, and should be entered straight
 
+    def middle(self, size: Footprint) -> Array:
+        if self.yaw is None:
+            return self.point
+        return self.point + size.middle * np.array([math.cos(self.yaw), math.sin(self.yaw), 0])
+
 
 class Manoeuvre(NamedTuple):
-    stretches: list[tuple[int, Array]]  # a gear and its points
+    stretches: list[Stretch]
     end: Pose
     is_complete: bool
 

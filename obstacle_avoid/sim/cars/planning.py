@@ -14,17 +14,11 @@ from ...collision.terrain import Foothold
 from ..polyline import resampled, stations
 from ..routes.planner import Planner, Route
 from .line import SPACING, Leg
-from .manoeuvres import PATIENCE, Destination, Manoeuvre, ManoeuvreSearch
+from .manoeuvres import PATIENCE, Destination, Manoeuvre, ManoeuvreSearch, Stretch
+from .repairs import PathRepair
 from .roadway import Roadway
-from .swerves import swerve
 
-SWERVE_TIME = 0.65  # seconds over which an offset from the path fades
-SWERVE_LEAD = 4.5  # of those, by which a swerve starts before an obstacle
-DETOUR_LEAD = 2.5  # car lengths
-MAX_JOINING_ANGLE = math.radians(50)
 NEAR_ENOUGH = 0.75  # car lengths from a goal that the car does not fit on
-
-Stretch = tuple[int, Array]
 
 
 class Plan(NamedTuple):
@@ -49,56 +43,16 @@ class CarPlanner:
         if facing is not None:
             behind = self.spec.footprint.middle * np.array([math.cos(facing), math.sin(facing), 0])
             destination = Destination(point - behind, facing, is_parking=True)
-        manoeuvre = self._manoeuvre(pose, gear, destination, point, size)
+        manoeuvre = self._manoeuvre(pose, gear, destination, size)
         return self._plan(pose, manoeuvre.stretches, manoeuvre.is_complete)
 
     def along(self, pose: Pose, gear: int, path: Array) -> Plan:
-        roadway, line = self.roadway, resampled(path, self._spacing)
-        leg, poses = Leg(line, self.spec), roadway.poses_along(pose, line, roadway.margin)
-        is_bad = np.array([other is None for other in poses]) | roadway.too_sharp(line)
-        is_askew = abs(math.remainder(leg.headings[0] - pose.yaw, math.tau)) > MAX_JOINING_ANGLE
-        is_bad[0] = is_askew or math.dist(line[0, :2], pose[:2]) > self.spec.footprint.length
-        bad = np.flatnonzero(is_bad).tolist()
+        repair = PathRepair(self.roadway, pose, path)
+        is_complete = repair.run(lambda start, end: self._manoeuvre(start, gear if start is pose else 1, end, 0.0))
+        return self._plan(pose, repair.stretches, is_complete)
 
-        stretches: list[Stretch] = []
-        done, detour_lead = 0, round(DETOUR_LEAD * self.spec.footprint.length / self._spacing)
-        while bad:
-            ease = max(
-                SWERVE_TIME * min(float(self.spec.speed.max()), leg.speed_at(min(bad[0], len(line) - 1))),
-                roadway.wheelbase,
-            )
-            lead = round(SWERVE_LEAD * ease / self._spacing)
-            cluster = take_cluster(bad, lead)
-            first, last = (
-                max(cluster[0] - lead, done),
-                min(cluster[-1] + lead, (cluster[-1] + bad[0]) // 2 if bad else len(line) - 1),
-            )
-            around = swerve(roadway, poses[first] or pose, line[first : last + 1], ease) if cluster[0] > first else None
-            if around is not None:
-                stretches += [(1, line[done:first]), (1, around)]
-                done = last + 1
-                continue
-            own = take_cluster(cluster, 2 * detour_lead)
-            bad = cluster + bad
-            first, last = max(own[0] - detour_lead, done), min(own[-1] + detour_lead, len(line) - 1)
-            start = (first and poses[first]) or (self._end_of(stretches, pose) if done else pose)
-            yaw = float(leg.headings[min(last, len(line) - 2)])
-            middle = line[last] + self.spec.footprint.middle * np.array([math.cos(yaw), math.sin(yaw), 0])
-            destination = Destination(middle) if last == len(line) - 1 else Destination(line[last], yaw)
-            manoeuvre = self._manoeuvre(start, 1 if first else gear, destination, middle, 0.0)
-            stretches += [(1, line[done:first]), *manoeuvre.stretches]
-            if not manoeuvre.is_complete:
-                return self._plan(pose, stretches, False)
-            done, poses[last] = last + 1, manoeuvre.end
-        return self._plan(pose, [*stretches, (1, line[done:])], True)
-
-    def _end_of(self, stretches: list[Stretch], pose: Pose) -> Pose:
-        gear, points = stretches[-1]
-        x, y, z = points[-1].tolist()
-        dx, dy, _ = gear * (points[-1] - points[-2])
-        return self.roadway.chassis.stand(x, y, z, math.atan2(dy, dx))
-
-    def _manoeuvre(self, pose: Pose, gear: int, destination: Destination, middle: Array, size: float) -> Manoeuvre:
+    def _manoeuvre(self, pose: Pose, gear: int, destination: Destination, size: float) -> Manoeuvre:
+        middle = destination.middle(self.spec.footprint)
         near_enough = size + NEAR_ENOUGH * self.spec.footprint.length
         best, least = None, math.inf
         for route in self._routes(pose, middle, size):
@@ -147,11 +101,3 @@ class CarPlanner:
         return Plan(
             legs or [Leg(np.array([pose[:3], (*pose.ahead(1e-3 * self._spacing), pose.z)]), self.spec)], is_complete
         )
-
-
-def take_cluster(indices: list[int], gap: int) -> list[int]:
-    """Remove and return the first run of indices that are no more than `gap` apart."""
-    count = next((n for n in range(1, len(indices)) if indices[n] - indices[n - 1] > gap), len(indices))
-    cluster = indices[:count]
-    del indices[:count]
-    return cluster

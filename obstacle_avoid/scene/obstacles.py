@@ -1,0 +1,51 @@
+"""Sorting what was surveyed into still scenery and movers."""
+
+from __future__ import annotations
+
+import numpy as np
+from bpy.types import Object
+
+from ..collision.movers import Mover
+from ..collision.scenery import Array, Mesh, Piece, merged
+from ..collision.terrain import Scenery
+from . import cache
+from .evaluation import fps_of
+from .meshes import digest_of
+from .settings import ACTOR_ROLES
+from .survey import Item
+from .timeline import Timeline
+
+ByFrame = dict[int, Piece]
+
+
+def read_obstacles(
+    items: list[Item], timeline: Timeline, bystanders: dict[Object, list[Piece]], near: Array
+) -> tuple[Scenery, list[Mover]]:
+    """`bystanders` are the actors that are not being baked, and `near` stands in for the centre of empty scenery."""
+    count, recorded = len(timeline.frames), {owner for owner, _ in timeline.pieces}
+    still = [item.piece for item in items if item.piece.role not in ACTOR_ROLES and item.owner not in recorded]
+    moving = []
+    for frames in [*timeline.pieces.values(), *(rigid(*bystander, timeline) for bystander in bystanders.items())]:
+        if len(frames) == count and len(set(map(cache.content, frames.values()))) == 1:
+            still.append(frames[0])
+        else:
+            moving.append(frames)
+    scenery = cache.scenery_of(still) if still else Scenery([], near)
+    return scenery, [as_mover(frames, count, scenery.origin, fps_of(timeline.scene)) for frames in moving]
+
+
+def rigid(actor: Object, pieces: list[Piece], timeline: Timeline) -> ByFrame:
+    """An actor in its first pose throughout. A tree for every frame of a walk cycle would cost more than the bake."""
+    matrices = np.broadcast_to(timeline.matrices(actor), (len(timeline.frames), 4, 4))
+    vertices, triangles, _ = merged(pieces, matrices[0, :3, 3])
+    vertices = (vertices @ np.linalg.pinv(matrices[0, :3, :3]).T).astype("f4")
+    mesh = Mesh(vertices, triangles, digest_of(vertices, triangles))
+    return {frame: Piece(actor.name_full, mesh, matrix, "OBSTACLE") for frame, matrix in enumerate(matrices)}
+
+
+def as_mover(frames: ByFrame, count: int, origin: Array, fps: float) -> Mover:
+    any_piece = next(iter(frames.values()))
+    matrices = np.array([frames.get(frame, any_piece).matrix for frame in range(count)])
+    matrices[:, :3, 3] -= origin
+    meshes = [frames[frame].mesh if frame in frames else None for frame in range(count)]
+    return Mover(any_piece.name, meshes, matrices, fps)
