@@ -2,15 +2,12 @@
 
 import sys
 
-from . import cli, register, unregister
+from . import cli, register
 
 
 def main() -> int:
     register()
-    try:
-        return cli.run(sys.argv[1:])
-    finally:
-        unregister()
+    return cli.run(sys.argv[1:])
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 import bpy
@@ -16,10 +16,10 @@ from .errors import SetupError
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Silence what Blender prints from C, which would bury our one line."""
+    """Silence what Blender prints, from C too, which would bury our one line."""
     flush()
     saved = os.dup(1), os.dup(2)
-    with open(os.devnull, "w") as nowhere:
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
         try:
             for descriptor in (1, 2):
                 os.dup2(nowhere.fileno(), descriptor)

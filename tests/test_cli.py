@@ -30,6 +30,7 @@ def run(line):
 
 def test_bake_writes_a_scene_a_report_and_trajectories(folder):
     walker, rig = busy_shot()
+    rig.obstacle_avoid.use_planning = False
     walker.name, rig.name = "=A1", 'a"b]'
     save()
     assert run("bake in.blend -o out/shot.blend --report r.json --trajectories t.csv --frames 11-230 --seed 4") == 0
@@ -99,8 +100,9 @@ def test_a_bad_file_gets_one_line(folder, capfd, damage):
     Path("in.blend").write_bytes(DAMAGE[damage](Path("in.blend").read_bytes()))
     capfd.readouterr()
     assert run("bake in.blend -o out.blend") == 1
-    (line,) = "".join(capfd.readouterr()).splitlines()
-    assert line.startswith('error: "in.blend"')
+    lines = "".join(capfd.readouterr()).splitlines()
+    assert len(lines) == 1, lines
+    assert lines[0].startswith('error: "in.blend"')
     assert [path.name for path in folder.iterdir()] == ["in.blend"]
 
 
@@ -165,6 +167,11 @@ def test_long_work_shows_progress(folder, capfd, monkeypatch):
     monkeypatch.setattr(cli, "PROGRESS_EVERY", 0)
     run("bake in.blend -o out.blend")
     assert "Baking Scene: 50%" in capfd.readouterr().err
+
+
+def test_a_script_that_never_unregisters_exits_cleanly():
+    script = "import obstacle_avoid; obstacle_avoid.register()"
+    assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent.parent).returncode == 0
 
 
 def test_it_runs_as_a_program(tmp_path):

@@ -17,6 +17,8 @@ from bpy.props import (
     StringProperty,
 )
 
+from .callbacks import is_another_object, tag
+
 FORMAT_VERSION = 1
 ACTOR_ROLES = ("AGENT", "CAR")
 
@@ -55,12 +57,6 @@ FORWARD_AXES = [
 ]
 
 
-def tag(settings: Any, _: Any) -> None:
-    """Let the dependency graph know, since that is where the preview and the panel learn of changes."""
-    if isinstance(settings.id_data, bpy.types.Object):
-        settings.id_data.update_tag(refresh={"OBJECT"})
-
-
 def number(name: str, description: str, default: float, least: float = 0.0, **more: Any) -> Any:
     return FloatProperty(
         name=name, description=description, default=default, min=least, update=tag, **{"options": set(), **more}
@@ -95,10 +91,6 @@ def choice(name: str, description: str, items: Any) -> Any:
 
 def link(name: str, description: str, kind: Any, **more: Any) -> Any:
     return PointerProperty(name=name, description=description, type=kind, update=tag, **more)
-
-
-def is_another_object(settings: Any, candidate: bpy.types.Object) -> bool:
-    return candidate != settings.id_data
 
 
 class BakeRecord(bpy.types.PropertyGroup):

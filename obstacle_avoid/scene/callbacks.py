@@ -1,0 +1,16 @@
+"""The functions that properties call.
+
+Blender never lets go of these. If one could reach `bpy` through this module, the 4.2 wheel would crash at exit.
+"""
+
+from typing import Any
+
+
+def tag(settings: Any, _: Any) -> None:
+    """Let the dependency graph know, since that is where the preview and the panel learn of changes."""
+    if settings.id_data.id_type == "OBJECT":
+        settings.id_data.update_tag(refresh={"OBJECT"})
+
+
+def is_another_object(settings: Any, candidate: Any) -> bool:
+    return candidate != settings.id_data
