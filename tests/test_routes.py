@@ -111,6 +111,17 @@ def test_stairs_lead_to_the_floor_above_if_they_can_be_climbed(step_height, stat
     assert np.abs(np.diff(feet[::2, 2])).max() < 0.13
 
 
+@settings(max_examples=10)
+@given(st.floats(-2, 2.5), st.floats(1, 4), st.floats(0.24, 0.34), st.sampled_from([1.0, 1.4, 2.5]))
+def test_open_sided_stairs_are_boarded_from_any_side(x, y, tread, speed):
+    fresh_scene(14)
+    floor()
+    for index in range(10):
+        box(3 + tread * index, -0.6, 3 + tread * 10 + 1.5, 0.6, top=0.18 * (index + 1), bottom=0.18 * index)
+    goal = (3.7 + tread * 10, 0, 1.8)
+    arrives(agent((x, y), to=goal, speed=speed), goal)
+
+
 @pytest.mark.parametrize(("degrees", "status"), [(40, "arrived"), (25, "unreachable")])
 def test_the_slope_limit_decides_on_a_ramp(degrees, status):
     floor()

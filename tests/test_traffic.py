@@ -170,6 +170,16 @@ def test_priority_says_who_backs_out_of_a_one_lane_passage(winner):
     assert least_distance(track(*pair.values())) > 0.6
 
 
+def test_an_agent_that_gives_way_in_a_corner_does_not_shiver():
+    last(25)
+    floor()
+    for corners in ((-20, -5, 20, -3.1), (-20, 1, 20, 3), (-0.2, 0.3, 0, 3), (-0.2, -5, 0, -1.3)):
+        box(*corners)
+    pair = [agent((-8 * side, -1), 90 - 90 * side, to=(9 * side, -1), radius=0.5, speed=1.3) for side in (1, -1)]
+    all_arrive()
+    assert max(swings(headings(poses), 1.5) for poses in matrices(*pair, per_frame=1)) < 16
+
+
 def test_the_faster_overtakes():
     floor()
     slow, fast = agent((2, 0), speed=0.6, name="Slow"), agent(speed=1.8, name="Fast")

@@ -118,10 +118,10 @@ class Capsule:
         x, y = start.x + dx, start.y + dy
         if not self.grounded:
             return self.measure(Foothold(x, y, start.z + dz))
-        foot = self.terrain.tread(start, x, y, self.step)
+        foot = self._tread(start, x, y)
         if foot is None and (dx or dy):
             across = CRACK * self.radius / math.hypot(dx, dy)
-            if self.terrain.tread(start, x + dx * across, y + dy * across, self.step):
+            if self._tread(start, x + dx * across, y + dy * across):
                 foot = Foothold(x, y, start.z)
         return foot and self.measure(foot)
 
@@ -180,6 +180,9 @@ class Capsule:
         length = math.hypot(nx, ny)
         return nx / length, ny / length, 0.0
 
+    def _tread(self, start: Foothold, x: float, y: float) -> Foothold | None:
+        return self.terrain.tread(start, x, y, self.step, self.low)
+
     def _stride(self, spot: Spot) -> float:
         """How far the next sample may be with nothing missed in between."""
         gap = max(spot.gap, 0.0)
@@ -233,14 +236,14 @@ class Capsule:
 
     def _ledge(self, foot: Foothold) -> tuple[float, Point]:
         """Roughly, the gap to where the ground gives out, and the way back from there."""
-        tread, step, stride = self.terrain.tread, self.step, LEDGE_STRIDE * self.radius
+        tread, stride = self._tread, LEDGE_STRIDE * self.radius
         nearest, back_x, back_y = FAR, 0.0, 0.0
         for dx, dy in COMPASS:
-            if tread(foot, foot.x + dx * stride * LEDGE_STRIDES, foot.y + dy * stride * LEDGE_STRIDES, step):
+            if tread(foot, foot.x + dx * stride * LEDGE_STRIDES, foot.y + dy * stride * LEDGE_STRIDES):
                 continue
             last = foot
             for count in range(1, LEDGE_STRIDES + 1):  # stairs are too high only when taken all at once
-                ahead = tread(last, foot.x + dx * stride * count, foot.y + dy * stride * count, step)
+                ahead = tread(last, foot.x + dx * stride * count, foot.y + dy * stride * count)
                 if ahead is None:
                     nearest = min(nearest, count * stride)
                     back_x, back_y = back_x - dx / count, back_y - dy / count

@@ -63,12 +63,15 @@ class Terrain:
         nx, ny, nz = normal[:]
         return Foothold(x, y, point.z, -nx / nz, -ny / nz, face)
 
-    def tread(self, start: Foothold, x: float, y: float, step: float) -> Foothold | None:
-        """The ground at (x, y), if the way there from `start` has no ledge or riser higher than `step`."""
+    def tread(self, start: Foothold, x: float, y: float, step: float, knee: float = 0.0) -> Foothold | None:
+        """The ground at (x, y), if the way there from `start` has no ledge or riser higher than `step`.
+
+        Tops as high as `knee` are noticed. Under any higher one, the floor seems to go on.
+        """
         start_x, start_y, z, slope_x, slope_y, _ = start
         dx, dy = x - start_x, y - start_y
         reach = step + math.hypot(dx, dy) * self.max_gradient
-        end = self.ground(x, y, z + reach, z - reach)
+        end = self.ground(x, y, z + max(reach, knee), z - reach)
         if end is None:
             return None
         # Across a crease, the rise lies between what the two faces predict. The rest is a step.

@@ -40,7 +40,7 @@ def road(scene: Scene) -> None:
     def centre(x: float) -> XY:
         return x, 5 * math.sin(x / 16), 0.0
 
-    stage = Set(scene, 15)
+    stage = Set(scene, 18)
     stage.camera((70, -24, 20), (38, 1, -1), lens=40)
     stage.ground(GRASS, height=-0.02)
     stage.ribbon("Road", centre, [np.arange(-60.0, 120).tolist()], 5, -5, ASPHALT)

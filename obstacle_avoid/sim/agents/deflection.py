@@ -102,6 +102,8 @@ class Deflector:
 
     def cushion(self, wish: Array) -> Array:
         """The same rule at close range, for all agents at once: a wall takes away the speed toward it."""
-        away = self.guard.away * self.agents.axes
-        excess = np.maximum(-dots(wish, away) - np.maximum(self.guard.side(), 0) / WALL_TIME, 0)
-        return wish + away * (excess / np.maximum(norms(away) ** 2, 0.5))[:, None]
+        for gap, normal in self.guard.walls():
+            away = normal * self.agents.axes
+            excess = np.maximum(-dots(wish, away) - np.maximum(gap, 0) / WALL_TIME, 0)
+            wish = wish + away * (excess / np.maximum(dots(away, away), 0.5))[:, None]
+        return wish

@@ -26,6 +26,8 @@ class Guard:
         count = agents.count
         self._spots: dict[int, Spot] = {}
         self._anchor, self._slope, self.away = np.zeros((count, 3)), np.zeros((count, 2)), np.zeros((count, 3))
+        self._other_wall = np.zeros((count, 7))  # anchor, gap and normal of the last wall that faced another way
+        self.room = np.zeros(count)  # to the nearest wall, step or ledge, when last measured
         self._budget, self._side = np.zeros(count), np.zeros(count)
         self._edges = np.zeros((count, 3, 3))  # lines (a, b, c) round the triangle underfoot, positive inside
         self._edges[:, :, 2] = 1
@@ -53,6 +55,12 @@ class Guard:
     def side(self) -> Array:
         """Each agent's gap to the plane of the wall that it last saw, in the direction opposite to `away`."""
         return self._side + dots(self.agents.position - self._anchor, self.away)
+
+    def walls(self) -> list[tuple[Array, Array]]:
+        """Gaps and normals. In a corner the nearest wall keeps changing, so the one before it is given as well."""
+        offset, normal = self.agents.position - self._other_wall[:, :3], self._other_wall[:, 4:]
+        is_fresh = norms(offset) < FINE_STRIDE * self.agents.radius
+        return [(np.where(is_fresh, self._other_wall[:, 3] + dots(offset, normal), FAR), normal), (self.side(), self.away)]
 
     def move(self, step: Array) -> None:
         agents = self.agents
@@ -99,10 +107,13 @@ class Guard:
             return
         self._spots |= spots
         indices = np.fromiter(spots, int, len(spots))
-        rows = np.array([(*s.foot, min(s.gap, s.room), s.side, *s.away, s.wall) for s in spots.values()])
+        rows = np.array([(*s.foot, min(s.gap, s.room), s.side, *s.away, s.wall, s.room) for s in spots.values()])
+        turned = indices[dots(self.away[indices], rows[:, 8:11]) < 0.5]
+        self._other_wall[turned] = np.column_stack([self._anchor[turned], self._side[turned], self.away[turned]])
         self.agents.position[indices] = self._anchor[indices] = rows[:, :3]
         self._slope[indices], self._budget[indices] = rows[:, 3:5], rows[:, 6]
         self._side[indices], self.away[indices] = rows[:, 7], rows[:, 8:11]
+        self.room[indices] = rows[:, 12]
         clearance = rows[:, 11] + SKIN * self.agents.radius[indices]
         self.least_clearance[indices] = np.minimum(self.least_clearance[indices], clearance)
 

@@ -20,6 +20,7 @@ PATH_LOOK = 0.35  # seconds of travel to the point that is aimed at. More cuts c
 ROUTE_LOOK = 0.9
 REJOINING = 2.0, 8.0  # an agent beside a path, or a route, aims this many times its offset further on
 CORNER_LOOK = 0.5  # and from there on, to see a corner coming
+CARE = 0.4  # of the usual look and speed, where an agent has stalled at a tight spot before
 ARRIVAL = 0.15  # radii from the goal
 GATHERING_PATIENCE = 6.0  # seconds that an agent tries to get round a huddle for a place nearer its goal
 ROAMING_STRIDE = 2.0  # radii that a roaming agent must get from a place to have left it
@@ -48,15 +49,21 @@ class Guide:
         self.router.update(frame, self.remaining)
         self.is_gathered &= self.router.drawn_on < frame
         speed = norms(agents.velocity)
-        # Near a wall the point aimed at comes closer, or the line to it would cut the corner.
+        # Near a wall or a step the point aimed at comes closer, or the line to it would cut the corner.
         wanted = self._look_time * agents.top_speed + self._straying * tracks.offset
-        look = 0.7 * agents.radius + np.minimum(wanted, np.maximum(self.guard.side() - self._keep_off, 0) + 0.2 * speed)
+        look = 0.7 * agents.radius + np.minimum(wanted, np.clip(self.guard.side() - self._keep_off, 0, self.guard.room / 2) + 0.2 * speed)
+        care = np.where((frame < self.router.careful_until) & (self.guard.room < 2 * agents.radius), CARE, 1)
+        look *= care
         tracks.advance(agents.position, look)
         beyond = np.maximum(tracks.length - tracks.progress - look, 0)
         aim = tracks.ahead(look) + self.router.drift * (beyond == 0)[:, None]
         toward = (aim - agents.position) * agents.axes
         self.heading = np.where(self.roams[:, None], self.heading, units(toward))
         self.remaining = np.where(self.roams, np.inf, np.maximum(norms(toward) + beyond - self.router.stop_short, 0))
+
+        # Tracks are followed in plan, so one can be run to its end on the wrong floor.
+        is_misled = self.router.is_planned & self._has_end & (beyond == 0) & (np.abs(aim - agents.position)[:, 2] > agents.height / 2 + look)
+        self.remaining[is_misled] += agents.height[is_misled]
 
         to_brake = np.where(self._has_end, np.maximum(self.remaining - speed * VELOCITY_LAG, 0), np.inf)
         progress.arrived = (to_brake < np.where(progress.arrived, 4, 1) * ARRIVAL * agents.radius) | self.is_gathered
@@ -65,7 +72,7 @@ class Guide:
         next_leg = units((tracks.ahead(look + CORNER_LOOK * speed) - aim) * agents.axes)
         cornering = np.where((beyond > 0) & (speed > 0), np.clip(0.6 + 0.5 * dots(next_leg, self.heading), 0.4, 1), 1)
         limit = np.minimum(
-            np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG), agents.top_speed * cornering
+            np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG), agents.top_speed * np.minimum(cornering, care)
         )
         limit = np.where(progress.arrived | is_early, 0, limit)
         if self.timing.indices:

@@ -19,6 +19,7 @@ from .state import Agents
 from .tracks import Tracks
 
 REPLAN_AFTER = 2.0  # seconds without progress. The wait doubles each time
+CAREFUL_FOR = 3.0  # seconds after that, in which the new route is followed slowly and to the letter
 TARGET_DRIFT = 0.15  # of the way that is left, by which a target may move before the route does
 WANDER_TRIES = 6
 
@@ -44,6 +45,7 @@ class Router:
             i: np.random.default_rng(spec.seed) for i, spec in enumerate(specs) if spec.goal.kind == "WANDER"
         }
         self.drawn_on = np.full(agents.count, -1)  # the frame on which the target last took the route with it
+        self.careful_until = np.full(agents.count, -1.0)  # a frame
         self._patience = np.full(agents.count, REPLAN_AFTER)
         self._planners: dict[tuple[Capsule, float, tuple[float, float]], Planner] = {}
 
@@ -84,6 +86,7 @@ class Router:
         self._patience[progress.stalled == 0] = REPLAN_AFTER
         for index in np.flatnonzero(self.is_planned & (progress.stalled > self._patience)).tolist():
             self._patience[index] *= 2
+            self.careful_until[index] = frame + CAREFUL_FOR / agents.dt
             self._redraw(index, frame)
 
     def reconsider(self, frame: int, low: Array, high: Array) -> None:

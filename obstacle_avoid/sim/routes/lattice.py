@@ -18,6 +18,7 @@ LEVEL_STEPS = [(i, j, 0) for i, j in product((-1, 0, 1), repeat=2)]
 FLYING_STEPS = [step for step in product((-1, 0, 1), repeat=3) if 0 in step]
 MAX_STRIDE = 4096  # cells
 TIGHT_COST = 0.7  # extra cost per length right beside a wall
+SQUEEZE, SQUEEZE_COST = 0.4, 3.0  # within this many radii of one, a slight error in following would stall the agent
 
 Cell = tuple[int, int, int]
 
@@ -50,7 +51,8 @@ class Lattice:
             cell = round(spot.foot.x / size), round(spot.foot.y / size), round(spot.foot.z / size) if body.flies else 0
         stride = 1 << (int(min(max((spot.room - body.radius) / size, 1), MAX_STRIDE)).bit_length() - 1)
         ease, gap = self.comfort.ease(spot), max(spot.gap, 0.0)
-        toll = (1 + TIGHT_COST * (1 - ease / self.comfort.distance) ** 2) / 2
+        squeeze = max(1 - ease / min(SQUEEZE * body.radius, self.comfort.distance), 0)
+        toll = (1 + TIGHT_COST * (1 - ease / self.comfort.distance) ** 2 + SQUEEZE_COST * squeeze) / 2
         return Node(spot, cell, stride, ease, toll, min(math.sqrt(gap * (gap + 2 * body.reach)), spot.room))
 
     def neighbours(self, node: Node) -> list[Node]:
