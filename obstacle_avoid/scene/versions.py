@@ -7,11 +7,12 @@ from typing import Any
 import bpy
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
+ONLY_SLOT = -1  # saved by a Blender without slots, and read as the one slot that a newer Blender makes of the action
 
 
 def slot_handle(user: Any) -> int:
     """The slot that animation data or an NLA strip plays."""
-    return user.action_slot_handle if HAS_SLOTS else 0
+    return user.action_slot_handle if HAS_SLOTS else ONLY_SLOT
 
 
 def assign(user: Any, action: Any, handle: int) -> None:
@@ -22,11 +23,7 @@ def assign(user: Any, action: Any, handle: int) -> None:
 
 
 def find_slot(action: Any, handle: int) -> Any:
-    return next((slot for slot in action.slots if slot.handle == handle), None)
-
-
-def first_slot(action: Any) -> int:
-    return action.slots[0].handle if HAS_SLOTS and action.slots else 0
+    return next((slot for slot in action.slots if handle in {slot.handle, ONLY_SLOT}), None)
 
 
 def curves_of(action: Any, handle: int) -> Any:
@@ -35,8 +32,9 @@ def curves_of(action: Any, handle: int) -> Any:
         return ()
     if not HAS_SLOTS:
         return action.fcurves
+    slot = find_slot(action, handle)
     bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return next((bag.fcurves for bag in bags if bag.slot_handle == handle), ())
+    return next((bag.fcurves for bag in bags if slot and bag.slot_handle == slot.handle), ())
 
 
 def curves_by_slot(action: Any) -> list[Any]:
@@ -46,7 +44,7 @@ def curves_by_slot(action: Any) -> list[Any]:
 def editable_curves(action: Any, handle: int, name: str) -> tuple[Any, int]:
     """A slot's F-curves and its handle. The slot is made if the action lacks it."""
     if not HAS_SLOTS:
-        return action.fcurves, 0
+        return action.fcurves, ONLY_SLOT
     slot = find_slot(action, handle) or action.slots.new("OBJECT", name)
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
@@ -55,7 +53,8 @@ def editable_curves(action: Any, handle: int, name: str) -> tuple[Any, int]:
 
 def keep_only_slot(action: Any, handle: int) -> None:
     if HAS_SLOTS:
-        for slot in [slot for slot in action.slots if slot.handle != handle]:
+        kept = find_slot(action, handle)
+        for slot in [slot for slot in action.slots if slot != kept]:
             action.slots.remove(slot)
 
 

@@ -60,7 +60,10 @@ class Guard:
         """Gaps and normals. In a corner the nearest wall keeps changing, so the one before it is given as well."""
         offset, normal = self.agents.position - self._other_wall[:, :3], self._other_wall[:, 4:]
         is_fresh = norms(offset) < FINE_STRIDE * self.agents.radius
-        return [(np.where(is_fresh, self._other_wall[:, 3] + dots(offset, normal), FAR), normal), (self.side(), self.away)]
+        return [
+            (np.where(is_fresh, self._other_wall[:, 3] + dots(offset, normal), FAR), normal),
+            (self.side(), self.away),
+        ]
 
     def move(self, step: Array) -> None:
         agents = self.agents

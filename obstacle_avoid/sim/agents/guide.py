@@ -51,7 +51,9 @@ class Guide:
         speed = norms(agents.velocity)
         # Near a wall or a step the point aimed at comes closer, or the line to it would cut the corner.
         wanted = self._look_time * agents.top_speed + self._straying * tracks.offset
-        look = 0.7 * agents.radius + np.minimum(wanted, np.clip(self.guard.side() - self._keep_off, 0, self.guard.room / 2) + 0.2 * speed)
+        look = 0.7 * agents.radius + np.minimum(
+            wanted, np.clip(self.guard.side() - self._keep_off, 0, self.guard.room / 2) + 0.2 * speed
+        )
         care = np.where((frame < self.router.careful_until) & (self.guard.room < 2 * agents.radius), CARE, 1)
         look *= care
         tracks.advance(agents.position, look)
@@ -62,7 +64,12 @@ class Guide:
         self.remaining = np.where(self.roams, np.inf, np.maximum(norms(toward) + beyond - self.router.stop_short, 0))
 
         # Tracks are followed in plan, so one can be run to its end on the wrong floor.
-        is_misled = self.router.is_planned & self._has_end & (beyond == 0) & (np.abs(aim - agents.position)[:, 2] > agents.height / 2 + look)
+        is_misled = (
+            self.router.is_planned
+            & self._has_end
+            & (beyond == 0)
+            & (np.abs(aim - agents.position)[:, 2] > agents.height / 2 + look)
+        )
         self.remaining[is_misled] += agents.height[is_misled]
 
         to_brake = np.where(self._has_end, np.maximum(self.remaining - speed * VELOCITY_LAG, 0), np.inf)
@@ -72,7 +79,8 @@ class Guide:
         next_leg = units((tracks.ahead(look + CORNER_LOOK * speed) - aim) * agents.axes)
         cornering = np.where((beyond > 0) & (speed > 0), np.clip(0.6 + 0.5 * dots(next_leg, self.heading), 0.4, 1), 1)
         limit = np.minimum(
-            np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG), agents.top_speed * np.minimum(cornering, care)
+            np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG),
+            agents.top_speed * np.minimum(cornering, care),
         )
         limit = np.where(progress.arrived | is_early, 0, limit)
         if self.timing.indices:
