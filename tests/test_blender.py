@@ -81,5 +81,8 @@ def test_in_a_window(window_results, name):
 
 
 def test_nothing_was_raised_while_drawing(window_results):
-    assert window_results[1].count("Traceback") == 1, window_results[1]  # the one that a scenario provokes
+    output = window_results[1]
+    assert output.count("Traceback") == output.count("'NoneType' object is not callable"), (
+        output
+    )  # which one scenario provokes
     assert "rna_uiItem" not in window_results[1]

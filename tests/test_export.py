@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from building import bake, busy_shot, fresh_scene
+from building import bake, busy_shot, car_parts, configure, fresh_scene, make_car, select
 from measuring import shown_meshes, vertices
 
 import obstacle_avoid
@@ -43,6 +43,10 @@ def points_on(frame):
 def test_a_bake_survives_the_round_trip_without_the_add_on(suffix, tmp_path):
     export, load = FORMATS[suffix]
     busy_shot()
+    body, *wheels = car_parts()
+    select(*wheels)
+    bpy.ops.object.join()  # so that these wheels are skinned, and not parented
+    configure(make_car([body, wheels[0]]), to=(-9, -30)).location.x = -5
     bake()
     expected = {frame: points_on(frame) for frame in (1, 60, 97, 180)}
     export(str(tmp_path / f"shot.{suffix}"))

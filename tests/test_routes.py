@@ -54,6 +54,13 @@ def test_a_narrow_door_is_found_at_any_angle(angle, door):
     assert capsule_gap(arrives(agent(to=turned(6, 0)), turned(6, 0)), triangles(walls)) > 0
 
 
+@pytest.mark.parametrize("offset", [0.0, 0.13, 0.21])
+def test_a_gap_a_sixth_wider_than_the_agent_will_do(offset):
+    floor()
+    wall((3, 2.35 + offset), (3, 9), (9, 9), (9, -9), (3, -9), (3, 1.65 + offset))
+    arrives(agent(to=(6, 0)), (6, 0))
+
+
 def test_the_work_follows_the_ground_searched_not_the_scene(nodes):
     counts = []
     for size in (20, 2000):

@@ -16,6 +16,7 @@ class Job:
     """It lives apart from its operator, which Blender may drop without a word."""
 
     noun = ""
+    severity: Any = "ERROR"  # of a set-up mistake that turns up while it runs
 
     def __init__(self, context: Context, interval: float, keys: list[tuple[str, str]]) -> None:
         """`keys` pairs an icon with what that key does, for the status bar."""
@@ -75,7 +76,7 @@ class ModalOperator(Operator):
             if not (event.type == "ESC" and event.value == "PRESS"):
                 result = self._job.handle(self, event)
         except SetupError as error:
-            self.report({"ERROR"}, str(error))
+            self.report({self._job.severity}, f"The {self._job.noun} stopped. {error}")
         finally:  # after an exception Blender does not call `cancel`
             if result & {"CANCELLED", "FINISHED"}:
                 self._job.stop()

@@ -22,6 +22,7 @@ MAX_CATCH_UP = 0.25  # seconds. A scene that is too heavy plays slowly rather th
 
 class PreviewJob(Job):
     noun = "preview"
+    severity = "WARNING"  # the user is in the middle of an edit, which a pop-up would interrupt
 
     def __init__(self, context: Context, selected_only: bool) -> None:
         chosen = chosen_objects(context, selected_only)

@@ -13,6 +13,7 @@ from .lattice import Lattice, Node
 GOOD_ENOUGH = 0.96  # a route is taken once none can be shorter than this share of it
 GRACE = 150  # nodes for which a search goes on after the one from the other end has run out
 PATIENCE = 1200  # nodes that are tried for getting nearer to an unreachable goal
+DETOUR_WORTH = 0.02  # how much nearer each length walked must bring it, or it would go right round for a hair
 MAX_NODES = 400_000
 
 
@@ -96,9 +97,13 @@ def meet(outward: Search, field: Search, limit: float = math.inf) -> list[Node] 
 
 def nearest_to(outward: Search, goal: Point) -> list[Node]:
     """The nodes to wherever is closest to a goal that cannot be reached."""
-    best, patience = min(outward.cost, key=lambda node: math.dist(node.point, goal)), PATIENCE
+
+    def remoteness(node: Node) -> float:
+        return math.dist(node.point, goal) + DETOUR_WORTH * outward.cost[node]
+
+    best, patience = min(outward.cost, key=remoteness), PATIENCE
     while patience and (node := outward.expand()):
         patience -= 1
-        if math.dist(node.point, goal) < math.dist(best.point, goal):
+        if remoteness(node) < remoteness(best):
             best, patience = node, PATIENCE
     return outward.back_from(best)[::-1]
