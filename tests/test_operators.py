@@ -136,3 +136,20 @@ def test_a_rehearsal_takes_up_a_moved_obstacle_without_a_jump(scene, is_baked):
     assert np.linalg.norm(np.diff(feet, axis=0), axis=1).max() < 0.065
     assert feet[-1] == pytest.approx((9, 0, 0), abs=0.15)
     assert track(walker)[0] == pytest.approx((0, 0, 0), abs=1e-4)
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_a_rehearsal_gives_a_baked_actor_back_as_it_was_shown(scene, is_moved):
+    walker = agent()
+    bake()
+    scene.frame_set(100)
+    if is_moved:
+        walker.location = (0, 3, 0)
+    before, show = walker.location[:], rehearsal.Rehearsal(scene)
+    show.simulation.step()
+    show.show()
+    rehearsal.put_back()
+    bpy.context.view_layer.update()
+    assert (walker.location[:], scene.frame_current) == (before, 100)
+    bake()
+    assert track(walker)[0] == pytest.approx((0, 3 * is_moved, 0), abs=1e-5)

@@ -7,7 +7,7 @@ cure, and putting things back needs no reference to an object that may be gone.
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import bpy
@@ -43,14 +43,18 @@ class Rehearsal:
 
     def show(self) -> None:
         scene, frame = self.scene, self.simulation.frame
+        poses = {
+            obj: {path: values[0].tolist() if values.shape[1] > 1 else values.item() for path, values, _ in channels}
+            for obj, channels in self.reading.performances(self.simulation.motion, slice(frame, frame + 1))
+        }
         with changes.ignored():
-            overwrite(scene, {}, ["frame_current"])
+            # First, because changing the frame already moves whatever has keys.
+            note_rest(scene, ["frame_current"])
+            for obj, pose in poses.items():
+                note_rest(obj, pose)
             scene.frame_set(self.reading.shot.first_frame + frame)
-            for obj, channels in self.reading.performances(self.simulation.motion, slice(frame, frame + 1)):
-                pose = {
-                    path: values[0].tolist() if values.shape[1] > 1 else values.item() for path, values, _ in channels
-                }
-                overwrite(obj, pose, list(pose))
+            for obj, pose in poses.items():
+                snapshots.apply(obj, pose)
 
     def _read(self) -> None:
         actors = [obj for obj in actors_in(self.scene) if self._names is None or obj.name_full in self._names]
@@ -58,11 +62,10 @@ class Rehearsal:
         self._revision = changes.revision(self.scene)
 
 
-def overwrite(owner: Any, values: snapshots.Snapshot, paths: list[str]) -> None:
+def note_rest(owner: Any, paths: Iterable[str]) -> None:
     settings = settings_of(owner)
     if not settings.preview_rest:
         settings.preview_rest = json.dumps(snapshots.take(owner, paths))
-    snapshots.apply(owner, values)
 
 
 @bpy.app.handlers.persistent

@@ -19,7 +19,6 @@ HEAD_ON = math.sin(math.radians(5))
 REACTION_TIME = 0.7  # seconds of travel that are looked ahead, besides those needed for a quarter turn
 WALL_TIME = 0.3  # seconds in which an agent may close its gap to a wall
 HEADING_LAG = 0.15
-Z = Vector((0.0, 0.0, 1.0))
 
 
 class Deflection(NamedTuple):

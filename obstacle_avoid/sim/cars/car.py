@@ -62,9 +62,8 @@ class Car:
 
     def step(self, frame: int, hazards: list[Hazard]) -> None:
         """Go from `frame` to the next."""
-        self.traffic.observe(frame, hazards, self.thinks_on(frame))
-        top_speed = self.navigator.top_speed(frame)
-        thinks = self.thinks_on(frame)
+        thinks, top_speed = self.thinks_on(frame), self.navigator.top_speed(frame)
+        self.traffic.observe(frame, hazards, thinks)
         self._guide(frame, top_speed)
         steer, velocity = self._back_up() if self._to_back_up > 0 else self._avoid(thinks, top_speed)
         self._move(steer, clamp(velocity, -top_speed, top_speed))
