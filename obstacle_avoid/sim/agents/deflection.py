@@ -11,7 +11,7 @@ from mathutils import Vector
 from ...collision.capsule import Capsule, Spot
 from ...collision.scenery import Array, Point
 from ..easing import clamp, eased
-from ..polyline import dots, norms, units
+from ..polyline import dots, units
 from .guard import Guard
 from .state import Agents
 
