@@ -17,7 +17,7 @@ def warnings_about(shot: Shot, motion: Motion) -> list[str]:
         if half_turns > 1:
             warnings.append(
                 f'The wheels of "{spec.name}" turn more than half a revolution per frame, so they will play '
-                f"backward in a glTF or USD export. Bake at {math.ceil(shot.fps * half_turns)} fps or more, "
+                f"backward in a glTF export. Bake at {math.ceil(shot.fps * half_turns)} fps or more, "
                 f"or lower its Speed by {1 - 1 / half_turns:.0%}"
             )
     return warnings
