@@ -1,7 +1,6 @@
 import os
 import sys
 
-import bpy
 import pytest
 from building import fresh_scene
 from hypothesis import HealthCheck, settings
@@ -26,8 +25,8 @@ def pytest_sessionfinish(session, exitstatus):
 
 @pytest.hookimpl(trylast=True)
 def pytest_unconfigure(config):
-    """bpy 4.2 crashes in its own teardown after a glTF export."""
-    if bpy.app.version < (4, 3) and hasattr(config, "exit_status"):
+    """Skip bpy's own teardown: 4.2 crashes in it after a glTF export, and 4.5 can hang in it after a long run."""
+    if hasattr(config, "exit_status"):
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(config.exit_status)
