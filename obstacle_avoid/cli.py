@@ -19,6 +19,7 @@ from .errors import SetupError
 from .samples.picture import render_with_trails
 from .scene.baking import Bake, bake_in_steps
 from .scene.settings import settings_of
+from .scene.steps import Step, finished
 from .scene.trajectories import write_trajectories
 from .sim.motion import Report
 
@@ -154,19 +155,18 @@ def scene_named(name: str | None) -> Scene:
 
 
 def bake_with_progress(scene: Scene) -> Bake:
-    steps, told = bake_in_steps(scene), time.monotonic()
-    try:
-        while True:
-            share = next(steps)
-            if time.monotonic() - told > PROGRESS_EVERY:
-                print(f"Baking {scene.name}: {share:.0%}", file=sys.stderr, flush=True)
-                told = time.monotonic()
-    except StopIteration as stop:
-        for warning in stop.value.report.warnings:
-            print("warning:", warning, file=sys.stderr)
-        return stop.value
-    finally:
-        steps.close()
+    told = time.monotonic()
+
+    def tell(step: Step) -> None:
+        nonlocal told
+        if time.monotonic() - told > PROGRESS_EVERY:
+            print(f"Baking {scene.name}: {step.overall:.0%}", file=sys.stderr, flush=True)
+            told = time.monotonic()
+
+    bake = finished(bake_in_steps(scene), tell)
+    for warning in bake.report.warnings:
+        print("warning:", warning, file=sys.stderr)
+    return bake
 
 
 _commands: list[Any] = []

@@ -210,7 +210,7 @@ def test_a_cancelled_bake_changes_nothing(scene, share):
     key(walker.obstacle_avoid.target, "location", (1, (8, 0, 0)), (9, (8, 1, 0)))
     bake()
     before, names, steps = everything(), census(), baking.bake_in_steps(scene)
-    while next(steps) < share:
+    while next(steps).overall < share:
         pass
     steps.close()
     assert np.array_equal(everything(), before)

@@ -7,9 +7,10 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from .floor_plan import FloorPlan
 from .scenery import Point
 from .surface import Surface
-from .terrain import Foothold, Terrain
+from .terrain import LEVEL, NO_FACE, Foothold, Terrain
 
 # In radii. The skin pays for three errors: measuring, the chord between two fine strides, and thinned keys.
 SKIN = 0.08
@@ -20,6 +21,7 @@ CRACK = 0.3  # the widest gap between two floors that is walked over
 LEDGE_STRIDE, LEDGE_STRIDES = 0.3, 6  # how a ledge is felt for
 LEDGE_SKIN = 0.25
 COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in range(8)]
+PLAN_GAP = 0.25  # a floor plan takes a wall for upright, so this near to one the real thing is measured
 FAR = 1e9
 UP = (0.0, 0.0, 1.0)
 
@@ -59,13 +61,15 @@ class Capsule:
         if not grounded:
             blocking.append((terrain.floors, self.low))
         self._blocking = [(surface, low) for surface, low in blocking if surface]
+        self.floor_plans: list[FloorPlan] = []  # these only make measuring faster
+        self._added: Surface | None = None
         # A ceiling is gentle, so it can only touch the upper cap this close to the crown.
         self._crown_reach = self.reach * math.sqrt(2 - 2 * terrain.min_floor_normal)
 
     def among(self, obstacles: Surface) -> Capsule:
         """The same body with more things in its way."""
         other = copy.copy(self)
-        other._blocking = [*self._blocking, (obstacles, self.low)]
+        other._blocking, other._added = [*self._blocking, (obstacles, self.low)], obstacles
         return other
 
     def on_foot(self) -> Capsule:
@@ -86,6 +90,25 @@ class Capsule:
         return foot and self.measure(foot)
 
     def measure(self, foot: Foothold) -> Spot:
+        x, y, z, _, _, face = foot
+        for plan in self.floor_plans if face != NO_FACE else ():
+            if abs(z - plan.level) <= plan.tolerance and (spot := self._on_plan(plan, x, y, z)):
+                return spot
+        if face == LEVEL:
+            foot = self.terrain.ground(x, y, z + self.step, z - self.step) or Foothold(x, y, z)
+        return self._measured(foot)
+
+    def _on_plan(self, plan: FloorPlan, x: float, y: float, z: float) -> Spot | None:
+        if not (wall := plan.nearest_wall(x, y)):
+            return None
+        wall_x, wall_y, room = wall
+        side, margin = room - self.reach, PLAN_GAP * self.radius
+        if side < 2 * margin or (self._added and self._added.nearest((x, y, z), room + self.height)[0]):
+            return None
+        away = (x - wall_x) / room, (y - wall_y) / room, 0.0
+        return Spot(Foothold(x, y, z, 0.0, 0.0, LEVEL), side - margin, away, side, away, room, side)
+
+    def _measured(self, foot: Foothold) -> Spot:
         x, y, z = foot[:3]
         gap = side = FAR
         normal = away = UP
@@ -99,10 +122,8 @@ class Capsule:
         gap = gap - self.reach
         side = wall = side - self.reach
         if self.grounded:
-            room = (
-                room - self.low if room > 4 * self.low else min(room, self.terrain.walls.nearest((x, y, z))[3] or 0.0)
-            )
-            headroom, downward = self._headroom(x, y, z + self.high)
+            room = room - self.low if room > 4 * self.low else self.terrain.walls.distance((x, y, z), room)
+            headroom, downward = self._headroom(x, y, z + self.high, gap)
             if headroom < gap:
                 gap, normal = headroom, downward
             # A ledge can be near only if something at the feet is nearer than the walls explain.
@@ -118,6 +139,8 @@ class Capsule:
         x, y = start.x + dx, start.y + dy
         if not self.grounded:
             return self.measure(Foothold(x, y, start.z + dz))
+        if start.face == LEVEL and math.hypot(dx, dy) < spot.room:
+            return self.measure(Foothold(x, y, start.z, 0.0, 0.0, LEVEL))
         foot = self._tread(start, x, y)
         if foot is None and (dx or dy):
             across = CRACK * self.radius / math.hypot(dx, dy)
@@ -153,6 +176,18 @@ class Capsule:
                 return None
         return spot if abs(spot.foot.z - end.z) < self.height / 2 else None
 
+    def glimpses(self, start: Point, end: Point, aside: float) -> bool:
+        """Whether three rays get through at mid-height: from one point to another, and `aside` to either side."""
+        (x, y, z), direction = start, (end[0] - start[0], end[1] - start[1], end[2] - start[2])
+        share, length = aside / max(math.hypot(*direction[:2]), 1e-9 * aside), math.hypot(*direction)
+        z += (self.low + self.high) / 2
+        for side in (0.0, share, -share):
+            origin = x + direction[1] * side, y - direction[0] * side, z
+            for surface, _ in self._blocking:
+                if surface.ray(origin, direction, length)[0] is not None:
+                    return False
+        return True
+
     def settle(self, spot: Spot, gap: float = 0.0) -> Spot | None:
         """Push out of each contact in turn until the body has `gap`. None if that does not work out."""
         for _ in range(5):
@@ -187,7 +222,7 @@ class Capsule:
         """How far the next sample may be with nothing missed in between."""
         gap = max(spot.gap, 0.0)
         stride = math.sqrt(gap * (gap + 2 * self.reach))
-        if self.grounded:
+        if self.grounded and spot.foot.face != LEVEL:
             # The ray for the next foothold must start under the ceiling.
             stride = min(stride, spot.room, (self.height + gap - self.step) / self.terrain.max_gradient)
             stride /= math.hypot(1.0, spot.foot.slope_x, spot.foot.slope_y)
@@ -206,14 +241,16 @@ class Capsule:
 
         def probe(z: float) -> float:
             nonlocal closest, beside, normal, away
-            point, face_normal, _, apart = nearest((x, y, z))
-            if apart < beside:
-                px, py, pz = point[:]
-                outward = ((x - px) / apart, (y - py) / apart, (z - pz) / apart) if apart > error else face_normal[:]
-                if apart < closest:
-                    closest, normal = apart, outward
-                if self.flies or (abs(outward[2]) < 0.5 and pz > low - reach):
-                    beside, away = apart, outward
+            limit = beside - error / 10  # finding nothing is quick, and an upright wall would only be found again
+            point, face_normal, _, apart = nearest((x, y, z), limit)
+            if point is None:
+                return limit
+            px, py, pz = point[:]
+            outward = ((x - px) / apart, (y - py) / apart, (z - pz) / apart) if apart > error else face_normal[:]
+            if apart < closest:
+                closest, normal = apart, outward
+            if self.flies or (abs(outward[2]) < 0.5 and pz > low - reach):
+                beside, away = apart, outward
             return apart
 
         half = (high - low) / 2
@@ -252,9 +289,10 @@ class Capsule:
         length = max(math.hypot(back_x, back_y), 1e-3)  # between two ledges there is no way back
         return nearest - LEDGE_SKIN * self.radius, (back_x / length, back_y / length, 0.0)
 
-    def _headroom(self, x: float, y: float, cap: float) -> tuple[float, Point]:
+    def _headroom(self, x: float, y: float, cap: float, enough: float) -> tuple[float, Point]:
         floors = self.terrain.floors
-        gap = floors.nearest((x, y, cap + self.reach))[3] - self._crown_reach
+        limit = min(max(enough, self.radius) + self._crown_reach, self.high + self.radius)  # short of the ground
+        gap = floors.distance((x, y, cap + self.reach), limit) - self._crown_reach
         normal = (0.0, 0.0, -1.0)
         if gap < self.radius / 2:
             gap = self.radius / 2

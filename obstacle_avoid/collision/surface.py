@@ -2,42 +2,41 @@
 
 from __future__ import annotations
 
-import gc
 from typing import Any
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from .scenery import Array
+from ..garbage import rarely_collected
+from .scenery import Array, Point
 
 
 class Surface:
     def __init__(self, vertices: Array, triangles: Array, owners: Array) -> None:
-        used = np.zeros(len(vertices), bool)
-        used[triangles] = True
-        self.vertices = vertices[used]
-        self.triangles = (np.cumsum(used, dtype="i4") - 1)[triangles]
+        self.vertices, self.triangles = without_strays(vertices, triangles)
         self.owners = owners
-        self.tree: Any = build_tree(self.vertices, self.triangles)
+        with rarely_collected():
+            self.tree: Any = BVHTree.FromPolygons(self.vertices.tolist(), self.triangles.tolist(), all_triangles=True)
         self.nearest = self.tree.find_nearest
         self.ray = self.tree.ray_cast
 
     def __bool__(self) -> bool:
         return len(self.triangles) > 0
 
+    def distance(self, point: Point, limit: float) -> float:
+        """To the nearest triangle, or `limit` if that is less. The lower the limit, the faster the query."""
+        apart = self.nearest(point, limit)[3]
+        return limit if apart is None else apart
+
     def corners(self, faces: Array) -> Array:
         return self.vertices[self.triangles[faces]]
 
 
-def build_tree(vertices: Array, triangles: Array) -> BVHTree:
-    # Millions of short-lived lists set off collections that double the build time.
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        return BVHTree.FromPolygons(vertices.tolist(), triangles.tolist(), all_triangles=True)
-    finally:
-        if was_enabled:
-            gc.enable()
+def without_strays(vertices: Array, triangles: Array) -> tuple[Array, Array]:
+    """The same triangles, on only the vertices that they use."""
+    used = np.zeros(len(vertices), bool)
+    used[triangles] = True
+    return (vertices, triangles) if used.all() else (vertices[used], (np.cumsum(used, dtype="i4") - 1)[triangles])
 
 
 def face_normals(vertices: Array, triangles: Array) -> tuple[Array, Array]:

@@ -13,6 +13,7 @@ from .scenery import Array, Piece, Point, centre_of_detail, merged
 from .surface import Surface, face_normals
 
 DOWN = (0.0, 0.0, -1.0)
+NO_FACE, LEVEL = -1, -2  # in place of a face. The second stands for all of a level floor
 DEFAULT_SLOPE = math.radians(50)
 
 
@@ -22,7 +23,7 @@ class Foothold(NamedTuple):
     z: float
     slope_x: float = 0.0  # the ground's rise per unit of x
     slope_y: float = 0.0
-    face: int = -1
+    face: int = NO_FACE
 
 
 class Terrain:

@@ -1,10 +1,10 @@
-"""Objects as agents: making them, reading them, and posing them from a motion."""
+"""Objects as agents: making them, and reading them."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,43 +13,16 @@ from bpy.types import Object, Scene
 from ..collision.capsule import SKIN
 from ..collision.scenery import Array
 from ..collision.terrain import Terrain
-from ..sim.motion import AgentMotion
 from ..sim.shot import AgentSpec
 from .actors import ActorReader
-from .channels import ANGLE_TOLERANCE, Channel, Mount, rows, turns_about
 from .fitting import Figure, agent_defaults, figure_of, yaw_of
-from .keys import Performance
+from .puppets import AgentPuppet, upright_rotation
 from .roles import Family
 from .settings import settings_of
 from .walk_cycles import adopt_cycles
 
 THINNING = SKIN / 8  # radii that each of an agent's location curves may be off by
 EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
-
-
-@dataclass(frozen=True)
-class AgentPuppet:
-    mount: Mount
-    yaw: Array  # a Series of the way that the unbaked object faces
-    offset: Array  # and one of the way from its feet to its origin
-    tolerance: float
-    euler: Array | None  # the unbaked rotation, if turning the object only adds to its Z angle
-
-    def performance(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> Performance:
-        obj, yaw, offset = self.mount.obj, motion.yaw[frames, index], rows(self.offset, frames)
-        turn = yaw - rows(self.yaw, frames)
-        location = motion.position[frames, index] + origin
-        location += (turns_about(2, turn) @ offset[:, :, None])[:, :, 0] if offset[:, :2].any() else offset
-        if self.euler is None:
-            banked = turns_about(2, yaw) @ turns_about(0, -motion.bank[frames, index]) @ turns_about(2, turn - yaw)
-            return Performance(obj, self.mount.channels(location, banked, frames, self.tolerance))
-        # As `Mount.channels` would have it, many times faster for a crowd.
-        rotation = np.empty_like(location)
-        rotation[:] = self.euler
-        rotation[:, 2] += turn
-        return Performance(
-            obj, [Channel("location", location, self.tolerance), Channel("rotation_euler", rotation, ANGLE_TOLERANCE)]
-        )
 
 
 def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet]:
@@ -93,14 +66,8 @@ def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet
         grounded=grounded,
         altitudes=altitudes,
     )
-    is_simple = (
-        not flies
-        and obj.parent is None
-        and obj.rotation_mode in {"XYZ", "YXZ"}
-        and not any((*obj.delta_rotation_euler, *obj.delta_location))
-    )
-    euler = np.array(obj.rotation_euler[:]) if is_simple and not mount.is_animated else None
-    return spec, AgentPuppet(mount, yaws, offsets, THINNING * spec.radius, euler)
+    upright = None if flies or mount.is_animated else upright_rotation(obj)
+    return spec, AgentPuppet(mount, yaws, offsets, THINNING * spec.radius, upright)
 
 
 def ground_level(terrain: Terrain, feet: Array, figure: Figure, values: dict[str, float]) -> float | None:

@@ -14,10 +14,9 @@ from ..errors import SetupError
 from ..sim.motion import CarMotion
 from ..sim.shot import CarSpec, SensorSpec, SpringSpec, WheelSpec
 from .actors import ActorReader
-from .channels import Channel, Mount, turns_about, unscaled
+from .channels import Channel, Mount, Performance, turns_about, unscaled
 from .evaluation import fps_of
 from .fitting import car_defaults, yaw_of
-from .keys import Performance
 from .rigs.drive import Rig, rig_of
 from .settings import settings_of
 

@@ -56,9 +56,8 @@ def is_out_of_date(scene: Scene) -> bool:
 
 @contextmanager
 def ignored() -> Iterator[None]:
-    """For the add-on's own changes."""
+    """For the add-on's own changes. An edit of the user's that has not been evaluated yet is lost among them."""
     global _ignoring
-    evaluate()  # the user's last edit may not have been noticed yet
     _ignoring += 1
     try:
         yield

@@ -12,7 +12,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..collision.scenery import Array
-from ..sim.polyline import dots, norms, units
+from ..sim.vectors import dots, norms, units
 
 ANGLE_TOLERANCE = 8e-4  # radians that thinning may be off by
 
@@ -23,6 +23,11 @@ class Channel(NamedTuple):
     path: str
     values: Array
     tolerance: float
+
+
+class Performance(NamedTuple):
+    obj: Object
+    channels: list[Channel]
 
 
 def rotation_path(obj: Object) -> str:

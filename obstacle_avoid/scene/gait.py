@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..collision.scenery import Array, transformed
-from ..sim.polyline import units
+from ..sim.vectors import units
 from . import snapshots
 from .evaluation import evaluate
 from .meshes import vertices_of

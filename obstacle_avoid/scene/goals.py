@@ -10,8 +10,8 @@ from bpy.types import Object
 
 from ..collision.scenery import Array, Piece
 from ..errors import SetupError
-from ..sim.polyline import norms
 from ..sim.shot import Goal
+from ..sim.vectors import norms
 from .fitting import level_forward
 from .paths import curve_points, waypoints_of
 from .roles import Family, actor_of

@@ -1,53 +1,85 @@
-"""Writing a bake's action. It is built unattached, so that giving up half way costs nothing."""
+"""Writing a bake's actions. They are built unattached, so that giving up half way costs nothing."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Action, Object
 
+from ..collision.scenery import Array
 from . import fcurves, versions
-from .channels import Channel
+from .channels import Channel, Performance
 from .checks import TRANSFORM_PATHS
 from .settings import FORMAT_VERSION
-from .stash import BAKE_MARK, Take, user_animation
+from .stash import BAKE_MARK, Take, take_name, user_animation
 from .thinning import keys_to_keep
 
 VALUES_PER_BATCH = 1_000_000  # thinning is fast on many curves at once, and this bounds its memory
+BLANK_NAME = "~"  # Blender keeps names sorted, and looks for a new one's place from the end
+SLOT_NAME = "Avoid"
+
+Layout = tuple[tuple[str, int], ...]  # each channel's data path and width
 
 
-class Performance(NamedTuple):
-    obj: Object
-    channels: list[Channel]
+class TakeWriter:
+    """A context. If it is left by an exception, all the actions that it made are removed."""
 
+    def __init__(self, first_frame: int, thin: bool) -> None:
+        self._first_frame, self._thin = first_frame, thin
+        self._made: list[Action] = []
+        self._blanks: dict[Layout, tuple[Action, int]] = {}
 
-def write_takes(
-    performances: Iterator[Performance], first_frame: int, thin: bool, made: list[Action]
-) -> Iterator[Take]:
-    """Each new action goes into `made` before it is filled, for the caller to remove if anything fails."""
-    for batch in batches(performances):
-        channels = [channel for performance in batch for channel in performance.channels]
-        values = np.concatenate([channel.values for channel in channels], axis=1)
+    def __enter__(self) -> TakeWriter:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        bpy.data.batch_remove(self._made if error else [action for action, _ in self._blanks.values()])
+
+    def write(self, performances: Iterator[Performance]) -> Iterator[Take]:
+        for batch in batches(performances):
+            keys = self._keys([channel for performance in batch for channel in performance.channels])
+            for obj, channels in batch:
+                layout = tuple((path, values.shape[1]) for path, values, _ in channels)
+                action, slot = self._action_for(obj, layout)
+                curves = versions.curves_of(action, slot)[:]
+                others = len(curves) - sum(width for _, width in layout)
+                for curve in curves[others:]:
+                    fcurves.write_linear(curve, next(keys))
+                start = {path: values[0].tolist() for path, values, _ in channels if path in TRANSFORM_PATHS}
+                carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves[:others]}
+                yield Take(obj, action, slot, [path for path, _ in layout], start, carried)
+
+    def _keys(self, channels: list[Channel]) -> Iterator[Array]:
+        """For each curve in turn: frame, value, frame, value."""
+        values = np.concatenate([channel.values.T for channel in channels])
         if not np.isfinite(values).all():
             raise FloatingPointError("The simulation produced an invalid number")
-        tolerance = np.repeat(
-            [channel.tolerance for channel in channels], [channel.values.shape[1] for channel in channels]
-        )
-        keep = (keys_to_keep(values, tolerance) if thin else np.ones(values.shape, bool)).T
-        keys = np.column_stack([np.nonzero(keep)[1] + first_frame, values.T[keep]]).astype("f4").ravel()
-        ends = (2 * np.cumsum(keep.sum(axis=1))).tolist()
-        per_curve = (keys[start:end] for start, end in zip([0, *ends], ends))
-        for obj, own in batch:
-            action, curves, slot = new_action(obj, {channel.path for channel in own}, made)
-            carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves}
-            for channel in own:
-                for index in range(channel.values.shape[1]):
-                    fcurves.write_linear(curves.new(channel.path, index=index), next(per_curve))
-            start = {channel.path: channel.values[0].tolist() for channel in own if channel.path in TRANSFORM_PATHS}
-            yield Take(obj, action, slot, start, carried)
+        tolerance = np.array([tolerance for _, own, tolerance in channels for _ in range(own.shape[1])])
+        keep = keys_to_keep(values.T, tolerance).T if self._thin else np.ones(values.shape, bool)
+        curve, frame = np.nonzero(keep)
+        keys = np.column_stack([frame + self._first_frame, values[curve, frame]]).astype("f4").ravel()
+        ends = (2 * np.cumsum(np.bincount(curve))).tolist()
+        return (keys[start:end] for start, end in zip([0, *ends], ends))
+
+    def _action_for(self, obj: Object, layout: Layout) -> tuple[Action, int]:
+        """An action that ends with an empty curve for each component of the layout, and its slot."""
+        own, slot = user_animation(obj)
+        if own:
+            action, slot = prepared(self._kept(own.copy()), slot, layout)
+        else:  # copying a blank is several times faster than making its slot and curves
+            if layout not in self._blanks:
+                self._blanks[layout] = prepared(self._kept(bpy.data.actions.new(BLANK_NAME)), 0, layout)
+            blank, slot = self._blanks[layout]
+            action = self._kept(blank.copy())
+        action.name = take_name(obj)
+        return action, slot
+
+    def _kept(self, action: Any) -> Action:
+        self._made.append(action)
+        return action
 
 
 def batches(performances: Iterator[Performance]) -> Iterator[list[Performance]]:
@@ -62,16 +94,15 @@ def batches(performances: Iterator[Performance]) -> Iterator[list[Performance]]:
         yield batch
 
 
-def new_action(obj: Object, paths: set[str], made: list[Action]) -> tuple[Action, Any, int]:
-    """An action with the user's curves for everything but `paths`, so that these keep playing."""
-    own, slot = user_animation(obj)
-    action: Any = own.copy() if own else bpy.data.actions.new(f"{obj.name} Avoid")
-    made.append(action)
-    if own:
-        action.name, action.use_fake_user, action.use_frame_range = f"{obj.name} Avoid", False, False
-        versions.keep_only_slot(action, slot)
+def prepared(action: Action, slot: int, layout: Layout) -> tuple[Action, int]:
+    """Make an action a bake. It keeps its curves for all other paths, so that these keep playing."""
+    action.use_fake_user = action.use_frame_range = False
     action[BAKE_MARK] = FORMAT_VERSION
-    curves, slot = versions.editable_curves(action, slot, obj.name)
-    for curve in [curve for curve in curves if curve.data_path in paths]:
+    versions.keep_only_slot(action, slot)
+    curves, slot = versions.editable_curves(action, slot, SLOT_NAME)
+    for curve in [curve for curve in curves if curve.data_path in dict(layout)]:
         curves.remove(curve)
-    return action, curves, slot
+    for path, width in layout:
+        for index in range(width):
+            curves.new(path, index=index)
+    return action, slot

@@ -10,10 +10,11 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..collision.scenery import Array
-from ..sim.polyline import norms
+from ..sim.vectors import norms
 from .actors import ActorReader
 from .evaluation import evaluate, in_scene, playhead_kept
 from .fitting import figure_of, yaw_of
+from .meshes import array_of
 from .settings import settings_of
 
 LEAD = 4.0  # actor sizes ahead, at which a new goal appears
@@ -59,7 +60,7 @@ def played_matrices(scene: Scene, objects: list[Object]) -> Array:
         for row, frame in zip(matrices, range(scene.frame_start, scene.frame_end + 1)):
             scene.frame_set(frame)
             depsgraph = evaluate()
-            row[:] = [obj.evaluated_get(depsgraph).matrix_world for obj in objects]
+            row[:] = [array_of(obj.evaluated_get(depsgraph).matrix_world) for obj in objects]
     return matrices
 
 

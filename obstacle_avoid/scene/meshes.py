@@ -8,12 +8,18 @@ from typing import Any
 import numpy as np
 
 from ..collision.scenery import Array, Mesh
+from ..collision.surface import without_strays
 
 
 def column(items: Any, name: str, kind: str, width: int = 1) -> Array:
     values = np.empty(len(items) * width, kind)
     items.foreach_get(name, values)
     return values.reshape(-1, width) if width > 1 else values
+
+
+def array_of(matrix: Any) -> Array:
+    """NumPy takes six times as long over a Matrix as over its rows."""
+    return np.array(list(map(tuple, matrix)))
 
 
 def vertices_of(data: Any) -> Array:
@@ -57,8 +63,4 @@ def compacted(vertices: Array, triangles: Array, digest: bytes) -> Mesh | None:
     """Without stray or non-finite vertices, which would spoil every measurement of the whole."""
     if not np.isfinite(vertices).all():
         triangles = triangles[np.isfinite(vertices).all(axis=1)[triangles].all(axis=1)]
-    used = np.zeros(len(vertices), bool)
-    used[triangles] = True
-    if not used.all():
-        vertices, triangles = vertices[used], (np.cumsum(used, dtype="i4") - 1)[triangles]
-    return Mesh(vertices, triangles, digest) if len(triangles) else None
+    return Mesh(*without_strays(vertices, triangles), digest) if len(triangles) else None

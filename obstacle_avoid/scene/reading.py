@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,19 +14,20 @@ from ..sim.motion import Motion
 from ..sim.shot import Shot
 from . import cache, changes, snapshots
 from .actors import ActorReader
-from .agents import AgentPuppet, read_agent
+from .agents import read_agent
 from .cars import CarPuppet, read_car
-from .channels import rotation_path
+from .channels import Performance, rotation_path
 from .checks import check_actors, check_transform
 from .evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept, revealed
 from .goals import GoalReader, objects_aimed_at
-from .keys import Performance
 from .limits import check_actor_frames
 from .obstacles import read_obstacles
+from .puppets import Company
 from .roles import Family, actor_of, actors_in
 from .settings import settings_of
 from .snapshots import Snapshot
 from .stash import is_baked, unbaked
+from .steps import Steps
 from .survey import Item, Survey, models_of
 from .timeline import Timeline
 from .walk_cycles import Walk, WalkReader
@@ -37,7 +38,7 @@ GRAVITY = 9.81
 @dataclass(frozen=True)
 class Reading:
     shot: Shot
-    agents: list[AgentPuppet]
+    agents: Company
     cars: list[CarPuppet]
     walks: dict[int, Walk]  # by agent
     baked_before: list[Object]  # the actors, and their armatures, that have a bake already
@@ -45,8 +46,7 @@ class Reading:
 
     def performances(self, motion: Motion, frames: slice = slice(None)) -> Iterator[Performance]:
         origin = self.shot.scenery.origin
-        for index, agent in enumerate(self.agents):
-            own = agent.performance(motion.agents, index, origin, frames)
+        for index, own in self.agents.performances(motion.agents, origin, frames):
             legs = self.walks[index].performance(motion.agents, index, frames) if index in self.walks else None
             if legs and legs.obj == own.obj:
                 own.channels.extend(legs.channels)
@@ -57,8 +57,8 @@ class Reading:
             yield puppet.performance(driven, origin, frames)
 
 
-def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
-    """Yields the share that is done while animation is recorded. However it ends, the scene is left as it was."""
+def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
+    """Takes a step for each frame of animation that is recorded. However it ends, the scene is left as it was."""
     with in_scene(scene):
         evaluate()
         check_actors(scene, actors)
@@ -110,7 +110,9 @@ def read(scene: Scene, actors: list[Object]) -> Generator[float, None, Reading]:
         fps_of(scene),
         GRAVITY * metre_of(scene),
     )
-    return Reading(shot, [puppet for _, puppet in agents], [puppet for _, puppet in cars], walks, baked, starts)
+    return Reading(
+        shot, Company([puppet for _, puppet in agents]), [puppet for _, puppet in cars], walks, baked, starts
+    )
 
 
 def needs_recording(actor: Object) -> bool:

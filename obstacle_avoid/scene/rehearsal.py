@@ -16,11 +16,11 @@ from bpy.types import Object, Scene
 from ..sim.handover import continued
 from ..sim.simulation import Simulation
 from . import changes, snapshots
-from .baking import finished
 from .evaluation import evaluate
 from .reading import read
 from .roles import actors_in
 from .settings import settings_of
+from .steps import finished
 
 
 class Rehearsal:
@@ -75,6 +75,7 @@ def put_back(*_: Any) -> None:
     posed: list[Object] = [obj for obj in bpy.data.objects if settings_of(obj).preview_rest and not obj.library]
     if not (scenes or posed):
         return
+    evaluate()
     with changes.ignored():
         for scene in scenes:
             scene.frame_set(json.loads(settings_of(scene).preview_rest)["frame_current"])

@@ -17,10 +17,10 @@ from ..collision.scenery import Array
 from ..errors import SetupError
 from ..sim.shot import ActorSpec, AgentSpec, CarSpec, Shot
 from . import stash
-from .baking import finished
 from .reading import read
 from .roles import Family, actors_in
 from .settings import settings_of
+from .steps import finished
 
 TRIES_PER_COPY = 60
 SPACING = 1.3  # times the sum of two radii

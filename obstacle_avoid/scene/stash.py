@@ -34,6 +34,7 @@ class Take(NamedTuple):
     obj: Object
     action: Action
     slot: int
+    paths: list[str]  # that it keys
     start: Snapshot
     carried: dict[str, str]
 
@@ -133,27 +134,45 @@ def hand_edits_back(obj: Object) -> None:
     record.carried = json.dumps(now)
 
 
-def install(takes: list[Take], rests: dict[Object, Snapshot], outcomes: dict[Object, str]) -> None:
-    """Play every take, or none."""
+def take_name(obj: Object) -> str:
+    return f"{obj.name} Avoid"
+
+
+def install(takes: list[Take], starts: dict[Object, Snapshot], outcomes: dict[Object, str]) -> None:
+    """Play every take, or none. `starts` holds each actor's unbaked transform."""
     replaced = []
     with ExitStack() as undo:
-        for obj, action, slot, start, carried in takes:
-            record, rest = settings_of(obj).bake, rests[obj]
-            old_rest = json.loads(record.rest or "{}")
-            undo.callback(snapshots.apply, obj, snapshots.take(obj, old_rest | rest))
-            undo.callback(set_record, record, [getattr(record, name) for name in RECORD_FIELDS])
-            undo.callback(*((play, obj, *playing(obj)) if obj.animation_data else (obj.animation_data_clear,)))
-            replaced += [playing(obj)[0], record.user_action]
-            had_animation_data = record.had_animation_data if is_baked(obj) else obj.animation_data is not None
-            texts = json.dumps(rest), json.dumps(start), json.dumps(carried), outcomes.get(obj, "")
+        for take in takes:
+            obj, record = take.obj, settings_of(take.obj).bake
+            old_rest = json.loads(record.rest) if record.rest else {}
+            shown, (action, slot) = snapshots.take(obj, {*old_rest, *take.paths}), playing(obj)
+            fields = [getattr(record, name) for name in RECORD_FIELDS]
+            undo.callback(reinstate, obj, fields, shown, (action, slot) if obj.animation_data else None)
+            replaced += [action, record.user_action]
+
+            # What Clear will put back. Where an earlier bake has overwritten a value, its record has it.
+            known = shown | old_rest | starts.get(obj, {})
+            rest = {path: known[path] for path in take.paths}
+            had_animation_data = record.had_animation_data if record.format_version else obj.animation_data is not None
+            texts = json.dumps(rest), json.dumps(take.start), json.dumps(take.carried), outcomes.get(obj, "")
             set_record(record, [FORMAT_VERSION, *user_animation(obj), had_animation_data, *texts])
             # What the old bake keyed and this one does not goes back. A custom property must exist to be keyed.
-            snapshots.apply(obj, old_rest | {path: 0.0 if value is None else value for path, value in rest.items()})
-            play(obj, action, slot)
+            values = old_rest | {path: 0.0 if value is None else value for path, value in rest.items()}
+            snapshots.apply(obj, {path: value for path, value in values.items() if value != shown[path]})
+            play(obj, take.action, take.slot)
         undo.pop_all()
     release(replaced)
     for take in takes if any(replaced) else ():
-        take.action.name = f"{take.obj.name} Avoid"  # the name was taken until now
+        take.action.name = take_name(take.obj)  # it was taken until now
+
+
+def reinstate(obj: Object, fields: list[Any], values: Snapshot, animation: tuple[Action | None, int] | None) -> None:
+    if animation:
+        play(obj, *animation)
+    else:
+        obj.animation_data_clear()
+    set_record(settings_of(obj).bake, fields)
+    snapshots.apply(obj, values)
 
 
 def remove(objects: Iterable[Object]) -> None:

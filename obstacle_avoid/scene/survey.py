@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.scenery import Array, Mesh, Piece, transformed
+from ..collision.scenery import Array, Mesh, Piece
 from .evaluation import evaluate
 from .limits import check_triangles
-from .meshes import MeshReader
+from .meshes import MeshReader, array_of
 from .roles import actor_of, role_holder
 from .settings import settings_of
 
@@ -59,7 +59,7 @@ class Survey:
                 by_data[key] = self.meshes.read(evaluated)
             if mesh := by_data[key]:
                 identity = tuple(instance.persistent_id) if instance.is_instance else ()
-                yield Item(owner, identity, Piece(owner.name_full, mesh, np.array(instance.matrix_world), role))
+                yield Item(owner, identity, Piece(owner.name_full, mesh, array_of(instance.matrix_world), role))
 
     def items_of(self, owners: Collection[Object], deforming: Collection[Object]) -> Iterator[Item]:
         """As `items`, for calling on every frame: plain meshes are asked directly, and rigid ones are read once."""
@@ -72,7 +72,7 @@ class Survey:
                 if obj in deforming or obj not in self._rigid:
                     self._rigid[obj] = self.meshes.read(evaluated)
                 if mesh := self._rigid[obj]:
-                    yield Item(obj, (), Piece(obj.name_full, mesh, np.array(evaluated.matrix_world), self.role_of(obj)))
+                    yield Item(obj, (), Piece(obj.name_full, mesh, array_of(evaluated.matrix_world), self.role_of(obj)))
 
     def _instances(self, owners: Collection[Object] | None = None) -> Iterator[tuple[Object, str, Any]]:
         """The last of each three is valid only until the next is asked for."""
@@ -110,4 +110,4 @@ def models_of(items: list[Item]) -> dict[Object, list[Piece]]:
 
 
 def points_of(pieces: list[Piece]) -> Array:
-    return np.concatenate([transformed(piece.matrix, piece.mesh.vertices) for piece in pieces] or [np.empty((0, 3))])
+    return np.concatenate([piece.world_vertices() for piece in pieces] or [np.empty((0, 3))])

@@ -12,7 +12,9 @@ from bpy.types import Object, Scene
 
 from ..collision.scenery import Array, Piece
 from .evaluation import evaluate, is_keyed
+from .meshes import array_of
 from .settings import ACTOR_ROLES, settings_of
+from .steps import Step
 from .survey import Survey
 
 
@@ -37,8 +39,8 @@ class Timeline:
             if obj.type not in {"CAMERA", "LIGHT"} and survey.role_of(obj) not in {"IGNORE", *ACTOR_ROLES}
         ]
 
-    def record(self, survey: Survey, followed: Collection[Object], actors: Collection[Object]) -> Iterator[float]:
-        """Step through the shot, in order, as simulations such as rigid bodies need. Yields the share that is done."""
+    def record(self, survey: Survey, followed: Collection[Object], actors: Collection[Object]) -> Iterator[Step]:
+        """Step through the shot, in order, as simulations such as rigid bodies need."""
         self._matrices = {obj: [] for obj in followed if obj in self.moving}
         self._bases = {obj: [] for obj in self._matrices}
         self._speeds = {obj: [] for obj in actors if is_keyed(obj, "obstacle_avoid.speed")}
@@ -53,22 +55,22 @@ class Timeline:
             depsgraph = evaluate()
             for obj, rows in self._matrices.items():
                 evaluated = obj.evaluated_get(depsgraph)
-                rows.append(evaluated.matrix_world.copy())
-                self._bases[obj].append(evaluated.matrix_basis.copy())
+                rows.append(array_of(evaluated.matrix_world))
+                self._bases[obj].append(array_of(evaluated.matrix_basis))
             for obj, speeds in self._speeds.items():
                 speeds.append(settings_of(obj.evaluated_get(depsgraph)).speed)
             for item in survey.items_of(scenery, self.deforming):
                 if not (item.owner in blinking and item.owner.hide_render):
                     self.pieces[item.owner, item.instance][index] = item.piece
-            yield index / len(self.frames)
+            yield Step("read", index / len(self.frames))
         self.scene.frame_set(self.frames[0])
 
     def matrices(self, obj: Object) -> Array:
         """A Series of world matrices."""
-        return as_series(self._matrices.get(obj) or [obj.matrix_world])
+        return as_series(self._matrices.get(obj) or [array_of(obj.matrix_world)])
 
     def bases(self, obj: Object) -> Array:
-        return as_series(self._bases.get(obj) or [obj.matrix_basis])
+        return as_series(self._bases.get(obj) or [array_of(obj.matrix_basis)])
 
     def speeds(self, obj: Object) -> Array | None:
         return as_series(self._speeds[obj]) if obj in self._speeds else None

@@ -11,7 +11,7 @@ from bpy.types import Scene
 from mathutils import Matrix
 
 from ..sim.cars.sensors import NAMES
-from ..sim.polyline import wrapped
+from ..sim.vectors import wrapped
 from .baking import Bake
 from .evaluation import metre_of
 from .markers import played_matrices
@@ -43,7 +43,7 @@ def as_text(name: str) -> str:
 def write_trajectories(file: TextIO, scene: Scene, bake: Bake) -> None:
     reading, motion, metre = bake.reading, bake.motion, metre_of(scene)
     shot = reading.shot
-    objects = [puppet.mount.obj for puppet in reading.agents] + [puppet.mount.obj for puppet in reading.cars]
+    objects = [puppet.mount.obj for puppet in reading.agents.puppets] + [puppet.mount.obj for puppet in reading.cars]
     matrices = played_matrices(scene, objects)
     blank = np.full((shot.frame_count, 1 + len(NAMES)), np.nan)
     tracks = [("agent", motion.agents.yaw[:, i], motion.agents.speed[:, i], blank) for i in range(len(shot.agents))]

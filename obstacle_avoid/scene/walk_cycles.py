@@ -13,13 +13,13 @@ from bpy.types import Action, Object
 from ..collision.scenery import Array
 from ..errors import SetupError
 from ..sim.motion import AgentMotion
-from ..sim.polyline import norms, sampled, smoothed
+from ..sim.polyline import sampled, smoothed
 from ..sim.shot import AgentSpec
+from ..sim.vectors import norms
 from . import snapshots, versions
-from .channels import Channel, aligned
+from .channels import Channel, Performance, aligned
 from .fitting import AXES, yaw_of
 from .gait import Gait, measure_gait, skins_of
-from .keys import Performance
 from .roles import Family
 from .settings import settings_of
 

@@ -1,4 +1,4 @@
-"""Arithmetic on rows of points."""
+"""Lines made of straight pieces, each given as rows of points."""
 
 from __future__ import annotations
 
@@ -8,23 +8,7 @@ import numpy as np
 
 from ..collision.scenery import Array
 from .shot import Goal
-
-
-def norms(vectors: Array) -> Array:
-    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-
-
-def dots(a: Array, b: Array) -> Array:
-    return np.einsum("...i,...i->...", a, b)
-
-
-def units(vectors: Array) -> Array:
-    """Unit vectors, with zero for zero."""
-    return vectors / np.maximum(norms(vectors), 1e-30)[..., None]
-
-
-def wrapped(angle: Array) -> Array:
-    return (angle + math.pi) % math.tau - math.pi
+from .vectors import dots, norms
 
 
 def stations(points: Array) -> Array:

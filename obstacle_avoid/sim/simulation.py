@@ -11,10 +11,10 @@ from ..collision.scenery import Array
 from .agents.flock import Flock
 from .cars.car import Car
 from .motion import Motion, Outcome
-from .polyline import norms
 from .progress import NEVER, Progress
 from .shot import Shot
 from .surroundings import Surroundings
+from .vectors import norms
 
 
 class Simulation:

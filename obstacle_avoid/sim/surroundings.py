@@ -11,8 +11,8 @@ from .agents.flock import Flock
 from .cars.car import Car
 from .cars.driver import WATCH_TIME
 from .hazards import Forecast, Hazard
-from .polyline import norms
 from .shot import Shot
+from .vectors import norms
 
 WALKING_FORECAST = 3.0  # seconds for which an agent is expected to keep its velocity
 MAX_AGENTS_WATCHED = 16

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..scene.baking import bake, bake_in_steps
+from ..scene.steps import Step, advanced
 from ..sim.motion import Report
 from .base import Busy, Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
 from .modal import Job, ModalOperator
@@ -26,11 +27,13 @@ class BakeJob(Job):
         if event.type != "TIMER":  # an edit now would not be in the bake
             return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
         deadline = time.monotonic() + SLICE
-        try:
-            while time.monotonic() < deadline:
-                self.share = next(self._steps)
-        except StopIteration as stop:
-            announce(operator, stop.value.report)
+
+        def goes_on(step: Step) -> bool:
+            self.share = step.overall
+            return time.monotonic() < deadline
+
+        if done := advanced(self._steps, goes_on):
+            announce(operator, done.report)
             return {"FINISHED"}
         redraw_viewports()
         return {"RUNNING_MODAL"}

@@ -12,7 +12,7 @@ import numpy as np
 from ...collision.scenery import Array
 from ..easing import eased
 from ..hazards import Hazard
-from ..polyline import dots, norms, units
+from ..vectors import capped, dots, leftward, norms, picked, units, zero_vectors
 from . import dodging, encounters
 from .dodging import Dodger
 from .encounters import Encounters
@@ -56,9 +56,9 @@ def fan(flying: bool) -> Array:
 class Crowd:
     def __init__(self, agents: Agents, guard: Guard, neighbours: Neighbours, dodger: Dodger) -> None:
         self.agents, self.guard, self.neighbours, self.dodger = agents, guard, neighbours, dodger
-        self._fan = fan(bool(agents.flies.any()))
+        self._fan = fan(bool(agents.flies.any())).astype("f4")
         self._leftward, self._slowness = self._fan[:, 1], 1 - norms(self._fan)
-        self._chosen, self._detour = np.zeros((agents.count, 3)), np.zeros((agents.count, 3))
+        self._chosen, self._detour = zero_vectors(agents.count), zero_vectors(agents.count)
 
     def choose(self, intent: Intent, hazards: list[Hazard], frame: int) -> None:
         threats = self.dodger.threats(intent.wish, intent.to_stop, hazards, frame)
@@ -67,9 +67,9 @@ class Crowd:
         self._chosen = np.zeros_like(before)
         if not len(active):
             return
-        options = self._options(intent.wish[active], active)
-        change = options - intent.wish[active, None]
-        effort = norms(change) + CHANGE_COST * norms(change - before[active, None]) + self._toward_wall(options, active)
+        options = self._options(picked(intent.wish, active), active)
+        change, before = options - options[:, :1], picked(before, active).astype("f4")
+        effort = norms(change) + CHANGE_COST * norms(change - before[:, None]) + self._toward_wall(options, active)
         cost = effort / self.agents.pace[active, None] + LEFT_COST * np.maximum(self._leftward, 0)
         cost += self._cost_of_others(met, options, intent)
         for index, near in threats.items():
@@ -81,39 +81,38 @@ class Crowd:
         """The wish, eased toward the last choice."""
         agents = self.agents
         self._detour += (self._chosen - self._detour) * eased(agents.dt, CHOICE_LAG)
-        self._detour[norms(self._detour) < 2e-3 * agents.pace] = 0
-        result = wish + self._detour
-        limit = np.maximum(np.maximum(agents.top_speed, agents.pace / 2), norms(wish))
-        return result * np.minimum(1, limit / np.maximum(norms(result), 1e-30))[:, None]
+        self._detour *= (norms(self._detour) >= 2e-3 * agents.pace)[:, None]
+        return capped(wish + self._detour, np.maximum(np.maximum(agents.top_speed, agents.pace / 2), norms(wish)))
 
     def _options(self, wish: Array, active: Array) -> Array:
         """By agent and option. One that wishes to stand still can still step aside at its own pace."""
         agents, speed = self.agents, norms(wish)
-        ahead = np.where(speed[:, None] > 0, units(wish), agents.facing()[active])
-        left = units(ahead[:, [1, 0, 2]] * (-1, 1, 0))
+        ahead = np.where(speed[:, None] > 0, units(wish), picked(agents.facing(), active))
+        left = units(leftward(ahead))
         up = np.cross(ahead, left) * agents.flies[active, None]
-        scale = np.maximum(speed, 0.9 * agents.top_speed[active])
-        options = self._fan @ np.stack([ahead, left, up], axis=1) * scale[:, None, None]
+        axes = np.stack([ahead.T, left.T, up.T], axis=1) * np.maximum(speed, 0.9 * agents.top_speed[active])
+        options = (self._fan @ axes.astype("f4")).T
         options[:, 0] = wish
         return options
 
     def _toward_wall(self, options: Array, active: Array) -> Array:
         """Only the speed toward a wall that the wish does not have already."""
         allowed = np.maximum(self.guard.side()[active, None], 0) / WALL_TIME
-        inward = -dots(options, self.guard.away[active, None]) - allowed
+        inward = -dots(options, picked(self.guard.away, active).astype("f4")[:, None]) - allowed
         return WALL_COST * np.maximum(inward - np.maximum(inward[:, :1], 0), 0)
 
     def _cost_of_others(self, met: Encounters, options: Array, intent: Intent) -> Array:
-        stalled, is_standing = intent.stalled[met.active, None], ~intent.wish[met.other].any(axis=1)
+        stalled, is_standing = intent.stalled[met.active, None], ~intent.wish.any(axis=1)[met.others]
         cost = met.danger(options) * COLLISION_COST / (1 + stalled)  # impatience loosens a jam
 
         # A queue may wait, but those who meet in the open keep right and keep going, as on a roundabout.
-        is_opposed = (dots(intent.bearing[met.me], intent.bearing[met.other]) < -0.1) & ~is_standing
+        bearings = picked(intent.bearing, met.active)[:, None], picked(intent.bearing, met.others)
+        is_opposed = (dots(*bearings) < -0.1) & ~is_standing
         openness = np.clip(self.guard.side() / (2 * self.agents.radius), 0, 1)[met.active, None]
-        cost += met.worst(is_opposed[:, None]) * openness * (KEEP_GOING * self._slowness + KEEP_RIGHT * self._leftward)
+        cost += met.with_any(is_opposed) * openness * (KEEP_GOING * self._slowness + KEEP_RIGHT * self._leftward)
 
         # There is no use in waiting for one who is not going anywhere.
-        return cost + met.worst(is_standing[:, None]) * np.minimum(stalled, 2) * IDLE_COST * self._slowness
+        return cost + met.with_any(is_standing) * np.minimum(stalled, 2) * IDLE_COST * self._slowness
 
     def _cost_with_hazards(
         self, index: int, options: Array, cost: Array, to_stop: float, near: list[Hazard], frame: int

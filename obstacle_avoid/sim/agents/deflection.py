@@ -11,7 +11,7 @@ from mathutils import Vector
 from ...collision.capsule import Capsule, Spot
 from ...collision.scenery import Array, Point
 from ..easing import clamp, eased
-from ..polyline import dots, units
+from ..vectors import dots, units, zero_vectors
 from .guard import Guard
 from .state import Agents
 
@@ -67,7 +67,7 @@ class Deflector:
         self.agents, self.guard = agents, guard
         self.latest: dict[int, Deflection] = {}  # for the agents that have something ahead
         self._margin = agents.column("wall_distance") / 2
-        self._wanted, self._bend = np.zeros((agents.count, 3)), np.zeros((agents.count, 3))
+        self._wanted, self._bend = zero_vectors(agents.count), zero_vectors(agents.count)
 
     def look(self, indices: Array, heading: Array, remaining: Array, roams: Array) -> None:
         """Cast for some agents. One that roams takes the new heading as its own; others only bend toward it."""

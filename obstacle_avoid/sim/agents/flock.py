@@ -11,8 +11,8 @@ from ...collision.scenery import Array
 from ..easing import frames_per_thought
 from ..hazards import Hazard, frozen
 from ..motion import AgentMotion
-from ..polyline import norms
 from ..shot import Shot
+from ..vectors import norms
 from . import locomotion, spacing
 from .crowd import Crowd, Intent
 from .deflection import Deflector
@@ -92,9 +92,8 @@ class Flock:
         self.deflector.look(without_route, guide.heading, guide.remaining, guide.roams)
 
         self.neighbours.update()
-        me, other = np.concatenate(self.neighbours.close), np.concatenate(self.neighbours.close[::-1])
-        strangers, own = ~guide.gather(me, other), self._deflected(speed)
-        right_of_way.update(frame, own, stalled, me[strangers], other[strangers])
+        close, own = self.neighbours.close.both_ways(), self._deflected(speed)
+        right_of_way.update(frame, own, stalled, close.subset(~guide.gather(close)))
         guide.is_gathered &= ~right_of_way.is_yielding
 
         to_stop = np.where(right_of_way.is_yielding, np.inf, guide.remaining) / np.maximum(speed, 1e-30)
@@ -109,15 +108,15 @@ class Flock:
         return step
 
     def _guard(self, step: Array, frame: int, hazards: list[Hazard]) -> None:
-        agents, (first, second) = self.agents, self.neighbours.close
-        start = agents.position.copy()
-        if len(first):
+        agents, close = self.agents, self.neighbours.close
+        start = np.copy(agents.position)
+        if close:
             is_settled = self.guide.progress.arrived & ~self.right_of_way.is_yielding
-            step = spacing.pushed_apart(agents, step, first, second, np.where(is_settled, 1e-3, 1.0))
+            step = spacing.pushed_apart(agents, step, close, np.where(is_settled, 1e-3, 1.0))
         for index, _, away, depth in self.dodger.intrusions(hazards, frame + 1, start + step):
             step[index] += away * depth * agents.radius[index] / max(away @ away, 0.3)
         self.guard.move(step)
-        if len(first) and len(held := spacing.to_hold_back(agents, start, first, second)):
+        if close and len(held := spacing.to_hold_back(agents, start, close)):
             self.guard.place(held, start[held])
             agents.position[held] = start[held]
         for index, hazard, _, depth in self.dodger.intrusions(hazards, frame + 1, agents.position):

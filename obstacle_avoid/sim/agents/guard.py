@@ -11,12 +11,13 @@ import numpy as np
 
 from ...collision.capsule import FAR, FINE_STRIDE, GRAZE, SKIN, Capsule, Spot
 from ...collision.scenery import Array, Point
-from ...collision.terrain import Foothold
+from ...collision.terrain import LEVEL, NO_FACE, Foothold
 from ..easing import clamp, eased
-from ..polyline import dots, norms
+from ..vectors import dots, norms
 from .state import Agents
 
 STAIR_LAG = 0.1  # seconds over which a step up or down is spread
+RENEW_ABOVE = 3  # steps. A smaller budget means that a wall is near, and every step is swept
 EASE_OUT = 0.5  # of its pace, at which an agent that starts inside something leaves it
 
 
@@ -25,12 +26,16 @@ class Guard:
         self.agents = agents
         count = agents.count
         self._spots: dict[int, Spot] = {}
-        self._anchor, self._slope, self.away = np.zeros((count, 3)), np.zeros((count, 2)), np.zeros((count, 3))
-        self._other_wall = np.zeros((count, 7))  # anchor, gap and normal of the last wall that faced another way
-        self.room = np.zeros(count)  # to the nearest wall, step or ledge, when last measured
-        self._budget, self._side = np.zeros(count), np.zeros(count)
-        self._edges = np.zeros((count, 3, 3))  # lines (a, b, c) round the triangle underfoot, positive inside
-        self._edges[:, :, 2] = 1
+        # The same spots as numbers, in one table so that they are written at one go.
+        self._table = table = np.zeros((count, 13), order="F")
+        self._anchor, self._slope, self.away = table[:, :3], table[:, 3:5], table[:, 6:9]
+        self._face, self._budget, self._side, self._wall, self.room = table[:, 5], *table.T[9:]
+        self._face[:] = np.nan
+        # The anchor, gap and normal of the last wall that faced another way.
+        self._other_wall = np.zeros((count, 7), order="F")
+        self._edges = np.zeros(
+            (count, 3, 3), order="F"
+        )  # lines (a, b, c) round the triangle underfoot, positive inside
         self.sink = np.zeros(count)  # how far the shown height trails the ground on stairs
         self.least_clearance = np.full(count, FAR)
         self.place(np.arange(count), agents.position)
@@ -71,15 +76,19 @@ class Guard:
         offset = end - self._anchor
         offset[:, 2] = np.where(agents.grounded, dots(offset[:, :2], self._slope), offset[:, 2])
         end[:, 2] = self._anchor[:, 2] + offset[:, 2]
-        edges = self._edges
-        on_face = (edges[:, :, 0] * end[:, :1] + edges[:, :, 1] * end[:, 1:2] + edges[:, :, 2] >= 0).all(axis=1)
-        free = on_face & (norms(offset) < self._budget)
-        is_moving = step.any(axis=1)
-        checked = np.flatnonzero(~free & (is_moving | (self._budget < -GRAZE * agents.radius)))
+        on_face = (dots(self._edges[:, :, :2], end[:, None, :2]) + self._edges[:, :, 2]).min(axis=1) >= 0
+        length, left = norms(step), self._budget - norms(offset)
+        is_moving, is_free = length > 0, on_face & (left > 0)
+        checked = np.flatnonzero(~is_free & (is_moving | (self._budget < -GRAZE * agents.radius)))
         spots = {
             index: self._swept(index, tuple(move)) for index, move in zip(checked.tolist(), step[checked].tolist())
         }
-        agents.position[free & is_moving] = end[free & is_moving]
+
+        # Measuring a place that is known to be free costs half of a sweep, so a budget is renewed before it runs out.
+        renewed = np.flatnonzero(is_free & (left < length) & (self._budget > RENEW_ABOVE * length))
+        for index, (x, y, z) in zip(renewed.tolist(), end[renewed].tolist()):
+            spots[index] = agents.bodies[index].measure(Foothold(x, y, z, *self._spots[index].foot[3:]))
+        np.copyto(agents.position, end, where=(is_free & is_moving)[:, None])
         self._adopt(spots)
 
     def ease_stairs(self) -> None:
@@ -110,23 +119,22 @@ class Guard:
             return
         self._spots |= spots
         indices = np.fromiter(spots, int, len(spots))
-        rows = np.array([(*s.foot, min(s.gap, s.room), s.side, *s.away, s.wall, s.room) for s in spots.values()])
-        turned = indices[dots(self.away[indices], rows[:, 8:11]) < 0.5]
-        self._other_wall[turned] = np.column_stack([self._anchor[turned], self._side[turned], self.away[turned]])
-        self.agents.position[indices] = self._anchor[indices] = rows[:, :3]
-        self._slope[indices], self._budget[indices] = rows[:, 3:5], rows[:, 6]
-        self._side[indices], self.away[indices] = rows[:, 7], rows[:, 8:11]
-        self.room[indices] = rows[:, 12]
-        clearance = rows[:, 11] + SKIN * self.agents.radius[indices]
-        self.least_clearance[indices] = np.minimum(self.least_clearance[indices], clearance)
+        rows = np.array([(*s.foot, *s.away, min(s.gap, s.room), s.side, s.wall, s.room) for s in spots.values()])
+        before, self._table[indices] = self._table[indices], rows
+        self.agents.position[indices] = rows[:, :3]
+        self.least_clearance = np.minimum(self.least_clearance, self._wall + SKIN * self.agents.radius)
+        has_turned = dots(before[:, 6:9], rows[:, 6:9]) < 0.5
+        self._other_wall[indices[has_turned]] = before[has_turned][:, [0, 1, 2, 10, 6, 7, 8]]
+        self._outline_faces(indices[(before[:, 5] != rows[:, 5]) & self.agents.grounded[indices]])
 
-        faces, grounded = rows[:, 5].astype(int), self.agents.grounded[indices]
-        self._edges[indices[grounded & (faces < 0)]] = (0, 0, -1)  # over a crack, every move is checked
-        terrains = [self.agents.bodies[index].terrain for index in spots]
+    def _outline_faces(self, indices: Array) -> None:
+        terrains = [self.agents.bodies[index].terrain for index in indices.tolist()]
         for terrain in set(terrains):
-            on = (faces >= 0) & [other is terrain for other in terrains]
-            if on.any():
-                self._edges[indices[on]] = edge_lines(terrain.floors.corners(faces[on]).astype(float))
+            own = indices[[other is terrain for other in terrains]]
+            faces = self._face[own].astype(int)
+            self._edges[own] = edge_lines(terrain.floors.corners(faces.clip(0)).astype(float))
+            self._edges[own[faces == LEVEL]] = (0, 0, 1)
+            self._edges[own[faces == NO_FACE]] = (0, 0, -1)  # over a crack, every move is checked
 
 
 def slide(body: Capsule, start: Spot, step: Point, gap: float) -> Spot | None:

@@ -7,11 +7,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ...collision.scenery import Array
-from ..polyline import dots, norms, units
 from ..progress import Progress
 from ..shot import Shot
+from ..vectors import dots, norms, units
 from .guard import Guard
 from .locomotion import VELOCITY_LAG
+from .neighbours import Pairs
 from .routing import Router
 from .state import Agents
 from .timing import Timing
@@ -41,7 +42,7 @@ class Guide:
         self._look_time = np.where(kinds == "PATH", PATH_LOOK, ROUTE_LOOK)
         self._keep_off = agents.column("wall_distance") * 0.7
         self._straying = np.where(kinds == "PATH", *REJOINING)
-        self._last_place, self._places_left = agents.position.copy(), np.zeros(agents.count)
+        self._last_place, self._places_left = np.copy(agents.position), np.zeros(agents.count)
 
     def steer(self, frame: int) -> Array:
         """Update `heading`, and return each agent's speed along it."""
@@ -68,7 +69,7 @@ class Guide:
             self.router.is_planned
             & self._has_end
             & (beyond == 0)
-            & (np.abs(aim - agents.position)[:, 2] > agents.height / 2 + look)
+            & (np.abs(aim[:, 2] - agents.position[:, 2]) > agents.height / 2 + look)
         )
         self.remaining[is_misled] += agents.height[is_misled]
 
@@ -92,15 +93,15 @@ class Guide:
     def bearing(self) -> Array:
         return np.where(self._has_end[:, None], units(self.router.goal - self.agents.position), self.heading)
 
-    def gather(self, me: Array, other: Array) -> Array:
+    def gather(self, close: Pairs) -> Array:
         """Count an agent as arrived once it is up against others who stand on its goal.
 
         Takes close pairs, and returns a mask of those in which the other is part of such a huddle.
         """
         agents, arrived, goal = self.agents, self.progress.arrived, self.router.goal
         if not arrived.any():
-            return np.zeros(len(me), bool)
-        span = agents.radius[me] + agents.radius[other]
+            return np.zeros(len(close.first), bool)
+        me, other, span = close.first, close.second, close.span
         is_huddle = arrived[other] & self._has_end[me] & (norms(goal[me] - goal[other]) < 1.1 * span)
         is_behind = is_huddle & ~arrived[me] & (norms(agents.position[me] - agents.position[other]) < 1.4 * span)
         for index in np.unique(me[is_behind]).tolist():
@@ -120,6 +121,6 @@ class Guide:
     def _roamed(self) -> Array:
         """Stands in for the way that is left: it falls whenever an agent gets somewhere new."""
         has_left = norms(self.agents.position - self._last_place) > ROAMING_STRIDE * self.agents.radius
-        self._last_place[has_left] = self.agents.position[has_left]
+        np.copyto(self._last_place, self.agents.position, where=has_left[:, None])
         self._places_left += has_left
         return -self._places_left * ROAMING_STRIDE * self.agents.radius

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...collision.scenery import Array
 from ..easing import eased
-from ..polyline import norms, wrapped
+from ..vectors import capped, norms, wrapped
 from .guard import Guard
 from .state import Agents
 
@@ -24,7 +24,7 @@ BANK_LAG = 0.25
 
 def turn(agents: Agents, wish: Array) -> Array:
     """Ease each agent round toward its wish. Returns the angle that is left."""
-    urge = np.clip(np.hypot(wish[:, 0], wish[:, 1]) / (2 * SHUFFLE * agents.pace) - 0.25, 0, 1)
+    urge = np.clip(norms(wish[:, :2]) / (2 * SHUFFLE * agents.pace) - 0.25, 0, 1)
     error = wrapped(np.arctan2(wish[:, 1], wish[:, 0]) - agents.yaw)
     # Straight behind, the shorter way changes from frame to frame, so a turn that has begun goes on.
     error -= np.where((np.abs(error) > 2.6) & (error * agents.yaw_rate < 0), np.copysign(math.tau, error), 0)
@@ -37,11 +37,11 @@ def turn(agents: Agents, wish: Array) -> Array:
 
 def walkable(agents: Agents, wish: Array, error: Array) -> Array:
     """The part of the wish that an agent can carry out while it still faces `error` away from it."""
-    level = np.hypot(wish[:, 0], wish[:, 1])
+    level = norms(wish[:, :2])
     shuffle = np.minimum(level, SHUFFLE * agents.pace)
     stride = (level - shuffle) * np.clip((STANDING_TURN - np.abs(error)) / (STANDING_TURN - STRIDE_ANGLE), 0, 1)
     heading = agents.yaw + np.clip(error, -STRIDE_ANGLE, STRIDE_ANGLE)
-    result = wish.copy()
+    result = np.copy(wish)
     result[:, :2] *= (shuffle / np.maximum(level, 1e-30))[:, None]
     result[:, 0] += stride * np.cos(heading)
     result[:, 1] += stride * np.sin(heading)
@@ -50,17 +50,14 @@ def walkable(agents: Agents, wish: Array, error: Array) -> Array:
 
 def accelerated(agents: Agents, velocity: Array, wish: Array) -> Array:
     """`velocity` one step nearer to the wish. Gaining speed is limited; slowing and swerving are only eased."""
-    share = eased(agents.dt, VELOCITY_LAG)
-    result = velocity + (wish - velocity) * share
-    speed = norms(result)
-    result *= np.minimum(1, (norms(velocity) + agents.acceleration * agents.dt) / np.maximum(speed, 1e-30))[:, None]
-    result[(speed < 0.004 * agents.pace) & ~wish.any(axis=1)] = 0  # easing alone would creep for ever
-    return result
+    result = velocity + (wish - velocity) * eased(agents.dt, VELOCITY_LAG)
+    goes_on = (norms(result) >= 0.004 * agents.pace) | wish.any(axis=1)  # easing alone would creep for ever
+    return capped(result, (norms(velocity) + agents.acceleration * agents.dt) * goes_on)
 
 
 def bank(agents: Agents, gravity: float, guard: Guard) -> None:
     """Lean flyers into their turns, as far as the room beside them allows."""
     if agents.banks.any():
-        lean = np.arctan(agents.yaw_rate * np.hypot(agents.velocity[:, 0], agents.velocity[:, 1]) / gravity)
+        lean = np.arctan(agents.yaw_rate * norms(agents.velocity[:, :2]) / gravity)
         limit = np.clip(guard.side() / agents.height, 0, MAX_BANK) * agents.banks
         agents.bank = np.clip(agents.bank + (lean - agents.bank) * eased(agents.dt, BANK_LAG), -limit, limit)

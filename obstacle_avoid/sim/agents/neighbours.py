@@ -5,35 +5,69 @@ from __future__ import annotations
 import numpy as np
 
 from ...collision.scenery import Array
-from ..polyline import norms
+from ..vectors import norms, picked
 from .state import Agents
 
 SIGHT = 2.0  # seconds of travel within which others are noticed
 REGROUP_EVERY = 4  # updates between searches
 
 
+class Pairs:
+    """Pairs of agents, with what their sizes make of each."""
+
+    def __init__(self, agents: Agents, first: Array, second: Array) -> None:
+        self._agents, self.first, self.second = agents, first, second
+        self.span = agents.radius[first] + agents.radius[second]
+        # While the second's feet are within these heights of the first's, their axes overlap.
+        self._lowest, self._highest = self.span - agents.height[second], agents.height[first] - self.span
+
+    def __bool__(self) -> bool:
+        return len(self.first) > 0
+
+    def subset(self, mask: Array) -> Pairs:
+        return Pairs(self._agents, self.first[mask], self.second[mask])
+
+    def both_ways(self) -> Pairs:
+        """These pairs, and after them the same in the other order."""
+        return Pairs(self._agents, np.concatenate([self.first, self.second]), np.concatenate([self.second, self.first]))
+
+    def offsets(self, positions: Array) -> Array:
+        """From the axis of each first capsule to that of the second, so agents on other floors are far apart."""
+        offset = picked(positions, self.second)
+        offset -= picked(positions, self.first)
+        offset[:, 2] -= np.minimum(np.maximum(offset[:, 2], self._lowest), self._highest)
+        return offset
+
+
 class Neighbours:
-    """`pairs` are in sight of each other, and those in `close` may touch before the next update."""
+    """`close` holds each pair that may touch before the next update.
+
+    `in_sight` holds each that is near enough to be noticed, in both orders, with its `offset` and `distance`.
+    """
 
     def __init__(self, agents: Agents, interval: float) -> None:
-        self.agents, self._interval, self._updates = agents, interval, 0
-        self.pairs = self.close = np.zeros(0, int), np.zeros(0, int)
-        self.offset, self.distance = np.zeros((0, 3)), np.zeros(0)
+        self.agents, self._updates = agents, 0
+        self._sight = 2 * agents.radius + max(SIGHT, 1.1 * REGROUP_EVERY * interval) * agents.pace
+        self._reach = 1.9 * agents.radius + 1.1 * interval * agents.pace
+        self._regroup()
+        self._measure()
 
     def update(self) -> None:
-        agents = self.agents
-        if agents.count < 2:
-            return
-        if self._updates % REGROUP_EVERY == 0:
-            seconds = max(SIGHT, 1.1 * REGROUP_EVERY * self._interval)
-            self.pairs = pairs_within(agents.position, 2 * agents.radius + seconds * agents.pace)
         self._updates += 1
-        first, second = self.pairs
-        self.offset = offsets(agents, agents.position, first, second)
-        self.distance = norms(self.offset)
-        reach = 1.9 * agents.radius + 1.1 * self._interval * agents.pace
-        is_close = self.distance < reach[first] + reach[second]
-        self.close = first[is_close], second[is_close]
+        if self._updates % REGROUP_EVERY == 0:
+            self._regroup()
+        self._measure()
+
+    def _regroup(self) -> None:
+        self._pairs = pairs = Pairs(self.agents, *pairs_within(self.agents.position, self._sight))
+        self._closeness = self._reach[pairs.first] + self._reach[pairs.second]
+        self.in_sight = pairs.both_ways()
+
+    def _measure(self) -> None:
+        offset = self._pairs.offsets(self.agents.position).astype("f4")  # enough for steering, and twice as fast
+        distance = norms(offset)
+        self.close = self._pairs.subset(distance < self._closeness)
+        self.offset, self.distance = np.concatenate([offset, -offset]), np.concatenate([distance, distance])
 
 
 def pairs_within(points: Array, reach: Array) -> tuple[Array, Array]:
@@ -51,17 +85,3 @@ def pairs_within(points: Array, reach: Array) -> tuple[Array, Array]:
     x, y, reach = points[order, 0], points[order, 1], reach[order]
     near = (x[first] - x[second]) ** 2 + (y[first] - y[second]) ** 2 < (reach[first] + reach[second]) ** 2
     return order[first[near]], order[second[near]]
-
-
-def offsets(agents: Agents, positions: Array, first: Array, second: Array) -> Array:
-    """From the axis of each first capsule to that of the second, so agents on other floors are far apart."""
-    offset = positions.take(second, axis=0) - positions.take(first, axis=0)
-    rise = offset[:, 2]
-    above = rise + agents.radius[second] - agents.crown[first]
-    below = rise + agents.crown[second] - agents.radius[first]
-    offset[:, 2] = np.maximum(above, 0) + np.minimum(below, 0)
-    return offset
-
-
-def summed(indices: Array, vectors: Array, count: int) -> Array:
-    return np.column_stack([np.bincount(indices, column, count) for column in vectors.T])

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ...collision.scenery import Array
-from ..polyline import dots, norms, units
+from ..vectors import dots, leftward, norms, units, zero_vectors
+from .neighbours import Pairs
 from .state import Agents
 
 NOBODY = -1
@@ -22,7 +23,7 @@ class RightOfWay:
         self.yields_to = np.full(agents.count, NOBODY)
         self._since = np.zeros(agents.count, int)
         self._is_backing = np.zeros(agents.count, bool)
-        self._retreat = np.zeros((agents.count, 3))
+        self._retreat = zero_vectors(agents.count)
 
     @property
     def is_yielding(self) -> Array:
@@ -31,11 +32,11 @@ class RightOfWay:
     def wish(self, own: Array) -> Array:
         return np.where(self.is_yielding[:, None], self._retreat, own)
 
-    def update(self, frame: int, own: Array, stalled: Array, me: Array, other: Array) -> None:
-        """`own` is what each agent would like to do, and (`me`, `other`) lists close pairs in both orders."""
+    def update(self, frame: int, own: Array, stalled: Array, close: Pairs) -> None:
+        """`own` is what each agent would like to do, and `close` has its pairs in both orders."""
         if not (self.is_yielding.any() or (stalled > PATIENCE).any()):
             return
-        agents, intent = self.agents, units(self.wish(own))
+        agents, intent, me, other = self.agents, units(self.wish(own)), close.first, close.second
         # Whoever is backing out carries the winner's rank, so that a whole queue backs out with it.
         rank = np.where(own.any(axis=1), self._rank, -1)
         for _ in range(4):
@@ -59,8 +60,7 @@ class RightOfWay:
         width = norms(aside)
         waited = np.minimum((frame - self._since[losers]) * agents.dt, stalled[winners])
         self._is_backing[losers] |= (waited > BACK_OUT_AFTER) | self._is_backing[winners]
-        right = intent[winners][:, [1, 0, 2]] * (1, -1, 0)
-        outward = np.where((width > 0.05 * span)[:, None], units(aside), right)
+        outward = np.where((width > 0.05 * span)[:, None], units(aside), -leftward(intent[winners]))
         urge = np.clip(4 * (1.25 - width / span), 0, 1) * np.clip(STILL_IN_THE_WAY - 1 - ahead / span, 0, 1)
         self._retreat[losers] = (
             units(intent[winners] * self._is_backing[losers, None] + outward)

@@ -10,10 +10,11 @@ import numpy as np
 
 from ...collision.capsule import Capsule
 from ...collision.scenery import Array
-from ..polyline import course_along, norms
+from ..polyline import course_along
 from ..progress import Progress
 from ..routes.planner import Planner, Route
 from ..shot import Shot, at
+from ..vectors import norms
 from .guard import Guard
 from .state import Agents
 from .tracks import Tracks
@@ -33,7 +34,7 @@ class Router:
         self.kinds = np.array([spec.goal.kind for spec in specs])
         self.is_planned = agents.column("planning", bool) & (self.kinds != "FORWARD")
         self.tracks = Tracks(agents.axes)
-        self.goal = np.array([spec.goal.points[0 if spec.goal.kind == "TARGET" else -1] for spec in specs])
+        self.goal = np.asfortranarray([spec.goal.points[0 if spec.goal.kind == "TARGET" else -1] for spec in specs])
         self.drift = np.zeros_like(self.goal)  # how far each target has moved since its route was drawn
         self.stop_short = np.zeros(agents.count)
         self._chasers = [

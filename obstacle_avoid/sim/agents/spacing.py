@@ -6,45 +6,43 @@ import numpy as np
 
 from ...collision.capsule import SKIN
 from ...collision.scenery import Array
-from ..polyline import dots, norms
-from .neighbours import offsets, summed
+from ..vectors import TINY, capped, dots, norms, summed
+from .neighbours import Pairs
 from .state import Agents
 
 PASSES = 3
 LIMIT = 1 + SKIN / 3  # of the sum of two radii, which leaves room for thinned keys
 
 
-def pushed_apart(agents: Agents, step: Array, first: Array, second: Array, mobility: Array) -> Array:
+def pushed_apart(agents: Agents, step: Array, pairs: Pairs, mobility: Array) -> Array:
     """Steps after which no pair is within its skin, as far as a few passes and the agents' speeds allow."""
-    wanted = (agents.radius[first] + agents.radius[second]) * (1 + SKIN)
-    share = mobility[first] / (mobility[first] + mobility[second])
+    wanted = pairs.span * (1 + SKIN)
     longest = np.maximum(1.03 * agents.pace * agents.dt, norms(step))
     for _ in range(PASSES):
-        offset = offsets(agents, agents.position + step, first, second)
+        offset = pairs.offsets(agents.position + step)
         distance = norms(offset)
         close = np.flatnonzero(distance < 0.999 * wanted)
         if not len(close):
             break
-        offset, distance = offset[close], distance[close]
+        first, second, offset, distance = pairs.first[close], pairs.second[close], offset[close], distance[close]
         offset[distance == 0] = (1e-9, 0, 0)  # copies that were never moved
         push = offset * ((wanted[close] - distance) / np.maximum(distance, 1e-9))[:, None]
-        pushes = np.concatenate([push * -share[close, None], push * (1 - share[close, None])])
-        step = step + summed(np.concatenate([first[close], second[close]]), pushes, agents.count) * agents.axes
-        step *= np.minimum(1, longest / np.maximum(norms(step), 1e-30))[:, None]
+        share = (mobility[first] / (mobility[first] + mobility[second]))[:, None]
+        pushes = np.concatenate([push * -share, push * (1 - share)])
+        step = capped(step + summed(np.concatenate([first, second]), pushes, agents.count) * agents.axes, longest)
     return step
 
 
-def to_hold_back(agents: Agents, start: Array, first: Array, second: Array) -> Array:
+def to_hold_back(agents: Agents, start: Array, pairs: Pairs) -> Array:
     """The agents that must stay where they were, for no pair to overlap at any moment of the frame."""
-    limit = (agents.radius[first] + agents.radius[second]) * LIMIT
-    before = offsets(agents, start, first, second)
+    limit, before = pairs.span * LIMIT, pairs.offsets(start)
+    was_apart = norms(before) >= limit  # a pair that began in overlap is left to work itself loose
     held, end = np.zeros(agents.count, bool), agents.position
     while True:
-        change = offsets(agents, end, first, second) - before
-        moment = np.clip(-dots(before, change) / np.maximum(dots(change, change), 1e-30), 0, 1)
-        # A pair that began in overlap is left to work itself loose.
-        is_bad = (norms(before + change * moment[:, None]) < limit) & (norms(before) >= limit)
+        change = pairs.offsets(end) - before
+        moment = (-dots(before, change) / np.maximum(dots(change, change), TINY)).clip(0, 1)
+        is_bad = (norms(before + change * moment[:, None]) < limit) & was_apart
         if not is_bad.any():
             return np.flatnonzero(held)
-        held[first[is_bad]] = held[second[is_bad]] = True
+        held[pairs.first[is_bad]] = held[pairs.second[is_bad]] = True
         end = np.where(held[:, None], start, agents.position)

@@ -10,9 +10,10 @@ from ...collision.capsule import GRAZE, Capsule
 from ...collision.scenery import Array
 from ...collision.terrain import Foothold
 from ..easing import eased
-from ..polyline import norms, sampled, smoothed, stations, wrapped
+from ..polyline import sampled, smoothed, stations
 from ..routes.planner import Planner
 from ..shot import AgentSpec, at
+from ..vectors import norms, wrapped
 from .state import Agents
 
 LEAD = 8.0  # radii by which a detour starts early and ends late

@@ -8,7 +8,8 @@ from __future__ import annotations
 import numpy as np
 
 from ...collision.scenery import Array
-from ..polyline import dots, norms, sampled, stations, units
+from ..polyline import sampled, stations
+from ..vectors import dots, norms, picked, units
 
 
 class Tracks:
@@ -36,18 +37,19 @@ class Tracks:
             slopes = (
                 np.diff(points, axis=0, append=points[-1:]) / np.maximum(np.diff(along, append=np.inf), 1e-12)[:, None]
             )
-            self._table = points, slopes, along, offsets
+            self._table = np.asfortranarray(points), np.asfortranarray(slopes), along, offsets
         points, slopes, along, offsets = self._table
         at = offsets + np.minimum(self.progress + distance, self.length)
         row = np.searchsorted(along, at, "right") - 1
-        return points.take(row, axis=0) + slopes.take(row, axis=0) * (at - along.take(row))[:, None]
+        return picked(points, row) + picked(slopes, row) * (at - along[row])[:, None]
 
     def advance(self, position: Array, look: Array) -> None:
         """Move each mark up to its agent. Going by the chord lets the mark round a corner that the agent cuts."""
         here = self.ahead(0.0)
         tangent = units((self.ahead(look) - here) * self._axes)
-        self.offset = norms((position - here) * self._axes)
-        self.progress = np.minimum(self.progress + np.clip(dots(position - here, tangent), 0, look), self.length)
+        offset = (position - here) * self._axes
+        self.offset = norms(offset)
+        self.progress = np.minimum(self.progress + dots(offset, tangent).clip(0, look), self.length)
 
     def rest_of(self, index: int) -> Array:
         line, along, progress = self.lines[index], self._stations[index], self.progress[index : index + 1]

@@ -8,8 +8,9 @@ import numpy as np
 
 from ...collision.chassis import Pose
 from ...collision.scenery import Array
-from ..polyline import norms, resampled, smoothed, stations
+from ..polyline import resampled, smoothed, stations
 from ..shot import CarSpec
+from ..vectors import norms
 
 SPACING = 0.15  # wheelbases between a leg's points
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...collision.chassis import Pose
 from ...collision.scenery import Array
-from ..polyline import units
+from ..vectors import units
 from .roadway import Roadway
 
 EVERY = 3  # of the line's points, one is a station

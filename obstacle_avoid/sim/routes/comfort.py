@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ...collision.capsule import Capsule, Spot
 from ...collision.scenery import Point
@@ -33,8 +33,12 @@ class Comfort:
             push /= 3
         return settled
 
-    def no_worse_than(self, places: Sequence[tuple[Point, float]]) -> Callable[[Spot], bool]:
-        """A test for the spots of a short cut past some places, each given with its ease."""
+    def glimpses(self, start: Point, end: Point, ease: float) -> bool:
+        """A quick look along either side of a short cut, which spares most of the casts that would fail."""
+        return self.body.glimpses(start, end, self.body.radius + LENIENCE * ease)
+
+    def sees(self, start: Spot, end: Spot, places: Sequence[tuple[Point, float]]) -> bool:
+        """Whether a short cut is free, and no tighter than the places that it cuts out, each given with its ease."""
         tight = [(point, ease) for point, ease in places if ease < self.distance]
 
         def fits(spot: Spot) -> bool:
@@ -44,4 +48,4 @@ class Comfort:
                 for point, own in tight
             )
 
-        return fits
+        return self.body.cast_to(start, end.foot, fits) is not None

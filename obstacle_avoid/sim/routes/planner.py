@@ -13,11 +13,12 @@ from ...collision.terrain import Foothold
 from ..polyline import resampled
 from .comfort import Comfort
 from .lattice import Lattice, Node
+from .pulling import pulled
 from .search import Search, meet, nearest_to, toward_box
 
 COARSE = 5  # a first try uses cells this much larger, and is kept if it is nearly straight
 CROWD = 100  # so many agents with one goal cover much ground, and get cells twice that size
-NEARLY_STRAIGHT = 1.13
+NEARLY_STRAIGHT, ZIGZAG = 1.12, 1.4  # its most length against the straight line, after pulling and before
 NEAR_ENOUGH = 3.0  # radii from a goal that cannot be stood on
 FIELDS_KEPT = 16
 PATH_SPACING = 1.5  # radii
@@ -139,16 +140,22 @@ class Planner:
         self, start: Spot, end: Spot, reach: float = math.inf, origins: list[Point] | None = None
     ) -> Array | None:
         here, there = start.foot[:3], end.foot[:3]
-        ends = [(spot.foot[:3], self.comfort.ease(spot)) for spot in (start, end)]
-        distance = math.dist(here, there)
-        if distance < 2 * reach and self.body.cast_to(start, end.foot, self.comfort.no_worse_than(ends)):
+        comfort, distance = self.comfort, math.dist(here, there)
+        if distance < 2 * reach and comfort.sees(start, end, [(here, comfort.ease(start)), (there, comfort.ease(end))]):
             return np.array([here, there])
-        coarse = self._coarsest if origins and len(origins) > CROWD else self._coarse
-        for lattice, limit in ((coarse, NEARLY_STRAIGHT * distance), (self._fine, math.inf)):
+
+        def search(lattice: Lattice, limit: float) -> list[Node] | None:
             outward = Search(lattice, lattice.node(start), toward_box(there, there))
-            if chain := meet(outward, self._field(lattice, end, origins or [here]), limit):
-                return self._pulled(chain, reach)
-        return None
+            return meet(outward, self._field(lattice, end, origins or [here]), limit)
+
+        if chain := search(self._coarsest if origins and len(origins) > CROWD else self._coarse, ZIGZAG * distance):
+            # What is left rough may be all that makes it too long.
+            for extent in sorted({reach, math.inf}):
+                points = pulled(chain, comfort, extent)
+                if sum(map(math.dist, points, points[1:])) <= NEARLY_STRAIGHT * distance:
+                    return np.array(points)
+        chain = search(self._fine, math.inf)
+        return np.array(pulled(chain, comfort, reach)) if chain else None
 
     def _field(self, lattice: Lattice, end: Spot, origins: list[Point]) -> Search:
         field = self._fields.pop((lattice, end.foot), None)
@@ -167,22 +174,4 @@ class Planner:
         lattice = self._fine
         chain = nearest_to(Search(lattice, lattice.node(start), toward_box(goal, goal)), goal)
         self._instead[goal] = chain[-1].spot
-        return self._pulled(chain, math.inf)
-
-    def _pulled(self, chain: list[Node], reach: float) -> Array:
-        """Cut out every node that can be seen past without a loss of comfort."""
-
-        def sees(first: int, last: int) -> bool:
-            fits = self.comfort.no_worse_than([(node.point, node.ease) for node in chain[first : last + 1]])
-            return self.body.cast_to(chain[first].spot, chain[last].spot.foot, fits) is not None
-
-        kept, anchor, end = [chain[0].point], 0, len(chain) - 1
-        while anchor < end and reach > 0:
-            horizon = next((i for i in range(anchor + 1, end) if math.dist(kept[-1], chain[i].point) > reach), end)
-            seen, unseen, guess = anchor + 1, horizon + 1, horizon
-            while unseen - seen > 1:
-                seen, unseen = (guess, unseen) if sees(anchor, guess) else (seen, guess)
-                guess = (seen + unseen) // 2
-            reach -= math.dist(kept[-1], chain[seen].point)
-            kept.append(chain[anchor := seen].point)
-        return np.array(kept + [node.point for node in chain[anchor + 1 :]])
+        return np.array(pulled(chain, self.comfort))

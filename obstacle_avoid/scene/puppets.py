@@ -1,0 +1,92 @@
+"""From the agents' motion to their objects' channels, for many agents at one go."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ..collision.scenery import Array
+from ..sim.motion import AgentMotion
+from .channels import ANGLE_TOLERANCE, Channel, Mount, Performance, rows, turns_about
+
+TROUPE_SIZE = 256  # bounds the memory that a long shot takes
+
+
+@dataclass(frozen=True)
+class AgentPuppet:
+    mount: Mount
+    yaw: Array  # a Series of the way that the unbaked object faces
+    offset: Array  # and one of the way from its feet to its origin
+    tolerance: float
+    upright: tuple[float, ...] | None  # the unbaked Euler angles or quaternion, if it can be in a Troupe
+
+    def performance(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> Performance:
+        yaw, offset = motion.yaw[frames, index], rows(self.offset, frames)
+        turn = yaw - rows(self.yaw, frames)
+        location = motion.position[frames, index] + origin + (turns_about(2, turn) @ offset[:, :, None])[:, :, 0]
+        banked = turns_about(2, yaw) @ turns_about(0, -motion.bank[frames, index]) @ turns_about(2, turn - yaw)
+        return Performance(self.mount.obj, self.mount.channels(location, banked, frames, self.tolerance))
+
+
+def upright_rotation(obj: Object) -> tuple[float, ...] | None:
+    """The rotation of an object whose channels are in world space, and take a turn about Z by simple arithmetic."""
+    if obj.parent or any(obj.delta_location[:]):
+        return None
+    if obj.rotation_mode in {"XYZ", "YXZ"} and not any(obj.delta_rotation_euler[:]):
+        return obj.rotation_euler[:]
+    if obj.rotation_mode == "QUATERNION" and not any(obj.delta_rotation_quaternion[1:]):
+        return obj.rotation_quaternion.normalized()[:]
+    return None
+
+
+class Troupe:
+    """Upright agents with one kind of rotation. Gives what each puppet would, many times faster."""
+
+    def __init__(self, puppets: dict[int, AgentPuppet]) -> None:
+        self._puppets, self._indices = puppets, np.array(list(puppets))
+        self._yaws = np.concatenate([puppet.yaw for puppet in puppets.values()])
+        self._offsets = np.concatenate([puppet.offset for puppet in puppets.values()])
+        self._rotations = np.array([puppet.upright for puppet in puppets.values()])
+
+    def performances(self, motion: AgentMotion, origin: Array, frames: slice) -> Iterator[tuple[int, Performance]]:
+        turn = motion.yaw[frames].T[self._indices] - self._yaws[:, None]
+        location = motion.position[frames].swapaxes(0, 1)[self._indices]
+        (x, y, z), cos, sin = self._offsets.T[:, :, None], np.cos(turn), np.sin(turn)
+        for axis, offset in enumerate((x * cos - y * sin, x * sin + y * cos, z)):
+            location[:, :, axis] += offset + origin[axis]
+        path, rotation, tolerance = self._turned(turn)
+        for (index, puppet), places, turns in zip(self._puppets.items(), location, rotation):
+            channels = [Channel("location", places, puppet.tolerance), Channel(path, turns, tolerance)]
+            yield index, Performance(puppet.mount.obj, channels)
+
+    def _turned(self, turn: Array) -> Channel:
+        """By agent, then frame."""
+        unbaked = self._rotations[:, None]
+        if unbaked.shape[2] == 3:
+            angles = np.repeat(unbaked, turn.shape[1], axis=1)
+            angles[:, :, 2] += turn
+            return Channel("rotation_euler", angles, ANGLE_TOLERANCE)
+        half, reversed_ = turn[:, :, None] / 2, unbaked[:, :, ::-1] * (-1, -1, 1, 1)  # after half a revolution
+        return Channel("rotation_quaternion", np.cos(half) * unbaked + np.sin(half) * reversed_, ANGLE_TOLERANCE / 2)
+
+
+class Company:
+    """All the agents' puppets."""
+
+    def __init__(self, puppets: list[AgentPuppet]) -> None:
+        self.puppets = puppets
+        self._soloists = [(index, puppet) for index, puppet in enumerate(puppets) if puppet.upright is None]
+        self._troupes = []
+        for width in (3, 4):
+            alike = [(index, puppet) for index, puppet in enumerate(puppets) if len(puppet.upright or ()) == width]
+            self._troupes += [Troupe(dict(alike[i : i + TROUPE_SIZE])) for i in range(0, len(alike), TROUPE_SIZE)]
+
+    def performances(self, motion: AgentMotion, origin: Array, frames: slice) -> Iterator[tuple[int, Performance]]:
+        """Each with its agent's index."""
+        for troupe in self._troupes:
+            yield from troupe.performances(motion, origin, frames)
+        for index, puppet in self._soloists:
+            yield index, puppet.performance(motion, index, origin, frames)

@@ -1,0 +1,60 @@
+"""Arithmetic on many vectors at once. The last axis holds x, y and z.
+
+A crowd's arrays are column-major. NumPy's inner loop then runs over the agents and not over three components, which is
+several times faster. Arithmetic keeps that order, but indexing and stacking lose it, so they go through here.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..collision.scenery import Array
+
+TINY = 1e-30  # keeps a division by nothing finite
+
+
+def zero_vectors(count: int) -> Array:
+    return np.zeros((count, 3), order="F")
+
+
+def from_columns(*columns: Array) -> Array:
+    return np.array([column.T for column in columns]).T
+
+
+def picked(vectors: Array, indices: Array) -> Array:
+    """As `vectors[indices]`."""
+    return vectors.T.take(indices.T, axis=-1).T
+
+
+def summed(indices: Array, vectors: Array, count: int) -> Array:
+    """The sum of the vectors for each index up to `count`."""
+    return from_columns(*(np.bincount(indices, column, count) for column in vectors.T))
+
+
+def dots(a: Array, b: Array) -> Array:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def norms(vectors: Array) -> Array:
+    return np.sqrt(dots(vectors, vectors))
+
+
+def units(vectors: Array) -> Array:
+    """Unit vectors, with zero for zero."""
+    return vectors / np.maximum(norms(vectors), TINY)[..., None]
+
+
+def capped(vectors: Array, limits: Array) -> Array:
+    """Each vector, shortened to its limit if it is longer."""
+    return vectors * np.minimum(limits / np.maximum(norms(vectors), TINY), 1)[..., None]
+
+
+def leftward(vectors: Array) -> Array:
+    """The level part of each vector, turned a quarter to the left."""
+    return from_columns(-vectors[:, 1], vectors[:, 0], np.zeros_like(vectors[:, 0]))
+
+
+def wrapped(angles: Array) -> Array:
+    return angles - math.tau * np.rint(angles / math.tau)
