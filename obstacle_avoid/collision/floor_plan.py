@@ -6,10 +6,12 @@ ramps are among them, so the floor is level, unbroken and clear as far as the ne
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from .rims import WIDTH_PER_LENGTH, position_keys
-from .scenery import Array
+from .scenery import Array, Point
 from .surface import Surface
 from .terrain import Terrain
 
@@ -18,14 +20,15 @@ FLATNESS = 1e-4  # of the height, by which a floor may be off its level
 
 class FloorPlan:
     def __init__(self, terrain: Terrain, level: float, knee: float, height: float) -> None:
-        self.level, self.tolerance = level, FLATNESS * height
+        tolerance = FLATNESS * height
+        self.lowest, self.highest = level - tolerance, level + tolerance
         shadows, are_walls = [], []
         for surface in terrain.surfaces:
             heights = surface.vertices[:, 2][surface.triangles.T] - level
             bottom, top = heights.min(axis=0), heights.max(axis=0)
-            is_listed = (top > -2 * self.tolerance) & (bottom < height)
+            is_listed = (top > -2 * tolerance) & (bottom < height)
             if surface is terrain.floors:
-                is_listed &= np.maximum(top, -bottom) > self.tolerance
+                is_listed &= np.maximum(top, -bottom) > tolerance
             faces = np.flatnonzero(is_listed)
             shadows.append(surface.corners(faces) * np.array([1, 1, 0], "f4"))
             are_walls.append((bottom[faces] < knee) & (top[faces] > knee) & (surface is not terrain.floors))
@@ -33,10 +36,25 @@ class FloorPlan:
         self._is_wall = is_wall.tolist()
         self._nearest = Surface(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3), is_wall).nearest
 
-    def nearest_wall(self, x: float, y: float) -> tuple[float, float, float] | None:
-        """Its place and distance, unless something else is nearer, such as a kerb, a ledge or a beam."""
+    def nearest_wall(self, x: float, y: float) -> tuple[Point, float] | None:
+        """The way from it and its distance, unless something else is nearer, such as a kerb, a ledge or a beam."""
         point, _, face, distance = self._nearest((x, y, 0.0))
-        return (point.x, point.y, distance) if face is not None and self._is_wall[face] else None
+        if not (distance and self._is_wall[face]):
+            return None
+        return ((x - point.x) / distance, (y - point.y) / distance, 0.0), distance
+
+    def is_clear(self, start: Point, end: Point, radius: float) -> bool:
+        """Whether a disc can slide from one place to another with a little to spare."""
+        (x, y, _), dx, dy = start, end[0] - start[0], end[1] - start[1]
+        length, nearest, share = math.hypot(dx, dy), self._nearest, 0.0
+        while share < 1:
+            room = nearest((x + dx * share, y + dy * share, 0.0), math.hypot(length * (1 - share), 1.1 * radius))[3]
+            if room is None:
+                break
+            if room < 1.03 * radius or not length:
+                return False
+            share += math.sqrt(room * room - radius * radius) / length
+        return True
 
 
 def findable(shadows: Array, is_wall: Array) -> tuple[Array, Array]:

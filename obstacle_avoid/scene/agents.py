@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.capsule import SKIN
+from ..collision.body import SKIN
 from ..collision.scenery import Array
 from ..collision.terrain import Terrain
 from ..sim.shot import AgentSpec

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+from array import array
 from typing import Any
-
-import numpy as np
 
 from ..collision.scenery import Array
 from .meshes import column
@@ -20,11 +19,12 @@ KEY_ATTRIBUTES = [
 
 
 def write_linear(curve: Any, frames_and_values: Array) -> None:
-    """Fill an empty curve from a flat array of frame, value, frame, value."""
+    """Fill a curve from a flat array of frame, value, frame, value. It may hold some linear keys already."""
     count, keys = len(frames_and_values) // 2, curve.keyframe_points
-    keys.add(count)
+    if missing := count - len(keys):
+        keys.add(missing)
+        keys.foreach_set("interpolation", array("i", [LINEAR]) * count)
     keys.foreach_set("co", frames_and_values)
-    keys.foreach_set("interpolation", np.full(count, LINEAR, "i4"))
     curve.update()
 
 

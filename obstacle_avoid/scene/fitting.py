@@ -51,13 +51,12 @@ def figure_of(obj: Object, points: Array, matrix: Array, metre: float) -> Figure
         return Figure(
             origin, radius, PERSON_HEIGHT * metre if settings_of(obj).movement == "WALK" else 2 * radius, False
         )
-    low, high = points.min(axis=0), points.max(axis=0)
+    (left, front, bottom), (right, back, top) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
     # An origin near the middle is where the artist meant the model to turn. Any other would make it swing.
-    middle = (low + high) / 2
-    feet = origin.copy() if math.dist(middle[:2], origin[:2]) <= 0.2 * math.dist(low[:2], high[:2]) else middle
-    feet[2], height = low[2], float(high[2] - low[2])
-    radius = float(np.hypot(points[:, 0] - feet[0], points[:, 1] - feet[1]).max())
-    return Figure(feet, max(radius, 0.08 * height), height)
+    middle, pivot = ((left + right) / 2, (front + back) / 2), origin[:2].tolist()
+    x, y = pivot if math.dist(middle, pivot) <= 0.2 * math.hypot(right - left, back - front) else middle
+    radius = float(np.hypot(points[:, 0] - x, points[:, 1] - y).max())
+    return Figure(np.array([x, y, bottom]), max(radius, 0.08 * (top - bottom)), top - bottom)
 
 
 def agent_defaults(settings: Any, figure: Figure) -> dict[str, float]:

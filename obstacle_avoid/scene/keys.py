@@ -65,7 +65,7 @@ class TakeWriter:
         return (keys[start:end] for start, end in zip([0, *ends], ends))
 
     def _action_for(self, obj: Object, layout: Layout) -> tuple[Action, int]:
-        """An action that ends with an empty curve for each component of the layout, and its slot."""
+        """An action that ends with a curve of one key for each component of the layout, and its slot."""
         own, slot = user_animation(obj)
         if own:
             action, slot = prepared(self._kept(own.copy()), slot, layout)
@@ -104,5 +104,5 @@ def prepared(action: Action, slot: int, layout: Layout) -> tuple[Action, int]:
         curves.remove(curve)
     for path, width in layout:
         for index in range(width):
-            curves.new(path, index=index)
+            fcurves.write_linear(curves.new(path, index=index), np.zeros(2, "f4"))
     return action, slot

@@ -12,7 +12,8 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
-from ..collision.capsule import UP, Capsule, Spot
+from ..collision.body import UP, Spot
+from ..collision.capsule import Capsule
 from ..collision.scenery import Array
 from ..errors import SetupError
 from ..sim.shot import ActorSpec, AgentSpec, CarSpec, Shot

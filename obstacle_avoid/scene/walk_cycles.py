@@ -136,7 +136,7 @@ class WalkReader:
             )
         steps = np.ones(len(next(iter(walk.poses.values()))) - 1) if steps is None else steps * scale
         covered = np.concatenate([[0], np.cumsum(steps)]) * (settings.stride / steps.sum() if settings.stride else 1)
-        pace = max(float(spec.speed.max()), 1e-9)
+        pace = max(spec.top_speed, 1e-9)
         return Walk(armature, walk, idle[0] if idle else None, covered, spec.seed / 2**32, pace, self.fps)
 
 

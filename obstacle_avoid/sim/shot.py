@@ -7,6 +7,7 @@ or a single row if it never changes.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -50,6 +51,10 @@ class ActorSpec:
     wall_distance: float
     priority: int
     seed: int
+
+    @cached_property
+    def top_speed(self) -> float:
+        return float(self.speed.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,4 +117,4 @@ class Shot:
 
     def range_of(self, actor: ActorSpec) -> float:
         """The farthest that an actor can get in this shot."""
-        return float(actor.speed.max()) * self.frame_count / self.fps
+        return actor.top_speed * self.frame_count / self.fps

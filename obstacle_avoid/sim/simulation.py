@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
-from ..collision.capsule import FAR
+from ..collision.body import FAR
 from ..collision.scenery import Array
 from .agents.flock import Flock
 from .cars.car import Car
@@ -44,7 +45,8 @@ class Simulation:
     def outcomes(self) -> dict[str, Outcome]:
         results, done = {}, slice(self.frame + 1)
         if self.flock:
-            distances = norms(np.diff(self.motion.agents.position[done], axis=0)).sum(axis=0).tolist()
+            strides = (norms(after - before) for before, after in pairwise(self.motion.agents.position[done]))
+            distances = sum(strides, np.zeros(len(self.shot.agents))).tolist()
             clearances = self.flock.guard.least_clearance.tolist()
             for index, spec in enumerate(self.shot.agents):
                 clearance = clearances[index] if clearances[index] < FAR / 2 else math.inf

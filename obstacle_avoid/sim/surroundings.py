@@ -44,7 +44,7 @@ class Surroundings:
         """Between its thoughts, a car needs only what it could touch."""
         speed, size = abs(car.velocity), car.spec.footprint
         is_thinking = car.thinks_on(frame)
-        sight = 2 * size.length + max(WATCH_TIME * float(car.spec.speed.max()), speed**2 / car.spec.braking)
+        sight = 2 * size.length + max(WATCH_TIME * car.spec.top_speed, speed**2 / car.spec.braking)
         watch = sight if is_thinking else size.length + speed / self.shot.fps
         here, hazards = np.array(car.pose[:3]), list[Hazard]()
         soon = frame + np.linspace(0, 2 * WATCH_TIME * self.shot.fps, 8).astype(int)

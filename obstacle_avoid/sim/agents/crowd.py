@@ -77,10 +77,10 @@ class Crowd:
             cost[row] = self._cost_with_hazards(index, options[row], cost[row], intent.to_stop[index], near, frame)
         self._chosen[active] = change[np.arange(len(active)), cost.argmin(axis=1)]
 
-    def adjusted(self, wish: Array) -> Array:
+    def adjusted(self, wish: Array, elapsed: float) -> Array:
         """The wish, eased toward the last choice."""
         agents = self.agents
-        self._detour += (self._chosen - self._detour) * eased(agents.dt, CHOICE_LAG)
+        self._detour += (self._chosen - self._detour) * eased(elapsed, CHOICE_LAG)
         self._detour *= (norms(self._detour) >= 2e-3 * agents.pace)[:, None]
         return capped(wish + self._detour, np.maximum(np.maximum(agents.top_speed, agents.pace / 2), norms(wish)))
 
@@ -102,11 +102,11 @@ class Crowd:
         return WALL_COST * np.maximum(inward - np.maximum(inward[:, :1], 0), 0)
 
     def _cost_of_others(self, met: Encounters, options: Array, intent: Intent) -> Array:
-        stalled, is_standing = intent.stalled[met.active, None], ~intent.wish.any(axis=1)[met.others]
+        stalled, is_standing = intent.stalled[met.active, None], ~intent.wish.any(axis=1)[met.other]
         cost = met.danger(options) * COLLISION_COST / (1 + stalled)  # impatience loosens a jam
 
         # A queue may wait, but those who meet in the open keep right and keep going, as on a roundabout.
-        bearings = picked(intent.bearing, met.active)[:, None], picked(intent.bearing, met.others)
+        bearings = picked(intent.bearing, met.me), picked(intent.bearing, met.other)
         is_opposed = (dots(*bearings) < -0.1) & ~is_standing
         openness = np.clip(self.guard.side() / (2 * self.agents.radius), 0, 1)[met.active, None]
         cost += met.with_any(is_opposed) * openness * (KEEP_GOING * self._slowness + KEEP_RIGHT * self._leftward)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
-from ...collision.capsule import Capsule, Spot
+from ...collision.body import Spot
+from ...collision.capsule import Capsule
 from ...collision.scenery import Array, Point
 from ..easing import clamp, eased
 from ..vectors import dots, units, zero_vectors
@@ -93,8 +94,8 @@ class Deflector:
                     nearness = clamp(1.7 * (1 - found.distance / distance), 0, 1)
                     self._wanted[index] = (found.heading - ahead) * nearness
 
-    def ease(self) -> None:
-        self._bend += (self._wanted - self._bend) * eased(self.agents.dt, HEADING_LAG)
+    def ease(self, elapsed: float) -> None:
+        self._bend += (self._wanted - self._bend) * eased(elapsed, HEADING_LAG)
 
     def bent(self, heading: Array) -> Array:
         return units(heading + self._bend)

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ...collision.capsule import SKIN
+from ...collision.body import SKIN
 from ...collision.scenery import Array
 from ..hazards import Hazard, gap_to_axis
 from .state import Agents

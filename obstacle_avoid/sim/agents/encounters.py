@@ -16,10 +16,7 @@ RECIPROCITY = 1.4  # how much more a change is expected to achieve when the othe
 
 
 class Encounters:
-    """`active` lists the agents that must choose. Each has a row of `others`: the few that it minds.
-
-    A row may have places to spare, which `is_minded` leaves out.
-    """
+    """`active` lists the agents that must choose, and (`me`, `other`) the few others that each of them minds."""
 
     def __init__(self, agents: Agents, neighbours: Neighbours, wish: Array, to_stop: Array, also: list[int]) -> None:
         """`also` must choose whether they meet anyone or not."""
@@ -41,40 +38,45 @@ class Encounters:
 
         is_active = np.zeros(agents.count, bool)
         is_active[me[is_threat]] = is_active[also] = True
-        self.active = np.flatnonzero(is_active)
         is_level = np.abs(offset[:, 2]) < span + agents.flies[me] * speed * HORIZON
         listed = np.flatnonzero(is_active[me] & minds & is_level)
-        delay = distance[listed] / (1 + is_threat[listed])
-        table, self.is_minded = most_urgent(self.active, me[listed], delay)
-        table = listed[table]
-        self.others, self._offset, self._span = other[table], picked(offset, table), span[table]
+        listed = listed[most_urgent(me[listed], distance[listed] / (1 + is_threat[listed]))]
+        self.active, self.me, self.other = np.flatnonzero(is_active), me[listed], other[listed]
+        self._offset, self._span = picked(offset, listed), span[listed, None]
+        self._row = np.searchsorted(self.active, self.me)
 
-    def with_any(self, by_other: Array) -> Array:
-        """Whether a mask holds for any that each active agent minds, as a column."""
-        return (by_other & self.is_minded).any(axis=1, keepdims=True)
+    def with_any(self, by_pair: Array) -> Array:
+        """Whether a mask holds for any of each active agent's pairs, as a column."""
+        return np.bincount(self._row, by_pair, len(self.active))[:, None] > 0
 
     def danger(self, options: Array) -> Array:
         """By active agent and option: about the inverse of the time to collision, and nothing beyond the horizon."""
-        mine, theirs = picked(self._velocity, self.active)[:, None], picked(self._velocity, self.others)
-        shares = (self._priority[self.active, None] == self._priority[self.others]) & theirs.any(axis=2)
-        gain = (1 + np.float32(RECIPROCITY - 1) * shares)[:, :, None]
-        # Each closing velocity is gain * (option + drift). Left unsummed, it spares an array of vectors.
-        drift, offset = (mine - theirs) / gain - mine, self._offset * gain * self.is_minded[:, :, None]
-        option, span_squared = options[:, None], self._span[:, :, None] ** 2
-        toward = dots(option, offset[:, :, None]) + dots(drift, offset)[:, :, None]
-        square = dots(option, 2 * drift[:, :, None]) + dots(option, option) + dots(drift, drift)[:, :, None]
-        excess = np.maximum(dots(self._offset, self._offset)[:, :, None] - span_squared, 0)
-        root = toward**2 - square * (gain**2 * excess)
+        mine, theirs, offset = picked(self._velocity, self.me), picked(self._velocity, self.other), self._offset
+        shares = (self._priority[self.me] == self._priority[self.other]) & theirs.any(axis=1)
+        gain = 1 + np.float32(RECIPROCITY - 1) * shares[:, None]
+        closing = picked(options, self._row)
+        closing *= gain[:, None]
+        closing += (mine * (1 - gain) - theirs)[:, None]
+        toward = dots(closing, offset[:, None])
+        excess = np.maximum(dots(offset, offset)[:, None] - self._span**2, 0)
+        root = toward**2 - dots(closing, closing) * excess
         # The gap is never taken as nothing, so that nudging costs less than barging.
-        inverse = (toward + np.sqrt(np.abs(root))) / (excess + span_squared / 2)
-        worst = (inverse * (np.minimum(toward, root) > 0)).max(axis=1, initial=0)
+        inverse = (toward + np.sqrt(np.abs(root))) / (excess + self._span**2 / 2)
+        worst = self._worst(inverse * (np.minimum(toward, root) > 0))
         limit = 1 / (self._horizon[self.active, None] + 0.3)
         return (worst - 0.6 * limit) * (worst > limit)
 
+    def _worst(self, by_pair: Array) -> Array:
+        """The greatest row of each active agent's pairs."""
+        result = np.zeros((len(self.active), by_pair.shape[1]), "f4", order="F")
+        if len(starts := np.flatnonzero(np.diff(self.me, prepend=-1))):
+            result[self._row[starts]] = np.maximum.reduceat(by_pair, starts)
+        return result
 
-def most_urgent(owners: Array, owned_by: Array, delay: Array) -> tuple[Array, Array]:
-    """A row for each owner, of the indices of its items with the least delay; and which places are filled."""
-    order = np.argsort(owned_by + delay / (delay.max(initial=0) * 1.01 + TINY))
-    first, last = np.searchsorted(owned_by[order], (owners, owners + 1))
-    places = (first + np.arange(min(MAX_NEIGHBOURS, len(order)))[:, None]).T
-    return order[np.minimum(places, len(order) - 1)], places < last[:, None]
+
+def most_urgent(owners: Array, delay: Array) -> Array:
+    """The rows with the least delay, up to MAX_NEIGHBOURS for each owner, sorted by owner."""
+    order = np.argsort(owners + delay / (delay.max(initial=0) * 1.01 + TINY))
+    owners, is_kept = owners[order], np.ones(len(order), bool)
+    is_kept[MAX_NEIGHBOURS:] = owners[MAX_NEIGHBOURS:] != owners[:-MAX_NEIGHBOURS]
+    return order[is_kept]

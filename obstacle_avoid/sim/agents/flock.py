@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...collision.capsule import SKIN
+from ...collision.body import SKIN
 from ...collision.scenery import Array
-from ..easing import frames_per_thought
+from ..easing import frames_per_steer, frames_per_thought
 from ..hazards import Hazard, frozen
 from ..motion import AgentMotion
 from ..shot import Shot
-from ..vectors import norms
+from ..vectors import norms, zero_vectors
 from . import locomotion, spacing
 from .crowd import Crowd, Intent
 from .deflection import Deflector
@@ -40,6 +40,10 @@ class Flock:
         self.crowd = Crowd(agents, self.guard, self.neighbours, self.dodger)
         self.right_of_way = RightOfWay(agents)
         self._settled: set[int] = set()
+        # Those who follow their keys must be on time on every frame, and the others must start on theirs.
+        self._steer_period = 1 if self.timing.indices else frames_per_steer(shot.fps)
+        self._start_frames = {spec.start_frame for spec in shot.agents}
+        self._wish, self._steered_on = zero_vectors(agents.count), frame - self._steer_period
         for index, body in enumerate(agents.bodies):
             spot = self.guard.spot(index)
             if spot.gap < -1.5 * SKIN * body.radius:
@@ -47,11 +51,11 @@ class Flock:
 
     def step(self, frame: int, hazards: list[Hazard]) -> None:
         """Go from `frame` to the next."""
-        self.agents.read_keyed_speeds(frame)
         hazards = self._still_moving(hazards, frame)
-        speed = self.guide.steer(frame)
-        wish = self._avoid(speed, frame, hazards)
-        self._guard(self._move(wish), frame, hazards)
+        thinks = (frame - self._first) % self._period == 0
+        if thinks or frame - self._steered_on >= self._steer_period or frame in self._start_frames:
+            self._steer(frame, hazards, thinks)
+        self._guard(self._move(self._wish), frame, hazards)
         self.guard.ease_stairs()
         locomotion.bank(self.agents, self.shot.gravity, self.guard)
         self.timing.face(frame)
@@ -75,12 +79,16 @@ class Flock:
             self.guide.router.reconsider(frame, boxes[:, 0, 0].min(axis=0), boxes[:, 1, 0].max(axis=0))
         return [hazard for number, hazard in enumerate(hazards) if number not in self._settled]
 
-    def _avoid(self, speed: Array, frame: int, hazards: list[Hazard]) -> Array:
-        if (frame - self._first) % self._period == 0:
+    def _steer(self, frame: int, hazards: list[Hazard], thinks: bool) -> None:
+        """Guide and avoid."""
+        elapsed, self._steered_on = (frame - self._steered_on) * self.agents.dt, frame
+        self.agents.read_keyed_speeds(frame)
+        speed = self.guide.steer(frame)
+        if thinks:
             self._think(speed, frame, hazards)
-        self.deflector.ease()
-        wish = self.crowd.adjusted(self.right_of_way.wish(self._deflected(speed)))
-        return np.where(self.timing.is_on_time[:, None], wish, self.deflector.cushion(wish))
+        self.deflector.ease(elapsed)
+        wish = self.crowd.adjusted(self.right_of_way.wish(self._deflected(speed)), elapsed)
+        self._wish = np.where(self.timing.is_on_time[:, None], wish, self.deflector.cushion(wish))
 
     def _deflected(self, speed: Array) -> Array:
         return self.deflector.bent(self.guide.heading) * speed[:, None]
@@ -91,8 +99,9 @@ class Flock:
         without_route = np.flatnonzero(~guide.router.is_planned & (speed > 0))
         self.deflector.look(without_route, guide.heading, guide.remaining, guide.roams)
 
-        self.neighbours.update()
-        close, own = self.neighbours.close.both_ways(), self._deflected(speed)
+        own = self._deflected(speed)
+        self.neighbours.update(own)
+        close = self.neighbours.close.both_ways()
         right_of_way.update(frame, own, stalled, close.subset(~guide.gather(close)))
         guide.is_gathered &= ~right_of_way.is_yielding
 
@@ -102,7 +111,8 @@ class Flock:
     def _move(self, wish: Array) -> Array:
         agents, animated = self.agents, self.timing.indices
         allowed = locomotion.walkable(agents, wish, locomotion.turn(agents, wish))
-        allowed[animated] = wish[animated]  # keys may go sideways, and at any speed
+        if animated:
+            allowed[animated] = wish[animated]  # keys may go sideways, and at any speed
         step = locomotion.accelerated(agents, agents.velocity, allowed) * agents.dt
         self.timing.lift(step)
         return step

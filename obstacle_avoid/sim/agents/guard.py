@@ -6,10 +6,12 @@ A measured spot is a budget. Until the agent has used it up, or left the triangl
 from __future__ import annotations
 
 import math
+from itertools import chain
 
 import numpy as np
 
-from ...collision.capsule import FAR, FINE_STRIDE, GRAZE, SKIN, Capsule, Spot
+from ...collision.body import FAR, SKIN, Spot
+from ...collision.capsule import FINE_STRIDE, GRAZE, Capsule
 from ...collision.scenery import Array, Point
 from ...collision.terrain import LEVEL, NO_FACE, Foothold
 from ..easing import clamp, eased
@@ -33,9 +35,8 @@ class Guard:
         self._face[:] = np.nan
         # The anchor, gap and normal of the last wall that faced another way.
         self._other_wall = np.zeros((count, 7), order="F")
-        self._edges = np.zeros(
-            (count, 3, 3), order="F"
-        )  # lines (a, b, c) round the triangle underfoot, positive inside
+        # Lines (a, b, c) round the triangle underfoot, positive inside.
+        self._edges = np.zeros((count, 3, 3), order="F")
         self.sink = np.zeros(count)  # how far the shown height trails the ground on stairs
         self.least_clearance = np.full(count, FAR)
         self.place(np.arange(count), agents.position)
@@ -119,7 +120,8 @@ class Guard:
             return
         self._spots |= spots
         indices = np.fromiter(spots, int, len(spots))
-        rows = np.array([(*s.foot, *s.away, min(s.gap, s.room), s.side, s.wall, s.room) for s in spots.values()])
+        numbers = [s.foot + s.away + (min(s.gap, s.room), s.side, s.wall, s.room) for s in spots.values()]
+        rows = np.fromiter(chain.from_iterable(numbers), float).reshape(len(spots), -1)
         before, self._table[indices] = self._table[indices], rows
         self.agents.position[indices] = rows[:, :3]
         self.least_clearance = np.minimum(self.least_clearance, self._wall + SKIN * self.agents.radius)

@@ -58,7 +58,7 @@ class Guide:
         care = np.where((frame < self.router.careful_until) & (self.guard.room < 2 * agents.radius), CARE, 1)
         look *= care
         tracks.advance(agents.position, look)
-        beyond = np.maximum(tracks.length - tracks.progress - look, 0)
+        beyond = np.maximum(tracks.remaining() - look, 0)
         aim = tracks.ahead(look) + self.router.drift * (beyond == 0)[:, None]
         toward = (aim - agents.position) * agents.axes
         self.heading = np.where(self.roams[:, None], self.heading, units(toward))

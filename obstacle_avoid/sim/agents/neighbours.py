@@ -47,31 +47,33 @@ class Neighbours:
 
     def __init__(self, agents: Agents, interval: float) -> None:
         self.agents, self._updates = agents, 0
-        self._sight = 2 * agents.radius + max(SIGHT, 1.1 * REGROUP_EVERY * interval) * agents.pace
-        self._reach = 1.9 * agents.radius + 1.1 * interval * agents.pace
-        self._regroup()
-        self._measure()
+        travel = 1.1 * interval * agents.pace
+        self._reach = 1.9 * agents.radius + travel
+        self._always = self._reach + (REGROUP_EVERY - 1) * travel
+        self._at_most = np.maximum(2 * agents.radius + SIGHT * agents.pace, self._always)
 
-    def update(self) -> None:
-        self._updates += 1
+    def update(self, wish: Array) -> None:
         if self._updates % REGROUP_EVERY == 0:
-            self._regroup()
-        self._measure()
-
-    def _regroup(self) -> None:
-        self._pairs = pairs = Pairs(self.agents, *pairs_within(self.agents.position, self._sight))
-        self._closeness = self._reach[pairs.first] + self._reach[pairs.second]
-        self.in_sight = pairs.both_ways()
-
-    def _measure(self) -> None:
+            self._regroup(wish)
+        self._updates += 1
         offset = self._pairs.offsets(self.agents.position).astype("f4")  # enough for steering, and twice as fast
         distance = norms(offset)
         self.close = self._pairs.subset(distance < self._closeness)
         self.offset, self.distance = np.concatenate([offset, -offset]), np.concatenate([distance, distance])
 
+    def _regroup(self, wish: Array) -> None:
+        """Those who go the same way need to see each other only from near by, which leaves few pairs in a stream."""
+        agents = self.agents
+        first, second, distance = pairs_within(agents.position, self._at_most)
+        closing = sum(norms(picked(own, first) - picked(own, second)) for own in (wish, agents.velocity))
+        is_seen = distance < self._always[first] + self._always[second] + SIGHT / 2 * closing
+        self._pairs = pairs = Pairs(agents, first[is_seen], second[is_seen])
+        self._closeness = self._reach[pairs.first] + self._reach[pairs.second]
+        self.in_sight = pairs.both_ways()
 
-def pairs_within(points: Array, reach: Array) -> tuple[Array, Array]:
-    """Each pair, once, that is nearer in plan than the sum of its reaches."""
+
+def pairs_within(points: Array, reach: Array) -> tuple[Array, Array, Array]:
+    """Each pair, once, that is nearer in plan than the sum of its reaches, and its distance."""
     cells = np.floor((points[:, :2] - points[:, :2].min(axis=0)) / (2 * reach.max())).astype("i8") + 1
     width = cells[:, 1].max() + 2
     keys = cells[:, 0] * width + cells[:, 1]
@@ -83,5 +85,6 @@ def pairs_within(points: Array, reach: Array) -> tuple[Array, Array]:
     first = np.repeat(np.tile(rank, 2), counts)
     second = np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)
     x, y, reach = points[order, 0], points[order, 1], reach[order]
-    near = (x[first] - x[second]) ** 2 + (y[first] - y[second]) ** 2 < (reach[first] + reach[second]) ** 2
-    return order[first[near]], order[second[near]]
+    distance = np.sqrt((x[first] - x[second]) ** 2 + (y[first] - y[second]) ** 2)
+    near = np.flatnonzero(distance < reach[first] + reach[second])
+    return order[first[near]], order[second[near]], distance[near]

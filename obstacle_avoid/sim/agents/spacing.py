@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...collision.capsule import SKIN
+from ...collision.body import SKIN
 from ...collision.scenery import Array
 from ..vectors import TINY, capped, dots, norms, summed
 from .neighbours import Pairs

@@ -25,7 +25,7 @@ class Agents:
         self.banks = self.flies & [spec.goal.kind != "ANIMATION" for spec in self.specs]
         # Multiplies a vector to leave only what the agent can steer.
         self.axes = from_columns(np.ones(self.count), np.ones(self.count), self.flies)
-        self.pace = np.maximum([spec.speed.max() for spec in self.specs], 0.01 * self.radius)  # the scale of speeds
+        self.pace = np.maximum([spec.top_speed for spec in self.specs], 0.01 * self.radius)  # the scale of speeds
         self.top_speed = np.array([spec.speed[0] for spec in self.specs], float)
         self._keyed = [index for index, spec in enumerate(self.specs) if len(spec.speed) > 1]
 

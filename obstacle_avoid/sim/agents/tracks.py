@@ -9,48 +9,62 @@ import numpy as np
 
 from ...collision.scenery import Array
 from ..polyline import sampled, stations
-from ..vectors import dots, norms, picked, units
+from ..vectors import dots, norms, units
+
+
+class Table:
+    """All lines, one after another, each with its distances measured along the axes that its agent can steer."""
+
+    def __init__(self, lines: list[Array], axes: Array) -> None:
+        counts = np.array([len(line) for line in lines])
+        last = np.cumsum(counts) - 1
+        points = np.concatenate(lines)
+        steps = np.diff(points, axis=0, append=points[-1:])
+        steps[last] = 0
+        sizes = norms(steps * np.repeat(axes, counts, axis=0))
+        sizes[last] = 1  # a gap before the next line
+        self.along = np.concatenate([[0], np.cumsum(sizes[:-1])])
+        self.starts = self.along[last + 1 - counts]
+        self.lengths = self.along[last] - self.starts
+        self.rows = np.hstack([points, steps / np.maximum(sizes, 1e-12)[:, None]])  # a point, and the way on from it
 
 
 class Tracks:
     def __init__(self, axes: Array) -> None:
         count = len(axes)
         self._axes = axes
-        self.lines = [np.zeros((1, 3))] * count
-        self._stations = [np.zeros(1)] * count
-        self.progress, self.length = np.zeros(count), np.zeros(count)
+        self._lines = [np.zeros((1, 3))] * count
+        self._table: Table | None = None
+        self._progress = np.zeros(count)
         self.offset = np.zeros(count)  # from the mark to the agent
-        self._table: tuple[Array, Array, Array, Array] | None = None
+
+    @property
+    def table(self) -> Table:
+        self._table = self._table or Table(self._lines, self._axes)
+        return self._table
 
     def assign(self, index: int, points: Array) -> None:
-        self.lines[index] = points
-        self._stations[index] = stations(points * self._axes[index])
-        self.progress[index], self.length[index] = 0, self._stations[index][-1]
-        self._table = None
+        self._lines[index], self._progress[index], self._table = points, 0, None
+
+    def remaining(self) -> Array:
+        return self.table.lengths - self._progress
 
     def ahead(self, distance: Array | float) -> Array:
         """The point that lies `distance` further along each line, or the line's end."""
-        if self._table is None:
-            offsets = np.concatenate([[0], np.cumsum(self.length + 1)[:-1]])
-            along = np.concatenate(self._stations) + np.repeat(offsets, [len(line) for line in self.lines])
-            points = np.concatenate(self.lines)
-            slopes = (
-                np.diff(points, axis=0, append=points[-1:]) / np.maximum(np.diff(along, append=np.inf), 1e-12)[:, None]
-            )
-            self._table = np.asfortranarray(points), np.asfortranarray(slopes), along, offsets
-        points, slopes, along, offsets = self._table
-        at = offsets + np.minimum(self.progress + distance, self.length)
-        row = np.searchsorted(along, at, "right") - 1
-        return picked(points, row) + picked(slopes, row) * (at - along[row])[:, None]
+        table = self.table
+        at = table.starts + np.minimum(self._progress + distance, table.lengths)
+        index = np.searchsorted(table.along, at, "right") - 1
+        rows = np.asfortranarray(table.rows.take(index, axis=0))
+        return rows[:, :3] + rows[:, 3:] * (at - table.along[index])[:, None]
 
     def advance(self, position: Array, look: Array) -> None:
         """Move each mark up to its agent. Going by the chord lets the mark round a corner that the agent cuts."""
         here = self.ahead(0.0)
-        tangent = units((self.ahead(look) - here) * self._axes)
-        offset = (position - here) * self._axes
+        tangent, offset = units((self.ahead(look) - here) * self._axes), (position - here) * self._axes
         self.offset = norms(offset)
-        self.progress = np.minimum(self.progress + dots(offset, tangent).clip(0, look), self.length)
+        self._progress = np.minimum(self._progress + dots(offset, tangent).clip(0, look), self.table.lengths)
 
     def rest_of(self, index: int) -> Array:
-        line, along, progress = self.lines[index], self._stations[index], self.progress[index : index + 1]
+        line, progress = self._lines[index], self._progress[index : index + 1]
+        along = stations(line * self._axes[index])
         return np.concatenate([sampled(line, along, progress), line[along > progress]])

@@ -116,7 +116,7 @@ class Car:
             is_at_end and navigator.has_end,
             navigator.is_unreachable,
         )
-        is_waiting = top_speed <= 0.05 * self.spec.speed.max()
+        is_waiting = top_speed <= 0.05 * self.spec.top_speed
         self.progress.update(frame, np.array([navigator.total_remaining]), np.array([is_waiting]))
 
     def _avoid(self, thinks: bool, top_speed: float) -> tuple[float, float]:

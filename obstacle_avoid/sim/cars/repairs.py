@@ -45,7 +45,7 @@ class PathRepair:
         return True
 
     def _swerve(self) -> bool:
-        speed = min(float(self.spec.speed.max()), self._leg.speed_at(self._bad[0]))
+        speed = min(self.spec.top_speed, self._leg.speed_at(self._bad[0]))
         ease = max(SWERVE_TIME * speed, self.roadway.wheelbase)
         lead = round(SWERVE_LEAD * ease / self._spacing)
         count, first, last = self._window(lead, lead)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from ...collision.capsule import Capsule, Spot
+from ...collision.body import Spot
+from ...collision.capsule import Capsule
 from ...collision.scenery import Point
 
 WIDENING = 0.2  # how fast the wanted gap grows again, per length, after a tight place
@@ -35,10 +36,12 @@ class Comfort:
 
     def glimpses(self, start: Point, end: Point, ease: float) -> bool:
         """A quick look along either side of a short cut, which spares most of the casts that would fail."""
-        return self.body.glimpses(start, end, self.body.radius + LENIENCE * ease)
+        return self.body.glimpses(start, end, self.body.reach + LENIENCE * ease)
 
     def sees(self, start: Spot, end: Spot, places: Sequence[tuple[Point, float]]) -> bool:
         """Whether a short cut is free, and no tighter than the places that it cuts out, each given with its ease."""
+        if self.body.is_plainly_open(start.foot, end.foot, LENIENCE * self.distance):
+            return True
         tight = [(point, ease) for point, ease in places if ease < self.distance]
 
         def fits(spot: Spot) -> bool:

@@ -9,7 +9,8 @@ from __future__ import annotations
 import math
 from itertools import product
 
-from ...collision.capsule import GRAZE, Capsule, Spot
+from ...collision.body import Spot
+from ...collision.capsule import GRAZE, Capsule
 from ...collision.terrain import Foothold
 from ..easing import clamp
 from .comfort import Comfort
@@ -59,11 +60,13 @@ class Lattice:
         """Those that might be joined to it."""
         if node.nearby is None:
             stride, half = node.stride, node.stride // 2
-            i, j, k = ((index + half) // stride * stride for index in node.cell)
-            found = (
-                self._node_in((i + di * stride, j + dj * stride, k + dk * stride), node) for di, dj, dk in self._steps
-            )
-            node.nearby = [other for other in found if other and other is not node]
+            i, j, k = [(index + half) // stride * stride for index in node.cell]
+            node.nearby = [
+                other
+                for di, dj, dk in self._steps
+                if (other := self._node_in((i + di * stride, j + dj * stride, k + dk * stride), node))
+                and other is not node
+            ]
         return node.nearby
 
     def are_joined(self, a: Node, b: Node) -> bool:
@@ -72,7 +75,10 @@ class Lattice:
         ):
             return True
         if b not in a.links:
-            a.links[b] = b.links[a] = self.body.cast_to(a.spot, b.spot.foot) is not None
+            body, end = self.body, b.spot.foot
+            a.links[b] = b.links[a] = body.is_plainly_open(a.spot.foot, end, 0.0) or (
+                body.glimpses(a.point, b.point, 0.8 * body.radius) and body.cast_to(a.spot, end) is not None
+            )
         return a.links[b]
 
     def _node_in(self, cell: Cell, origin: Node) -> Node | None:

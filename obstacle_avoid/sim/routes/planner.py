@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.capsule import UP, Capsule, Spot
+from ...collision.body import UP, Spot
+from ...collision.capsule import Capsule
 from ...collision.scenery import Array, Point
 from ...collision.terrain import Foothold
 from ..polyline import resampled
@@ -145,8 +146,8 @@ class Planner:
             return np.array([here, there])
 
         def search(lattice: Lattice, limit: float) -> list[Node] | None:
-            outward = Search(lattice, lattice.node(start), toward_box(there, there))
-            return meet(outward, self._field(lattice, end, origins or [here]), limit)
+            root, field = lattice.node(start), self._field(lattice, end, origins or [here])
+            return field.joined_by(root) or meet(Search(lattice, root, toward_box(there, there)), field, limit)
 
         if chain := search(self._coarsest if origins and len(origins) > CROWD else self._coarse, ZIGZAG * distance):
             # What is left rough may be all that makes it too long.

@@ -56,9 +56,17 @@ class Search:
 
     def back_from(self, node: Node) -> list[Node]:
         chain = [node]
-        while chain[-1] in self._parent:
-            chain.append(self._parent[chain[-1]])
+        while parent := self._parent.get(chain[-1]):
+            chain.append(parent)
         return chain
+
+    def joined_by(self, start: Node) -> list[Node] | None:
+        """The nodes from `start` to the root, if the search has already come to one of its neighbours."""
+        costs, lattice = self.cost, self.lattice
+        known = [node for node in lattice.neighbours(start) if node in costs]
+        known.sort(key=lambda node: costs[node] + math.dist(start.point, node.point) * (start.toll + node.toll))
+        entry = next((node for node in known if lattice.are_joined(start, node)), None)
+        return [start, *self.back_from(entry)] if entry else None
 
 
 def toward_box(low: Point, high: Point) -> Callable[[Point], float]:

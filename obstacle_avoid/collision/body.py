@@ -1,0 +1,219 @@
+"""How much room an upright capsule has at a spot."""
+
+from __future__ import annotations
+
+import copy
+import math
+from typing import NamedTuple, Self
+
+from .floor_plan import FloorPlan
+from .scenery import Point
+from .surface import Surface
+from .terrain import LEVEL, NO_FACE, Foothold, Terrain
+
+# In radii. The skin pays for three errors: measuring, the chord between two fine strides, and thinned keys.
+SKIN = 0.08
+MEASURING_ERROR = SKIN / 4
+PLAN_GAP = 0.2  # a floor plan takes every wall for upright, so this near to one the real thing is measured
+LEDGE_STRIDE, LEDGE_STRIDES = 0.3, 6  # how a ledge is felt for
+LEDGE_SKIN = 0.25
+COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in range(8)]
+FAR = 1e9
+UP = (0.0, 0.0, 1.0)
+
+
+class Spot(NamedTuple):
+    """A place for the feet, and what is near it."""
+
+    foot: Foothold
+    gap: float  # the body can move this far before its skin touches anything
+    normal: Point  # away from the nearest thing
+    side: float  # the gap to the nearest wall or ledge, leaving out stairs and ceilings
+    away: Point  # away from that
+    room: float  # within this distance there is no wall, step or ledge
+    wall: float  # as `side`, leaving out ledges too
+
+
+class Body:
+    """A grounded body follows the floor. Any other goes where it is sent, and floors block it."""
+
+    def __init__(
+        self, terrain: Terrain, radius: float, height: float, step: float, grounded: bool, flies: bool
+    ) -> None:
+        self.terrain, self.radius, self.grounded, self.flies = terrain, radius, grounded, flies
+        self.reach = radius * (1 + SKIN)
+        self.step = max(step, 0.1 * radius)
+        self.height = max(height, 2 * radius)
+        # The lower cap rides above what can be stepped on.
+        self.low = radius if flies else self.reach + self.step
+        self.high = max(self.height - radius, self.low)
+        blocking = [(terrain.walls, self.low), (terrain.barriers, radius)]
+        if not grounded:
+            blocking.append((terrain.floors, self.low))
+        self._blocking = [(surface, low) for surface, low in blocking if surface]
+        self.floor_plans: list[FloorPlan] = []  # these only make measuring faster
+        self._added: Surface | None = None
+        # A ceiling is gentle, so it can only touch the upper cap this close to the crown.
+        self._crown_reach = self.reach * math.sqrt(2 - 2 * terrain.min_floor_normal)
+
+    def among(self, obstacles: Surface) -> Self:
+        """The same body with more things in its way."""
+        other = copy.copy(self)
+        other._blocking, other._added = [*self._blocking, (obstacles, self.low)], obstacles
+        return other
+
+    def on_foot(self) -> Self:
+        """The same body, following the floor."""
+        other = copy.copy(self)
+        other.grounded = True
+        other._blocking = [(surface, low) for surface, low in self._blocking if surface is not self.terrain.floors]
+        return other
+
+    def nearest_name(self, foot: Foothold) -> str:
+        middle = foot.x, foot.y, foot.z + (self.low + self.high) / 2
+        surfaces = [surface for surface, _ in self._blocking] or [self.terrain.floors]
+        return self.terrain.name_near(min(surfaces, key=lambda surface: surface.nearest(middle)[3]), middle)
+
+    def stand(self, x: float, y: float, z: float) -> Spot | None:
+        """The spot at a point that is on the ground, give or take a step."""
+        foot = self.terrain.ground(x, y, z + self.step, z - self.step) if self.grounded else Foothold(x, y, z)
+        return foot and self.measure(foot)
+
+    def measure(self, foot: Foothold) -> Spot:
+        x, y, z, _, _, face = foot
+        if face != NO_FACE and (plan := self._plan_at(z)) and (wall := plan.nearest_wall(x, y)):
+            away, room = wall
+            side, margin = room - self.reach, PLAN_GAP * self.radius
+            if side > margin and not (self._added and self._added.nearest((x, y, z), room + self.height)[0]):
+                foot = foot if face == LEVEL else Foothold(x, y, z, 0.0, 0.0, LEVEL)
+                return Spot(foot, side - margin / 2, away, side, away, room, side)
+        if face == LEVEL:
+            foot = self.terrain.ground(x, y, z + self.step, z - self.step) or Foothold(x, y, z)
+        return self._measured(foot)
+
+    def is_plainly_open(self, start: Foothold, end: Foothold, gap: float) -> bool:
+        """Whether a floor plan shows a straight way with `gap` to either side. If not, a cast may still find one."""
+        plan = self._plan_at(start.z) if start.face == LEVEL and not self._added else None
+        return plan is not None and plan is self._plan_at(end.z) and plan.is_clear(start[:3], end[:3], self.reach + gap)
+
+    def glimpses(self, start: Point, end: Point, aside: float) -> bool:
+        """Whether three rays get through at mid-height: from one point to another, and `aside` to either side."""
+        (x, y, z), direction = start, (end[0] - start[0], end[1] - start[1], end[2] - start[2])
+        share, length = aside / max(math.hypot(*direction[:2]), 1e-9 * aside), math.hypot(*direction)
+        z += (self.low + self.high) / 2
+        for side in (0.0, share, -share):
+            origin = x + direction[1] * side, y - direction[0] * side, z
+            for surface, _ in self._blocking:
+                if surface.ray(origin, direction, length)[0] is not None:
+                    return False
+        return True
+
+    def _plan_at(self, z: float) -> FloorPlan | None:
+        for plan in self.floor_plans:
+            if plan.lowest <= z <= plan.highest:
+                return plan
+        return None
+
+    def _measured(self, foot: Foothold) -> Spot:
+        x, y, z = foot[:3]
+        gap = side = FAR
+        normal = away = UP
+        for surface, low in self._blocking:
+            bound, outward, beside, sideways = self._clearance(surface, x, y, z + low, z + self.high)
+            if bound < gap:
+                gap, normal = bound, outward
+            if beside < side:
+                side, away = beside, sideways
+        room = gap
+        gap = gap - self.reach
+        side = wall = side - self.reach
+        if self.grounded:
+            room = room - self.low if room > 4 * self.low else self.terrain.walls.distance((x, y, z), room)
+            headroom, downward = self._headroom(x, y, z + self.high, gap)
+            if headroom < gap:
+                gap, normal = headroom, downward
+            # A ledge can be near only if something at the feet is nearer than the walls explain.
+            if room < min(LEDGE_STRIDE * LEDGE_STRIDES * self.radius, 0.9 * wall + self.radius):
+                ledge, inward = self._ledge(foot)
+                if ledge < side:
+                    side, away = ledge, inward
+        return Spot(foot, gap, normal, side, away, room, wall)
+
+    def _tread(self, start: Foothold, x: float, y: float) -> Foothold | None:
+        return self.terrain.tread(start, x, y, self.step, self.low)
+
+    def _clearance(
+        self, surface: Surface, x: float, y: float, low: float, high: float
+    ) -> tuple[float, Point, float, Point]:
+        """The axis's distance to a surface and the way out; then the same for what is beside it.
+
+        The distance is a lower bound, which tightens as it nears the radius.
+        """
+        nearest, reach, error = surface.nearest, self.reach, MEASURING_ERROR * self.radius
+        closest = beside = bound = FAR
+        normal = away = UP
+
+        def probe(z: float) -> float:
+            nonlocal closest, beside, normal, away
+            limit = beside - error / 10  # finding nothing is quick, and an upright wall would only be found again
+            point, face_normal, _, apart = nearest((x, y, z), limit)
+            if point is None:
+                return limit
+            px, py, pz = point[:]
+            outward = ((x - px) / apart, (y - py) / apart, (z - pz) / apart) if apart > error else face_normal[:]
+            if apart < closest:
+                closest, normal = apart, outward
+            if self.flies or (abs(outward[2]) < 0.5 and pz > low - reach):
+                beside, away = apart, outward
+            return apart
+
+        half = (high - low) / 2
+        middle = probe(low + half)
+        if middle - reach > 3 * half or half == 0:
+            return middle - half, normal, beside, away
+        spans = [(low, probe(low), low + half, middle), (low + half, middle, high, probe(high))]
+        while spans:
+            bottom, below, top, above = spans.pop()
+            length = top - bottom
+            # Two empty balls: nothing is closer to the axis between them than the circle in which they meet.
+            meet = (below * below - above * above + length * length) / (2 * length)
+            safe = math.sqrt(max(below * below - meet * meet, 0.0)) if 0 < meet < length else min(below, above)
+            if closest - safe <= max(error, (closest - reach) / 3):
+                bound = min(bound, safe)
+            else:
+                between = probe(bottom + length / 2)
+                spans += (bottom, below, bottom + length / 2, between), (bottom + length / 2, between, top, above)
+        return min(closest, bound + error), normal, beside, away
+
+    def _ledge(self, foot: Foothold) -> tuple[float, Point]:
+        """Roughly, the gap to where the ground gives out, and the way back from there."""
+        tread, stride = self._tread, LEDGE_STRIDE * self.radius
+        nearest, back_x, back_y = FAR, 0.0, 0.0
+        for dx, dy in COMPASS:
+            if tread(foot, foot.x + dx * stride * LEDGE_STRIDES, foot.y + dy * stride * LEDGE_STRIDES):
+                continue
+            last = foot
+            for count in range(1, LEDGE_STRIDES + 1):  # stairs are too high only when taken all at once
+                ahead = tread(last, foot.x + dx * stride * count, foot.y + dy * stride * count)
+                if ahead is None:
+                    nearest = min(nearest, count * stride)
+                    back_x, back_y = back_x - dx / count, back_y - dy / count
+                    break
+                last = ahead
+        length = max(math.hypot(back_x, back_y), 1e-3)  # between two ledges there is no way back
+        return nearest - LEDGE_SKIN * self.radius, (back_x / length, back_y / length, 0.0)
+
+    def _headroom(self, x: float, y: float, cap: float, enough: float) -> tuple[float, Point]:
+        floors = self.terrain.floors
+        limit = min(max(enough, self.radius) + self._crown_reach, self.high + self.radius)  # short of the ground
+        gap = floors.distance((x, y, cap + self.reach), limit) - self._crown_reach
+        normal = (0.0, 0.0, -1.0)
+        if gap < self.radius / 2:
+            gap = self.radius / 2
+            for point, _, _, apart in floors.tree.find_nearest_range((x, y, cap), self.reach + gap):
+                if point.z > cap and apart - self.reach < gap:
+                    gap, normal = (
+                        apart - self.reach,
+                        ((x - point.x) / apart, (y - point.y) / apart, (cap - point.z) / apart),
+                    )
+        return gap, normal
