@@ -52,14 +52,13 @@ class Body:
             blocking.append((terrain.floors, self.low))
         self._blocking = [(surface, low) for surface, low in blocking if surface]
         self.floor_plans: list[FloorPlan] = []  # these only make measuring faster
-        self._added: Surface | None = None
         # A ceiling is gentle, so it can only touch the upper cap this close to the crown.
         self._crown_reach = self.reach * math.sqrt(2 - 2 * terrain.min_floor_normal)
 
     def among(self, obstacles: Surface) -> Self:
         """The same body with more things in its way."""
         other = copy.copy(self)
-        other._blocking, other._added = [*self._blocking, (obstacles, self.low)], obstacles
+        other._blocking, other.floor_plans = [*self._blocking, (obstacles, self.low)], []
         return other
 
     def on_foot(self) -> Self:
@@ -84,7 +83,7 @@ class Body:
         if face != NO_FACE and (plan := self._plan_at(z)) and (wall := plan.nearest_wall(x, y)):
             away, room = wall
             side, margin = room - self.reach, PLAN_GAP * self.radius
-            if side > margin and not (self._added and self._added.nearest((x, y, z), room + self.height)[0]):
+            if side > margin:
                 foot = foot if face == LEVEL else Foothold(x, y, z, 0.0, 0.0, LEVEL)
                 return Spot(foot, side - margin / 2, away, side, away, room, side)
         if face == LEVEL:
@@ -93,7 +92,7 @@ class Body:
 
     def is_plainly_open(self, start: Foothold, end: Foothold, gap: float) -> bool:
         """Whether a floor plan shows a straight way with `gap` to either side. If not, a cast may still find one."""
-        plan = self._plan_at(start.z) if start.face == LEVEL and not self._added else None
+        plan = self._plan_at(start.z) if start.face == LEVEL else None
         return plan is not None and plan is self._plan_at(end.z) and plan.is_clear(start[:3], end[:3], self.reach + gap)
 
     def glimpses(self, start: Point, end: Point, aside: float) -> bool:

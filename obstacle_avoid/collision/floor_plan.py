@@ -7,6 +7,7 @@ ramps are among them, so the floor is level, unbroken and clear as far as the ne
 from __future__ import annotations
 
 import math
+from itertools import chain
 
 import numpy as np
 
@@ -42,6 +43,15 @@ class FloorPlan:
         if not (distance and self._is_wall[face]):
             return None
         return ((x - point.x) / distance, (y - point.y) / distance, 0.0), distance
+
+    def nearest_walls(self, points: Array) -> tuple[Array, Array]:
+        """The same for many points, with a distance of 0 in place of None."""
+        places, is_wall = (points * (1, 1, 0)).tolist(), self._is_wall
+        hits = zip(places, map(self._nearest, places))
+        nearest = chain.from_iterable(hit[:] if hit and is_wall[face] else point for point, (hit, _, face, _) in hits)
+        offsets = (points - np.fromiter(nearest, float, points.size).reshape(-1, 3)) * (1, 1, 0)
+        distances = np.hypot(offsets[:, 0], offsets[:, 1])
+        return offsets / np.maximum(distances, 1e-30)[:, None], distances
 
     def is_clear(self, start: Point, end: Point, radius: float) -> bool:
         """Whether a disc can slide from one place to another with a little to spare."""

@@ -16,7 +16,7 @@ class AgentMotion:
     """Indexed by frame, then agent."""
 
     def __init__(self, frames: int, count: int) -> None:
-        self.position = np.zeros((frames, count, 3))
+        self.position = np.zeros((frames, 3, count)).swapaxes(1, 2)  # each frame is column-major, as the agents are
         self.yaw = np.zeros((frames, count))
         self.bank = np.zeros((frames, count), "f4")
         self.speed = np.zeros((frames, count), "f4")

@@ -47,7 +47,7 @@ class Simulation:
         if self.flock:
             strides = (norms(after - before) for before, after in pairwise(self.motion.agents.position[done]))
             distances = sum(strides, np.zeros(len(self.shot.agents))).tolist()
-            clearances = self.flock.guard.least_clearance.tolist()
+            clearances = self.flock.spots.least_clearance().tolist()
             for index, spec in enumerate(self.shot.agents):
                 clearance = clearances[index] if clearances[index] < FAR / 2 else math.inf
                 results[spec.name] = self._outcome(self.flock.guide.progress, index, distances[index], clearance)

@@ -21,14 +21,15 @@ def bodies_for(shot: Shot) -> list[Capsule]:
         shared(shot.scenery.terrain(s.max_slope), s.radius, s.height, s.step_height, s.grounded, s.flies)
         for s in shot.agents
     ]
-    for terrain in {body.terrain for body in bodies if body.grounded}:
-        walkers = [index for index, body in enumerate(bodies) if body.grounded and body.terrain is terrain]
-        knee, height = max(bodies[i].low for i in walkers), max(bodies[i].high + bodies[i].reach for i in walkers)
-        feet = np.array([shot.agents[index].position[2] for index in walkers])
+    if walkers := {body for body in bodies if body.grounded}:
+        # What is a wall to the best climber is one to all.
+        terrain = min((body.terrain for body in walkers), key=lambda terrain: terrain.min_floor_normal)
+        knee, height = max(body.low for body in walkers), max(body.high + body.reach for body in walkers)
+        feet = np.array([spec.position[2] for spec in shot.agents if spec.grounded])
         levels = busy_levels(terrain, feet, FLATNESS * height, shot.frame_count)
         plans = [FloorPlan(terrain, level, knee, height) for level in levels]
-        for index in walkers:
-            bodies[index].floor_plans = plans
+        for body in walkers:
+            body.floor_plans = plans
     return bodies
 
 

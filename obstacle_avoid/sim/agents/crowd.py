@@ -16,8 +16,8 @@ from ..vectors import capped, dots, leftward, norms, picked, units, zero_vectors
 from . import dodging, encounters
 from .dodging import Dodger
 from .encounters import Encounters
-from .guard import Guard
 from .neighbours import Neighbours
+from .spots import Spots
 from .state import Agents
 
 CHOICE_LAG = 0.12
@@ -54,8 +54,8 @@ def fan(flying: bool) -> Array:
 
 
 class Crowd:
-    def __init__(self, agents: Agents, guard: Guard, neighbours: Neighbours, dodger: Dodger) -> None:
-        self.agents, self.guard, self.neighbours, self.dodger = agents, guard, neighbours, dodger
+    def __init__(self, agents: Agents, spots: Spots, neighbours: Neighbours, dodger: Dodger) -> None:
+        self.agents, self.spots, self.neighbours, self.dodger = agents, spots, neighbours, dodger
         self._fan = fan(bool(agents.flies.any())).astype("f4")
         self._leftward, self._slowness = self._fan[:, 1], 1 - norms(self._fan)
         self._chosen, self._detour = zero_vectors(agents.count), zero_vectors(agents.count)
@@ -89,7 +89,7 @@ class Crowd:
         agents, speed = self.agents, norms(wish)
         ahead = np.where(speed[:, None] > 0, units(wish), picked(agents.facing(), active))
         left = units(leftward(ahead))
-        up = np.cross(ahead, left) * agents.flies[active, None]
+        up = np.cross(ahead, left) * agents.flies[active, None] if agents.flies.any() else 0 * left
         axes = np.stack([ahead.T, left.T, up.T], axis=1) * np.maximum(speed, 0.9 * agents.top_speed[active])
         options = (self._fan @ axes.astype("f4")).T
         options[:, 0] = wish
@@ -97,8 +97,8 @@ class Crowd:
 
     def _toward_wall(self, options: Array, active: Array) -> Array:
         """Only the speed toward a wall that the wish does not have already."""
-        allowed = np.maximum(self.guard.side()[active, None], 0) / WALL_TIME
-        inward = -dots(options, picked(self.guard.away, active).astype("f4")[:, None]) - allowed
+        allowed = np.maximum(self.spots.side()[active, None], 0) / WALL_TIME
+        inward = -dots(options, picked(self.spots.away, active).astype("f4")[:, None]) - allowed
         return WALL_COST * np.maximum(inward - np.maximum(inward[:, :1], 0), 0)
 
     def _cost_of_others(self, met: Encounters, options: Array, intent: Intent) -> Array:
@@ -108,7 +108,7 @@ class Crowd:
         # A queue may wait, but those who meet in the open keep right and keep going, as on a roundabout.
         bearings = picked(intent.bearing, met.me), picked(intent.bearing, met.other)
         is_opposed = (dots(*bearings) < -0.1) & ~is_standing
-        openness = np.clip(self.guard.side() / (2 * self.agents.radius), 0, 1)[met.active, None]
+        openness = np.clip(self.spots.side() / (2 * self.agents.radius), 0, 1)[met.active, None]
         cost += met.with_any(is_opposed) * openness * (KEEP_GOING * self._slowness + KEEP_RIGHT * self._leftward)
 
         # There is no use in waiting for one who is not going anywhere.

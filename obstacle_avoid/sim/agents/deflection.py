@@ -13,7 +13,7 @@ from ...collision.capsule import Capsule
 from ...collision.scenery import Array, Point
 from ..easing import clamp, eased
 from ..vectors import dots, units, zero_vectors
-from .guard import Guard
+from .spots import Spots
 from .state import Agents
 
 HEAD_ON = math.sin(math.radians(5))
@@ -64,8 +64,8 @@ def deflect(
 
 
 class Deflector:
-    def __init__(self, agents: Agents, guard: Guard) -> None:
-        self.agents, self.guard = agents, guard
+    def __init__(self, agents: Agents, spots: Spots) -> None:
+        self.agents, self.spots = agents, spots
         self.latest: dict[int, Deflection] = {}  # for the agents that have something ahead
         self._margin = agents.column("wall_distance") / 2
         self._wanted, self._bend = zero_vectors(agents.count), zero_vectors(agents.count)
@@ -81,7 +81,7 @@ class Deflector:
             before, ahead = last.get(index), Vector(heading[index].tolist())
             if not ahead.length:
                 continue
-            body, spot = agents.bodies[index], self.guard.spot(index)
+            body, spot = agents.bodies[index], self.spots[index]
             if roams[index]:
                 found = deflect(body, spot, ahead, distance)
             else:
@@ -102,7 +102,7 @@ class Deflector:
 
     def cushion(self, wish: Array) -> Array:
         """The same rule at close range, for all agents at once: a wall takes away the speed toward it."""
-        for gap, normal in self.guard.walls():
+        for gap, normal in self.spots.walls():
             away = normal * self.agents.axes
             excess = np.maximum(-dots(wish, away) - np.maximum(gap, 0) / WALL_TIME, 0)
             wish = wish + away * (excess / np.maximum(dots(away, away), 0.5))[:, None]

@@ -32,12 +32,13 @@ class Flock:
         self.shot, self._period, self._first = shot, frames_per_thought(shot.fps), frame
         self.agents = agents = Agents(shot)
         self.guard = Guard(agents)
+        self.spots = spots = self.guard.spots
         self.timing = Timing(agents, frame)
-        self.guide = Guide(shot, agents, self.guard, self.timing, locate)
-        self.deflector = Deflector(agents, self.guard)
+        self.guide = Guide(shot, agents, spots, self.timing, locate)
+        self.deflector = Deflector(agents, spots)
         self.dodger = Dodger(agents)
         self.neighbours = Neighbours(agents, self._period * agents.dt)
-        self.crowd = Crowd(agents, self.guard, self.neighbours, self.dodger)
+        self.crowd = Crowd(agents, spots, self.neighbours, self.dodger)
         self.right_of_way = RightOfWay(agents)
         self._settled: set[int] = set()
         # Those who follow their keys must be on time on every frame, and the others must start on theirs.
@@ -45,7 +46,7 @@ class Flock:
         self._start_frames = {spec.start_frame for spec in shot.agents}
         self._wish, self._steered_on = zero_vectors(agents.count), frame - self._steer_period
         for index, body in enumerate(agents.bodies):
-            spot = self.guard.spot(index)
+            spot = spots[index]
             if spot.gap < -1.5 * SKIN * body.radius:
                 self.guide.progress.note_contact(index, frame, body.nearest_name(spot.foot))
 
@@ -57,7 +58,7 @@ class Flock:
             self._steer(frame, hazards, thinks)
         self._guard(self._move(self._wish), frame, hazards)
         self.guard.ease_stairs()
-        locomotion.bank(self.agents, self.shot.gravity, self.guard)
+        locomotion.bank(self.agents, self.shot.gravity, self.spots)
         self.timing.face(frame)
 
     def record(self, motion: AgentMotion, frame: int) -> None:
@@ -85,6 +86,7 @@ class Flock:
         self.agents.read_keyed_speeds(frame)
         speed = self.guide.steer(frame)
         if thinks:
+            self.spots.renew(self._period * self.agents.dt)
             self._think(speed, frame, hazards)
         self.deflector.ease(elapsed)
         wish = self.crowd.adjusted(self.right_of_way.wish(self._deflected(speed)), elapsed)

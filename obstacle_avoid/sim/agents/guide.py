@@ -10,10 +10,10 @@ from ...collision.scenery import Array
 from ..progress import Progress
 from ..shot import Shot
 from ..vectors import dots, norms, units
-from .guard import Guard
 from .locomotion import VELOCITY_LAG
 from .neighbours import Pairs
 from .routing import Router
+from .spots import Spots
 from .state import Agents
 from .timing import Timing
 
@@ -29,11 +29,11 @@ ROAMING_STRIDE = 2.0  # radii that a roaming agent must get from a place to have
 
 class Guide:
     def __init__(
-        self, shot: Shot, agents: Agents, guard: Guard, timing: Timing, locate: Callable[[str], Array]
+        self, shot: Shot, agents: Agents, spots: Spots, timing: Timing, locate: Callable[[str], Array]
     ) -> None:
-        self.agents, self.guard, self.timing = agents, guard, timing
+        self.agents, self.spots, self.timing = agents, spots, timing
         self.progress = Progress(agents.radius, agents.dt)
-        self.router = Router(shot, agents, guard, self.progress, locate)
+        self.router = Router(shot, agents, spots, self.progress, locate)
         self.tracks, kinds = self.router.tracks, self.router.kinds
         self.roams, self._has_end = kinds == "FORWARD", (kinds == "TARGET") | (kinds == "PATH")
         self.heading = agents.facing()
@@ -53,9 +53,9 @@ class Guide:
         # Near a wall or a step the point aimed at comes closer, or the line to it would cut the corner.
         wanted = self._look_time * agents.top_speed + self._straying * tracks.offset
         look = 0.7 * agents.radius + np.minimum(
-            wanted, np.clip(self.guard.side() - self._keep_off, 0, self.guard.room / 2) + 0.2 * speed
+            wanted, np.clip(self.spots.side() - self._keep_off, 0, self.spots.room / 2) + 0.2 * speed
         )
-        care = np.where((frame < self.router.careful_until) & (self.guard.room < 2 * agents.radius), CARE, 1)
+        care = np.where((frame < self.router.careful_until) & (self.spots.room < 2 * agents.radius), CARE, 1)
         look *= care
         tracks.advance(agents.position, look)
         beyond = np.maximum(tracks.remaining() - look, 0)

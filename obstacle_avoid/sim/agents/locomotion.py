@@ -9,7 +9,7 @@ import numpy as np
 from ...collision.scenery import Array
 from ..easing import eased
 from ..vectors import capped, norms, wrapped
-from .guard import Guard
+from .spots import Spots
 from .state import Agents
 
 VELOCITY_LAG = 0.2  # seconds. Shorter jolts; longer swings wide of corners
@@ -55,9 +55,9 @@ def accelerated(agents: Agents, velocity: Array, wish: Array) -> Array:
     return capped(result, (norms(velocity) + agents.acceleration * agents.dt) * goes_on)
 
 
-def bank(agents: Agents, gravity: float, guard: Guard) -> None:
+def bank(agents: Agents, gravity: float, spots: Spots) -> None:
     """Lean flyers into their turns, as far as the room beside them allows."""
     if agents.banks.any():
         lean = np.arctan(agents.yaw_rate * norms(agents.velocity[:, :2]) / gravity)
-        limit = np.clip(guard.side() / agents.height, 0, MAX_BANK) * agents.banks
+        limit = np.clip(spots.side() / agents.height, 0, MAX_BANK) * agents.banks
         agents.bank = np.clip(agents.bank + (lean - agents.bank) * eased(agents.dt, BANK_LAG), -limit, limit)

@@ -36,7 +36,9 @@ class RightOfWay:
         """`own` is what each agent would like to do, and `close` has its pairs in both orders."""
         if not (self.is_yielding.any() or (stalled > PATIENCE).any()):
             return
-        agents, intent, me, other = self.agents, units(self.wish(own)), close.first, close.second
+        agents, intent = self.agents, units(self.wish(own))
+        insists = np.where(self.is_yielding, self._is_backing, stalled > PATIENCE)[close.first]
+        me, other = close.first[insists], close.second[insists]
         # Whoever is backing out carries the winner's rank, so that a whole queue backs out with it.
         rank = np.where(own.any(axis=1), self._rank, -1)
         for _ in range(4):
@@ -47,8 +49,7 @@ class RightOfWay:
         is_near = np.hypot(ahead, norms(aside)) < IN_THE_WAY * span
         blocks = is_near & (ahead > 0) & (norms(aside) < span)
         is_mutual = ((behind > 0) & (norms(beside) < span)) | ~intent[other].any(axis=1) | self.is_yielding[me]
-        insists = np.where(self.is_yielding[me], self._is_backing[me], stalled[me] > PATIENCE)
-        must = np.flatnonzero(blocks & is_mutual & insists & (rank[me] > rank[other]))
+        must = np.flatnonzero(blocks & is_mutual & (rank[me] > rank[other]))
         must = must[np.argsort(rank[me[must]], kind="stable")]
         self._since[~self.is_yielding] = frame
         self._is_backing &= self.is_yielding

@@ -15,7 +15,7 @@ from ..progress import Progress
 from ..routes.planner import Planner, Route
 from ..shot import Shot, at
 from ..vectors import norms
-from .guard import Guard
+from .spots import Spots
 from .state import Agents
 from .tracks import Tracks
 
@@ -27,9 +27,9 @@ WANDER_TRIES = 6
 
 class Router:
     def __init__(
-        self, shot: Shot, agents: Agents, guard: Guard, progress: Progress, locate: Callable[[str], Array]
+        self, shot: Shot, agents: Agents, spots: Spots, progress: Progress, locate: Callable[[str], Array]
     ) -> None:
-        self.shot, self.agents, self.guard, self.progress, self._locate = shot, agents, guard, progress, locate
+        self.shot, self.agents, self.spots, self.progress, self._locate = shot, agents, spots, progress, locate
         specs = agents.specs
         self.kinds = np.array([spec.goal.kind for spec in specs])
         self.is_planned = agents.column("planning", bool) & (self.kinds != "FORWARD")
@@ -126,13 +126,13 @@ class Router:
             return Route(point[None].copy(), True)
         reach = self.shot.range_of(self.agents.specs[index]) * (1 - frame / self.shot.frame_count)
         return self.planner(index).to_point(
-            self.guard.spot(index), tuple(point.tolist()), size, reach + 4 * self.agents.radius[index]
+            self.spots[index], tuple(point.tolist()), size, reach + 4 * self.agents.radius[index]
         )
 
     def _along(self, index: int, path: Array) -> None:
         self._follow(
             index,
-            self.planner(index).along(self.guard.spot(index), path) if self.is_planned[index] else Route(path, True),
+            self.planner(index).along(self.spots[index], path) if self.is_planned[index] else Route(path, True),
         )
 
     def _wander(self, index: int, frame: int) -> None:

@@ -15,7 +15,8 @@ class Agents:
     def __init__(self, shot: Shot) -> None:
         self.specs = shot.agents
         self.count, self.dt = len(self.specs), 1 / shot.fps
-        self.bodies = self._plain_bodies = bodies_for(shot)
+        self._plain_bodies = bodies_for(shot)
+        self.add_scenery(None)
 
         self.radius, self.acceleration = self.column("radius"), self.column("acceleration")
         self.turn_speed, self.start_frame = self.column("turn_speed"), self.column("start_frame")
@@ -38,6 +39,7 @@ class Agents:
         """Replace whatever was added before."""
         bodies = {body: body.among(obstacles) if obstacles else body for body in set(self._plain_bodies)}
         self.bodies = [bodies[body] for body in self._plain_bodies]
+        self.floor_plans = max((body.floor_plans for body in bodies.values()), key=len)
 
     def column(self, name: str, kind: type = float) -> Array:
         return np.array([getattr(spec, name) for spec in self.specs], kind)
