@@ -47,7 +47,7 @@ def test_thinning_stays_within_its_tolerance(seed, count, tolerance):
     values = np.cumsum(
         np.cumsum(random.normal(0, 0.05, (count, 3)), axis=0) * (random.random((count, 1)) > 0.3), axis=0
     )
-    for column, keep in zip(values.T, keys_to_keep(values, np.full(3, tolerance)).T):
+    for column, keep in zip(values.T, keys_to_keep(values.T, np.full(3, tolerance))):
         assert np.abs(np.interp(range(count), np.flatnonzero(keep), column[keep]) - column).max() <= tolerance + 1e-9
 
 

@@ -58,9 +58,9 @@ class TakeWriter:
         if not np.isfinite(values).all():
             raise FloatingPointError("The simulation produced an invalid number")
         tolerance = np.array([tolerance for _, own, tolerance in channels for _ in range(own.shape[1])])
-        keep = keys_to_keep(values.T, tolerance).T if self._thin else np.ones(values.shape, bool)
-        curve, frame = np.nonzero(keep)
-        keys = np.column_stack([frame + self._first_frame, values[curve, frame]]).astype("f4").ravel()
+        keep = keys_to_keep(values, tolerance) if self._thin else np.ones(values.shape, bool)
+        curve, frame = np.divmod(kept := np.flatnonzero(keep), values.shape[1])
+        keys = np.column_stack([frame + self._first_frame, values.take(kept)]).astype("f4").ravel()
         ends = (2 * np.cumsum(np.bincount(curve))).tolist()
         return (keys[start:end] for start, end in zip([0, *ends], ends))
 

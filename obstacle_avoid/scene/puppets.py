@@ -47,30 +47,29 @@ class Troupe:
 
     def __init__(self, puppets: dict[int, AgentPuppet]) -> None:
         self._puppets, self._indices = puppets, np.array(list(puppets))
-        self._yaws = np.concatenate([puppet.yaw for puppet in puppets.values()])
-        self._offsets = np.concatenate([puppet.offset for puppet in puppets.values()])
-        self._rotations = np.array([puppet.upright for puppet in puppets.values()])
+        # All arrays are by agent, component and frame.
+        self._yaws = np.array([puppet.yaw for puppet in puppets.values()])[:, :, None]
+        self._rotations = np.array([puppet.upright for puppet in puppets.values()])[:, :, None]
+        offsets = np.concatenate([puppet.offset for puppet in puppets.values()])[:, :, None]
+        self._offsets, self._lifts = offsets[:, :2], offsets * [[0], [0], [1]]
 
     def performances(self, motion: AgentMotion, origin: Array, frames: slice) -> Iterator[tuple[int, Performance]]:
-        turn = motion.yaw[frames].T[self._indices] - self._yaws[:, None]
-        location = motion.position[frames].swapaxes(0, 1)[self._indices]
-        (x, y, z), cos, sin = self._offsets.T[:, :, None], np.cos(turn), np.sin(turn)
-        for axis, offset in enumerate((x * cos - y * sin, x * sin + y * cos, z)):
-            location[:, :, axis] += offset + origin[axis]
+        turn = motion.yaw[frames].T[self._indices, None] - self._yaws
+        location = motion.position[frames].transpose(1, 2, 0)[self._indices] + (origin[:, None] + self._lifts)
+        if self._offsets.any():
+            location[:, :2] += np.cos(turn) * self._offsets + np.sin(turn) * self._offsets[:, ::-1] * [[-1], [1]]
         path, rotation, tolerance = self._turned(turn)
         for (index, puppet), places, turns in zip(self._puppets.items(), location, rotation):
-            channels = [Channel("location", places, puppet.tolerance), Channel(path, turns, tolerance)]
+            channels = [Channel("location", places.T, puppet.tolerance), Channel(path, turns.T, tolerance)]
             yield index, Performance(puppet.mount.obj, channels)
 
     def _turned(self, turn: Array) -> Channel:
-        """By agent, then frame."""
-        unbaked = self._rotations[:, None]
-        if unbaked.shape[2] == 3:
-            angles = np.repeat(unbaked, turn.shape[1], axis=1)
-            angles[:, :, 2] += turn
-            return Channel("rotation_euler", angles, ANGLE_TOLERANCE)
-        half, reversed_ = turn[:, :, None] / 2, unbaked[:, :, ::-1] * (-1, -1, 1, 1)  # after half a revolution
-        return Channel("rotation_quaternion", np.cos(half) * unbaked + np.sin(half) * reversed_, ANGLE_TOLERANCE / 2)
+        unbaked = self._rotations
+        if unbaked.shape[1] == 3:
+            return Channel("rotation_euler", unbaked + turn * [[0], [0], [1]], ANGLE_TOLERANCE)
+        half_turned = unbaked[:, ::-1] * [[-1], [-1], [1], [1]]
+        quaternions = np.cos(turn / 2) * unbaked + np.sin(turn / 2) * half_turned
+        return Channel("rotation_quaternion", quaternions, ANGLE_TOLERANCE / 2)
 
 
 class Company:

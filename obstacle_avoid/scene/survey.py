@@ -30,12 +30,18 @@ class Survey:
         collection = settings_of(scene).collection
         self._members = set(collection.all_objects) if collection else None
         self._rigid: dict[Object, Mesh | None] = {}
+        self._roles: dict[Object, str] = {}
 
     def proxies(self) -> list[Object]:
         """Objects that count even while hidden."""
         return [obj for obj in self.scene.objects if settings_of(obj).role in PROXY_ROLES]
 
     def role_of(self, obj: Object) -> str:
+        if obj not in self._roles:
+            self._roles[obj] = self._resolved_role(obj)
+        return self._roles[obj]
+
+    def _resolved_role(self, obj: Object) -> str:
         role = settings_of(role_holder(obj)).role
         if role != "IGNORE" and (actor := actor_of(obj)):
             return settings_of(actor).role
@@ -110,4 +116,5 @@ def models_of(items: list[Item]) -> dict[Object, list[Piece]]:
 
 
 def points_of(pieces: list[Piece]) -> Array:
-    return np.concatenate([piece.world_vertices() for piece in pieces] or [np.empty((0, 3))])
+    points = [piece.world_vertices() for piece in pieces] or [np.empty((0, 3))]
+    return np.concatenate(points) if len(points) > 1 else points[0]

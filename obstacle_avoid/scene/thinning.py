@@ -8,34 +8,35 @@ from ..collision.scenery import Array
 
 
 def keys_to_keep(values: Array, tolerance: Array) -> Array:
-    """`values` has a row per frame and a column per curve. Returns a mask of the same shape."""
+    """`values` has a row per curve and a column per frame. Returns a mask of the same shape."""
     keep = np.zeros(values.shape, bool)
-    keep[0] = True
-    changing = np.flatnonzero(np.ptp(values, axis=0) > 0.01 * tolerance)
+    keep[:, 0] = True
+    changing = np.flatnonzero(np.ptp(values, axis=1) > 0.01 * tolerance)
     if len(changing):
-        keep[:, changing] = corners(values[:, changing], tolerance[changing])
+        keep[changing] = corners(np.ascontiguousarray(values[changing].T), tolerance[changing]).T
     return keep
 
 
 def corners(values: Array, tolerance: Array) -> Array:
+    """With a row per frame, since all curves are worked on together."""
     keep = np.zeros(values.shape, bool)
     keep[0] = keep[-1] = True
     # A standstill keeps a key at either end, or it would become a slow drift.
-    is_still = np.diff(values, axis=0) == 0
+    is_still = values[1:] == values[:-1]
     is_held = is_still[1:-1] & is_still[2:], is_still[:-2] & is_still[1:-1]
     keep[1:-2] |= is_held[0] & ~is_still[:-2]
     keep[2:-1] |= is_held[1] & ~is_still[2:]
 
     # From the last key, each frame passed narrows the range of slopes that a line may have.
-    anchor, span = values[0], np.zeros(values.shape[1])
+    anchor, span = values[0].copy(), np.zeros(values.shape[1])
     low, high = np.full_like(anchor, -np.inf), np.full_like(anchor, np.inf)
     for frame in range(1, len(values)):
         span += 1
         slope = (values[frame] - anchor) / span
         breaks = keep[frame - 1]
         breaks |= (slope < low) | (slope > high)
-        anchor = np.where(breaks, values[frame - 1], anchor)
-        span[breaks], low[breaks], high[breaks] = 1, -np.inf, np.inf
+        broken = np.flatnonzero(breaks)
+        anchor[broken], span[broken], low[broken], high[broken] = values[frame - 1, broken], 1, -np.inf, np.inf
         rise = values[frame] - anchor
         low, high = np.maximum(low, (rise - tolerance) / span), np.minimum(high, (rise + tolerance) / span)
     return keep
