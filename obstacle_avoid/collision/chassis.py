@@ -6,14 +6,17 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from mathutils import Matrix, Vector
+import numpy as np
+from mathutils import Euler, Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
+from .scenery import Array, Point
 from .surface import Surface
 from .terrain import Foothold, Terrain
 
-# Overlap tests find crossing faces only, so a shelf at mid-height helps to catch what is wholly inside.
-BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3), (0, 4, 7, 3)]
+BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+# Overlap tests find crossing faces only, so a slanted shelf helps to catch what is wholly inside.
+BOX_FACES = [*BOX_SIDES, (0, 4, 7, 3)]
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,24 @@ class Footprint:
     def middle(self) -> float:
         return (self.nose - self.tail) / 2
 
+    def radius(self, margin: float = 0.0) -> float:
+        """Of the ball round the box."""
+        return math.hypot(self.length / 2 + margin, self.half_width + margin, self.height / 2 + margin)
+
+    def corners(self, margin: float, bottom: float) -> list[Point]:
+        """In the order that BOX_SIDES counts on."""
+        side, top = self.half_width + margin, self.height + min(margin, 0.05 * self.height)
+        ends = (-self.tail - margin, self.nose + margin)
+        return [(x, y, z) for x in ends for y in (-side, side) for z in (bottom, top)]
+
+    def bounds(self, poses: Array) -> tuple[Array, Array]:
+        """The low and high corner of a box round it, for each row of x, y, z and yaw."""
+        x, y, z, yaw = poses.T
+        cos, sin = np.cos(yaw), np.sin(yaw)
+        half = np.abs([cos, sin]) * (self.length / 2) + np.abs([sin, cos]) * self.half_width
+        centre = np.array([x + self.middle * cos, y + self.middle * sin])
+        return np.vstack([centre - half, z]).T, np.vstack([centre + half, z + self.height]).T
+
 
 class Pose(NamedTuple):
     x: float
@@ -51,11 +72,10 @@ class Pose(NamedTuple):
         return self.x + distance * cos - left * sin, self.y + distance * sin + left * cos
 
     def matrix(self) -> Matrix:
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        forward = Vector((cos, sin, self.climb)).normalized()
-        up = forward.cross(Vector((-sin, cos, self.camber))).normalized()
-        left = up.cross(forward)
-        return Matrix((*zip(forward, left, up, (self.x, self.y, self.z)), (0, 0, 0, 1)))
+        # The roll is about the pitched axis, so it is a little less than the camber.
+        pitch = math.atan(self.climb)
+        rotation = Euler((math.atan(self.camber * math.cos(pitch)), -pitch, self.yaw % math.tau))
+        return Matrix.LocRotScale(self[:3], rotation, None)
 
 
 class Chassis:
@@ -64,9 +84,16 @@ class Chassis:
         self._corners = [
             (x, y) for x in (0.0, footprint.wheelbase) for y in (footprint.half_track, -footprint.half_track)
         ]
-        # Each tree with the height from which it blocks. A floor blocks only as a ceiling.
-        layers = [(terrain.walls, footprint.step), (terrain.barriers, 0.0), (terrain.floors, 0.7 * footprint.height)]
-        self._layers = [(surface, bottom) for surface, bottom in layers if surface]
+        # Each tree, the height from which it blocks, and that of a ball round that much of the box. A floor blocks only
+        # as a ceiling, and its ball lies so high that it misses the ground.
+        middle, roof = footprint.height / 2, 0.7 * footprint.height
+        aloft = (footprint.radius() ** 2 + roof**2) / roof * 0.7
+        layers = [
+            (terrain.walls, footprint.step, middle),
+            (terrain.barriers, 0.0, middle),
+            (terrain.floors, roof, aloft),
+        ]
+        self._layers = [layer for layer in layers if layer[0]]
 
     def stand(self, x: float, y: float, z: float, yaw: float) -> Pose:
         """The pose on whatever ground is near, or at the given height if there is none."""
@@ -96,24 +123,18 @@ class Chassis:
         return self.touched(pose, margin) is not None
 
     def touched(self, pose: Pose, margin: float = 0.0) -> Surface | None:
-        size, matrix = self.footprint, None
-        x, y = pose.ahead(size.middle)
-        z = pose.z + pose.climb * size.middle
-        around = math.hypot(size.length / 2 + margin, size.half_width + margin, size.height / 2 + margin)
-        for surface, bottom in self._layers:
-            if surface.nearest((x, y, z + size.height / 2), around)[0] is None:
-                continue
-            matrix = matrix or pose.matrix()
-            if self.overlaps(surface, matrix, margin, bottom):
+        size, matrix = self.footprint, pose.matrix()
+        across = math.hypot(size.length / 2 + margin, size.half_width + margin)
+        for surface, bottom, centre in self._layers:
+            radius = math.hypot(across, max(centre - bottom, 1.05 * size.height - centre))
+            is_near = surface.nearest(matrix @ Vector((size.middle, 0.0, centre)), radius)[0] is not None
+            if is_near and self.overlaps(surface, matrix, margin, bottom):
                 return surface
         return None
 
     def overlaps(self, surface: Surface, matrix: Matrix, margin: float, bottom: float) -> bool:
         """Whether the box, carried into the surface's space by `matrix`, crosses it."""
-        size = self.footprint
-        side, top = size.half_width + margin, size.height + min(margin, 0.05 * size.height)
-        ends = (-size.tail - margin, size.nose + margin)
-        corners: Any = [matrix @ Vector((x, y, z)) for x in ends for y in (-side, side) for z in (bottom, top)]
+        corners: Any = [matrix @ Vector(corner) for corner in self.footprint.corners(margin, bottom)]
         return bool(BVHTree.FromPolygons(corners, BOX_FACES).overlap(surface.tree))
 
     def clearance(self, pose: Pose, limit: float) -> float:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from mathutils import Matrix
 
-from .scenery import Array, Mesh
+from .scenery import Array, Box, Mesh
 from .surface import Surface, face_normals
 
 WORTH_WAITING = 12.0  # seconds. Whatever stands still for longer is gone round
@@ -48,6 +48,10 @@ class Mover:
     def bounds(self, frames: Array) -> tuple[Array, Array]:
         frames = np.minimum(frames, len(self._meshes) - 1)
         return self.low[frames], self.high[frames]
+
+    def extent(self, first: int, last: int) -> Box:
+        frames = slice(min(first, len(self._meshes) - 1), last + 1)
+        return tuple(self.low[frames].min(axis=0).tolist()), tuple(self.high[frames].max(axis=0).tolist())
 
     def stays_put(self, frame: int) -> bool:
         return bool(self._changes[np.searchsorted(self._changes, frame, "right")] > frame + self._patience)

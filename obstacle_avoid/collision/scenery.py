@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Point = tuple[float, float, float]
+Box = tuple[Point, Point]  # its low and its high corner
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,13 @@ from .evaluation import evaluate, fps_of, in_scene
 from .roles import actors_in, is_actor
 from .settings import settings_of
 
-_edits = 0
+_updates = _edits = 0
 _ignoring = 0
+
+
+def update_count() -> int:
+    """Whatever the user does raises it, whether that matters or not."""
+    return _updates
 
 
 def edit_count() -> int:
@@ -78,7 +83,8 @@ def matters(update: Any, scene: Scene) -> bool:
 
 @bpy.app.handlers.persistent
 def notice(scene: Scene, depsgraph: Any) -> None:
-    global _edits
+    global _updates, _edits
+    _updates += not _ignoring
     if not _ignoring and any(matters(update, scene) for update in depsgraph.updates):
         _edits += 1
         if settings_of(scene).baked_state:

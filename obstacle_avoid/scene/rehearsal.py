@@ -27,6 +27,7 @@ class Rehearsal:
     def __init__(self, scene: Scene, names: set[str] | None = None) -> None:
         """`names` limits it to some of the actors. Raises SetupError before anything is changed."""
         self.scene, self._names = scene, names
+        self._updates, self._revision = 0, (0, "")
         self._read()
         self.simulation = Simulation(self.reading.shot)
 
@@ -36,36 +37,33 @@ class Rehearsal:
 
     def take_up_changes(self) -> None:
         evaluate()
-        if changes.revision(self.scene) != self._revision:
+        seen, self._updates = self._updates, changes.update_count()
+        if seen != self._updates and changes.revision(self.scene) != self._revision:
             put_back()
             self._read()
             self.simulation = continued(self.simulation, self.reading.shot)
 
     def show(self) -> None:
         scene, frame = self.scene, self.simulation.frame
-        poses = {
-            obj: {path: values[0].tolist() if values.shape[1] > 1 else values.item() for path, values, _ in channels}
-            for obj, channels in self.reading.performances(self.simulation.motion, slice(frame, frame + 1))
-        }
+        poses = list(self.reading.performances(self.simulation.motion, slice(frame, frame + 1)))
         with changes.ignored():
-            # First, because changing the frame already moves whatever has keys.
-            note_rest(scene, ["frame_current"])
-            for obj, pose in poses.items():
-                note_rest(obj, pose)
+            if not settings_of(scene).preview_rest:  # first, because changing the frame moves whatever has keys
+                note_rest(scene, ["frame_current"])
+                for obj, channels in poses:
+                    note_rest(obj, [channel.path for channel in channels])
             scene.frame_set(self.reading.shot.first_frame + frame)
-            for obj, pose in poses.items():
-                snapshots.apply(obj, pose)
+            for obj, channels in poses:
+                for path, values, _ in channels:
+                    snapshots.set_value(obj, path, values.tolist()[0] if values.size > 1 else values.item())
 
     def _read(self) -> None:
         actors = [obj for obj in actors_in(self.scene) if self._names is None or obj.name_full in self._names]
         self.reading = finished(read(self.scene, actors))
-        self._revision = changes.revision(self.scene)
+        self._updates, self._revision = changes.update_count(), changes.revision(self.scene)
 
 
 def note_rest(owner: Any, paths: Iterable[str]) -> None:
-    settings = settings_of(owner)
-    if not settings.preview_rest:
-        settings.preview_rest = json.dumps(snapshots.take(owner, paths))
+    settings_of(owner).preview_rest = json.dumps(snapshots.take(owner, paths))
 
 
 @bpy.app.handlers.persistent

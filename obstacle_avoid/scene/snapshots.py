@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from bpy.types import Object
@@ -25,17 +26,20 @@ def value_at(obj: Object, path: str) -> Any:
 
 def apply(obj: Object, snapshot: Snapshot) -> None:
     for path, value in snapshot.items():
-        if path.startswith('["'):
-            name = json.loads(path[1:-1])
-            if value is None:
-                obj.pop(name, None)
-            else:
-                obj[name] = value
-            obj.update_tag(refresh={"OBJECT"})  # drivers do not notice custom properties by themselves
-        elif value is not None:
-            owner_path, _, name = path.rpartition(".")
-            try:
-                owner = obj.path_resolve(owner_path) if owner_path else obj
-            except ValueError:
-                continue  # the bone or constraint has been deleted since
-            setattr(owner, name, value)
+        set_value(obj, path, value)
+
+
+def set_value(obj: Object, path: str, value: Any) -> None:
+    if path.isidentifier():
+        setattr(obj, path, value)
+    elif path.startswith('["'):
+        name = json.loads(path[1:-1])
+        if value is None:
+            obj.pop(name, None)
+        else:
+            obj[name] = value
+        obj.update_tag(refresh={"OBJECT"})  # drivers do not notice custom properties by themselves
+    elif value is not None:
+        owner_path, _, name = path.rpartition(".")
+        with suppress(ValueError):  # the bone or constraint has been deleted since
+            setattr(obj.path_resolve(owner_path), name, value)

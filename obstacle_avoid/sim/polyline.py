@@ -8,7 +8,7 @@ import numpy as np
 
 from ..collision.scenery import Array
 from .shot import Goal
-from .vectors import dots, norms
+from .vectors import dots, from_columns, norms
 
 
 def stations(points: Array) -> Array:
@@ -17,7 +17,7 @@ def stations(points: Array) -> Array:
 
 
 def sampled(points: Array, along: Array, at: Array) -> Array:
-    return np.stack([np.interp(at, along, column) for column in points.T], axis=-1)
+    return from_columns(*(np.interp(at, along, column) for column in points.T))
 
 
 def resampled(points: Array, spacing: float) -> Array:

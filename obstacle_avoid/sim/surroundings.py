@@ -10,7 +10,8 @@ from ..collision.chassis import Footprint
 from .agents.flock import Flock
 from .cars.car import Car
 from .cars.driver import WATCH_TIME
-from .hazards import Forecast, Hazard
+from .forecast import Forecast
+from .hazards import Hazard, are_apart
 from .shot import Shot
 from .vectors import norms
 
@@ -46,12 +47,10 @@ class Surroundings:
         is_thinking = car.thinks_on(frame)
         sight = 2 * size.length + max(WATCH_TIME * car.spec.top_speed, speed**2 / car.spec.braking)
         watch = sight if is_thinking else size.length + speed / self.shot.fps
-        here, hazards = np.array(car.pose[:3]), list[Hazard]()
-        soon = frame + np.linspace(0, 2 * WATCH_TIME * self.shot.fps, 8).astype(int)
-        for mover in self.shot.movers:
-            low, high = mover.bounds(soon)
-            if np.maximum(low.min(axis=0) - here, here - high.max(axis=0)).max() < sight:
-                hazards.append(mover)
+        here, soon = car.pose[:3], frame + round(2 * WATCH_TIME * self.shot.fps)
+        hazards: list[Hazard] = [
+            m for m in self.shot.movers if not are_apart(m.extent(frame, soon), (here, here), sight)
+        ]
         outranks = True
         for other in self.cars_by_rank:
             outranks &= other is not car
@@ -65,24 +64,21 @@ class Surroundings:
             return []
         agents, size = self.flock.agents, car.spec.footprint
         offset = agents.position - (*car.pose.ahead(size.middle), car.pose.z)
-        ahead = offset[:, :2] @ (math.cos(car.pose.yaw), math.sin(car.pose.yaw)) * car.navigator.leg.gear
-        aside = np.abs(offset[:, :2] @ (-math.sin(car.pose.yaw), math.cos(car.pose.yaw)))
         distance = norms(offset)
-        is_near = (
-            (distance < sight)
-            & (ahead > -size.length)
-            & (aside < size.length + WALKING_FORECAST * agents.pace + ahead / 2)
-        )
-        near = np.flatnonzero(is_near)
-        hazards: list[Hazard] = []
-        for index in near[np.argsort((distance + 2 * aside)[near], kind="stable")[:MAX_AGENTS_WATCHED]].tolist():
-            radius, position = float(agents.radius[index]), agents.position[index]
-            # One that must give way is expected to stop at once.
-            seconds = WALKING_FORECAST if agents.specs[index].priority >= car.spec.priority else 0.3
-            poses = np.array([(*position, 0.0), (*(position + agents.velocity[index] * seconds), 0.0)])
-            box = Footprint(radius, radius, radius, float(agents.height[index]), 0.0, 0.0, 0.0)
-            frames = frame + np.array([0, seconds * self.shot.fps])
-            hazards.append(
-                Forecast(agents.specs[index].name, box, frames, poses, bool(self.flock.guide.progress.arrived[index]))
-            )
-        return hazards
+        if distance.min() >= sight:
+            return []
+        cos, sin = math.cos(car.pose.yaw), math.sin(car.pose.yaw)
+        ahead, aside = offset[:, :2] @ (cos, sin) * car.navigator.leg.gear, np.abs(offset[:, :2] @ (-sin, cos))
+        is_ahead = (ahead > -size.length) & (aside < size.length + WALKING_FORECAST * agents.pace + ahead / 2)
+        near = np.flatnonzero((distance < sight) & is_ahead)
+        nearest = near[np.argsort((distance + 2 * aside)[near], kind="stable")[:MAX_AGENTS_WATCHED]]
+        return [self._walking(self.flock, index, car, frame) for index in nearest.tolist()]
+
+    def _walking(self, flock: Flock, index: int, watcher: Car, frame: int) -> Forecast:
+        """An agent that must give way is expected to stop at once."""
+        spec, position = flock.agents.specs[index], flock.agents.position[index]
+        seconds = WALKING_FORECAST if spec.priority >= watcher.spec.priority else 0.3
+        poses = [(*place.tolist(), 0.0) for place in (position, position + flock.agents.velocity[index] * seconds)]
+        box = Footprint(spec.radius, spec.radius, spec.radius, max(spec.height, 2 * spec.radius), 0.0, 0.0, 0.0)
+        frames = frame, frame + seconds * self.shot.fps
+        return Forecast(spec.name, box, frames, poses, bool(flock.guide.progress.arrived[index]))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import bpy
@@ -29,6 +31,7 @@ class RigWheel(NamedTuple):
     radius: float
 
 
+@lru_cache(maxsize=1024)
 def bone_path(name: str, channel: str) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(name)}"].{channel}'
 
@@ -69,20 +72,21 @@ class OwnRig(Rig):
         ]
 
     def channels(self, motion: CarMotion, frames: slice, in_car: Array) -> list[Channel]:
-        scale = float(np.linalg.norm(in_car[:3, 2]))
-        handedness = np.sign(np.linalg.det(in_car[:3, :3]))
-        ahead, left, up = np.round(in_car[:3, :3] / scale) * handedness
+        scale = math.hypot(*in_car[:3, 2].tolist())
+        ahead, left, up = np.round(in_car[:3, :3] / scale) * np.sign(np.linalg.det(in_car[:3, :3]))
         size = max((wheel.radius for wheel in self.wheels), default=1.0)
         heave, pitch, roll = motion.body[frames].T
         channels = [
             Channel(bone_path(BODY, "location"), along((0, 0, 1), heave / scale), 5e-4 * size),
             Channel(bone_path(BODY, "rotation_euler"), along(ahead, roll) - along(left, pitch), LEAN_TOLERANCE),
         ]
-        for wheel, (lift, steer, spin) in zip(self.wheels, motion.wheels[frames].transpose(1, 2, 0)):
+        axes = np.array([(0, 0, 1 / scale), up, left])
+        moves = motion.wheels[frames].transpose(1, 2, 0)[..., None] * axes[:, None]
+        for wheel, (lift, steer, spin) in zip(self.wheels, moves):
             channels += [
-                Channel(bone_path(HUB + wheel.name, "location"), along((0, 0, 1), lift / scale), 2e-3 * size),
-                Channel(bone_path(HUB + wheel.name, "rotation_euler"), along(up, steer), STEER_TOLERANCE),
-                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), along(left, spin), SPIN_TOLERANCE),
+                Channel(bone_path(HUB + wheel.name, "location"), lift, 2e-3 * size),
+                Channel(bone_path(HUB + wheel.name, "rotation_euler"), steer, STEER_TOLERANCE),
+                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), spin, SPIN_TOLERANCE),
             ]
         return channels
 

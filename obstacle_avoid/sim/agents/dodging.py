@@ -38,12 +38,9 @@ class Dodger:
     def _near(self, hazards: list[Hazard], frame: int) -> dict[int, list[Hazard]]:
         """The hazards that each agent could meet within the horizon."""
         agents, found = self.agents, dict[int, list[Hazard]]()
-        for hazard in hazards:
-            low, high = hazard.bounds(frame + self._ahead)
-            for index in self._within(
-                low.min(axis=0), high.max(axis=0), agents.position, 2 * agents.radius + HORIZON * agents.pace
-            ):
-                found.setdefault(index, []).append(hazard)
+        reach = 2 * agents.radius + HORIZON * agents.pace
+        for hazard, index in self._within(hazards, frame, frame + int(self._ahead[-1]), agents.position, reach):
+            found.setdefault(index, []).append(hazard)
         return found
 
     def seconds_to_meet(
@@ -84,19 +81,24 @@ class Dodger:
     def intrusions(self, hazards: list[Hazard], frame: int, positions: Array) -> list[tuple[int, Hazard, Array, float]]:
         """Each agent whose skin a hazard is in: the way out, and the depth in radii."""
         agents, found = self.agents, []
-        for hazard in hazards:
-            (low,), (high,) = hazard.bounds(np.array([frame]))
-            for index in self._within(low, high, positions, 1.5 * agents.radius):
-                (x, y, z), radius = positions[index].tolist(), agents.radius[index]
-                gap, away = gap_to_axis(hazard, frame, x, y, self._heights(index, z), (1 + 2 * SKIN) * radius)
-                if away:
-                    found.append((index, hazard, np.array(away) * agents.axes[index], 1 + 2 * SKIN - gap / radius))
+        for hazard, index in self._within(hazards, frame, frame, positions, 1.5 * agents.radius):
+            (x, y, z), radius = positions[index].tolist(), agents.radius[index]
+            gap, away = gap_to_axis(hazard, frame, x, y, self._heights(index, z), (1 + 2 * SKIN) * radius)
+            if away:
+                found.append((index, hazard, np.array(away) * agents.axes[index], 1 + 2 * SKIN - gap / radius))
         return found
 
-    def _within(self, low: Array, high: Array, positions: Array, reach: Array) -> list[int]:
-        outside = np.maximum(low - positions, positions - high)
-        outside[:, 2] = np.maximum(low[2] - positions[:, 2] - self.agents.height, positions[:, 2] - high[2])
-        return np.flatnonzero(outside.max(axis=1) < reach).tolist()
+    def _within(
+        self, hazards: list[Hazard], first: int, last: int, positions: Array, reach: Array
+    ) -> list[tuple[Hazard, int]]:
+        """Each hazard with each agent that it may come within reach of, over some frames."""
+        if not hazards:
+            return []
+        low, high = np.array([hazard.extent(first, last) for hazard in hazards]).transpose(1, 2, 0)[:, :, :, None]
+        below, above = low - positions.T[:, None], positions.T[:, None] - high  # by axis, hazard and agent
+        below[2] -= self.agents.height
+        numbers, indices = np.nonzero(np.maximum(below, above).max(axis=0) < reach)
+        return [(hazards[number], index) for number, index in zip(numbers.tolist(), indices.tolist())]
 
     def _heights(self, index: int, feet: float) -> list[float]:
         """Spheres along the capsule's axis, near enough together for the doubled skin to cover the gaps."""

@@ -72,12 +72,12 @@ class Flock:
         staying = {number for number, hazard in enumerate(hazards) if hazard.stays_put(frame)}
         is_due = (frame - self._first) % (SETTLE_EVERY * self._period) == 0
         if self._settled - staying or (is_due and staying != self._settled):
-            boxes = np.array([hazards[number].bounds(np.array([frame])) for number in staying ^ self._settled])
+            boxes = np.array([hazards[number].extent(frame, frame) for number in staying ^ self._settled])
             self._settled = staying
             self.agents.add_scenery(frozen([hazards[number] for number in sorted(staying)], frame))
             self.guard.place(np.arange(self.agents.count), self.agents.position)
             self.timing.draw_lines()
-            self.guide.router.reconsider(frame, boxes[:, 0, 0].min(axis=0), boxes[:, 1, 0].max(axis=0))
+            self.guide.router.reconsider(frame, boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0))
         return [hazard for number, hazard in enumerate(hazards) if number not in self._settled]
 
     def _steer(self, frame: int, hazards: list[Hazard], thinks: bool) -> None:

@@ -10,7 +10,8 @@ import numpy as np
 from ...collision.chassis import Chassis, Pose
 from ...collision.scenery import Array
 from ..easing import clamp, eased, frames_per_thought
-from ..hazards import Forecast, Hazard
+from ..forecast import Forecast
+from ..hazards import Hazard
 from ..motion import CarMotion
 from ..progress import Progress
 from ..shot import CarSpec, Shot
@@ -69,7 +70,8 @@ class Car:
         self._move(steer, clamp(velocity, -top_speed, top_speed))
         self._notice_standstill(top_speed)
         self.rays = self.sensors.read(self.pose)
-        if toucher := self.traffic.toucher(self.pose, 0.0, frame + 1):
+        # A car that moves has just been checked by the guard.
+        if not self.velocity and (toucher := self.traffic.toucher(self.pose, 0.0, frame + 1)):
             self.progress.note_contact(0, frame + 1, toucher.name)
         if self.velocity or not frame:
             self.least_clearance = self.chassis.clearance(self.pose, self.least_clearance)
@@ -80,7 +82,7 @@ class Car:
         Without right of way, it claims only the ground that it needs to stop on.
         """
         speed, decision = abs(self.velocity), self._decision
-        poses, seconds = [self.pose], np.zeros(1)
+        poses, seconds = [self.pose], [0.0]
         if decision and not self.progress.arrived[0] and (top_speed := self.navigator.top_speed(frame)):
             claim = self.driver.room if has_right_of_way else min(self.driver.room, 0.6 * speed**2 / self.spec.braking)
             driven = math.dist(decision.trial.poses[0][:2], self.pose[:2])
@@ -91,13 +93,8 @@ class Car:
                 trial._replace(poses=poses), speed, top_speed if has_right_of_way else 0.0
             )
         is_parked = bool(self.progress.arrived[0]) or (not speed and self._retries >= RETRIES)
-        return Forecast(
-            self.spec.name,
-            self.spec.footprint,
-            frame + seconds / self.dt,
-            np.array([pose[:4] for pose in poses]),
-            is_parked,
-        )
+        frames = [frame + moment / self.dt for moment in seconds]
+        return Forecast(self.spec.name, self.spec.footprint, frames, [pose[:4] for pose in poses], is_parked)
 
     def record(self, motion: CarMotion, frame: int) -> None:
         motion.matrix[frame], motion.yaw[frame] = self.pose.matrix(), self.pose.yaw

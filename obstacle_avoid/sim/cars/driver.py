@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import math
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from ...collision.chassis import Pose
-from ...collision.scenery import Array
 from ..easing import clamp
 from ..shot import CarSpec
 from .lookout import Lookout, Policy, Trial
@@ -37,7 +35,9 @@ class Driver:
     def decide(self, pose: Pose, steer: float, speed: float, top_speed: float, rays: list[Ray]) -> Decision:
         spec = self.spec
         to_stop = 0.6 * speed**2 / spec.braking + 0.4 * speed + spec.footprint.wheelbase / 2
-        to_watch = WATCH_TIME * top_speed if self.traffic.hazards else 0.0
+        to_watch = (
+            WATCH_TIME * min(top_speed, speed + spec.acceleration * WATCH_TIME / 2) if self.traffic.hazards else 0
+        )
         reach = min(
             max(to_stop, to_watch, 0.9 * spec.sensors.length), max(self.navigator.remaining, self.lookout.margin)
         )
@@ -50,13 +50,11 @@ class Driver:
             speed=min(decision.speed, stopping_speed(self.room - decision.trial.stride, 0.7 * spec.braking))
         )
 
-    def seconds_along(self, trial: Trial, speed: float, top_speed: float) -> Array:
+    def seconds_along(self, trial: Trial, speed: float, top_speed: float) -> list[float]:
         """When the car will be at each pose of a trial, if it drives on."""
-        driven = np.arange(len(trial.poses)) * trial.stride
-        speeds = np.minimum(
-            np.sqrt(speed**2 + 1.6 * self.spec.acceleration * driven), max(top_speed, speed, self.crawl / 4)
-        )
-        return np.concatenate([[0.0], np.cumsum(2 * trial.stride / (speeds[1:] + speeds[:-1]))])
+        limit, gain = max(top_speed, speed, self.crawl / 4), 1.6 * self.spec.acceleration * trial.stride
+        speeds = (min(math.sqrt(speed**2 + gain * index), limit) for index in range(len(trial.poses)))
+        return list(accumulate((2 * trial.stride / (a + b) for a, b in pairwise(speeds)), initial=0.0))
 
     def _choose_way(self, pose: Pose, steer: float, speed: float, rays: list[Ray], reach: float) -> Decision:
         spec, navigator, lookout = self.spec, self.navigator, self.lookout

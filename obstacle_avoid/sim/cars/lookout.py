@@ -13,6 +13,7 @@ from ..shot import CarSpec
 # In wheelbases.
 MARGIN = 0.045  # the guard lets nothing come nearer
 STRIDE = 0.25
+STRIDE_TIME = 0.16  # seconds, where that is farther
 STEER_LAG = 0.2  # seconds: the wheels ease toward their target at 5 per second
 ANGLES = (0.06, 0.13, 0.22, 0.35, 0.5, 0.7, 1.0)  # of full lock, tried either way
 
@@ -35,7 +36,7 @@ class Lookout:
     def drive(self, pose: Pose, steer: float, velocity: float, policy: Policy, reach: float, margin: float) -> Trial:
         """Follow a policy for `reach`. The sign of `velocity` is the gear."""
         wheelbase, speed = self.spec.footprint.wheelbase, abs(velocity)
-        count = max(1, math.ceil(reach / max(STRIDE * wheelbase, min(0.08 * speed, wheelbase / 2))))
+        count = max(1, math.ceil(reach / max(STRIDE * wheelbase, min(STRIDE_TIME * speed, wheelbase / 2))))
         poses, stride = [pose], reach / count
         if margin <= self.margin and self.chassis.touches(pose, margin):
             margin = 0.1 * margin  # parked that close to something, it can still pull away

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from mathutils import Vector
@@ -57,8 +58,9 @@ def mounts_of(spec: SensorSpec) -> list[tuple[float, float, float]]:
 class Sensors:
     def __init__(self, terrain: Terrain, spec: SensorSpec, others: Probe) -> None:
         """`others` casts a ray at what is not scenery."""
-        self.terrain, self.spec, self._others = terrain, spec, others
-        self._mounts = mounts_of(spec)
+        self.terrain, self.spec, self._mounts = terrain, spec, mounts_of(spec)
+        self._probes: list[Probe] = [partial(self._echo, own) for own in (terrain.walls, terrain.barriers) if own]
+        self._probes.append(others)
 
     def read(self, pose: Pose) -> list[Ray]:
         matrix = pose.matrix()
@@ -69,23 +71,22 @@ class Sensors:
 
     def _cast(self, start: Vector, pose: Pose, yaw: float, length: float) -> Ray:
         """The ray keeps its height over the ground, so a hill neither counts as a hit nor hides what is on it."""
-        points, stride, rise = [start], length / LEGS, pose.climb * length / LEGS
+        points, stride = [start], length / LEGS
+        step = Vector((math.cos(yaw), math.sin(yaw), pose.climb)) * stride
         for leg in range(LEGS):
-            end = start + Vector((stride * math.cos(yaw), stride * math.sin(yaw), rise))
+            end = start + step
             expected, slack = end.z - self.spec.height, self.spec.height + 0.25 * stride
             if pose.feet and (ground := self.terrain.ground(end.x, end.y, expected + slack, expected - slack)):
                 end.z = ground.z + self.spec.height
-            direction, reach = (end - start).normalized(), (end - start).length
-            echoes = [
-                self._echo(surface, start, direction, reach) for surface in (self.terrain.walls, self.terrain.barriers)
-            ]
-            echoes.append(self._others(start, direction, reach))
-            if echo := min(filter(None, echoes), key=lambda found: found.distance, default=None):
+            step = end - start
+            direction, reach, echo = step.normalized(), step.length, None
+            for probe in self._probes:
+                echo = probe(start, direction, echo.distance if echo else reach) or echo
+            if echo:
                 return Ray(
                     [*points, echo.position], length, echo._replace(distance=(leg + echo.distance / reach) * stride)
                 )
-            points.append(end)
-            start, rise = end, end.z - start.z
+            points.append(start := end)
         return Ray(points, length, None)
 
     def _echo(self, surface: Surface, start: Vector, direction: Vector, reach: float) -> Echo | None:

@@ -8,9 +8,9 @@ import numpy as np
 from mathutils import Vector
 
 from ...collision.chassis import Pose
-from ...collision.scenery import Array
 from ...collision.terrain import Terrain
-from ..shot import CarSpec, WheelSpec
+from ..easing import clamp
+from ..shot import CarSpec, SpringSpec, WheelSpec
 
 TYRE_SAMPLES = (0.0, -0.3, 0.3, -0.6, 0.6, -0.85, 0.85)  # radii ahead of the hub, so that a kerb is rolled over
 LEAN_PER_G = math.radians(5)
@@ -18,16 +18,42 @@ MAX_SWAY = 0.7  # of the guard's margin, by which the roof may move
 SPRING_STEP = 1 / 120
 
 
+class Spring:
+    """One of the body's three ways to move against the wheels."""
+
+    def __init__(self, spec: SpringSpec, travel: float, road: float) -> None:
+        self._spec, self._travel, self._road = spec, travel, road
+        self._offset = self._rate = 0.0
+        self._road_rate: float | None = None
+
+    @property
+    def shown(self) -> float:
+        """It stiffens toward its stops, which keep the body inside the guard's margin."""
+        return self._travel * math.tanh(self._offset / self._travel)
+
+    def advance(self, road: float, rest: float, dt: float) -> None:
+        road_rate, travel = (road - self._road) / dt, self._travel
+        offset, rate = self._offset, self._rate - (0.0 if self._road_rate is None else road_rate - self._road_rate)
+        stiffness, count = math.tau * self._spec.frequency, math.ceil(dt / SPRING_STEP)
+        for _ in range(count):
+            rate += stiffness**2 * (rest - offset) * dt / count
+            rate /= 1 + 2 * self._spec.damping * stiffness * dt / count
+            offset += rate * dt / count
+        if abs(offset) > 2 * travel:
+            offset, rate = clamp(offset, -2 * travel, 2 * travel), 0.0
+        if abs(offset - rest) < 1e-3 * travel and abs(rate) < 1e-2 * travel:
+            offset, rate = rest, 0.0
+        self._offset, self._rate, self._road, self._road_rate = offset, rate, road, road_rate
+
+
 class Suspension:
     def __init__(self, terrain: Terrain, spec: CarSpec, pose: Pose, margin: float, gravity: float) -> None:
         self.terrain, self.spec, self.gravity = terrain, spec, gravity
         size = spec.footprint
         sway = MAX_SWAY * margin / size.height
-        self._travel = np.array([min(0.3 * size.step, 0.03 * size.height), sway / 2, sway])
+        travels = min(0.3 * size.step, 0.03 * size.height), sway / 2, sway
+        self._springs = [Spring(spec.springs, *own) for own in zip(travels, self._road_under(pose))]
         self.wheels = np.zeros((len(spec.wheels), 3))  # lift, steering angle, spin
-        self.body = np.zeros(3)  # heave, pitch and roll against the wheels
-        self._road, self._rate = self._road_under(pose), np.zeros(3)
-        self._road_rate: Array | None = None
         self._hubs: list[Vector] = []
         self.place_wheels(pose, 0.0)
 
@@ -52,30 +78,18 @@ class Suspension:
 
     def ride(self, pose: Pose, forward: float, leftward: float, dt: float) -> None:
         """Advance the springs under the car's acceleration and the road's jolts."""
-        springs, road = self.spec.springs, self._road_under(pose)
-        road_rate = (road - self._road) / dt
-        if self._road_rate is not None:
-            self._rate -= road_rate - self._road_rate
-        self._road, self._road_rate = road, road_rate
-        rest = np.array([0.0, forward / 2, leftward]) * springs.lean * LEAN_PER_G / self.gravity
-        stiffness, count = math.tau * springs.frequency, math.ceil(dt / SPRING_STEP)
-        for _ in range(count):
-            pull = stiffness**2 * (rest - self.body) * dt / count
-            self._rate = (self._rate + pull) / (1 + 2 * springs.damping * stiffness * dt / count)
-            self.body = self.body + self._rate * dt / count
-        self._rate[np.abs(self.body) > 2 * self._travel] = 0
-        self.body = np.clip(self.body, -2 * self._travel, 2 * self._travel)
-        settled = (np.abs(self.body - rest) < 1e-3 * self._travel) & (np.abs(self._rate) < 1e-2 * self._travel)
-        self.body[settled], self._rate[settled] = rest[settled], 0
+        lean = self.spec.springs.lean * LEAN_PER_G / self.gravity
+        for spring, road, rest in zip(
+            self._springs, self._road_under(pose), (0.0, lean * forward / 2, lean * leftward)
+        ):
+            spring.advance(road, rest, dt)
 
-    def shown_body(self) -> Array:
-        """The springs stiffen toward their stops, which keep the body inside the guard's margin."""
-        return self._travel * np.tanh(self.body / self._travel)
+    def shown_body(self) -> list[float]:
+        """Heave, pitch and roll against the wheels."""
+        return [spring.shown for spring in self._springs]
 
-    def _road_under(self, pose: Pose) -> Array:
-        return np.array(
-            [pose.z + pose.climb * self.spec.footprint.wheelbase / 2, math.atan(pose.climb), math.atan(pose.camber)]
-        )
+    def _road_under(self, pose: Pose) -> tuple[float, float, float]:
+        return pose.z + pose.climb * self.spec.footprint.wheelbase / 2, math.atan(pose.climb), math.atan(pose.camber)
 
     def _lift(self, wheel: WheelSpec, hub: Vector, yaw: float) -> float:
         """How far the hub must rise for the tyre to rest on the highest ground under it."""

@@ -10,7 +10,7 @@ from mathutils import Vector
 from ...collision.casts import cast_ray
 from ...collision.chassis import Chassis, Pose
 from ...collision.scenery import Array
-from ..hazards import Hazard, touches_car
+from ..hazards import Hazard, are_apart, touches_car
 from ..shot import CarSpec
 from .lookout import Trial
 from .sensors import Echo
@@ -45,38 +45,31 @@ class Traffic:
     def echo(self, start: Vector, direction: Vector, reach: float) -> Echo | None:
         """For the sensors."""
         first = None
-        for surface, to_local in filter(None, (hazard.placed(self.frame) for hazard in self.to_pass)):
+        for hazard in self.to_pass:
+            if not (placed := hazard.placed(self.frame)):
+                continue
+            surface, to_local = placed
             rotation = to_local.to_3x3()
             if hit := cast_ray([surface], to_local @ start, rotation @ direction, reach):
                 first, reach = Echo(start + direction * hit.distance, hit.normal @ rotation, hit.distance), hit.distance
         return first
 
-    def room_ahead(self, trial: Trial, seconds: Array, margin: float) -> float:
+    def room_ahead(self, trial: Trial, seconds: list[float], margin: float) -> float:
         """How far along a trial the car may go. It stops short of all the ground that the other is about to use."""
         waited_for = [hazard for hazard in self.hazards if hazard not in self.to_pass]
         if not waited_for:
             return math.inf
-        size, headway = self.spec.footprint, round(HEADWAY * self.fps)
-        arrivals = np.round(seconds * self.fps).astype(int)
+        headway, arrivals = round(HEADWAY * self.fps), np.round(np.multiply(seconds, self.fps)).astype(int)
         ahead = np.arange(arrivals[-1] + headway + 1)
-        centres = np.array([(*pose.ahead(size.middle), pose.z + size.height / 2) for pose in trial.poses])
-        cos, sin = (np.abs(f([pose.yaw for pose in trial.poses])) for f in (np.cos, np.sin))
-        extents = (
-            np.column_stack(
-                [
-                    cos * size.length / 2 + sin * size.half_width,
-                    sin * size.length / 2 + cos * size.half_width,
-                    0 * cos + size.height / 2,
-                ]
-            )
-            + margin
-        )
+        own_low, own_high = self.spec.footprint.bounds(np.array([pose[:4] for pose in trial.poses]))
+        own = tuple(own_low.min(axis=0).tolist()), tuple(own_high.max(axis=0).tolist())
         room = math.inf
         for hazard in waited_for:
+            if are_apart(own, hazard.extent(self.frame, self.frame + len(ahead)), margin):
+                continue
             low, high = hazard.bounds(self.frame + ahead)
-            near = ((low <= (centres + extents)[:, None]) & (high >= (centres - extents)[:, None])).all(
-                axis=2
-            )  # by pose and frame
+            gaps = np.maximum(low.T[:, None] - own_high.T[:, :, None], own_low.T[:, :, None] - high.T[:, None])
+            near = gaps.max(axis=0) <= margin  # by pose and frame
             meeting = self._first_touch(hazard, trial, near & (np.abs(ahead - arrivals[:, None]) <= headway), margin, 1)
             if meeting is None:
                 continue
