@@ -9,7 +9,7 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import bpy
 from bpy.types import Scene
@@ -167,14 +167,3 @@ def bake_with_progress(scene: Scene) -> Bake:
     for warning in bake.report.warnings:
         print("warning:", warning, file=sys.stderr)
     return bake
-
-
-_commands: list[Any] = []
-
-
-def register() -> None:
-    _commands.append(bpy.utils.register_cli_command("obstacle_avoid", run))  # type: ignore[func-returns-value]
-
-
-def unregister() -> None:
-    bpy.utils.unregister_cli_command(_commands.pop())

@@ -1,28 +1,65 @@
 """One list of everything that is registered with Blender, torn down in mirror order."""
 
 import atexit
-from types import ModuleType
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
 
 import bpy
 
 from . import cli
 from .scene import cache, changes, rehearsal, settings
-from .ui import bake_operator, operators, overlay, panels, preset_menus, preview
+from .ui import bake_operator, base, operators, overlay, panels, preset_menus, preview
 
-MODULES = (settings, cache, changes, rehearsal, operators, bake_operator, preview, preset_menus, panels, overlay, cli)
-_registered: list[ModuleType] = []
+CLASSES = (
+    *settings.CLASSES,
+    *operators.CLASSES,
+    bake_operator.Bake,
+    preview.Preview,
+    *preset_menus.CLASSES,
+    *panels.CLASSES,
+)
+HANDLERS: list[tuple[str, Callable[..., None]]] = [
+    ("load_pre", cache.drop),
+    ("depsgraph_update_post", changes.notice),
+    *((event, rehearsal.put_back) for event in ("undo_post", "redo_post", "load_post")),
+]
+_teardowns: list[ExitStack] = []
 
 
 def register() -> None:
     """Add the settings, operators and panels. Calling it again does nothing."""
-    for module in MODULES[len(_registered) :]:
-        module.register()
-        _registered.append(module)
+    if _teardowns:
+        return
+    utils: Any = bpy.utils
+    view, add_menu = bpy.types.SpaceView3D, bpy.types.VIEW3D_MT_add
+    with ExitStack() as undo:
+        undo.callback(cache.drop)
+        undo.callback(overlay.forget)
+        for cls in CLASSES:
+            utils.register_class(cls)
+            undo.callback(utils.unregister_class, cls)
+        for owner, group in settings.OWNERS.items():
+            owner.obstacle_avoid = bpy.props.PointerProperty(type=group)  # type: ignore[func-returns-value]
+            undo.callback(delattr, owner, "obstacle_avoid")
+        for event, handler in HANDLERS:
+            getattr(bpy.app.handlers, event).append(handler)
+            undo.callback(getattr(bpy.app.handlers, event).remove, handler)
+        add_menu.append(panels.add_menu_entry)
+        undo.callback(add_menu.remove, panels.add_menu_entry)
+        utils.register_preset_path(preset_menus.FOLDER)
+        undo.callback(utils.unregister_preset_path, preset_menus.FOLDER)
+        undo.callback(
+            view.draw_handler_remove, view.draw_handler_add(overlay.draw, (), "WINDOW", "POST_VIEW"), "WINDOW"
+        )
+        undo.callback(utils.unregister_cli_command, utils.register_cli_command("obstacle_avoid", cli.run))
+        undo.callback(base.Busy.stop)
+        _teardowns.append(undo.pop_all())
     if not bpy.app.binary_path:  # as a module, Blender 4.2 crashes at exit if anything is still registered
         atexit.register(unregister)
 
 
 def unregister() -> None:
     atexit.unregister(unregister)
-    while _registered:
-        _registered.pop().unregister()
+    while _teardowns:
+        _teardowns.pop().close()

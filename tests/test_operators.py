@@ -138,6 +138,31 @@ def test_a_rehearsal_takes_up_a_moved_obstacle_without_a_jump(scene, is_baked):
     assert track(walker)[0] == pytest.approx((0, 0, 0), abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda scene: scene.objects["Box"].hide_set(True),
+        lambda scene: setattr(scene.objects["Box"], "hide_viewport", True),
+        lambda scene: setattr(scene.obstacle_avoid, "seed", 5),
+        lambda scene: setattr(scene, "frame_end", 99),
+        lambda scene: setattr(scene.objects["Agent"].obstacle_avoid, "speed", 2),
+    ],
+)
+def test_a_rehearsal_reads_the_scene_again_after_an_edit_and_only_then(scene, edit):
+    box(5, -1, 6, 1)
+    agent(to=(9, 0))
+    show = rehearsal.Rehearsal(scene)
+    first = show.reading
+    for _ in range(3):
+        show.simulation.step()
+        show.show()
+        show.take_up_changes()
+    assert show.reading is first
+    edit(scene)
+    show.take_up_changes()
+    assert show.reading is not first
+
+
 @pytest.mark.parametrize("is_moved", [False, True])
 def test_a_rehearsal_gives_a_baked_actor_back_as_it_was_shown(scene, is_moved):
     walker = agent()

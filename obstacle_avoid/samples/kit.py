@@ -9,11 +9,13 @@ from typing import Any
 
 import bpy
 import bmesh
+import numpy as np
 from bpy.types import Collection, Scene
 from mathutils import Matrix, Vector
 
 from ..scene import versions
 from ..scene.agents import make_agents
+from ..scene.markers import poly_curve
 from ..scene.settings import settings_of
 
 Colour = tuple[float, float, float]
@@ -146,13 +148,7 @@ class Set:
         return target
 
     def curve(self, name: str, points: Sequence[XY]) -> Any:
-        data: Any = bpy.data.curves.new(name, "CURVE")
-        data.dimensions = "3D"
-        spline = data.splines.new("POLY")
-        spline.points.add(len(points) - 1)
-        for point, co in zip(spline.points, points):
-            point.co = (*(*co, 0)[:3], 1)
-        return self.add(name, data)
+        return self.add(name, poly_curve(name, np.array([(*point, 0)[:3] for point in points])))
 
     def agent(self, name: str, shape: Any, at: XY, heading: float, **settings: Any) -> Any:
         obj = configure(self.add(name, shape, at, heading), **settings)

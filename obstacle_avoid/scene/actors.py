@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import math
 import struct
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,15 +15,14 @@ from ..collision.terrain import Scenery
 from ..sim.shot import Goal
 from .channels import Mount
 from .checks import moving_constraints
-from .evaluation import evaluate, metre_of
+from .evaluation import metre_of
 from .goals import GoalReader
-from .meshes import MeshReader
-from .roles import Family
+from .meshes import array_of
 from .settings import settings_of
-from .survey import Survey, models_of, points_of
+from .survey import points_of
 from .timeline import Timeline
 
-IDENTITY = np.eye(4)[None]
+IDENTITY: Array = np.eye(4)[None]
 
 
 class ActorReader:
@@ -34,15 +32,6 @@ class ActorReader:
         self.scene, self.scenery, self.timeline, self._goals, self._models = scene, scenery, timeline, goals, models
         self.origin, self.metre = scenery.origin, metre_of(scene)
         self._seed, self._first_frame = settings_of(scene).seed, scene.frame_start
-
-    @staticmethod
-    def measured(scene: Scene, actors: list[Object]) -> Iterator[tuple[Object, Array, float]]:
-        """Each actor with its model's points as they are now, and the length of a metre."""
-        evaluate()
-        family = Family(scene)
-        members = {member for actor in actors for member in family.with_descendants(actor)}
-        models = models_of(list(Survey(scene, MeshReader()).items(members)))
-        return ((actor, points_of(models.get(actor, [])), metre_of(scene)) for actor in actors)
 
     def points(self, obj: Object) -> Array:
         return points_of(self._models.get(obj, []))
@@ -54,7 +43,7 @@ class ActorReader:
         if obj.parent is None:
             space = IDENTITY
         elif obj.constraints:
-            space = timeline.matrices(obj.parent) @ np.array(obj.matrix_parent_inverse)
+            space = timeline.matrices(obj.parent) @ array_of(obj.matrix_parent_inverse)
         else:  # this also holds under a bone, a vertex or a curve
             space = timeline.matrices(obj) @ np.linalg.pinv(bases)
         if settings_of(obj).goal != "ANIMATION":

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -13,61 +12,82 @@ from bpy.types import Object, Scene
 from ..collision.body import SKIN
 from ..collision.scenery import Array
 from ..collision.terrain import Terrain
-from ..sim.shot import AgentSpec
+from ..sim.shot import ANY_HEIGHT, AgentSpec, Goal
 from .actors import ActorReader
 from .fitting import Figure, agent_defaults, figure_of, yaw_of
+from .meshes import array_of
 from .puppets import AgentPuppet, upright_rotation
 from .roles import Family
 from .settings import settings_of
+from .survey import measured
 from .walk_cycles import adopt_cycles
 
 THINNING = SKIN / 8  # radii that each of an agent's location curves may be off by
 EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
 
 
+class Stance(NamedTuple):
+    feet: Array  # relative to the scenery's origin
+    offset: Array  # from the feet to the object's origin
+    height: float
+    is_grounded: bool
+
+
 def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet]:
     settings, (mount, matrix) = settings_of(obj), reader.placement(obj)
     figure = figure_of(obj, reader.points(obj), matrix, reader.metre)
     values, flies = agent_defaults(settings, figure), settings.movement == "FLY"
-    feet, height, grounded = figure.feet - reader.origin, values["height"], False
-    if (flies or mount.is_animated) and not figure.has_shape:
-        height = height if flies or settings.is_property_set("height") else 2 * values["radius"]
-        feet[2] -= height / 2
-    offset = matrix[:3, 3] - reader.origin - feet
-    if (
-        not (flies or mount.is_animated)
-        and (level := ground_level(reader.scenery.terrain(settings.max_slope), feet, figure, values)) is not None
-    ):
-        if not figure.has_shape and feet[2] - level > values["step_height"]:
-            offset[2] = feet[2] - level
-            height = max(height, offset[2] + values["radius"])
-        feet[2], grounded = level, True
+    stance = Stance(figure.feet - reader.origin, matrix[:3, 3] - figure.feet, values["height"], False)
+    if not (flies or mount.is_animated):
+        stance = standing(stance, reader.scenery.terrain(settings.max_slope), figure, values)
+    elif not figure.has_shape:
+        stance = centred(stance, stance.height if flies or settings.is_property_set("height") else 2 * values["radius"])
 
-    common = reader.common(obj, values, feet, yaw_of(obj, matrix))
-    yaws, offsets, altitudes = np.array([common["yaw"]]), offset[None], (-math.inf, math.inf)
+    common = reader.common(obj, values, stance.feet, yaw_of(obj, matrix))
+    yaws, offsets, altitudes = np.array([common["yaw"]]), stance.offset[None], ANY_HEIGHT
     if mount.is_animated:  # the middle is followed, since feet that tumble with the object would not stay below it
-        middle = np.array([0, 0, min(height, figure.height) / 2])
-        goal = reader.animation(mount, feet + reader.origin + middle, common["yaw"])
-        common["goal"] = goal = replace(goal, points=goal.points - middle)
+        middle = min(stance.height, figure.height) / 2
+        goal = reader.animation(mount, stance.feet + reader.origin + (0, 0, middle), common["yaw"])
+        common["goal"] = goal = lowered(goal, middle)
         yaws, offsets = goal.yaws, (mount.space @ mount.basis)[:, :3, 3] - reader.origin - goal.points
-    if flies:  # it is the origin, not the underside, that flies to a goal
-        if offset[2] and common["goal"].kind in {"TARGET", "PATH"}:
-            common["goal"] = replace(common["goal"], points=common["goal"].points - (0, 0, offset[2]))
-        if settings.use_altitude_range:
-            below = reader.origin[2] + offset[2]
-            altitudes = settings.min_altitude - below, settings.max_altitude - below
+    elif flies and stance.offset[2] and common["goal"].kind in {"TARGET", "PATH"}:
+        common["goal"] = lowered(common["goal"], stance.offset[2])  # it is the origin that flies to a goal
+    if flies and settings.use_altitude_range:
+        below = reader.origin[2] + stance.offset[2]
+        altitudes = settings.min_altitude - below, settings.max_altitude - below
     spec = AgentSpec(
         **common,
         radius=values["radius"],
-        height=height,
+        height=stance.height,
         step_height=values["step_height"],
         turn_speed=settings.turn_speed,
         flies=flies,
-        grounded=grounded,
+        grounded=stance.is_grounded,
         altitudes=altitudes,
     )
     upright = None if flies or mount.is_animated else upright_rotation(obj)
     return spec, AgentPuppet(mount, yaws, offsets, THINNING * spec.radius, upright)
+
+
+def lowered(goal: Goal, drop: float) -> Goal:
+    return replace(goal, points=goal.points - (0, 0, drop))
+
+
+def centred(stance: Stance, height: float) -> Stance:
+    """A capsule round a point that has no model."""
+    half = np.array([0, 0, height / 2])
+    return Stance(stance.feet - half, stance.offset + half, height, False)
+
+
+def standing(stance: Stance, terrain: Terrain, figure: Figure, values: dict[str, float]) -> Stance:
+    """On the floor, if there is one. A camera or an empty keeps its height above it."""
+    (x, y, z), offset, height = stance.feet.tolist(), stance.offset, stance.height
+    level = ground_level(terrain, stance.feet, figure, values)
+    if level is None:
+        return stance
+    if not figure.has_shape and z - level > values["step_height"]:
+        offset, height = np.array([0, 0, z - level]), max(height, z - level + values["radius"])
+    return Stance(np.array([x, y, level]), offset, height, True)
 
 
 def ground_level(terrain: Terrain, feet: Array, figure: Figure, values: dict[str, float]) -> float | None:
@@ -99,10 +119,10 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
     family = Family(scene)
     for obj in roots:
         settings_of(obj).role = "AGENT"
-    for obj, points, metre in ActorReader.measured(scene, roots):
+    for obj, points, metre in measured(scene, roots):
         settings = settings_of(obj)
         settings.property_unset("radius")
         settings.property_unset("height")
-        for name, value in agent_defaults(settings, figure_of(obj, points, np.array(obj.matrix_world), metre)).items():
+        for name, value in agent_defaults(settings, figure_of(obj, points, array_of(obj.matrix_world), metre)).items():
             setattr(settings, name, value)
         adopt_cycles(obj, family)

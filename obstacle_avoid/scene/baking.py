@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 
 from ..sim.motion import Motion, Outcome, Report
 from ..sim.simulation import Simulation
-from . import changes, stash
+from . import changes, records, stash
 from .advice import warnings_about
 from .checks import check_editable
 from .evaluation import in_scene, playhead_kept
@@ -38,7 +38,7 @@ def bake(scene: Scene, objects: Iterable[Object] | None = None) -> Report:
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
     """Remove the bake of every actor, or only of those that `objects` are or belong to."""
-    baked = list(filter(stash.is_baked, scene.objects))
+    baked = list(filter(records.is_baked, scene.objects))
     if objects is not None:
         chosen = {actor_of(obj) or obj for obj in objects}
         baked = [obj for obj in baked if (actor_of(obj) or obj) in chosen]

@@ -31,12 +31,3 @@ def content(piece: Piece) -> tuple[str, str, bytes, bytes]:
 @bpy.app.handlers.persistent
 def drop(*_: Any) -> None:
     _last.clear()
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(drop)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(drop)
-    drop()

@@ -17,8 +17,10 @@ from .actors import ActorReader
 from .channels import Channel, Mount, Performance, turns_about, unscaled
 from .evaluation import fps_of
 from .fitting import car_defaults, yaw_of
+from .meshes import array_of
 from .rigs.drive import Rig, rig_of
 from .settings import settings_of
+from .survey import measured
 
 THINNING = 2e-4  # wheelbases that each of a car's location curves may be off by
 
@@ -123,10 +125,10 @@ def sensors_of(obj: Object, values: dict[str, float]) -> SensorSpec:
 def fit_car(obj: Object) -> None:
     """Write out the settings that fit a car's model."""
     settings = settings_of(obj)
-    for _, points, metre in ActorReader.measured(obj.users_scene[0], [obj]):
+    for _, points, metre in measured(obj.users_scene[0], [obj]):
         for name in ("sensor_ahead", "sensor_width", "sensor_height"):
             settings.property_unset(name)
         for name, value in car_defaults(
-            settings, build_of(obj, points, np.array(obj.matrix_world)).footprint, metre
+            settings, build_of(obj, points, array_of(obj.matrix_world)).footprint, metre
         ).items():
             setattr(settings, name, value)

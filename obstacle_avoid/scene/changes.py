@@ -89,11 +89,3 @@ def notice(scene: Scene, depsgraph: Any) -> None:
         _edits += 1
         if settings_of(scene).baked_state:
             settings_of(scene).baked_state = ""
-
-
-def register() -> None:
-    bpy.app.handlers.depsgraph_update_post.append(notice)
-
-
-def unregister() -> None:
-    bpy.app.handlers.depsgraph_update_post.remove(notice)

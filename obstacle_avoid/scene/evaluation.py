@@ -7,9 +7,12 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
+from ..collision.scenery import Array
 from . import versions
+from .meshes import array_of
 
 
 @contextmanager
@@ -33,6 +36,17 @@ def playhead_kept(scene: Scene) -> Iterator[None]:
         yield
     finally:
         scene.frame_set(frame, subframe=subframe)
+
+
+def played_matrices(scene: Scene, objects: list[Object]) -> Array:
+    """World matrices as Blender plays them, by frame and then object."""
+    with in_scene(scene), playhead_kept(scene):
+        matrices = np.empty((scene.frame_end - scene.frame_start + 1, len(objects), 4, 4), "f4")
+        for row, frame in zip(matrices, range(scene.frame_start, scene.frame_end + 1)):
+            scene.frame_set(frame)
+            depsgraph = evaluate()
+            row[:] = [array_of(obj.evaluated_get(depsgraph).matrix_world) for obj in objects]
+    return matrices
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from ..collision.scenery import Array, transformed
 from ..sim.vectors import units
 from . import snapshots
 from .evaluation import evaluate
-from .meshes import vertices_of
+from .meshes import array_of, vertices_of
 
 CONTACT = 0.015  # of the character's height above its lowest point, within which a vertex is on the ground
 MIN_STRIDE = 0.15  # heights
@@ -58,7 +58,7 @@ def posed_points(armature: Object, skins: list[Object], poses: dict[str, Array])
             snapshots.apply(armature, {path: value.tolist() for path, value in zip(poses, values)})
             depsgraph = evaluate()
             shown: list[Any] = [skin.evaluated_get(depsgraph) for skin in skins]
-            rows.append(np.concatenate([transformed(np.array(o.matrix_world), vertices_of(o.data)) for o in shown]))
+            rows.append(np.concatenate([transformed(array_of(o.matrix_world), vertices_of(o.data)) for o in shown]))
     finally:
         snapshots.apply(armature, before)
     return np.array(rows)

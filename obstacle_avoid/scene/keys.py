@@ -13,8 +13,9 @@ from ..collision.scenery import Array
 from . import fcurves, versions
 from .channels import Channel, Performance
 from .checks import TRANSFORM_PATHS
+from .records import BAKE_MARK, user_animation
 from .settings import FORMAT_VERSION
-from .stash import BAKE_MARK, Take, take_name, user_animation
+from .stash import Take, take_name
 from .thinning import keys_to_keep
 
 VALUES_PER_BATCH = 1_000_000  # thinning is fast on many curves at once, and this bounds its memory

@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ..collision.scenery import Array, transformed
 from .evaluation import evaluate
-from .meshes import vertices_of
+from .meshes import array_of, vertices_of
 from .roles import Family
 
 MIN_RESOLUTION = 24
@@ -30,7 +30,7 @@ def waypoints_of(parent: Object, family: Family) -> Array:
 def curve_points(obj: Object) -> tuple[Array, bool]:
     """The centre line of a curve's first spline, in world space, and whether it is cyclic."""
     depsgraph = evaluate()
-    evaluated, matrix = obj.evaluated_get(depsgraph), np.array(obj.matrix_world)
+    evaluated, matrix = obj.evaluated_get(depsgraph), array_of(obj.matrix_world)
     # Blender evaluates NURBS only by making a mesh, so ask a bare copy for one.
     data: Any = evaluated.to_curve(depsgraph, apply_modifiers=True).copy()
     evaluated.to_curve_clear()

@@ -23,10 +23,11 @@ from .goals import GoalReader, objects_aimed_at
 from .limits import check_actor_frames
 from .obstacles import read_obstacles
 from .puppets import Company
+from .records import is_baked
 from .roles import Family, actor_of, actors_in
 from .settings import settings_of
 from .snapshots import Snapshot
-from .stash import is_baked, unbaked
+from .stash import unbaked
 from .steps import Steps
 from .survey import Item, Survey, models_of
 from .timeline import Timeline

@@ -7,7 +7,7 @@ cure, and putting things back needs no reference to an object that may be gone.
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -81,18 +81,3 @@ def put_back(*_: Any) -> None:
         for obj in posed:
             snapshots.apply(obj, json.loads(settings_of(obj).preview_rest))
             settings_of(obj).preview_rest = ""
-
-
-def hooks() -> list[list[Callable[..., None]]]:
-    handlers: Any = bpy.app.handlers
-    return [handlers.undo_post, handlers.redo_post, handlers.load_post]
-
-
-def register() -> None:
-    for handlers in hooks():
-        handlers.append(put_back)
-
-
-def unregister() -> None:
-    for handlers in hooks():
-        handlers.remove(put_back)

@@ -17,7 +17,8 @@ from ..collision.capsule import Capsule
 from ..collision.scenery import Array
 from ..errors import SetupError
 from ..sim.shot import ActorSpec, AgentSpec, CarSpec, Shot
-from . import stash
+from ..sim.vectors import direction, random_offset
+from . import records
 from .reading import read
 from .roles import Family, actors_in
 from .settings import settings_of
@@ -31,7 +32,7 @@ def scatter(scene: Scene, sources: list[Object], count: int, centre: Vector, rad
     """Place `count` copies, taking the sources in turn, on the floor nearest to `centre` and within `radius` of it."""
     family = Family(scene)
     for source in sources:
-        if stash.is_baked(source):
+        if records.is_baked(source):
             raise SetupError(f'"{source.name}" is baked, so its copies would all play its keys. Press Clear first')
     shot = finished(read(scene, actors_in(scene))).shot
     specs = {spec.name: spec for spec in (*shot.agents, *shot.cars)}
@@ -75,7 +76,7 @@ def radius_of(spec: ActorSpec) -> float:
 
 def centre_of(spec: ActorSpec) -> Array:
     ahead = spec.footprint.middle if isinstance(spec, CarSpec) else 0.0
-    return spec.position + ahead * np.array([math.cos(spec.yaw), math.sin(spec.yaw), 0])
+    return spec.position + ahead * direction(spec.yaw)
 
 
 def body_for(shot: Shot, spec: ActorSpec) -> Capsule:
@@ -87,8 +88,8 @@ def body_for(shot: Shot, spec: ActorSpec) -> Capsule:
 
 def free_spots(body: Capsule, middle: Array, radius: float, random: np.random.Generator) -> Iterator[Spot]:
     for _ in range(TRIES_PER_COPY):
-        angle, distance = random.uniform(0, math.tau), radius * math.sqrt(random.uniform())
-        x, y, z = (middle + distance * np.array([math.cos(angle), math.sin(angle), 0])).tolist()
+        offset = random_offset(random, radius)
+        (x, y, z), distance = (middle + offset).tolist(), math.hypot(*offset)
         if body.grounded:
             # The floor below the centre's level, unless the ground has risen above it here.
             ground = body.terrain.ground(x, y, z + body.step, z - body.height - distance) or body.terrain.ground(

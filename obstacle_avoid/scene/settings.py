@@ -229,17 +229,3 @@ def settings_of(owner: bpy.types.ID) -> Any:
 
 OWNERS: dict[Any, Any] = {bpy.types.Object: ObjectSettings, bpy.types.Scene: SceneSettings}
 CLASSES = (BakeRecord, WheelSlot, ObjectSettings, SceneSettings)
-
-
-def register() -> None:
-    for cls in CLASSES:
-        bpy.utils.register_class(cls)
-    for owner, group in OWNERS.items():
-        owner.obstacle_avoid = PointerProperty(type=group)  # type: ignore[func-returns-value]
-
-
-def unregister() -> None:
-    for owner in OWNERS:
-        del owner.obstacle_avoid
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)

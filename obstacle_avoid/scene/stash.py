@@ -10,22 +10,12 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Action, Object, Scene
 
-from . import fcurves, snapshots, versions
+from . import snapshots
 from .evaluation import evaluate
+from .hand_edits import hand_edits_back, moved_start
+from .records import RECORD_FIELDS, is_bake, is_baked, play, playing, set_record, user_animation
 from .settings import FORMAT_VERSION, settings_of
 from .snapshots import Snapshot
-
-BAKE_MARK = "obstacle_avoid_bake"  # on the action, so that a duplicate's copy of it is still known for a bake
-RECORD_FIELDS = (
-    "format_version",
-    "user_action",
-    "user_slot",
-    "had_animation_data",
-    "rest",
-    "start",
-    "carried",
-    "outcome",
-)
 
 
 class Take(NamedTuple):
@@ -37,33 +27,6 @@ class Take(NamedTuple):
     paths: list[str]  # that it keys
     start: Snapshot
     carried: dict[str, str]
-
-
-def is_baked(obj: Object) -> bool:
-    return settings_of(obj).bake.format_version > 0
-
-
-def playing(obj: Object) -> tuple[Any, int]:
-    animation = obj.animation_data
-    return (animation.action, versions.slot_handle(animation)) if animation else (None, 0)
-
-
-def is_bake(action: Any) -> bool:
-    return action is not None and BAKE_MARK in action
-
-
-def user_animation(obj: Object) -> tuple[Any, int]:
-    """The action and slot that would play without the bake. One assigned since the bake takes the old one's place."""
-    action, slot = playing(obj)
-    if is_baked(obj) and (action is None or is_bake(action)):
-        record = settings_of(obj).bake
-        return record.user_action, record.user_slot
-    return action, slot
-
-
-def play(obj: Object, action: Action | None, slot: int) -> None:
-    if action or obj.animation_data:
-        versions.assign(obj.animation_data or obj.animation_data_create(), action, slot)
 
 
 @contextmanager
@@ -87,51 +50,6 @@ def unbaked(scene: Scene, objects: Iterable[Object]) -> Iterator[None]:
         evaluate()  # first, or the keys would overwrite a pose that the user has yet to bake
         for obj, _, values in shown:
             snapshots.apply(obj, values)
-
-
-def moved_start(obj: Object, now: float) -> Snapshot:
-    """The transform channels that were dragged off the bake's keys, or keyed anew on its first frame."""
-    action, slot = playing(obj)
-    if not is_bake(action) or not obj.visible_get():
-        return {}
-    curves, moved = versions.curves_of(action, slot), {}
-    for path, start in json.loads(settings_of(obj).bake.start).items():
-        own: list[Any] = [curves.find(path, index=index) for index in range(len(start))] if curves else [None]
-        if all(curve and curve.keyframe_points for curve in own):
-            shown, first = snapshots.value_at(obj, path), [curve.keyframe_points[0].co.y for curve in own]
-            if differs(shown, [curve.evaluate(now) for curve in own]):
-                moved[path] = shown
-            elif differs(first, start):
-                moved[path] = first
-    return moved
-
-
-def differs(a: list[float], b: list[float]) -> bool:
-    return any(abs(x - y) > 1e-5 + 1e-6 * abs(y) for x, y in zip(a, b))
-
-
-def hand_edits_back(obj: Object) -> None:
-    """Keys set while a bake plays land in the bake's action. They are the user's, so move them to theirs."""
-    action, slot = playing(obj)
-    if not is_bake(action):
-        return
-    record = settings_of(obj).bake
-    baked_paths, before = json.loads(record.rest), json.loads(record.carried)
-    curves = {fcurves.name_of(c): c for c in versions.curves_of(action, slot) if c.data_path not in baked_paths}
-    now = {name: fcurves.digest_of(curve) for name, curve in curves.items()}
-    if now == before:
-        return
-    if record.user_action is None:
-        record.user_action = bpy.data.actions.new(f"{obj.name}Action")
-    elif record.user_action.library:
-        record.user_action = record.user_action.copy()
-    own, record.user_slot = versions.editable_curves(record.user_action, record.user_slot, obj.name)
-    for curve in [curve for curve in own if fcurves.name_of(curve) in before.keys() - now.keys()]:
-        own.remove(curve)
-    for name, curve in curves.items():
-        if now[name] != before.get(name):
-            fcurves.copy_into(own, curve)
-    record.carried = json.dumps(now)
 
 
 def take_name(obj: Object) -> str:
@@ -190,11 +108,6 @@ def remove(objects: Iterable[Object]) -> None:
             obj.animation_data_clear()
         set_record(record, [0, None, 0, False, "", "", "", ""])
     release(replaced)
-
-
-def set_record(record: Any, values: list[Any]) -> None:
-    for name, value in zip(RECORD_FIELDS, values, strict=True):
-        setattr(record, name, value)
 
 
 def release(actions: list[Action | None]) -> None:

@@ -9,10 +9,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..collision.scenery import Array, Mesh, Piece
-from .evaluation import evaluate
+from .evaluation import evaluate, metre_of
 from .limits import check_triangles
 from .meshes import MeshReader, array_of
-from .roles import actor_of, role_holder
+from .roles import Family, actor_of, role_holder
 from .settings import settings_of
 
 PROXY_ROLES = ("OBSTACLE", "GROUND")
@@ -113,6 +113,15 @@ def models_of(items: list[Item]) -> dict[Object, list[Piece]]:
         if actor := actor_of(item.owner):
             models.setdefault(actor, []).append(item.piece)
     return models
+
+
+def measured(scene: Scene, actors: list[Object]) -> Iterator[tuple[Object, Array, float]]:
+    """Each actor with its model's points as they are now, and the length of a metre."""
+    evaluate()
+    family = Family(scene)
+    members = {member for actor in actors for member in family.with_descendants(actor)}
+    models = models_of(list(Survey(scene, MeshReader()).items(members)))
+    return ((actor, points_of(models.get(actor, [])), metre_of(scene)) for actor in actors)
 
 
 def points_of(pieces: list[Piece]) -> Array:

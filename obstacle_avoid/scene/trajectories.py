@@ -13,8 +13,7 @@ from mathutils import Matrix
 from ..sim.cars.sensors import NAMES
 from ..sim.vectors import wrapped
 from .baking import Bake
-from .evaluation import metre_of
-from .markers import played_matrices
+from .evaluation import metre_of, played_matrices
 
 COLUMNS = [
     *(

@@ -20,6 +20,7 @@ from . import snapshots, versions
 from .channels import Channel, Performance, aligned
 from .fitting import AXES, yaw_of
 from .gait import Gait, measure_gait, skins_of
+from .meshes import array_of
 from .roles import Family
 from .settings import settings_of
 
@@ -102,7 +103,7 @@ def gait_of(actor: Object, armature: Object, cycle: Cycle, family: Family) -> Ga
 
 
 def faces_along(actor: Object, gait: Gait) -> bool:
-    yaw = yaw_of(actor, np.array(actor.matrix_world))
+    yaw = yaw_of(actor, array_of(actor.matrix_world))
     return bool(gait.direction[:2] @ (math.cos(yaw), math.sin(yaw)) > 0.7)
 
 
@@ -159,5 +160,5 @@ def adopt_cycles(actor: Object, family: Family) -> None:
         if gait := gait_of(actor, armature, cycle, family):
             settings.walk_action, settings.idle_action = walks[0], next(iter(idles), None)
             if settings.forward_axis == "AUTO" and not faces_along(actor, gait):
-                along = gait.direction @ np.array(actor.matrix_world)[:3, :3]
+                along = gait.direction @ array_of(actor.matrix_world)[:3, :3]
                 settings.forward_axis = max(AXES, key=lambda name: along[AXES[name][0]] * AXES[name][1])

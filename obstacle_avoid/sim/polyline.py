@@ -8,7 +8,7 @@ import numpy as np
 
 from ..collision.scenery import Array
 from .shot import Goal
-from .vectors import dots, from_columns, norms
+from .vectors import TINY, dots, from_columns, norms
 
 
 def stations(points: Array) -> Array:
@@ -40,7 +40,7 @@ def course_along(goal: Goal, start: Array, reach: float) -> Array:
     if goal.is_waypoints or len(points) < 2:
         return points
     steps = np.diff(points, axis=0)
-    share = np.clip(dots(start - points[:-1], steps) / np.maximum(dots(steps, steps), 1e-30), 0, 1)
+    share = np.clip(dots(start - points[:-1], steps) / np.maximum(dots(steps, steps), TINY), 0, 1)
     nearest = points[:-1] + steps * share[:, None]
     apart, length = norms(nearest - start), stations(points)[-1]
     index = int(apart.argmin())

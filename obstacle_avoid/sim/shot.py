@@ -6,6 +6,7 @@ or a single row if it never changes.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from ..collision.scenery import Array
 from ..collision.terrain import Scenery
 
 Series = Array
+ANY_HEIGHT = (-math.inf, math.inf)
 
 
 def at(series: Series, frame: int) -> Array:

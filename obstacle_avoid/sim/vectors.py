@@ -56,5 +56,14 @@ def leftward(vectors: Array) -> Array:
     return from_columns(-vectors[:, 1], vectors[:, 0], np.zeros_like(vectors[:, 0]))
 
 
+def direction(yaw: float) -> Array:
+    return np.array([math.cos(yaw), math.sin(yaw), 0.0])
+
+
+def random_offset(random: np.random.Generator, radius: float, hole: float = 0.0) -> Array:
+    """To a place in a level disc, but not in the share `hole` of its radius."""
+    return direction(random.uniform(0, math.tau)) * radius * math.sqrt(random.uniform(hole**2, 1))
+
+
 def wrapped(angles: Array) -> Array:
     return angles - math.tau * np.rint(angles / math.tau)

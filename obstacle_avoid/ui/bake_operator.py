@@ -3,12 +3,10 @@
 import time
 from typing import TYPE_CHECKING, Any
 
-import bpy
-
 from ..scene.baking import bake, bake_in_steps
 from ..scene.steps import Step, advanced
 from ..sim.motion import Report
-from .base import Busy, Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
+from .base import Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
 from .modal import Job, ModalOperator
 
 SLICE = 0.1  # seconds of work between redraws
@@ -63,12 +61,3 @@ class Bake(ModalOperator):
 
     def run(self, context: Context) -> None:
         announce(self, bake(context.scene, chosen_objects(context, self.selected_only)))
-
-
-def register() -> None:
-    bpy.utils.register_class(Bake)
-
-
-def unregister() -> None:
-    Busy.stop()
-    bpy.utils.unregister_class(Bake)

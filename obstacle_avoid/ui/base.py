@@ -34,8 +34,7 @@ class Operator(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        """Why the operator cannot run now."""
+    def why_disabled(cls, context: Context) -> str | None:
         return None
 
     def run(self, context: Context) -> None:
@@ -43,7 +42,7 @@ class Operator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if reason := Busy.reason() or cls.obstacle(context):
+        if reason := Busy.reason() or cls.why_disabled(context):
             cls.poll_message_set(reason)
         return not reason
 

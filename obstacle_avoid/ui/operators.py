@@ -7,7 +7,7 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from .. import samples
 from ..samples.car_model import add_car
-from ..scene import markers, stash
+from ..scene import markers, records
 from ..scene.agents import hierarchy_roots, make_agents
 from ..scene.baking import clear, outcome_of
 from ..scene.checks import check_editable
@@ -42,13 +42,13 @@ WORLD_AXES = [
 
 class OnSelection(Operator):
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def why_disabled(cls, context: Context) -> str | None:
         return needs_selection(context)
 
 
 class OnActor(Operator):
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def why_disabled(cls, context: Context) -> str | None:
         return needs_actor(context)
 
 
@@ -88,7 +88,7 @@ class AddCar(Operator):
     bl_idname, bl_label = "obstacle_avoid.add_car", "Add Car"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def why_disabled(cls, context: Context) -> str | None:
         return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
@@ -171,12 +171,12 @@ class FlipDirection(OnActor):
 
 class OnOwnRig(Operator):
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def why_disabled(cls, context: Context) -> str | None:
         if reason := needs_actor(context):
             return reason
         if not isinstance(rig_of(active_actor(context)), OwnRig):
             return "Only a rig from Make Car has wheel slots"
-        return "Clear the car's bake first" if stash.is_baked(active_actor(context)) else None
+        return "Clear the car's bake first" if records.is_baked(active_actor(context)) else None
 
 
 class AddWheelSlot(OnOwnRig):
@@ -216,12 +216,12 @@ class CurveFromBake(Operator):
     bl_idname, bl_label = "obstacle_avoid.curve_from_bake", "Create Curve from Bake"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_actor(context) or (None if stash.is_baked(active_actor(context)) else "Bake the actor first")
+    def why_disabled(cls, context: Context) -> str | None:
+        return needs_actor(context) or (None if records.is_baked(active_actor(context)) else "Bake the actor first")
 
     def run(self, context: Context) -> None:
         select_only(
-            context, markers.curves_from_bake(context.scene, list(filter(stash.is_baked, selected_actors(context))))
+            context, markers.curves_from_bake(context.scene, list(filter(records.is_baked, selected_actors(context))))
         )
 
 
@@ -254,7 +254,7 @@ class OpenSample(Operator):
         sample: EnumProperty(name="Sample", description="Choose the scene to build", items=samples.menu_items())
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def why_disabled(cls, context: Context) -> str | None:
         return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
@@ -281,13 +281,3 @@ CLASSES = (
     ShowResult,
     OpenSample,
 )
-
-
-def register() -> None:
-    for cls in CLASSES:
-        bpy.utils.register_class(cls)
-
-
-def unregister() -> None:
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)

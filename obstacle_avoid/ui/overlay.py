@@ -11,6 +11,7 @@ from bpy.types import Object, Scene
 from gpu_extras.batch import batch_for_shader
 
 from ..scene import changes
+from ..scene.meshes import array_of
 from ..scene.roles import actors_of
 from ..scene.settings import settings_of
 from .base import Busy, Context
@@ -20,7 +21,6 @@ from .sketch import Sketch, baked_trails, live, shapes_of
 MAX_ACTORS = 100  # more would slow the viewport, and show nothing but lines
 LINE_WIDTH = 2.0
 
-_handlers: list[Any] = []
 _measured: dict[Any, tuple[dict[str, Sketch], Sketch]] = {}  # the last selection's shapes and trails
 
 
@@ -40,13 +40,13 @@ def at_rest(scene: Scene, actors: list[Object]) -> Sketch:
         tuple((actor.session_uid, actor.name_full, settings_of(actor).bake.outcome) for actor in actors),
     )
     if key not in _measured:
-        _measured.clear()
+        forget()
         _measured[key] = shapes_of(scene, actors), baked_trails(scene, actors)
     shapes, trails = _measured[key]
     sketch = Sketch().add(trails, np.eye(4))
     for actor in actors:
         if actor.name_full in shapes:
-            sketch.add(shapes[actor.name_full], np.array(actor.matrix_world))
+            sketch.add(shapes[actor.name_full], array_of(actor.matrix_world))
     return sketch
 
 
@@ -65,10 +65,5 @@ def draw() -> None:
     gpu.state.blend_set("NONE")
 
 
-def register() -> None:
-    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+def forget() -> None:
     _measured.clear()

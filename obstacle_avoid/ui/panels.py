@@ -285,15 +285,3 @@ CLASSES = (
     ResultPanel,
     ScenePanel,
 )
-
-
-def register() -> None:
-    for cls in CLASSES:
-        bpy.utils.register_class(cls)
-    bpy.types.VIEW3D_MT_add.append(add_menu_entry)
-
-
-def unregister() -> None:
-    bpy.types.VIEW3D_MT_add.remove(add_menu_entry)
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)

@@ -49,15 +49,3 @@ class AddCarPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
 
 
 CLASSES = (AgentPresets, CarPresets, AddAgentPreset, AddCarPreset)
-
-
-def register() -> None:
-    for cls in CLASSES:
-        bpy.utils.register_class(cls)
-    bpy.utils.register_preset_path(FOLDER)
-
-
-def unregister() -> None:
-    bpy.utils.unregister_preset_path(FOLDER)
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)

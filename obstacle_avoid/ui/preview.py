@@ -8,7 +8,7 @@ import bpy
 from ..errors import SetupError
 from ..scene.rehearsal import Rehearsal, put_back
 from ..scene.roles import actors_of
-from .base import Busy, Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
+from .base import Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
 from .modal import Job, ModalOperator
 
 KEYS = [
@@ -97,12 +97,3 @@ class Preview(ModalOperator):
 
     def run(self, context: Context) -> None:
         raise SetupError("The preview needs a window. Without one, use Bake")
-
-
-def register() -> None:
-    bpy.utils.register_class(Preview)
-
-
-def unregister() -> None:
-    Busy.stop()
-    bpy.utils.unregister_class(Preview)

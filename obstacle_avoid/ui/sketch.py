@@ -12,15 +12,17 @@ from bpy.types import Object, Scene
 from ..collision.chassis import Footprint
 from ..collision.scenery import Array, transformed
 from ..errors import SetupError
-from ..scene import stash, versions
-from ..scene.actors import ActorReader
+from ..scene import records, versions
 from ..scene.baking import outcome_of
 from ..scene.cars import build_of, sensors_of
 from ..scene.channels import turns_about
 from ..scene.fitting import agent_defaults, car_defaults, figure_of, yaw_of
+from ..scene.meshes import array_of
 from ..scene.settings import settings_of
+from ..scene.survey import measured
 from ..sim.cars.sensors import mounts_of
 from ..sim.simulation import Simulation
+from ..sim.vectors import direction
 
 Colour = tuple[float, float, float, float]
 SHAPE: Colour = (0.35, 0.8, 1.0, 0.9)
@@ -92,8 +94,8 @@ def box(size: Footprint) -> Sketch:
 def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, Sketch]:
     """Each actor's capsule, or its footprint and sensors, in the object's own space."""
     shapes = {}
-    for actor, points, metre in ActorReader.measured(scene, actors):
-        settings, matrix = settings_of(actor), np.array(actor.matrix_world)
+    for actor, points, metre in measured(scene, actors):
+        settings, matrix = settings_of(actor), array_of(actor.matrix_world)
         if settings.role == "AGENT":
             figure = figure_of(actor, points, matrix, metre)
             values = agent_defaults(settings, figure)
@@ -107,15 +109,15 @@ def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, Sketch]:
             sensors = sensors_of(actor, car_defaults(settings, build.footprint, metre))
             for left, angle, length in mounts_of(sensors):
                 start = np.array([sensors.ahead, left, sensors.height])
-                sketch.line(CLEAR, np.array([start, start + length * np.array([math.cos(angle), math.sin(angle), 0])]))
+                sketch.line(CLEAR, np.array([start, start + length * direction(angle)]))
         shapes[actor.name_full] = Sketch().add(sketch, np.linalg.pinv(matrix) @ frame)
     return shapes
 
 
 def baked_trails(scene: Scene, actors: list[Object]) -> Sketch:
     sketch = Sketch()
-    for actor in filter(stash.is_baked, actors):
-        curves = [curve for curve in versions.curves_of(*stash.playing(actor)) if curve.data_path == "location"]
+    for actor in filter(records.is_baked, actors):
+        curves = [curve for curve in versions.curves_of(*records.playing(actor)) if curve.data_path == "location"]
         if len(curves) < 3 or "location" not in json.loads(settings_of(actor).bake.rest):
             continue
         space = np.array(actor.matrix_world @ actor.matrix_basis.inverted_safe() if actor.parent else np.eye(4))

@@ -164,11 +164,44 @@ def test_opening_another_file_ends_the_preview():
 
 def test_disabling_the_add_on_ends_the_preview():
     yield from previewing()
-    overlay = module("ui.overlay")
+    overlay, looks = module("ui.overlay"), []
+    settings_of = overlay.settings_of
+    overlay.settings_of = lambda owner: looks.append(owner.name) or settings_of(owner)
+    yield from until(lambda: looks)
     call(bpy.ops.preferences.addon_disable, "EXEC_DEFAULT", module=EXTENSION)
     yield from left_nothing()
-    assert not overlay._handlers
+    looks.clear()
+    viewport().tag_redraw()
+    yield from turns(5)
+    assert not looks
+    overlay.settings_of = settings_of
     call(bpy.ops.preferences.addon_enable, "EXEC_DEFAULT", module=EXTENSION)
+
+
+def test_a_preview_leaves_no_timer():
+    ticks = []
+
+    class Listen(bpy.types.Operator):
+        bl_idname, bl_label = "test.listen", "Listen"
+
+        def invoke(self, context, event):
+            context.window_manager.modal_handler_add(self)
+            return {"RUNNING_MODAL"}
+
+        def modal(self, context, event):
+            ticks.extend([event.type] * (event.type == "TIMER"))
+            return {"CANCELLED"} if event.type == "Q" else {"PASS_THROUGH"}
+
+    bpy.utils.register_class(Listen)
+    call(bpy.ops.test.listen)
+    yield from previewing()
+    yield from until(lambda: ticks)
+    yield from press("ESC")
+    ticks.clear()
+    yield from turns(20)
+    yield from press("Q")
+    bpy.utils.unregister_class(Listen)
+    assert not ticks
 
 
 def test_a_bake_shows_progress_and_can_be_cancelled():

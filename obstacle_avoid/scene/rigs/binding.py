@@ -13,7 +13,7 @@ from ...collision.scenery import Array, transformed
 from .. import versions
 from ..checks import TRANSFORM_PATHS
 from ..evaluation import evaluate
-from ..meshes import vertices_of
+from ..meshes import array_of, vertices_of
 from .drive import BODY, HUB, WHEEL
 from .parts import Part
 
@@ -84,7 +84,7 @@ def retire_old_skin(part: Part) -> None:
     skins = [modifier for modifier in obj.modifiers if modifier.type == "ARMATURE" and modifier.show_viewport]
     if not skins or len(obj.data.vertices) != len(part.points):
         return
-    undeformed = transformed(np.array(obj.matrix_world), vertices_of(obj.data))
+    undeformed = transformed(array_of(obj.matrix_world), vertices_of(obj.data))
     if np.abs(undeformed - part.points).max() > 1e-4 * np.ptp(part.points, axis=0).max():
         return
     for modifier in skins:

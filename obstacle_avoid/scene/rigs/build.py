@@ -14,11 +14,12 @@ from mathutils import Matrix, Vector
 
 from ...collision.scenery import Array
 from ...errors import SetupError
-from .. import stash
+from .. import records
 from ..cars import fit_car
 from ..channels import unscaled
 from ..evaluation import evaluate
 from ..fitting import AXES
+from ..meshes import array_of
 from ..roles import Family, is_actor
 from ..settings import FORMAT_VERSION, settings_of
 from .binding import bind, hang, unbind
@@ -48,7 +49,7 @@ def make_car(scene: Scene, selection: list[Object], forward: str = "AUTO") -> Ob
     for obj in members:
         if obj.library:
             raise SetupError(f'"{obj.name}" is linked from another file. Make it local, or make a library override')
-        if stash.is_baked(obj) and obj not in rigs:
+        if records.is_baked(obj) and obj not in rigs:
             raise SetupError(f'"{obj.name}" is baked. Press Clear first')
 
     rig = rigs[0] if rigs else new_rig(members, forward)
@@ -74,7 +75,7 @@ def flip_direction(car: Object) -> None:
 def refit_wheels(scene: Scene, rig: Any) -> None:
     """Rebuild a rig's wheels from the objects in its wheel slots, or find them anew if those are empty."""
     picked = {slot.object for slot in settings_of(rig).wheels if slot.object}
-    if stash.is_baked(rig):
+    if records.is_baked(rig):
         raise SetupError(f'"{rig.name}" is baked. Press Clear first')
     for obj in picked:
         if obj.type not in SHAPED_TYPES:
@@ -87,7 +88,7 @@ def refit_wheels(scene: Scene, rig: Any) -> None:
     for obj in members:
         unbind(obj, rig)
     parts = parts_of(members)
-    layout = find_layout(parts, picked, unscaled(np.array(rig.matrix_world)[:3, :3]).T)
+    layout = find_layout(parts, picked, unscaled(array_of(rig.matrix_world)[:3, :3]).T)
     settings_of(rig).rig_notes = "\n".join(fit_wheels(rig, layout))
     fit_car(rig)
 

@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...collision.rims import position_keys
 from ...collision.scenery import Array, transformed
 from ..evaluation import evaluate
-from ..meshes import column, vertices_of
+from ..meshes import array_of, column, vertices_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ def read_part(obj: Any) -> Part | None:
         names.append(holder.name)
         holder = holder.parent
     words = frozenset(word for name in names for word in words_in(name))
-    return Part(obj, transformed(np.array(evaluated.matrix_world), vertices), islands_of(vertices, triangles), words)
+    return Part(obj, transformed(array_of(evaluated.matrix_world), vertices), islands_of(vertices, triangles), words)
 
 
 def islands_of(vertices: Array, triangles: Array) -> list[Array]:

@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...collision.scenery import Array
+from ..meshes import array_of
 from .parts import Part
 
 CALIPER_WORDS = {"caliper", "calipers", "calliper", "callipers"}
@@ -63,7 +64,7 @@ def likely_angles(parts: list[Part]) -> list[float]:
     """Models are nearly always built square to their own axes. The tightest rectangle round one covers the rest."""
     largest = max(parts, key=lambda part: float(np.ptp(part.points[part.solid()], axis=0).prod()))
     x, y, _ = max(
-        np.array(largest.obj.matrix_world)[:3, :3].T, key=lambda axis: math.hypot(*axis[:2]) / np.linalg.norm(axis)
+        array_of(largest.obj.matrix_world)[:3, :3].T, key=lambda axis: math.hypot(*axis[:2]) / np.linalg.norm(axis)
     )
     points = np.concatenate([part.points[part.solid()] for part in parts])[:, :2]
     points = points[:: len(points) // 20_000 + 1]

@@ -12,7 +12,7 @@ from ..easing import frames_per_steer, frames_per_thought
 from ..hazards import Hazard, frozen
 from ..motion import AgentMotion
 from ..shot import Shot
-from ..vectors import norms, zero_vectors
+from ..vectors import TINY, norms, zero_vectors
 from . import locomotion, spacing
 from .crowd import Crowd, Intent
 from .deflection import Deflector
@@ -107,7 +107,7 @@ class Flock:
         right_of_way.update(frame, own, stalled, close.subset(~guide.gather(close)))
         guide.is_gathered &= ~right_of_way.is_yielding
 
-        to_stop = np.where(right_of_way.is_yielding, np.inf, guide.remaining) / np.maximum(speed, 1e-30)
+        to_stop = np.where(right_of_way.is_yielding, np.inf, guide.remaining) / np.maximum(speed, TINY)
         self.crowd.choose(Intent(right_of_way.wish(own), guide.bearing(), to_stop, stalled), hazards, frame)
 
     def _move(self, wish: Array) -> Array:

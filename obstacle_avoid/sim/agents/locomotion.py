@@ -8,7 +8,7 @@ import numpy as np
 
 from ...collision.scenery import Array
 from ..easing import eased
-from ..vectors import capped, norms, wrapped
+from ..vectors import TINY, capped, norms, wrapped
 from .spots import Spots
 from .state import Agents
 
@@ -42,7 +42,7 @@ def walkable(agents: Agents, wish: Array, error: Array) -> Array:
     stride = (level - shuffle) * np.clip((STANDING_TURN - np.abs(error)) / (STANDING_TURN - STRIDE_ANGLE), 0, 1)
     heading = agents.yaw + np.clip(error, -STRIDE_ANGLE, STRIDE_ANGLE)
     result = np.copy(wish)
-    result[:, :2] *= (shuffle / np.maximum(level, 1e-30))[:, None]
+    result[:, :2] *= (shuffle / np.maximum(level, TINY))[:, None]
     result[:, 0] += stride * np.cos(heading)
     result[:, 1] += stride * np.sin(heading)
     return result

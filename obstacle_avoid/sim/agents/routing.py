@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,9 +11,10 @@ from ...collision.capsule import Capsule
 from ...collision.scenery import Array
 from ..polyline import course_along
 from ..progress import Progress
+from ..routes.paths import along
 from ..routes.planner import Planner, Route
 from ..shot import Shot, at
-from ..vectors import norms
+from ..vectors import norms, random_offset
 from .spots import Spots
 from .state import Agents
 from .tracks import Tracks
@@ -132,15 +132,14 @@ class Router:
     def _along(self, index: int, path: Array) -> None:
         self._follow(
             index,
-            self.planner(index).along(self.spots[index], path) if self.is_planned[index] else Route(path, True),
+            along(self.planner(index), self.spots[index], path) if self.is_planned[index] else Route(path, True),
         )
 
     def _wander(self, index: int, frame: int) -> None:
         """Head for some place near home that can be reached."""
         goal, random = self.agents.specs[index].goal, self._randoms[index]
         for _ in range(WANDER_TRIES):
-            angle, distance = random.uniform(0, math.tau), goal.size * math.sqrt(random.uniform())
-            self.goal[index] = goal.points[0] + distance * np.array([math.cos(angle), math.sin(angle), 0])
+            self.goal[index] = goal.points[0] + random_offset(random, goal.size)
             route = self._route_to(index, self.goal[index], 0.0, frame)
             if route.is_complete and norms(self.goal[index] - self.agents.position[index]) > goal.size / 2:
                 break

@@ -6,18 +6,15 @@ import math
 
 import numpy as np
 
-from ...collision.capsule import GRAZE, Capsule
+from ...collision.capsule import GRAZE
 from ...collision.scenery import Array
-from ...collision.terrain import Foothold
 from ..easing import eased
-from ..polyline import sampled, smoothed, stations
-from ..routes.planner import Planner
-from ..shot import AgentSpec, at
-from ..vectors import norms, wrapped
+from ..polyline import stations
+from ..shot import at
+from ..vectors import TINY, norms, wrapped
+from .detours import detoured
 from .state import Agents
 
-LEAD = 8.0  # radii by which a detour starts early and ends late
-ROUNDING = 1.0  # radii over which a detour's corners are rounded
 RETURN_TIME = 0.7  # seconds in which an agent closes on its keys again
 LEASH = 3.0  # radii behind, at which its clock stops to wait for it
 CATCH_UP = 1.5  # the fastest that its clock then runs
@@ -52,7 +49,7 @@ class Timing:
             behind = float(norms(error * agents.axes[index])) / radius
             stride = float(norms(point_at(line, clock + 1) - here))
             fastest = min(
-                max(agents.top_speed[index] * agents.dt / max(stride, 1e-30), 1.1), CATCH_UP if stride else math.inf
+                max(agents.top_speed[index] * agents.dt / max(stride, TINY), 1.1), CATCH_UP if stride else math.inf
             )
             rate = min(1 + (frame - clock) * agents.dt, fastest) * min(max(LEASH + 1 - behind, 0), 1)
             self._clock[index] = clock = min(clock + rate, frame + 1)
@@ -61,7 +58,7 @@ class Timing:
             self.carried[index], self.is_on_time[index] = carried, behind < GRAZE
             wanted = (carried + error / RETURN_TIME) * agents.axes[index]
             limit = max(agents.top_speed[index], 1.1 * float(norms(carried)))
-            wish[index] = wanted * min(1, limit / max(float(norms(wanted)), 1e-30))
+            wish[index] = wanted * min(1, limit / max(float(norms(wanted)), TINY))
             along = self._along[index]
             self.remaining[index] = along[-1] - np.interp(clock, np.arange(len(along)), along) + behind * radius
 
@@ -87,51 +84,3 @@ class Timing:
 def point_at(line: Array, clock: float) -> Array:
     frame = int(clock)
     return at(line, frame) + (at(line, frame + 1) - at(line, frame)) * (clock - frame)
-
-
-def detoured(spec: AgentSpec, body: Capsule) -> Array:
-    """The keyed position on each frame, moved onto a route wherever the keys lead through something."""
-    line = spec.goal.points.copy()
-    if not spec.planning:
-        return line
-    spots = [body.measure(Foothold(*point)) for point in line.tolist()]
-    is_free = [spot.gap >= 0 for spot in spots]
-    blocked = [
-        f
-        for f in range(1, len(line))
-        if not (is_free[f] and is_free[f - 1] and body.cast_to(spots[f - 1], spots[f].foot))
-    ]
-    along, lead = stations(line), LEAD * body.radius
-    walker = body.on_foot()
-    planners = {other: Planner(other, spec.wall_distance) for other in (body, walker)}
-    done = 0
-    for position, frame in enumerate(blocked):
-        if frame <= done:
-            continue
-        first, last = max(int(np.searchsorted(along, along[frame] - lead)), done), frame
-        first = min(first, frame - 1)
-        for later in blocked[position:]:
-            last = later if along[later] < along[last] + 2 * lead else last
-        start = None if body.flies else walker.stand(*line[first].tolist())
-        planner = planners[walker if start else body]
-        # The inside of a large solid is free too, so go on to the first place that can be reached.
-        for end in [last, *(later for later in blocked if later > last)]:
-            done = min(int(np.searchsorted(along, along[end] + lead)), len(line) - 1)
-            route = planner.to_point(start or body.measure(Foothold(*line[first].tolist())), tuple(line[done].tolist()))
-            if route.is_complete:
-                break
-        span, way = slice(first, done + 1), stations(route.points)
-        share = (along[span] - along[first]) / max(along[done] - along[first], 1e-30)
-        detour = sampled(route.points, way, share * way[-1])
-        if not body.flies:  # keep the keys' height above the route's ends
-            detour[:, 2] += np.interp(share, (0, 1), line[[first, done], 2] - detour[[0, -1], 2])
-        if not (route.is_complete and is_free[done]):
-            line[done:] = detour[-1]
-        shift = np.zeros_like(line)
-        shift[span] = detour - line[span]
-        line += (
-            smoothed(shift, max(ROUNDING * body.radius * (done - first) / max(way[-1], 1e-30), 0.5))
-            if len(line) > 2
-            else shift
-        )
-    return line

@@ -15,6 +15,7 @@ from ..hazards import Hazard
 from ..motion import CarMotion
 from ..progress import Progress
 from ..shot import CarSpec, Shot
+from ..vectors import TINY
 from .driver import Decision, Driver, stopping_speed
 from .lookout import STRIDE, Lookout, steered
 from .navigator import Navigator
@@ -164,7 +165,7 @@ class Car:
         speed = abs(before) + clamp(change, -spec.braking * dt * (EMERGENCY if is_late else 1), spec.acceleration * dt)
         if abs(velocity) < 0.02 * self.driver.crawl > speed / 2:
             speed = 0.0  # easing alone would creep for ever
-        grip = math.atan(1.2 * spec.cornering * spec.footprint.wheelbase / max(speed**2, 1e-30))
+        grip = math.atan(1.2 * spec.cornering * spec.footprint.wheelbase / max(speed**2, TINY))
         turned = steered(spec, self.steer, clamp(steer, -grip, grip), dt)
         curvature = math.tan((self.steer + turned) / 2) / spec.footprint.wheelbase
 

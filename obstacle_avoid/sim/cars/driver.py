@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...collision.chassis import Pose
 from ..easing import clamp
 from ..shot import CarSpec
+from ..vectors import TINY
 from .lookout import Lookout, Policy, Trial
 from .navigator import Navigator
 from .sensors import Ray, advise
@@ -112,7 +113,7 @@ class Driver:
             self.side = self.side or -math.copysign(1, m)
 
         nearness = max(1 - echo.distance / ray.length for ray, echo in zip(rays, echoes) if echo)
-        grip = math.atan(SENSOR_AUTHORITY * spec.cornering * spec.footprint.wheelbase / max(speed**2, 1e-30))
+        grip = math.atan(SENSOR_AUTHORITY * spec.cornering * spec.footprint.wheelbase / max(speed**2, TINY))
         target = clamp(-m * spec.max_steer, -grip, grip)
         nearest = min((echo.distance for echo in echoes[1:4] if echo), default=math.inf)
         return guided + (target - guided) * nearness, max(stopping_speed(nearest, spec.braking), self.crawl)

@@ -14,6 +14,7 @@ import numpy as np
 from ...collision.chassis import Footprint, Pose
 from ...collision.scenery import Array
 from ..polyline import resampled, stations
+from ..vectors import direction
 from . import arcs
 from .arcs import Arc
 from .roadway import Roadway
@@ -43,7 +44,7 @@ class Destination(NamedTuple):
     def middle(self, size: Footprint) -> Array:
         if self.yaw is None:
             return self.point
-        return self.point + size.middle * np.array([math.cos(self.yaw), math.sin(self.yaw), 0])
+        return self.point + size.middle * direction(self.yaw)
 
 
 class Manoeuvre(NamedTuple):
@@ -80,14 +81,7 @@ class ManoeuvreSearch:
             _, _, is_done, state = heapq.heappop(queue)
             if is_done:
                 return unwound(state, True)
-            x, y, z, yaw = state.pose[:4]
-            cell = (
-                round(x / unit / CELL),
-                round(y / unit / CELL),
-                round(z / unit),
-                round(yaw / math.tau * HEADINGS) % HEADINGS,
-                state.gear,
-            )
+            cell = self._cell_of(state)
             if cell in seen:
                 continue
             seen.add(cell)
@@ -100,27 +94,23 @@ class ManoeuvreSearch:
                 for gear, share in MOVES
                 if (after := self._driven(state, [(gear * STEP * unit, share * LOCK / roadway.radius)]))
             ]
-            if (
-                is_in_sight
-                and (len(seen) % SHOT_EVERY == 1 or (way < 3 * unit and not self.destination.is_parking))
-                and (shot := self._shot(state, finish))
-            ):
+            is_shot_due = len(seen) % SHOT_EVERY == 1 or (way < 3 * unit and not self.destination.is_parking)
+            if is_in_sight and is_shot_due and (shot := self._shot(state, finish)):
                 finish, patience = shot.cost, PATIENCE_FOR_BETTER
                 left = min(left, patience)
                 found.append((shot, True))
             for after, is_done in found:
                 pushed += 1
-                heapq.heappush(
-                    queue,
-                    (
-                        after.cost + (0 if is_done else GREED * sum(self._estimate(after.pose)[:2])),
-                        pushed,
-                        is_done,
-                        after,
-                    ),
-                )
+                to_come = 0.0 if is_done else GREED * sum(self._estimate(after.pose)[:2])
+                heapq.heappush(queue, (after.cost + to_come, pushed, is_done, after))
         done = min((entry for entry in queue if entry[2]), default=None)
         return unwound(done[3], True) if done else unwound(nearest, False)
+
+    def _cell_of(self, state: State) -> tuple[int, ...]:
+        """States in one cell count as the same."""
+        (x, y, z, yaw), size = state.pose[:4], self.unit * CELL
+        heading = round(yaw / math.tau * HEADINGS) % HEADINGS
+        return round(x / size), round(y / size), round(z / self.unit), heading, state.gear
 
     def _estimate(self, pose: Pose) -> tuple[float, float, bool]:
         """The way that is left, the cost of turning to face along it, and whether it is straight."""

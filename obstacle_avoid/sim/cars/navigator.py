@@ -11,6 +11,7 @@ from ...collision.chassis import Pose
 from ...collision.scenery import Array
 from ..polyline import course_along, stations
 from ..shot import Shot, at
+from ..vectors import TINY, random_offset
 from .line import Leg, drivable
 from .lookout import Policy
 from .planning import CarPlanner
@@ -90,7 +91,7 @@ class Navigator:
             return float(at(self.spec.speed, frame))
         timing, fps = self._timing, self.shot.fps
         keyed = float(at(timing, frame + 1) - at(timing, frame)) * fps
-        late = float(at(timing, frame)) - timing[-1] * (1 - self.total_remaining / max(self._whole, 1e-30))
+        late = float(at(timing, frame)) - timing[-1] * (1 - self.total_remaining / max(self._whole, TINY))
         return min(max(keyed + late / CATCH_UP_TIME, 0.0), max(1.3 * keyed, float(at(self.spec.speed, frame))))
 
     def lines_ahead(self) -> list[Array]:
@@ -143,10 +144,7 @@ class Navigator:
         )
 
     def _somewhere(self) -> Array:
-        goal, angle = self.spec.goal, self._random.uniform(0, math.tau)
-        return goal.points[0] + goal.size * self._random.uniform(0.6, 1) * np.array(
-            [math.cos(angle), math.sin(angle), 0]
-        )
+        return self.spec.goal.points[0] + random_offset(self._random, self.spec.goal.size, hole=0.6)
 
     def _course(self, pose: Pose) -> Array:
         spec, here = self.spec, np.array(pose[:3])

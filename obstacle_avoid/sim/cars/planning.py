@@ -13,6 +13,7 @@ from ...collision.scenery import Array
 from ...collision.terrain import Foothold
 from ..polyline import resampled, stations
 from ..routes.planner import Planner, Route
+from ..vectors import direction
 from .line import SPACING, Leg
 from .manoeuvres import PATIENCE, Destination, Manoeuvre, ManoeuvreSearch, Stretch
 from .repairs import PathRepair
@@ -41,7 +42,7 @@ class CarPlanner:
     def to_target(self, pose: Pose, gear: int, point: Array, facing: float | None, size: float) -> Plan:
         destination = Destination(point)
         if facing is not None:
-            behind = self.spec.footprint.middle * np.array([math.cos(facing), math.sin(facing), 0])
+            behind = self.spec.footprint.middle * direction(facing)
             destination = Destination(point - behind, facing, is_parking=True)
         manoeuvre = self._manoeuvre(pose, gear, destination, size)
         return self._plan(pose, manoeuvre.stretches, manoeuvre.is_complete)

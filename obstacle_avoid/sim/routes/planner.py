@@ -1,4 +1,4 @@
-"""Routes to a point and along a path, for one size of body."""
+"""Routes to a point, for one size of body."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ...collision.body import UP, Spot
 from ...collision.capsule import Capsule
 from ...collision.scenery import Array, Point
 from ...collision.terrain import Foothold
-from ..polyline import resampled
+from ..shot import ANY_HEIGHT
 from .comfort import Comfort
 from .lattice import Lattice, Node
 from .pulling import pulled
@@ -22,9 +22,6 @@ CROWD = 100  # so many agents with one goal cover much ground, and get cells twi
 NEARLY_STRAIGHT, ZIGZAG = 1.12, 1.4  # its most length against the straight line, after pulling and before
 NEAR_ENOUGH = 3.0  # radii from a goal that cannot be stood on
 FIELDS_KEPT = 16
-PATH_SPACING = 1.5  # radii
-LEAD = 4  # path points by which a detour starts early and ends late
-ANY_HEIGHT = (-math.inf, math.inf)
 
 
 class Route(NamedTuple):
@@ -56,10 +53,10 @@ class Planner:
                 self._goals.clear()
             self._goals[goal] = self._standing_place(goal, start)
         place, is_roomy = self._goals[goal]
-        if place and (points := self._connect(start, place, reach, self._origins.get(goal))) is not None:
+        if place and (points := self.connect(start, place, reach, self._origins.get(goal))) is not None:
             return Route(points, True)
         points = (
-            self._connect(start, self._instead[goal], reach, self._origins.get(goal)) if goal in self._instead else None
+            self.connect(start, self._instead[goal], reach, self._origins.get(goal)) if goal in self._instead else None
         )
         if points is None:
             points = self._approach(start, goal)
@@ -67,56 +64,7 @@ class Planner:
         slack = size + (0 if is_roomy and not size else NEAR_ENOUGH * self.body.radius)
         return Route(points, math.hypot(x, y) <= slack and abs(z) <= size + self.body.height)
 
-    def along(self, start: Spot, path: Array) -> Route:
-        """Keep to a path, and make a detour wherever it is blocked."""
-        stops = resampled(path, PATH_SPACING * self.body.radius).tolist()
-        points: list[Point] = [start.foot[:3]]
-        spots, index = [start], 0  # `spots` are the last of `points`, since the last detour
-        while index < len(stops):
-            if spot := self._walk(spots[-1], stops[index]):
-                spots.append(spot)
-                points.append(spot.foot[:3])
-                index += 1
-                continue
-            early = min(LEAD, len(spots) - 1)
-            del points[len(points) - early :], spots[len(spots) - early :]
-            detour = self._detour(spots[-1], stops, index)
-            if detour is None:
-                rest = self.to_point(spots[-1], tuple(stops[-1]))
-                return Route(np.vstack([points, rest.points[1:]]), rest.is_complete)
-            around, spot, index = detour
-            points += map(tuple, around[1:].tolist())
-            spots = [spot]
-        return Route(np.array(points), True)
-
-    def _walk(self, spot: Spot, point: list[float]) -> Spot | None:
-        """Straight to a path's point. For a walker the ground decides the height, not the path."""
-        dx, dy, dz = point[0] - spot.foot.x, point[1] - spot.foot.y, point[2] - spot.foot.z if self.body.flies else 0.0
-        if not (length := math.hypot(dx, dy, dz)):
-            return spot
-        sweep = self.body.cast(spot, (dx / length, dy / length, dz / length), length)
-        return None if sweep.normal else sweep.spot
-
-    def _detour(self, start: Spot, stops: list[list[float]], index: int) -> tuple[Array, Spot, int] | None:
-        """The way to the first stretch of the path from `index` on that can be reached, its end, and the next stop."""
-        lift = start.foot.z - stops[max(index - 1, 0)][2] if index and not self.body.flies else 0.0
-        while index < len(stops):
-            x, y, z = stops[index]
-            spot = self._measured((x, y, z + lift), start)
-            index += 1
-            if spot is None or spot.gap < 0:
-                continue
-            stretch = [spot]
-            while index < len(stops) and len(stretch) <= LEAD and (spot := self._walk(stretch[-1], stops[index])):
-                stretch.append(spot)
-                index += 1
-            if (points := self._connect(start, stretch[-1])) is not None:
-                return points, stretch[-1], index
-            while spot and index < len(stops):  # the rest of this stretch is shut in too
-                spot, index = self._walk(spot, stops[index]), index + 1
-        return None
-
-    def _measured(self, point: Point, start: Spot) -> Spot | None:
+    def spot_for(self, point: Point, start: Spot) -> Spot | None:
         """The spot that a point stands for: on the floor under it, or on one that it is a little below."""
         body, (x, y, z) = self.body, point
         if not body.grounded:
@@ -131,13 +79,13 @@ class Planner:
 
     def _standing_place(self, goal: Point, start: Spot) -> tuple[Spot | None, bool]:
         """The nearest place to stand, and whether the goal itself is one."""
-        spot = self._measured(goal, start)
+        spot = self.spot_for(goal, start)
         if spot is None:
             return None, False
         is_perched = self.body.grounded and self.body.step < spot.foot.z - start.foot.z < self.body.height
         return self.body.settle(spot), spot.gap >= 0 and not is_perched
 
-    def _connect(
+    def connect(
         self, start: Spot, end: Spot, reach: float = math.inf, origins: list[Point] | None = None
     ) -> Array | None:
         here, there = start.foot[:3], end.foot[:3]
