@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from building import add, agent, bake, box, box_data, configure, floor, last, select
-from measuring import capsule_gap, census, everything, instants, length, track, triangles
+from measuring import capsule_gap, census, everything, instants, length, speeds, track, triangles
 
 import obstacle_avoid
 
@@ -48,7 +48,7 @@ def test_chance_comes_from_the_seed_and_a_newcomer_reshuffles_nobody(scene):
     walkers = [agent((20 * index, 0), name=f"B{index}", **varied) for index in range(3)]
     bake()
     first = track(*walkers)
-    assert len({round(length(feet), 1) for feet in first}) == 3
+    assert np.diff(sorted(speeds(feet).max() for feet in first)).min() > 0.02
     assert len({int((np.abs(feet - feet[0]).max(axis=1) > 0.01).argmax()) for feet in first}) > 1
     agent((0, 50), name="A", **varied)
     bake()

@@ -85,7 +85,7 @@ def test_a_floor_plan_never_shows_more_room_than_there_is(seed):
 @settings(max_examples=3)
 @given(st.integers(0, 10**6))
 def test_a_crowd_on_a_floor_plan_touches_nothing_and_stays_out_of_the_hole(seed):
-    fresh_scene(seconds=22)
+    fresh_scene(seconds=28)
     faces = triangles(*yard(np.random.default_rng(seed)))
     walkers = [agent((-10, y), to=(10, -y)) for y in np.linspace(-8, 8, 12)]
     assert simulation().flock.agents.floor_plans

@@ -41,9 +41,8 @@ class Flock:
         self.crowd = Crowd(agents, spots, self.neighbours, self.dodger)
         self.right_of_way = RightOfWay(agents)
         self._settled: set[int] = set()
-        # Those who follow their keys must be on time on every frame, and the others must start on theirs.
+        # Those who follow their keys must be on time on every frame.
         self._steer_period = 1 if self.timing.indices else frames_per_steer(shot.fps)
-        self._start_frames = {spec.start_frame for spec in shot.agents}
         self._wish, self._steered_on = zero_vectors(agents.count), frame - self._steer_period
         for index, body in enumerate(agents.bodies):
             spot = spots[index]
@@ -54,7 +53,7 @@ class Flock:
         """Go from `frame` to the next."""
         hazards = self._still_moving(hazards, frame)
         thinks = (frame - self._first) % self._period == 0
-        if thinks or frame - self._steered_on >= self._steer_period or frame in self._start_frames:
+        if thinks or frame - self._steered_on >= self._steer_period:
             self._steer(frame, hazards, thinks)
         self._guard(self._move(self._wish), frame, hazards)
         self.guard.ease_stairs()
