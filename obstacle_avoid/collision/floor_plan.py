@@ -44,10 +44,10 @@ class FloorPlan:
             return None
         return ((x - point.x) / distance, (y - point.y) / distance, 0.0), distance
 
-    def nearest_walls(self, points: Array) -> tuple[Array, Array]:
-        """The same for many points, with a distance of 0 in place of None."""
+    def nearest_walls(self, points: Array, within: Array) -> tuple[Array, Array]:
+        """The same for many points, with a distance of 0 in place of None. Knowing a bound on each saves time."""
         places, is_wall = (points * (1, 1, 0)).tolist(), self._is_wall
-        hits = zip(places, map(self._nearest, places))
+        hits = zip(places, map(self._nearest, places, within.tolist()))
         nearest = chain.from_iterable(hit[:] if hit and is_wall[face] else point for point, (hit, _, face, _) in hits)
         offsets = (points - np.fromiter(nearest, float, points.size).reshape(-1, 3)) * (1, 1, 0)
         distances = np.hypot(offsets[:, 0], offsets[:, 1])

@@ -18,7 +18,7 @@ from .settings import FORMAT_VERSION
 from .stash import Take, take_name
 from .thinning import keys_to_keep
 
-VALUES_PER_BATCH = 1_000_000  # thinning is fast on many curves at once, and this bounds its memory
+VALUES_PER_BATCH = 2_000_000  # thinning is fast on many curves at once, and this bounds its memory
 BLANK_NAME = "~"  # Blender keeps names sorted, and looks for a new one's place from the end
 SLOT_NAME = "Avoid"
 
@@ -47,8 +47,9 @@ class TakeWriter:
                 action, slot = self._action_for(obj, layout)
                 curves = versions.curves_of(action, slot)[:]
                 others = len(curves) - sum(width for _, width in layout)
-                for curve in curves[others:]:
-                    fcurves.write_linear(curve, next(keys))
+                for curve, own in zip(curves[others:], keys):
+                    if len(own) > 2 or own[1]:  # a steady zero is there already
+                        fcurves.write_linear(curve, own)
                 start = {path: values[0].tolist() for path, values, _ in channels if path in TRANSFORM_PATHS}
                 carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves[:others]}
                 yield Take(obj, action, slot, [path for path, _ in layout], start, carried)
@@ -66,16 +67,29 @@ class TakeWriter:
         return (keys[start:end] for start, end in zip([0, *ends], ends))
 
     def _action_for(self, obj: Object, layout: Layout) -> tuple[Action, int]:
-        """An action that ends with a curve of one key for each component of the layout, and its slot."""
+        """An action that ends with a curve of steady zero for each component of the layout, and its slot."""
         own, slot = user_animation(obj)
         if own:
-            action, slot = prepared(self._kept(own.copy()), slot, layout)
+            action, slot = self._prepared(self._kept(own.copy()), slot, layout)
         else:  # copying a blank is several times faster than making its slot and curves
             if layout not in self._blanks:
-                self._blanks[layout] = prepared(self._kept(bpy.data.actions.new(BLANK_NAME)), 0, layout)
+                self._blanks[layout] = self._prepared(self._kept(bpy.data.actions.new(BLANK_NAME)), 0, layout)
             blank, slot = self._blanks[layout]
             action = self._kept(blank.copy())
         action.name = take_name(obj)
+        return action, slot
+
+    def _prepared(self, action: Action, slot: int, layout: Layout) -> tuple[Action, int]:
+        """Make an action a bake. It keeps its curves for all other paths, so that these keep playing."""
+        action.use_fake_user = action.use_frame_range = False
+        action[BAKE_MARK] = FORMAT_VERSION
+        versions.keep_only_slot(action, slot)
+        curves, slot = versions.editable_curves(action, slot, SLOT_NAME)
+        for curve in [curve for curve in curves if curve.data_path in dict(layout)]:
+            curves.remove(curve)
+        for path, width in layout:
+            for index in range(width):
+                fcurves.write_linear(curves.new(path, index=index), np.array([self._first_frame, 0], "f4"))
         return action, slot
 
     def _kept(self, action: Any) -> Action:
@@ -93,17 +107,3 @@ def batches(performances: Iterator[Performance]) -> Iterator[list[Performance]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def prepared(action: Action, slot: int, layout: Layout) -> tuple[Action, int]:
-    """Make an action a bake. It keeps its curves for all other paths, so that these keep playing."""
-    action.use_fake_user = action.use_frame_range = False
-    action[BAKE_MARK] = FORMAT_VERSION
-    versions.keep_only_slot(action, slot)
-    curves, slot = versions.editable_curves(action, slot, SLOT_NAME)
-    for curve in [curve for curve in curves if curve.data_path in dict(layout)]:
-        curves.remove(curve)
-    for path, width in layout:
-        for index in range(width):
-            fcurves.write_linear(curves.new(path, index=index), np.zeros(2, "f4"))
-    return action, slot

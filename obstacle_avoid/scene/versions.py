@@ -23,18 +23,20 @@ def assign(user: Any, action: Any, handle: int) -> None:
 
 
 def find_slot(action: Any, handle: int) -> Any:
-    return next((slot for slot in action.slots if handle in {slot.handle, ONLY_SLOT}), None)
+    for slot in action.slots[:]:
+        if handle in {slot.handle, ONLY_SLOT}:
+            return slot
+    return None
 
 
 def curves_of(action: Any, handle: int) -> Any:
     """The F-curves that a slot plays. They may be only read."""
-    if action is None:
-        return ()
-    if not HAS_SLOTS:
+    if action and not HAS_SLOTS:
         return action.fcurves
-    slot = find_slot(action, handle)
-    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return next((bag.fcurves for bag in bags if slot and bag.slot_handle == slot.handle), ())
+    slot = action and find_slot(action, handle)
+    strips = action.layers[0].strips if slot and action.layers else ()  # an action has one layer and strip at most
+    bag = strips[0].channelbag(slot) if strips else None
+    return bag.fcurves if bag else ()
 
 
 def curves_by_slot(action: Any) -> list[Any]:

@@ -12,7 +12,7 @@ from ..easing import frames_per_steer, frames_per_thought
 from ..hazards import Hazard, frozen
 from ..motion import AgentMotion
 from ..shot import Shot
-from ..vectors import TINY, norms, zero_vectors
+from ..vectors import TINY, norms
 from . import locomotion, spacing
 from .crowd import Crowd, Intent
 from .deflection import Deflector
@@ -43,7 +43,7 @@ class Flock:
         self._settled: set[int] = set()
         # Those who follow their keys must be on time on every frame.
         self._steer_period = 1 if self.timing.indices else frames_per_steer(shot.fps)
-        self._wish, self._steered_on = zero_vectors(agents.count), frame - self._steer_period
+        self._wish, self._steered_on = locomotion.Wish(agents, agents.velocity), frame - self._steer_period
         for index, body in enumerate(agents.bodies):
             spot = spots[index]
             if spot.gap < -1.5 * SKIN * body.radius:
@@ -89,7 +89,8 @@ class Flock:
             self._think(speed, frame, hazards)
         self.deflector.ease(elapsed)
         wish = self.crowd.adjusted(self.right_of_way.wish(self._deflected(speed)), elapsed)
-        self._wish = np.where(self.timing.is_on_time[:, None], wish, self.deflector.cushion(wish))
+        wish = np.where(self.timing.is_on_time[:, None], wish, self.deflector.cushion(wish))
+        self._wish = locomotion.Wish(self.agents, wish)
 
     def _deflected(self, speed: Array) -> Array:
         return self.deflector.bent(self.guide.heading) * speed[:, None]
@@ -109,11 +110,11 @@ class Flock:
         to_stop = np.where(right_of_way.is_yielding, np.inf, guide.remaining) / np.maximum(speed, TINY)
         self.crowd.choose(Intent(right_of_way.wish(own), guide.bearing(), to_stop, stalled), hazards, frame)
 
-    def _move(self, wish: Array) -> Array:
+    def _move(self, wish: locomotion.Wish) -> Array:
         agents, animated = self.agents, self.timing.indices
         allowed = locomotion.walkable(agents, wish, locomotion.turn(agents, wish))
         if animated:
-            allowed[animated] = wish[animated]  # keys may go sideways, and at any speed
+            allowed[animated] = wish.velocity[animated]  # keys may go sideways, and at any speed
         step = locomotion.accelerated(agents, agents.velocity, allowed) * agents.dt
         self.timing.lift(step)
         return step
@@ -129,7 +130,7 @@ class Flock:
         self.guard.move(step)
         if close and len(held := spacing.to_hold_back(agents, start, close)):
             self.guard.place(held, start[held])
-            agents.position[held] = start[held]
+            agents.position[held] = start[held]  # to the last digit, or it would seem to have moved
         for index, hazard, _, depth in self.dodger.intrusions(hazards, frame + 1, agents.position):
             if depth > 2 * SKIN:
                 self.guide.progress.note_contact(index, frame + 1, hazard.name)

@@ -9,7 +9,7 @@ import numpy as np
 from ...collision.scenery import Array
 from ..progress import Progress
 from ..shot import Shot
-from ..vectors import dots, norms, units
+from ..vectors import TINY, dots, norms, units
 from .locomotion import VELOCITY_LAG
 from .neighbours import Pairs
 from .routing import Router
@@ -46,48 +46,21 @@ class Guide:
 
     def steer(self, frame: int) -> Array:
         """Update `heading`, and return each agent's speed along it."""
-        agents, tracks, progress = self.agents, self.tracks, self.progress
+        agents, progress = self.agents, self.progress
         self.router.update(frame, self.remaining)
         self.is_gathered &= self.router.drawn_on < frame
-        speed = norms(agents.velocity)
-        # Near a wall or a step the point aimed at comes closer, or the line to it would cut the corner.
-        wanted = self._look_time * agents.top_speed + self._straying * tracks.offset
-        look = 0.7 * agents.radius + np.minimum(
-            wanted, np.clip(self.spots.side() - self._keep_off, 0, self.spots.room / 2) + 0.2 * speed
-        )
+        speed, is_early = norms(agents.velocity), frame < agents.start_frame
         care = np.where((frame < self.router.careful_until) & (self.spots.room < 2 * agents.radius), CARE, 1)
-        look *= care
-        tracks.advance(agents.position, look)
-        beyond = np.maximum(tracks.remaining() - look, 0)
-        aim = tracks.ahead(look) + self.router.drift * (beyond == 0)[:, None]
-        toward = (aim - agents.position) * agents.axes
-        self.heading = np.where(self.roams[:, None], self.heading, units(toward))
-        self.remaining = np.where(self.roams, np.inf, np.maximum(norms(toward) + beyond - self.router.stop_short, 0))
-
-        # Tracks are followed in plan, so one can be run to its end on the wrong floor.
-        is_misled = (
-            self.router.is_planned
-            & self._has_end
-            & (beyond == 0)
-            & (np.abs(aim[:, 2] - agents.position[:, 2]) > agents.height / 2 + look)
-        )
-        self.remaining[is_misled] += agents.height[is_misled]
+        cornering = self._aim(self._look(speed) * care, speed)
 
         to_brake = np.where(self._has_end, np.maximum(self.remaining - speed * VELOCITY_LAG, 0), np.inf)
         progress.arrived = (to_brake < np.where(progress.arrived, 4, 1) * ARRIVAL * agents.radius) | self.is_gathered
-        is_early = frame < agents.start_frame
-
-        next_leg = units((tracks.ahead(look + CORNER_LOOK * speed) - aim) * agents.axes)
-        cornering = np.where((beyond > 0) & (speed > 0), np.clip(0.6 + 0.5 * dots(next_leg, self.heading), 0.4, 1), 1)
-        limit = np.minimum(
-            np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG),
-            agents.top_speed * np.minimum(cornering, care),
-        )
-        limit = np.where(progress.arrived | is_early, 0, limit)
+        limit = np.minimum(np.sqrt(agents.acceleration * to_brake), to_brake / VELOCITY_LAG)
+        limit = np.minimum(limit, agents.top_speed * np.minimum(cornering, care)) * ~(progress.arrived | is_early)
         if self.timing.indices:
             self._keep_time(frame, limit)
         is_waiting = is_early | (agents.top_speed < 0.05 * agents.pace) | self.timing.is_on_time
-        progress.update(frame, np.where(self._has_end, self.remaining, self._roamed()), is_waiting)
+        progress.update(frame, self._left_to_do(), is_waiting)
         return limit
 
     def bearing(self) -> Array:
@@ -111,6 +84,30 @@ class Guide:
             self.is_gathered[index] = is_stuck or self.remaining[index] < (1.2 + 1.6 * np.sqrt(there)) * radius
         return is_huddle
 
+    def _look(self, speed: Array) -> Array:
+        """How far along its track each aims. Near a wall or a step it is less, or the way there would cut a corner."""
+        wanted = self._look_time * self.agents.top_speed + self._straying * self.tracks.offset
+        allowed = (self.spots.side() - self._keep_off).clip(0, self.spots.room / 2) + 0.2 * speed
+        return 0.7 * self.agents.radius + np.minimum(wanted, allowed)
+
+    def _aim(self, look: Array, speed: Array) -> Array:
+        """Update `heading` and `remaining`. Returns the share of its speed that each may keep for what comes next."""
+        agents, tracks = self.agents, self.tracks
+        tracks.advance(agents.position, look)
+        beyond, aim = np.maximum(tracks.remaining() - look, 0), tracks.ahead(look)
+        if len(ending := np.flatnonzero(beyond == 0)):
+            aim[ending] += self.router.drift[ending]
+        toward = (aim - agents.position) * agents.axes
+        distance = norms(toward)
+        np.copyto(self.heading, toward / np.maximum(distance, TINY)[:, None], where=~self.roams[:, None])
+        self.remaining = np.where(self.roams, np.inf, np.maximum(distance + beyond - self.router.stop_short, 0))
+        if len(ending):  # tracks are followed in plan, so one can be run to its end on the wrong floor
+            is_misled = np.abs(aim[:, 2] - agents.position[:, 2]) > agents.height / 2 + look
+            self.remaining += agents.height * (is_misled & (beyond == 0) & self.router.is_planned & self._has_end)
+
+        next_leg = units((tracks.ahead(look + CORNER_LOOK * speed) - aim) * agents.axes)
+        return np.where((beyond > 0) & (speed > 0), (0.6 + 0.5 * dots(next_leg, self.heading)).clip(0.4, 1), 1)
+
     def _keep_time(self, frame: int, speed: Array) -> None:
         animated, wish = self.timing.indices, np.zeros_like(self.heading)
         self.timing.steer(frame, wish)
@@ -118,9 +115,11 @@ class Guide:
         self.remaining[animated] = self.timing.remaining[animated]
         self.progress.arrived[animated] = self.remaining[animated] < ARRIVAL * self.agents.radius[animated]
 
-    def _roamed(self) -> Array:
-        """Stands in for the way that is left: it falls whenever an agent gets somewhere new."""
+    def _left_to_do(self) -> Array:
+        """The way that is left. For one with no end to its way, a figure that falls whenever it gets somewhere new."""
+        if self._has_end.all():
+            return self.remaining
         has_left = norms(self.agents.position - self._last_place) > ROAMING_STRIDE * self.agents.radius
         np.copyto(self._last_place, self.agents.position, where=has_left[:, None])
         self._places_left += has_left
-        return -self._places_left * ROAMING_STRIDE * self.agents.radius
+        return np.where(self._has_end, self.remaining, -self._places_left * ROAMING_STRIDE * self.agents.radius)

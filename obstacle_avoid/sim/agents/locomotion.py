@@ -22,27 +22,38 @@ MAX_BANK = math.radians(25)
 BANK_LAG = 0.25
 
 
-def turn(agents: Agents, wish: Array) -> Array:
+class Wish:
+    """A velocity for each agent, taken apart once for all the frames that it lasts."""
+
+    def __init__(self, agents: Agents, velocity: Array) -> None:
+        self.velocity, self.yaw = velocity, np.arctan2(velocity[:, 1], velocity[:, 0])
+        level = norms(velocity[:, :2])
+        shuffle = np.minimum(level, SHUFFLE * agents.pace)
+        self.urge = (level / (2 * SHUFFLE * agents.pace) - 0.25).clip(0, 1)  # to turn that way
+        self.stride = level - shuffle  # the speed that needs it to face that way
+        self.rest = np.copy(velocity)
+        self.rest[:, :2] *= (shuffle / np.maximum(level, TINY))[:, None]
+
+
+def turn(agents: Agents, wish: Wish) -> Array:
     """Ease each agent round toward its wish. Returns the angle that is left."""
-    urge = np.clip(norms(wish[:, :2]) / (2 * SHUFFLE * agents.pace) - 0.25, 0, 1)
-    error = wrapped(np.arctan2(wish[:, 1], wish[:, 0]) - agents.yaw)
+    error = wrapped(wish.yaw - agents.yaw)
     # Straight behind, the shorter way changes from frame to frame, so a turn that has begun goes on.
-    error -= np.where((np.abs(error) > 2.6) & (error * agents.yaw_rate < 0), np.copysign(math.tau, error), 0)
-    rate = np.clip(error * eased(agents.dt, TURN_LAG) / agents.dt, -agents.turn_speed, agents.turn_speed) * urge
+    if len(behind := np.flatnonzero(np.abs(error) > 2.6)):
+        error[behind] -= np.copysign(math.tau, error[behind]) * (error[behind] * agents.yaw_rate[behind] < 0)
+    rate = (error * (eased(agents.dt, TURN_LAG) / agents.dt)).clip(-agents.turn_speed, agents.turn_speed) * wish.urge
     agents.yaw_rate += (rate - agents.yaw_rate) * eased(agents.dt, TURN_RATE_LAG)
-    agents.yaw_rate[(urge == 0) & (np.abs(agents.yaw_rate) < 1e-3)] = 0
-    agents.yaw += agents.yaw_rate * agents.dt
-    return error - agents.yaw_rate * agents.dt
+    agents.yaw_rate *= (wish.urge > 0) | (np.abs(agents.yaw_rate) >= 1e-3)
+    turned = agents.yaw_rate * agents.dt
+    agents.yaw += turned
+    return error - turned
 
 
-def walkable(agents: Agents, wish: Array, error: Array) -> Array:
+def walkable(agents: Agents, wish: Wish, error: Array) -> Array:
     """The part of the wish that an agent can carry out while it still faces `error` away from it."""
-    level = norms(wish[:, :2])
-    shuffle = np.minimum(level, SHUFFLE * agents.pace)
-    stride = (level - shuffle) * np.clip((STANDING_TURN - np.abs(error)) / (STANDING_TURN - STRIDE_ANGLE), 0, 1)
-    heading = agents.yaw + np.clip(error, -STRIDE_ANGLE, STRIDE_ANGLE)
-    result = np.copy(wish)
-    result[:, :2] *= (shuffle / np.maximum(level, TINY))[:, None]
+    stride = wish.stride * ((STANDING_TURN - np.abs(error)) / (STANDING_TURN - STRIDE_ANGLE)).clip(0, 1)
+    heading = agents.yaw + error.clip(-STRIDE_ANGLE, STRIDE_ANGLE)
+    result = np.copy(wish.rest)
     result[:, 0] += stride * np.cos(heading)
     result[:, 1] += stride * np.sin(heading)
     return result

@@ -85,10 +85,10 @@ class Spots:
     def _measure_on(self, plan: FloorPlan, indices: Array) -> None:
         """As `Body.measure` does, for many at one go."""
         agents, rows = self.agents, self._table[indices]
-        rows[:, ANCHOR], radius = agents.position[indices], agents.radius[indices]
-        away, room = plan.nearest_walls(rows[:, ANCHOR])
+        places, radius = agents.position[indices], agents.radius[indices]
+        away, room = plan.nearest_walls(places, 1.01 * rows[:, ROOM] + norms(places - rows[:, ANCHOR]))
         side, margin = room - (1 + SKIN) * radius, PLAN_GAP * radius
-        rows[:, NORMAL] = rows[:, AWAY] = away
+        rows[:, ANCHOR], rows[:, NORMAL], rows[:, AWAY] = places, away, away
         rows[:, GAP:] = np.array([side - margin / 2, side, room, side]).T
         self._write(indices[side > margin], rows[side > margin])
 

@@ -69,6 +69,11 @@ class Lattice:
             ]
         return node.nearby
 
+    def around(self, start: Node) -> list[Node]:
+        """The node in the same cell, and its neighbours. Unlike the start's own, those are usually known."""
+        home = self._node_in(start.cell, start)
+        return [home, *self.neighbours(home)] if home else self.neighbours(start)
+
     def are_joined(self, a: Node, b: Node) -> bool:
         if a.span + b.span > math.dist(a.point, b.point) and (
             self.body.flies or abs(a.point[2] - b.point[2]) < self.body.height / 2

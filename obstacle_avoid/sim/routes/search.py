@@ -61,9 +61,9 @@ class Search:
         return chain
 
     def joined_by(self, start: Node) -> list[Node] | None:
-        """The nodes from `start` to the root, if the search has already come to one of its neighbours."""
+        """The nodes from `start` to the root, if the search has already come near it."""
         costs, lattice = self.cost, self.lattice
-        known = [node for node in lattice.neighbours(start) if node in costs]
+        known = [node for node in lattice.around(start) if node in costs]
         known.sort(key=lambda node: costs[node] + math.dist(start.point, node.point) * (start.toll + node.toll))
         entry = next((node for node in known if lattice.are_joined(start, node)), None)
         return [start, *self.back_from(entry)] if entry else None
