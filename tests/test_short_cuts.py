@@ -10,7 +10,7 @@ from building import add, agent, bake, box, box_data, configure, floor, fresh_sc
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathutils import Euler
-from measuring import capsule_gap, densely, distances, matrices, track, triangles
+from measuring import capsule_gap, densely, distances, matrices, speeds, track, triangles
 
 import obstacle_avoid
 from obstacle_avoid.collision.chassis import Footprint
@@ -92,6 +92,25 @@ def test_a_crowd_on_a_floor_plan_touches_nothing_and_stays_out_of_the_hole(seed)
         assert capsule_gap(feet, faces, step=0.27) > 0
         assert np.abs(feet[:, :2]).max(axis=1).min() > HOLE - 0.15 * 0.3  # a corner may be cut, as a crack is crossed
         assert np.abs(feet[:, 2]).max() < 1e-3
+
+
+@pytest.mark.parametrize(
+    "corners",
+    [
+        [(0, -6, 0), (0, 6, 8), (0, -6, 8)],  # part of a tall wall, which passes high over its own doorway
+        [(-1, -6, 0), (1, 6, 8), (-1, -6, 8)],
+        [(0, -6, 0), (3, -6, 0), (1.5, 3, 14)],  # a steep roof
+    ],
+)
+def test_what_passes_high_overhead_slows_nobody(corners):
+    floor()
+    add("Overhead", mesh_data(corners, [(0, 1, 2)]))
+    walker = agent((-5, 0), to=(9, 0))
+    assert simulation().flock.agents.floor_plans
+    bake()
+    feet = track(walker, per_frame=1)
+    assert speeds(feet[30:200], per_frame=1).min() > 1.35
+    assert np.abs(feet[:, 1]).max() < 0.01
 
 
 def test_each_floor_of_a_building_has_a_plan_of_its_own():

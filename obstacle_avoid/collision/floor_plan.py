@@ -17,13 +17,14 @@ from .surface import Surface
 from .terrain import Terrain
 
 FLATNESS = 1e-4  # of the height, by which a floor may be off its level
+FLATTEN = np.array([1, 1, 0], "f4")
 
 
 class FloorPlan:
     def __init__(self, terrain: Terrain, level: float, knee: float, height: float) -> None:
         tolerance = FLATNESS * height
         self.lowest, self.highest = level - tolerance, level + tolerance
-        shadows, are_walls = [], []
+        listed, may_be_wall = [], []
         for surface in terrain.surfaces:
             heights = surface.vertices[:, 2][surface.triangles.T] - level
             bottom, top = heights.min(axis=0), heights.max(axis=0)
@@ -31,9 +32,9 @@ class FloorPlan:
             if surface is terrain.floors:
                 is_listed &= np.maximum(top, -bottom) > tolerance
             faces = np.flatnonzero(is_listed)
-            shadows.append(surface.corners(faces) * np.array([1, 1, 0], "f4"))
-            are_walls.append((bottom[faces] < knee) & (top[faces] > knee) & (surface is not terrain.floors))
-        corners, is_wall = findable(np.concatenate(shadows), np.concatenate(are_walls))
+            listed.append(surface.corners(faces) - np.array([0, 0, level], "f4"))
+            may_be_wall.append((bottom[faces] < knee) & (top[faces] > knee) & (surface is not terrain.floors))
+        corners, is_wall = shadows_of(np.concatenate(listed), np.concatenate(may_be_wall), height)
         self._is_wall = is_wall.tolist()
         self._nearest = Surface(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3), is_wall).nearest
 
@@ -67,19 +68,32 @@ class FloorPlan:
         return True
 
 
-def findable(shadows: Array, is_wall: Array) -> tuple[Array, Array]:
-    """BVHTree cannot measure to a triangle with no width, so each edge of such a shadow gets an upright one."""
-    sides = shadows[:, [1, 2, 0]] - shadows
-    lengths = np.hypot(sides[:, :, 0], sides[:, :, 1])
-    area = np.abs(sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0])
-    is_wide = area > 2 * WIDTH_PER_LENGTH * lengths.max(axis=1, initial=0) ** 2
+def shadows_of(corners: Array, may_be_wall: Array, height: float) -> tuple[Array, Array]:
+    """Triangles to measure to, and which of them stand for upright walls.
 
-    face, corner = np.nonzero(~is_wide[:, None] & (lengths > 0))
-    order = np.argsort(~is_wall[face], kind="stable")  # where two edges coincide, a wall's is kept
-    face, corner = face[order], corner[order]
-    starts, ends = shadows[face, corner], shadows[face, (corner + 1) % 3]
-    distinct = np.unique(position_keys(starts) + position_keys(ends), return_index=True)[1]
+    BVHTree cannot measure to a triangle with no width, so each edge of such a shadow gets an upright one.
+    """
+    sides = corners[:, [1, 2, 0], :2] - corners[:, :, :2]
+    area = np.abs(sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0])
+    is_wide = area > 2 * WIDTH_PER_LENGTH * (sides**2).sum(axis=2).max(axis=1, initial=0)
+
+    # Walls come first, so that where two edges coincide it is a wall's that is kept.
+    thin = np.concatenate([np.flatnonzero(~is_wide & may_be_wall), np.flatnonzero(~is_wide & ~may_be_wall)])
+    starts, ends, is_wall = corners[thin].reshape(-1, 3), corners[thin][:, [1, 2, 0]].reshape(-1, 3), may_be_wall[thin]
+    is_low = np.minimum(starts[:, 2], ends[:, 2]) < height
+    starts, ends = (cut_below(a[is_low], b[is_low], height) * FLATTEN for a, b in ((starts, ends), (ends, starts)))
+    lengths = np.hypot(*(ends - starts)[:, :2].T)
+    kept = np.unique(position_keys(starts) + position_keys(ends), return_index=True)[1]
+    kept = kept[lengths[kept] > 0]
     apexes = (starts + ends) / 2
-    apexes[:, 2] = lengths[face, corner]
-    upright = np.stack([starts, ends, apexes], axis=1)[distinct]
-    return np.concatenate([shadows[is_wide], upright]), np.concatenate([is_wall[is_wide], is_wall[face[distinct]]])
+    apexes[:, 2] = lengths
+    shadows = np.concatenate([corners[is_wide] * FLATTEN, np.stack([starts, ends, apexes], axis=1)[kept]])
+    return shadows, np.concatenate([np.zeros(is_wide.sum(), bool), np.repeat(is_wall, 3)[is_low][kept]])
+
+
+def cut_below(points: Array, others: Array, height: float) -> Array:
+    """Slide each point that is too high along its edge, or a tall wall would shade its own doorway."""
+    over = np.maximum(points[:, 2:] - height, 0)
+    slide = (others - points) * (over / np.maximum(points[:, 2:] - others[:, 2:], np.maximum(over, 1e-30)))
+    # A short slide gains nothing, and would keep two faces from sharing the shadow.
+    return points + slide * (np.hypot(slide[:, :1], slide[:, 1:2]) > height / 20)
