@@ -44,10 +44,8 @@ class Flock:
         # Those who follow their keys must be on time on every frame.
         self._steer_period = 1 if self.timing.indices else frames_per_steer(shot.fps)
         self._wish, self._steered_on = locomotion.Wish(agents, agents.velocity), frame - self._steer_period
-        for index, body in enumerate(agents.bodies):
-            spot = spots[index]
-            if spot.gap < -1.5 * SKIN * body.radius:
-                self.guide.progress.note_contact(index, frame, body.nearest_name(spot.foot))
+        for index in np.flatnonzero(spots.budget() < -1.5 * SKIN * agents.radius).tolist():
+            self.guide.progress.note_contact(index, frame, agents.bodies[index].nearest_name(spots[index].foot))
 
     def step(self, frame: int, hazards: list[Hazard]) -> None:
         """Go from `frame` to the next."""

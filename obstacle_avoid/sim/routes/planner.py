@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...collision.scenery import Array, Point
 from ...collision.terrain import Foothold
 from ..shot import ANY_HEIGHT
 from .comfort import Comfort
-from .lattice import Lattice, Node
+from .lattice import Lattice
 from .pulling import pulled
 from .search import Search, meet, nearest_to, toward_box
 
@@ -52,12 +53,10 @@ class Planner:
             if len(self._goals) > 4096:
                 self._goals.clear()
             self._goals[goal] = self._standing_place(goal, start)
-        place, is_roomy = self._goals[goal]
-        if place and (points := self.connect(start, place, reach, self._origins.get(goal))) is not None:
+        (place, is_roomy), origins = self._goals[goal], self._origins.get(goal, ())
+        if place and (points := self.connect(start, place, reach, origins)) is not None:
             return Route(points, True)
-        points = (
-            self.connect(start, self._instead[goal], reach, self._origins.get(goal)) if goal in self._instead else None
-        )
+        points = self.connect(start, self._instead[goal], reach, origins) if goal in self._instead else None
         if points is None:
             points = self._approach(start, goal)
         x, y, z = points[-1] - goal
@@ -85,28 +84,28 @@ class Planner:
         is_perched = self.body.grounded and self.body.step < spot.foot.z - start.foot.z < self.body.height
         return self.body.settle(spot), spot.gap >= 0 and not is_perched
 
-    def connect(
-        self, start: Spot, end: Spot, reach: float = math.inf, origins: list[Point] | None = None
-    ) -> Array | None:
+    def connect(self, start: Spot, end: Spot, reach: float = math.inf, origins: Sequence[Point] = ()) -> Array | None:
+        """`origins` are all who go to the same end."""
         here, there = start.foot[:3], end.foot[:3]
-        comfort, distance = self.comfort, math.dist(here, there)
+        comfort, distance, is_crowd = self.comfort, math.dist(here, there), len(origins) > CROWD
         if distance < 2 * reach and comfort.sees(start, end, [(here, comfort.ease(start)), (there, comfort.ease(end))]):
             return np.array([here, there])
-
-        def search(lattice: Lattice, limit: float) -> list[Node] | None:
+        for lattice in (self._coarsest if is_crowd else self._coarse, self._fine):
+            limit = math.inf if lattice is self._fine else distance
             root, field = lattice.node(start), self._field(lattice, end, origins or [here])
-            return field.joined_by(root) or meet(Search(lattice, root, toward_box(there, there)), field, limit)
+            chain = field.joined_by(root) or meet(
+                Search(lattice, root, toward_box(there, there)), field, ZIGZAG * limit
+            )
+            if not chain:
+                continue
+            for extent in sorted({reach, math.inf}):  # what is left rough may be all that is too long
+                near, far = pulled(chain, comfort, extent)
+                if length_of(near + far) <= NEARLY_STRAIGHT * limit:
+                    # What is out of reach is only for show, and a crowd's lines would hide each other.
+                    return np.array(near + (far[-1:] if is_crowd else far))
+        return None
 
-        if chain := search(self._coarsest if origins and len(origins) > CROWD else self._coarse, ZIGZAG * distance):
-            # What is left rough may be all that makes it too long.
-            for extent in sorted({reach, math.inf}):
-                points = pulled(chain, comfort, extent)
-                if sum(map(math.dist, points, points[1:])) <= NEARLY_STRAIGHT * distance:
-                    return np.array(points)
-        chain = search(self._fine, math.inf)
-        return np.array(pulled(chain, comfort, reach)) if chain else None
-
-    def _field(self, lattice: Lattice, end: Spot, origins: list[Point]) -> Search:
+    def _field(self, lattice: Lattice, end: Spot, origins: Sequence[Point]) -> Search:
         field = self._fields.pop((lattice, end.foot), None)
         if field is None:
             field = Search(
@@ -123,4 +122,8 @@ class Planner:
         lattice = self._fine
         chain = nearest_to(Search(lattice, lattice.node(start), toward_box(goal, goal)), goal)
         self._instead[goal] = chain[-1].spot
-        return np.array(pulled(chain, self.comfort))
+        return np.array(pulled(chain, self.comfort)[0])
+
+
+def length_of(points: list[Point]) -> float:
+    return sum(map(math.dist, points, points[1:]))

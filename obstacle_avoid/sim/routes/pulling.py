@@ -10,8 +10,8 @@ from .comfort import Comfort
 from .lattice import Node
 
 
-def pulled(chain: list[Node], comfort: Comfort, reach: float = math.inf) -> list[Point]:
-    """Past `reach`, the chain is left as rough as it is."""
+def pulled(chain: list[Node], comfort: Comfort, reach: float = math.inf) -> tuple[list[Point], list[Point]]:
+    """The points that are kept until past `reach`, and the rest of the chain, as rough as it is."""
 
     def glimpses(last: int) -> bool:
         return comfort.glimpses(chain[anchor].point, chain[last].point, min(eases[anchor : last + 1]))
@@ -27,7 +27,7 @@ def pulled(chain: list[Node], comfort: Comfort, reach: float = math.inf) -> list
         anchor = farthest(anchor + 1, farthest(anchor + 1, horizon, glimpses), sees)
         reach -= math.dist(kept[-1], points[anchor])
         kept.append(points[anchor])
-    return kept + points[anchor + 1 :]
+    return kept, points[anchor + 1 :]
 
 
 def farthest(known: int, last: int, passes: Callable[[int], bool]) -> int:
