@@ -86,7 +86,7 @@ def shadows_of(corners: Array, may_be_wall: Array, height: float) -> tuple[Array
     kept = np.unique(position_keys(starts) + position_keys(ends), return_index=True)[1]
     kept = kept[lengths[kept] > 0]
     apexes = (starts + ends) / 2
-    apexes[:, 2] = lengths
+    apexes[:, 2] = 5 * WIDTH_PER_LENGTH * lengths  # low, or the tree would sort them by height
     shadows = np.concatenate([corners[is_wide] * FLATTEN, np.stack([starts, ends, apexes], axis=1)[kept]])
     return shadows, np.concatenate([np.zeros(is_wide.sum(), bool), np.repeat(is_wall, 3)[is_low][kept]])
 

@@ -42,9 +42,9 @@ class TakeWriter:
     def write(self, performances: Iterator[Performance]) -> Iterator[Take]:
         for batch in batches(performances):
             keys = self._keys([channel for performance in batch for channel in performance.channels])
-            for obj, channels in batch:
-                layout = tuple((path, values.shape[1]) for path, values, _ in channels)
-                action, slot = self._action_for(obj, layout)
+            layouts = [tuple((path, values.shape[1]) for path, values, _ in channels) for _, channels in batch]
+            actions = [self._action_for(obj, layout) for (obj, _), layout in zip(batch, layouts)]
+            for (obj, channels), layout, (action, slot) in zip(batch, layouts, actions):
                 curves = versions.curves_of(action, slot)[:]
                 others = len(curves) - sum(width for _, width in layout)
                 for curve, own in zip(curves[others:], keys):
