@@ -14,6 +14,7 @@ from ..collision.scenery import Array
 from ..collision.terrain import Terrain
 from ..sim.shot import ANY_HEIGHT, AgentSpec, Goal
 from .actors import ActorReader
+from .channels import Mount
 from .fitting import Figure, agent_defaults, figure_of, yaw_of
 from .meshes import array_of
 from .puppets import AgentPuppet, upright_rotation
@@ -33,10 +34,18 @@ class Stance(NamedTuple):
     is_grounded: bool
 
 
-def read_agent(obj: Object, reader: ActorReader) -> tuple[AgentSpec, AgentPuppet]:
-    settings, (mount, matrix) = settings_of(obj), reader.placement(obj)
-    figure = figure_of(obj, reader.points(obj), matrix, reader.metre)
-    values, flies = agent_defaults(settings, figure), settings.movement == "FLY"
+def read_agents(objects: list[Object], reader: ActorReader) -> list[tuple[AgentSpec, AgentPuppet]]:
+    placements = [reader.placement(obj) for obj in objects]
+    figures = [figure_of(mount.obj, reader.points(mount.obj), matrix, reader.metre) for mount, matrix in placements]
+    values = [agent_defaults(settings_of(obj), figure) for obj, figure in zip(objects, figures)]
+    return [read_agent(*placement, figure, own, reader) for placement, figure, own in zip(placements, figures, values)]
+
+
+def read_agent(
+    mount: Mount, matrix: Array, figure: Figure, values: dict[str, float], reader: ActorReader
+) -> tuple[AgentSpec, AgentPuppet]:
+    obj, settings = mount.obj, settings_of(mount.obj)
+    flies = settings.movement == "FLY"
     stance = Stance(figure.feet - reader.origin, matrix[:3, 3] - figure.feet, values["height"], False)
     if not (flies or mount.is_animated):
         stance = standing(stance, reader.scenery.terrain(settings.max_slope), figure, values)

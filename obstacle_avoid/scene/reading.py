@@ -14,7 +14,7 @@ from ..sim.motion import Motion
 from ..sim.shot import Shot
 from . import cache, changes, snapshots
 from .actors import ActorReader
-from .agents import read_agent
+from .agents import read_agents
 from .cars import CarPuppet, read_car
 from .channels import Performance, rotation_path
 from .checks import check_actors, check_transform
@@ -94,7 +94,7 @@ def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
             scenery, movers = read_obstacles(items, timeline, kept, np.array(actors[0].matrix_world.translation))
             goals = GoalReader(timeline, family, scenery.origin, pieces_of(items, aims) | solids, actors)
             reader = ActorReader(scene, scenery, timeline, goals, solids)
-            agents = [read_agent(actor, reader) for actor in actors if settings_of(actor).role == "AGENT"]
+            agents = read_agents([actor for actor in actors if settings_of(actor).role == "AGENT"], reader)
             walker = WalkReader(family, fps_of(scene))
             walks = {
                 i: walk for i, (spec, puppet) in enumerate(agents) if (walk := walker.read(puppet.mount.obj, spec))

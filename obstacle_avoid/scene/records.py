@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from bpy.types import Action, Object
 
@@ -10,16 +10,19 @@ from . import versions
 from .settings import settings_of
 
 BAKE_MARK = "obstacle_avoid_bake"  # on the action, so that a duplicate's copy of it is still known for a bake
-RECORD_FIELDS = (
-    "format_version",
-    "user_action",
-    "user_slot",
-    "had_animation_data",
-    "rest",
-    "start",
-    "carried",
-    "outcome",
-)
+
+
+class Record(NamedTuple):
+    """A copy of a BakeRecord. The defaults are those of an object with no bake."""
+
+    format_version: int = 0
+    user_action: Action | None = None
+    user_slot: int = 0
+    had_animation_data: bool = False
+    rest: str = ""
+    start: str = ""
+    carried: str = ""
+    outcome: str = ""
 
 
 def is_baked(obj: Object) -> bool:
@@ -49,6 +52,12 @@ def play(obj: Object, action: Action | None, slot: int) -> None:
         versions.assign(obj.animation_data or obj.animation_data_create(), action, slot)
 
 
-def set_record(record: Any, values: list[Any]) -> None:
-    for name, value in zip(RECORD_FIELDS, values, strict=True):
-        setattr(record, name, value)
+def record_of(obj: Object) -> Record:
+    saved = settings_of(obj).bake
+    return Record(*(getattr(saved, name) for name in Record._fields)) if saved.format_version else Record()
+
+
+def set_record(obj: Object, record: Record) -> None:
+    saved = settings_of(obj).bake
+    for name, value in zip(Record._fields, record):
+        setattr(saved, name, value)

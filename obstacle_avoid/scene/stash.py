@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from contextlib import contextmanager
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Action, Object, Scene
@@ -13,7 +13,7 @@ from bpy.types import Action, Object, Scene
 from . import snapshots
 from .evaluation import evaluate
 from .hand_edits import hand_edits_back, moved_start
-from .records import RECORD_FIELDS, is_bake, is_baked, play, playing, set_record, user_animation
+from .records import Record, is_bake, is_baked, play, playing, record_of, set_record, user_animation
 from .settings import FORMAT_VERSION, settings_of
 from .snapshots import Snapshot
 
@@ -27,6 +27,15 @@ class Take(NamedTuple):
     paths: list[str]  # that it keys
     start: Snapshot
     carried: dict[str, str]
+
+
+class State(NamedTuple):
+    """All that playing a take changes about an object."""
+
+    record: Record
+    rest: Snapshot
+    shown: Snapshot
+    animation: tuple[Action | None, int] | None  # None if it has no animation data
 
 
 @contextmanager
@@ -58,39 +67,52 @@ def take_name(obj: Object) -> str:
 
 def install(takes: list[Take], starts: dict[Object, Snapshot], outcomes: dict[Object, str]) -> None:
     """Play every take, or none. `starts` holds each actor's unbaked transform."""
-    replaced = []
-    with ExitStack() as undo:
-        for take in takes:
-            obj, record = take.obj, settings_of(take.obj).bake
-            old_rest = json.loads(record.rest) if record.rest else {}
-            shown, (action, slot) = snapshots.take(obj, {*old_rest, *take.paths}), playing(obj)
-            fields = [getattr(record, name) for name in RECORD_FIELDS]
-            undo.callback(reinstate, obj, fields, shown, (action, slot) if obj.animation_data else None)
-            replaced += [action, record.user_action]
-
-            # What Clear will put back. Where an earlier bake has overwritten a value, its record has it.
-            known = shown | old_rest | starts.get(obj, {})
-            rest = {path: known[path] for path in take.paths}
-            had_animation_data = record.had_animation_data if record.format_version else obj.animation_data is not None
-            texts = json.dumps(rest), json.dumps(take.start), json.dumps(take.carried), outcomes.get(obj, "")
-            set_record(record, [FORMAT_VERSION, *user_animation(obj), had_animation_data, *texts])
+    befores = [state_before(take) for take in takes]
+    rests = [rest_for(take, before, starts.get(take.obj, {})) for take, before in zip(takes, befores)]
+    texts = [(json.dumps(rest), json.dumps(take.start), json.dumps(take.carried)) for take, rest in zip(takes, rests)]
+    try:
+        for take, before, rest, own in zip(takes, befores, rests, texts):
+            obj = take.obj
+            had_animation_data = (
+                before.record.had_animation_data if before.record.format_version else bool(before.animation)
+            )
+            set_record(
+                obj, Record(FORMAT_VERSION, *user_animation(obj), had_animation_data, *own, outcomes.get(obj, ""))
+            )
             # What the old bake keyed and this one does not goes back. A custom property must exist to be keyed.
-            values = old_rest | {path: 0.0 if value is None else value for path, value in rest.items()}
-            snapshots.apply(obj, {path: value for path, value in values.items() if value != shown[path]})
-            play(obj, take.action, take.slot)
-        undo.pop_all()
-    release(replaced)
+            values = before.rest | {path: 0.0 if value is None else value for path, value in rest.items()}
+            snapshots.apply(obj, {path: value for path, value in values.items() if value != before.shown[path]})
+        for take in takes:
+            play(take.obj, take.action, take.slot)
+    except BaseException:
+        for take, before in zip(takes, befores):
+            reinstate(take.obj, before)
+        raise
+    replaced = [before.animation[0] for before in befores if before.animation]
+    release(replaced + [before.record.user_action for before in befores])
     for take in takes if any(replaced) else ():
         take.action.name = take_name(take.obj)  # it was taken until now
 
 
-def reinstate(obj: Object, fields: list[Any], values: Snapshot, animation: tuple[Action | None, int] | None) -> None:
-    if animation:
-        play(obj, *animation)
+def state_before(take: Take) -> State:
+    obj, record = take.obj, record_of(take.obj)
+    rest = json.loads(record.rest) if record.rest else {}
+    return State(record, rest, snapshots.take(obj, {*rest, *take.paths}), playing(obj) if obj.animation_data else None)
+
+
+def rest_for(take: Take, before: State, start: Snapshot) -> Snapshot:
+    """What Clear will put back. Where an earlier bake has overwritten a value, its record has it."""
+    known = before.shown | before.rest | start
+    return {path: known[path] for path in take.paths}
+
+
+def reinstate(obj: Object, before: State) -> None:
+    if before.animation:
+        play(obj, *before.animation)
     else:
         obj.animation_data_clear()
-    set_record(settings_of(obj).bake, fields)
-    snapshots.apply(obj, values)
+    set_record(obj, before.record)
+    snapshots.apply(obj, before.shown)
 
 
 def remove(objects: Iterable[Object]) -> None:
@@ -106,7 +128,7 @@ def remove(objects: Iterable[Object]) -> None:
             record.had_animation_data or animation.action or animation.drivers or animation.nla_tracks
         ):
             obj.animation_data_clear()
-        set_record(record, [0, None, 0, False, "", "", "", ""])
+        set_record(obj, Record())
     release(replaced)
 
 
