@@ -54,9 +54,11 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Step
     reading = yield from read(scene, actors_in(scene) if objects is None else actors_of(objects))
     yield Step("read")
     simulation = Simulation(reading.shot)
+    simulation.record_sensors()
     yield Step("plan")
     while not simulation.is_finished:
         simulation.step()
+        simulation.record_sensors()
         yield Step("simulate", simulation.frame / reading.shot.frame_count)
     motion = simulation.motion
     report = Report(scene.frame_start, scene.frame_end, simulation.outcomes(), warnings_about(reading.shot, motion))

@@ -25,9 +25,17 @@ class Channel(NamedTuple):
     tolerance: float
 
 
+Value = tuple[Object, str, Any]  # an object, a data path, and what it holds
+
+
 class Performance(NamedTuple):
     obj: Object
     channels: list[Channel]
+
+    def first_values(self) -> list[Value]:
+        return [
+            (self.obj, path, rows[0].tolist() if rows.shape[1] > 1 else rows.item(0)) for path, rows, _ in self.channels
+        ]
 
 
 def rotation_path(obj: Object) -> str:

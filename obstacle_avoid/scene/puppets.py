@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from bpy.types import Object
 
 from ..collision.scenery import Array
 from ..sim.motion import AgentMotion
-from .channels import ANGLE_TOLERANCE, Channel, Mount, Performance, rows, turns_about
+from .channels import ANGLE_TOLERANCE, Channel, Mount, Performance, Value, rows, turns_about
 
 TROUPE_SIZE = 256  # bounds the memory that a long shot takes
 
@@ -47,21 +48,30 @@ class Troupe:
 
     def __init__(self, puppets: dict[int, AgentPuppet]) -> None:
         self._puppets, self._indices = puppets, np.array(list(puppets))
+        self._objects = [puppet.mount.obj for puppet in puppets.values()]
         # All arrays are by agent, component and frame.
         self._yaws = np.array([puppet.yaw for puppet in puppets.values()])[:, :, None]
         self._rotations = np.array([puppet.upright for puppet in puppets.values()])[:, :, None]
         offsets = np.concatenate([puppet.offset for puppet in puppets.values()])[:, :, None]
         self._offsets, self._lifts = offsets[:, :2], offsets * [[0], [0], [1]]
 
-    def performances(self, motion: AgentMotion, origin: Array, frames: slice) -> Iterator[tuple[int, Performance]]:
+    def performances(self, motion: AgentMotion, origin: Array) -> Iterator[tuple[int, Performance]]:
+        location, (path, rotation, tolerance) = self._moved(motion, origin, slice(None))
+        for (index, puppet), places, turns in zip(self._puppets.items(), location, rotation):
+            channels = [Channel("location", places.T, puppet.tolerance), Channel(path, turns.T, tolerance)]
+            yield index, Performance(puppet.mount.obj, channels)
+
+    def values_on(self, motion: AgentMotion, origin: Array, frame: int) -> Iterator[Value]:
+        location, (path, rotation, _) = self._moved(motion, origin, slice(frame, frame + 1))
+        yield from zip(self._objects, repeat("location"), location[:, :, 0].tolist())
+        yield from zip(self._objects, repeat(path), rotation[:, :, 0].tolist())
+
+    def _moved(self, motion: AgentMotion, origin: Array, frames: slice) -> tuple[Array, Channel]:
         turn = motion.yaw[frames].T[self._indices, None] - self._yaws
         location = motion.position[frames].transpose(1, 2, 0)[self._indices] + (origin[:, None] + self._lifts)
         if self._offsets.any():
             location[:, :2] += np.cos(turn) * self._offsets + np.sin(turn) * self._offsets[:, ::-1] * [[-1], [1]]
-        path, rotation, tolerance = self._turned(turn)
-        for (index, puppet), places, turns in zip(self._puppets.items(), location, rotation):
-            channels = [Channel("location", places.T, puppet.tolerance), Channel(path, turns.T, tolerance)]
-            yield index, Performance(puppet.mount.obj, channels)
+        return location, self._turned(turn)
 
     def _turned(self, turn: Array) -> Channel:
         unbaked = self._rotations
@@ -83,9 +93,15 @@ class Company:
             alike = [(index, puppet) for index, puppet in enumerate(puppets) if len(puppet.upright or ()) == width]
             self._troupes += [Troupe(dict(alike[i : i + TROUPE_SIZE])) for i in range(0, len(alike), TROUPE_SIZE)]
 
-    def performances(self, motion: AgentMotion, origin: Array, frames: slice) -> Iterator[tuple[int, Performance]]:
+    def performances(self, motion: AgentMotion, origin: Array) -> Iterator[tuple[int, Performance]]:
         """Each with its agent's index."""
         for troupe in self._troupes:
-            yield from troupe.performances(motion, origin, frames)
+            yield from troupe.performances(motion, origin)
         for index, puppet in self._soloists:
-            yield index, puppet.performance(motion, index, origin, frames)
+            yield index, puppet.performance(motion, index, origin, slice(None))
+
+    def values_on(self, motion: AgentMotion, origin: Array, frame: int) -> Iterator[Value]:
+        for troupe in self._troupes:
+            yield from troupe.values_on(motion, origin, frame)
+        for index, puppet in self._soloists:
+            yield from puppet.performance(motion, index, origin, slice(frame, frame + 1)).first_values()

@@ -16,7 +16,7 @@ from . import cache, changes, snapshots
 from .actors import ActorReader
 from .agents import read_agents
 from .cars import CarPuppet, read_car
-from .channels import Performance, rotation_path
+from .channels import Performance, Value, rotation_path
 from .checks import check_actors, check_transform
 from .evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept, revealed
 from .goals import GoalReader, objects_aimed_at
@@ -45,9 +45,10 @@ class Reading:
     baked_before: list[Object]  # the actors, and their armatures, that have a bake already
     starts: dict[Object, Snapshot]  # each actor's unbaked transform
 
-    def performances(self, motion: Motion, frames: slice = slice(None)) -> Iterator[Performance]:
-        origin = self.shot.scenery.origin
-        for index, own in self.agents.performances(motion.agents, origin, frames):
+    def performances(self, motion: Motion) -> Iterator[Performance]:
+        """One for each object, over the whole shot."""
+        origin, frames = self.shot.scenery.origin, slice(None)
+        for index, own in self.agents.performances(motion.agents, origin):
             legs = self.walks[index].performance(motion.agents, index, frames) if index in self.walks else None
             if legs and legs.obj == own.obj:
                 own.channels.extend(legs.channels)
@@ -56,6 +57,15 @@ class Reading:
             yield own
         for puppet, driven in zip(self.cars, motion.cars):
             yield puppet.performance(driven, origin, frames)
+
+    def values_on(self, motion: Motion, frame: int) -> Iterator[Value]:
+        """What the performances hold on one frame."""
+        origin, frames = self.shot.scenery.origin, slice(frame, frame + 1)
+        yield from self.agents.values_on(motion.agents, origin, frame)
+        for index, walk in self.walks.items():
+            yield from walk.performance(motion.agents, index, frames).first_values()
+        for performance in [puppet.performance(car, origin, frames) for puppet, car in zip(self.cars, motion.cars)]:
+            yield from performance.first_values()
 
 
 def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:

@@ -16,6 +16,7 @@ from bpy.types import Object, Scene
 from ..sim.handover import continued
 from ..sim.simulation import Simulation
 from . import changes, snapshots
+from .channels import Value
 from .evaluation import evaluate
 from .reading import read
 from .roles import actors_in
@@ -44,17 +45,13 @@ class Rehearsal:
             self.simulation = continued(self.simulation, self.reading.shot)
 
     def show(self) -> None:
-        scene, frame = self.scene, self.simulation.frame
-        poses = list(self.reading.performances(self.simulation.motion, slice(frame, frame + 1)))
+        motion, frame = self.simulation.motion, self.simulation.frame
         with changes.ignored():
-            if not settings_of(scene).preview_rest:  # first, because changing the frame moves whatever has keys
-                note_rest(scene, ["frame_current"])
-                for obj, channels in poses:
-                    note_rest(obj, [channel.path for channel in channels])
-            scene.frame_set(self.reading.shot.first_frame + frame)
-            for obj, channels in poses:
-                for path, values, _ in channels:
-                    snapshots.set_value(obj, path, values.tolist()[0] if values.size > 1 else values.item())
+            if not settings_of(self.scene).preview_rest:  # first, because changing the frame moves whatever has keys
+                note_rests(self.scene, self.reading.values_on(motion, frame))
+            self.scene.frame_set(self.reading.shot.first_frame + frame)
+            for obj, path, value in self.reading.values_on(motion, frame):
+                snapshots.set_value(obj, path, value)
 
     def _read(self) -> None:
         actors = [obj for obj in actors_in(self.scene) if self._names is None or obj.name_full in self._names]
@@ -62,8 +59,12 @@ class Rehearsal:
         self._updates, self._revision = changes.update_count(), changes.revision(self.scene)
 
 
-def note_rest(owner: Any, paths: Iterable[str]) -> None:
-    settings_of(owner).preview_rest = json.dumps(snapshots.take(owner, paths))
+def note_rests(scene: Scene, values: Iterable[Value]) -> None:
+    paths: dict[Any, list[str]] = {scene: ["frame_current"]}
+    for obj, path, _ in values:
+        paths.setdefault(obj, []).append(path)
+    for owner, own in paths.items():
+        settings_of(owner).preview_rest = json.dumps(snapshots.take(owner, own))
 
 
 @bpy.app.handlers.persistent

@@ -42,6 +42,11 @@ class Simulation:
         self.frame += 1
         self._record()
 
+    def record_sensors(self) -> None:
+        """On request only, since a car that keeps to its plan has no need to read them."""
+        for car, motion in zip(self.cars, self.motion.cars):
+            motion.sensors[self.frame] = [ray.echo.distance if ray.echo else np.nan for ray in car.rays()]
+
     def outcomes(self) -> dict[str, Outcome]:
         results, done = {}, slice(self.frame + 1)
         if self.flock:

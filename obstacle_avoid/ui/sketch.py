@@ -163,7 +163,7 @@ def live(simulation: Simulation, names: set[str]) -> Sketch:
                 sketch.cross(HIT, motion.position[frame], size.half_width)
             for points in car.navigator.lines_ahead():
                 sketch.line(ROUTE, points)
-            for ray in car.rays:
+            for ray in car.rays():
                 sketch.line(HIT if ray.echo else CLEAR, np.array(ray.points))
                 if ray.echo:
                     sketch.arrow(NORMAL, np.array(ray.echo.position), size.half_width * np.array(ray.echo.normal))

@@ -73,7 +73,7 @@ class OwnRig(Rig):
 
     def channels(self, motion: CarMotion, frames: slice, in_car: Array) -> list[Channel]:
         scale = math.hypot(*in_car[:3, 2].tolist())
-        ahead, left, up = np.round(in_car[:3, :3] / scale) * np.sign(np.linalg.det(in_car[:3, :3]))
+        ahead, left, up = np.rint(in_car[:3, :3] / scale) * np.sign(np.linalg.det(in_car[:3, :3]))
         size = max((wheel.radius for wheel in self.wheels), default=1.0)
         heave, pitch, roll = motion.body[frames].T
         channels = [

@@ -20,7 +20,7 @@ from .driver import Decision, Driver, stopping_speed
 from .lookout import STRIDE, Lookout, steered
 from .navigator import Navigator
 from .roadway import Roadway
-from .sensors import Sensors
+from .sensors import Ray, Sensors
 from .suspension import Suspension
 from .traffic import Traffic
 
@@ -46,9 +46,8 @@ class Car:
         self.lookout = Lookout(self.chassis, spec, self.traffic.is_in_the_way)
         self.navigator = Navigator(shot, Roadway(self.chassis, spec, self._is_occupied), self.pose, locate)
         self.velocity = min(self.velocity, self.navigator.top_speed(0))
-        self.driver = Driver(spec, self.navigator, self.lookout, self.traffic)
         self.sensors = Sensors(terrain, spec.sensors, self.traffic.echo)
-        self.rays = self.sensors.read(self.pose)
+        self.driver = Driver(spec, self.navigator, self.sensors, self.lookout, self.traffic)
         self.suspension = Suspension(terrain, spec, self.pose, self.lookout.margin, shot.gravity)
         self.progress = Progress(np.array([spec.footprint.wheelbase / 4]), self.dt)
         self.least_clearance = self.clearance_limit = 2 * spec.footprint.length
@@ -66,11 +65,10 @@ class Car:
         """Go from `frame` to the next."""
         thinks, top_speed = self.thinks_on(frame), self.navigator.top_speed(frame)
         self.traffic.observe(frame, hazards, thinks)
-        self._guide(frame, top_speed)
+        self._guide(frame, top_speed, thinks)
         steer, velocity = self._back_up() if self._to_back_up > 0 else self._avoid(thinks, top_speed)
         self._move(steer, clamp(velocity, -top_speed, top_speed))
         self._notice_standstill(top_speed)
-        self.rays = self.sensors.read(self.pose)
         # A car that moves has just been checked by the guard.
         if not self.velocity and (toucher := self.traffic.toucher(self.pose, 0.0, frame + 1)):
             self.progress.note_contact(0, frame + 1, toucher.name)
@@ -101,21 +99,22 @@ class Car:
         motion.matrix[frame], motion.yaw[frame] = self.pose.matrix(), self.pose.yaw
         motion.speed[frame], motion.steer[frame], motion.braking[frame] = self.velocity, self.steer, self.braking
         motion.body[frame], motion.wheels[frame] = self.suspension.shown_body(), self.suspension.wheels
-        motion.sensors[frame] = [ray.echo.distance if ray.echo else np.nan for ray in self.rays]
 
-    def _guide(self, frame: int, top_speed: float) -> None:
+    def rays(self) -> list[Ray]:
+        return self.sensors.read(self.pose)
+
+    def _guide(self, frame: int, top_speed: float, thinks: bool) -> None:
         navigator = self.navigator
         self.progress.excuse(0, navigator.update(self.pose, -1 if self.velocity < 0 else 1, frame))
         is_at_end = navigator.remaining < 2 * ARRIVAL * self.spec.footprint.wheelbase and not self.velocity
         if is_at_end and len(navigator.legs) > 1:
             navigator.next_leg()
             self._decision, is_at_end = None, False
-        self.progress.arrived[0], self.progress.unreachable[0] = (
-            is_at_end and navigator.has_end,
-            navigator.is_unreachable,
-        )
-        is_waiting = top_speed <= 0.05 * self.spec.top_speed
-        self.progress.update(frame, np.array([navigator.total_remaining]), np.array([is_waiting]))
+        self.progress.arrived[0] = has_arrived = is_at_end and navigator.has_end
+        self.progress.unreachable[0] = navigator.is_unreachable
+        if thinks or has_arrived:
+            is_waiting = top_speed <= 0.05 * self.spec.top_speed
+            self.progress.update(frame, np.array([navigator.total_remaining]), np.array([is_waiting]))
 
     def _avoid(self, thinks: bool, top_speed: float) -> tuple[float, float]:
         """The steering angle and the velocity to aim for."""
@@ -124,7 +123,7 @@ class Car:
         if to_end <= 0 or self.progress.arrived[0]:
             return self.steer, 0.0
         if thinks:
-            self._decision = self.driver.decide(self.pose, self.steer, speed, top_speed, self.rays)
+            self._decision = self.driver.decide(self.pose, self.steer, speed, top_speed)
         if self._decision is None:  # the leg has only just changed
             return self.steer, 0.0
         steer = self._decision.steer

@@ -12,7 +12,7 @@ from ..shot import CarSpec
 from ..vectors import TINY
 from .lookout import Lookout, Policy, Trial
 from .navigator import Navigator
-from .sensors import Ray, advise
+from .sensors import Sensors, advise
 from .traffic import Traffic
 
 CRAWL = 0.8  # wheelbases per second, for tight spots and for reversing
@@ -27,13 +27,15 @@ class Decision(NamedTuple):
 
 
 class Driver:
-    def __init__(self, spec: CarSpec, navigator: Navigator, lookout: Lookout, traffic: Traffic) -> None:
-        self.spec, self.navigator, self.lookout, self.traffic = spec, navigator, lookout, traffic
+    def __init__(
+        self, spec: CarSpec, navigator: Navigator, sensors: Sensors, lookout: Lookout, traffic: Traffic
+    ) -> None:
+        self.spec, self.navigator, self.sensors, self.lookout, self.traffic = spec, navigator, sensors, lookout, traffic
         self.crawl = CRAWL * spec.footprint.wheelbase
         self.side = 0.0  # +1 while going round something by the left, -1 by the right
         self.room = math.inf  # the way that traffic leaves free
 
-    def decide(self, pose: Pose, steer: float, speed: float, top_speed: float, rays: list[Ray]) -> Decision:
+    def decide(self, pose: Pose, steer: float, speed: float, top_speed: float) -> Decision:
         spec = self.spec
         to_stop = 0.6 * speed**2 / spec.braking + 0.4 * speed + spec.footprint.wheelbase / 2
         to_watch = (
@@ -42,7 +44,7 @@ class Driver:
         reach = min(
             max(to_stop, to_watch, 0.9 * spec.sensors.length), max(self.navigator.remaining, self.lookout.margin)
         )
-        decision = self._choose_way(pose, steer, speed, rays, reach)
+        decision = self._choose_way(pose, steer, speed, reach)
         seconds = self.seconds_along(decision.trial, speed, min(top_speed, self.navigator.corner_speed()))
         self.room = self.traffic.room_ahead(
             decision.trial, seconds, max(spec.wall_distance / 2, 2 * self.lookout.margin)
@@ -57,7 +59,7 @@ class Driver:
         speeds = (min(math.sqrt(speed**2 + gain * index), limit) for index in range(len(trial.poses)))
         return list(accumulate((2 * trial.stride / (a + b) for a, b in pairwise(speeds)), initial=0.0))
 
-    def _choose_way(self, pose: Pose, steer: float, speed: float, rays: list[Ray], reach: float) -> Decision:
+    def _choose_way(self, pose: Pose, steer: float, speed: float, reach: float) -> Decision:
         spec, navigator, lookout = self.spec, self.navigator, self.lookout
         pace = max(speed, self.crawl / 2)
         velocity, roomy = pace * navigator.leg.gear, max(spec.wall_distance / 2, lookout.margin)
@@ -69,7 +71,7 @@ class Driver:
                 return Decision(None, self.speed_for(trial), trial)
 
         guided = navigator.pursuit(pace)(pose, 0.0)
-        wish, limit = self._heed(rays, pose, guided, speed, navigator.remaining)
+        wish, limit = self._heed(pose, guided, speed, navigator.remaining)
         for margin in (roomy, lookout.margin):
             policy: Policy = navigator.pursuit(pace) if wish is None else lookout.swerve(wish, reach)
             angle, trial = wish, lookout.drive(pose, steer, velocity, policy, reach, margin)
@@ -91,11 +93,9 @@ class Driver:
         """The speed from which the car can stop short of what ends a trial."""
         return stopping_speed(trial.free - trial.stride / 2, self.spec.braking)
 
-    def _heed(
-        self, rays: list[Ray], pose: Pose, guided: float, speed: float, to_end: float
-    ) -> tuple[float | None, float]:
+    def _heed(self, pose: Pose, guided: float, speed: float, to_end: float) -> tuple[float | None, float]:
         """The angle that the sensors ask for, if any, and the speed that suits what they see."""
-        spec = self.spec
+        spec, rays = self.spec, self.sensors.read(pose)
         echoes = [ray.echo if ray.echo and ray.echo.distance < to_end else None for ray in rays]
         centre = echoes[2]
         points_left = (
