@@ -12,10 +12,13 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 import obstacle_avoid
-from obstacle_avoid.scene import baking
+from obstacle_avoid.scene.baking import bake_in_steps
 from obstacle_avoid.scene.rehearsal import Rehearsal
+from obstacle_avoid.scene.steps import finished
 
 from . import fields, peers
+
+ROUNDS = 3
 
 
 def overlapping(positions):
@@ -26,23 +29,18 @@ def overlapping(positions):
 
 
 def timed_bake(scene):
-    """The bake, and the time at which each of its steps ended."""
-    steps, marks = baking.bake_in_steps(scene), [time.perf_counter()]
-    try:
-        while True:
-            next(steps)
-            marks.append(time.perf_counter())
-    except StopIteration as stop:
-        return stop.value, np.array([*marks, time.perf_counter()]) - marks[0]
+    """The bake, and the seconds that each of its phases took."""
+    started, ends = time.perf_counter(), {}
+    bake = finished(bake_in_steps(scene), lambda step: ends.update({step.phase: time.perf_counter()}))
+    ends["keys"] = time.perf_counter()
+    return bake, dict(zip(ends, np.diff([started, *ends.values()]).tolist()))
 
 
-def ours(count, frames=250):
-    field = fields.pillar_field(count, frames, lead=30 if frames <= 250 else 200)
+def ours(count, frames=250, lead=30):
+    field = fields.pillar_field(count, frames, lead)
     fields.add_agents(field.starts, field.goal)
-    bake, marks = timed_bake(field.scene)
-    read, planned, simulated = marks[1], marks[2], marks[frames + 1]
-    phases = {"read": read, "plan": planned - read, "simulate": simulated - planned, "keys": marks[-1] - simulated}
-    return {"seconds": marks[-1], "overlapping": overlapping(bake.motion.agents.position), **phases}
+    bake, phases = timed_bake(field.scene)
+    return {"seconds": sum(phases.values()), "overlapping": overlapping(bake.motion.agents.position), **phases}
 
 
 def peer(name, count):
@@ -61,9 +59,10 @@ def large_scene(kind):
     )
     plain = time.perf_counter() - started
     (fields.add_agents if kind == "agent" else fields.add_cars)([(0, 0)], goal)
-    first = timed_bake(scene)[1][-1]
+    first = sum(timed_bake(scene)[1].values())
     goal.location.y += 5
-    return {"one tree": plain, "first bake / tree": first / plain, "next bake / tree": timed_bake(scene)[1][-1] / plain}
+    again = sum(timed_bake(scene)[1].values())
+    return {"one tree": plain, "first bake / tree": first / plain, "next bake / tree": again / plain}
 
 
 def preview():
@@ -87,8 +86,8 @@ CASES = {
     "plain script": lambda: peer("plain_script", 1000),
     "500 agents": lambda: ours(500),
     "5,000 agents": lambda: ours(5000),
-    "200 agents, 250 frames": lambda: ours(200, 251),
-    "200 agents, 2,500 frames": lambda: ours(200, 2500),
+    "200 agents, 250 frames": lambda: ours(200, 250, lead=200),
+    "200 agents, 2,500 frames": lambda: ours(200, 2500, lead=200),
     "agent in a million triangles": lambda: large_scene("agent"),
     "car in a million triangles": lambda: large_scene("car"),
     "preview": preview,
@@ -102,22 +101,28 @@ RATIOS = [
 ]
 
 
+def run_apart(name):
+    output = subprocess.run([sys.executable, "-m", __spec__.name, name], check=True, stdout=subprocess.PIPE, text=True)
+    return json.loads(next(line for line in output.stdout.splitlines() if line.startswith("{")))
+
+
+def spread(values):
+    return f"{statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
 def main():
     if len(sys.argv) > 1:
         obstacle_avoid.register()
         result = CASES[sys.argv[1]]()
         print("\n" + json.dumps(result | {"peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}))
         return
-    print(f"Blender {bpy.app.version_string}, NumPy {np.__version__}")
-    results = {}
-    for name in CASES:
-        output = subprocess.run(
-            [sys.executable, "-m", __spec__.name, name], check=True, stdout=subprocess.PIPE, text=True
-        )
-        results[name] = json.loads(next(line for line in output.stdout.splitlines() if line.startswith("{")))
-        print(f"{name}: " + ", ".join(f"{key} {value:.2f}" for key, value in results[name].items()), flush=True)
+    print(f"Blender {bpy.app.version_string}, NumPy {np.__version__}. Medians of {ROUNDS} rounds, and their ranges.")
+    rounds = [{name: run_apart(name) for name in CASES} for _ in range(ROUNDS)]
+    for name, first in rounds[0].items():
+        print(f"{name}: " + ", ".join(f"{key} {spread([own[name][key] for own in rounds])}" for key in first))
     for above, below in RATIOS:
-        print(f"time of {above} / time of {below}: {results[above]['seconds'] / results[below]['seconds']:.2f}")
+        ratios = [own[above]["seconds"] / own[below]["seconds"] for own in rounds]
+        print(f"time of {above} / time of {below}: {spread(ratios)}")
 
 
 if __name__ == "__main__":

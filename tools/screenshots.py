@@ -54,7 +54,7 @@ def script():
     yield from capture("panel")
 
     yield from stage("road", "Car", (29, -7, 11), (39, 3, 0))
-    preview_until(lambda s: s.frame > 100 and any(ray.echo and ray.echo.distance < 8 for ray in s.cars[0].rays))
+    preview_until(lambda s: s.frame > 100 and any(ray.echo and ray.echo.distance < 8 for ray in s.cars[0].rays()))
     yield from capture("sensors")
     yield from press("ESC")
 

@@ -35,7 +35,8 @@ BACK_UP = 1.5  # wheelbases
 class Car:
     def __init__(self, shot: Shot, spec: CarSpec, locate: Callable[[str], Array]) -> None:
         self.spec, self.dt = spec, 1 / shot.fps
-        self._turn = shot.cars.index(spec)  # cars think on different frames, which keeps a preview's pace even
+        # Cars think on different frames, after the agents', which keeps a preview's pace even.
+        self._turn = 1 + shot.cars.index(spec)
         terrain = shot.scenery.terrain(spec.max_slope)
         self.chassis = Chassis(terrain, spec.footprint)
         x, y, z = spec.position.tolist()
