@@ -109,6 +109,18 @@ def test_an_agent_turns_smoothly_and_comes_to_rest_at_its_target():
     assert result["least_clearance"] == pytest.approx(capsule_gap(feet, triangles(pillar)), abs=0.04)
 
 
+@pytest.mark.parametrize("degrees", [0, 71, 145, 219])
+def test_a_fast_flyer_does_not_dither_before_a_wall(degrees):
+    last(12)
+    turn = Matrix.Rotation(math.radians(degrees), 4, "Z")
+    box(7, -3, 9, 2.5, top=8).matrix_world = turn
+    flyer = agent(
+        (0, 0, 2), degrees, turn @ Vector((18, 0, 5)), height=0.6, speed=3, movement="FLY", use_planning=False
+    )
+    assert bake()["Agent"]["status"] == "arrived"
+    assert np.abs(np.diff(headings(matrices(flyer)))).sum() < 120
+
+
 def test_feet_follow_hills():
     ground = terrain(lambda x, y: math.sin(x / 2) * math.cos(y), np.arange(-2, 16.0), np.arange(-3, 4.0))
     walker = agent(to=(10, 1))

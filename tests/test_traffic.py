@@ -180,6 +180,17 @@ def test_an_agent_that_gives_way_in_a_corner_does_not_shiver():
     assert max(swings(headings(poses), 1.5) for poses in matrices(*pair, per_frame=1)) < 16
 
 
+@pytest.mark.parametrize("shift", [0.0, 0.4])
+def test_a_queue_keeps_flowing_through_a_door(shift):
+    last(40)
+    floor()
+    wall((0, shift + 0.7), (0, 9))
+    wall((0, shift - 0.7), (0, -9))
+    for row, column in itertools.product(range(4), range(6)):
+        agent((-2 - row, column - 2.5), to=(14 - 1.5 * row, 1.5 * column - 3.7))
+    assert max(result["arrival_frame"] for result in all_arrive().values()) < 38 * 24
+
+
 def test_the_faster_overtakes():
     floor()
     slow, fast = agent((2, 0), speed=0.6, name="Slow"), agent(speed=1.8, name="Fast")

@@ -59,8 +59,9 @@ class TakeWriter:
         values = np.concatenate([channel.values.T for channel in channels])
         if not np.isfinite(values).all():
             raise FloatingPointError("The simulation produced an invalid number")
-        tolerance = np.array([tolerance for _, own, tolerance in channels for _ in range(own.shape[1])])
-        keep = keys_to_keep(values, tolerance) if self._thin else np.ones(values.shape, bool)
+        owners = np.repeat(np.arange(len(channels)), [channel.values.shape[1] for channel in channels])
+        tolerance = np.array([channel.tolerance for channel in channels])[owners]
+        keep = keys_to_keep(values, tolerance, owners) if self._thin else np.ones(values.shape, bool)
         curve, frame = np.divmod(kept := np.flatnonzero(keep), values.shape[1])
         keys = np.column_stack([frame + self._first_frame, values.take(kept)]).astype("f4").ravel()
         ends = (2 * np.cumsum(np.bincount(curve))).tolist()

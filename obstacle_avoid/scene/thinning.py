@@ -7,17 +7,21 @@ import numpy as np
 from ..collision.scenery import Array
 
 
-def keys_to_keep(values: Array, tolerance: Array) -> Array:
-    """`values` has a row per curve and a column per frame. Returns a mask of the same shape."""
+def keys_to_keep(values: Array, tolerance: Array, channel: Array) -> Array:
+    """`values` has a row per curve and a column per frame. Returns a mask of the same shape.
+
+    Curves with one `channel` number get their keys on the same frames. A straight line between two true places is never
+    faster than the motion was, but axes that are thinned apart can add up to more.
+    """
     keep = np.zeros(values.shape, bool)
     keep[:, 0] = True
     changing = np.flatnonzero(np.ptp(values, axis=1) > 0.01 * tolerance)
     if len(changing):
-        keep[changing] = corners(np.ascontiguousarray(values[changing].T), tolerance[changing]).T
+        keep[changing] = corners(np.ascontiguousarray(values[changing].T), tolerance[changing], channel[changing]).T
     return keep
 
 
-def corners(values: Array, tolerance: Array) -> Array:
+def corners(values: Array, tolerance: Array, channel: Array) -> Array:
     """With a row per frame, since all curves are worked on together."""
     keep = np.zeros(values.shape, bool)
     keep[0] = keep[-1] = True
@@ -33,9 +37,10 @@ def corners(values: Array, tolerance: Array) -> Array:
     for frame in range(1, len(values)):
         span += 1
         slope = (values[frame] - anchor) / span
-        breaks = keep[frame - 1]
-        breaks |= (slope < low) | (slope > high)
-        broken = np.flatnonzero(breaks)
+        is_broken = np.zeros(channel[-1] + 1, bool)
+        is_broken[channel[keep[frame - 1] | (slope < low) | (slope > high)]] = True
+        keep[frame - 1] = is_broken[channel]
+        broken = np.flatnonzero(keep[frame - 1])
         anchor[broken], span[broken], low[broken], high[broken] = values[frame - 1, broken], 1, -np.inf, np.inf
         rise = values[frame] - anchor
         low, high = np.maximum(low, (rise - tolerance) / span), np.minimum(high, (rise + tolerance) / span)

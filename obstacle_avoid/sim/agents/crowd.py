@@ -62,7 +62,7 @@ class Crowd:
 
     def choose(self, intent: Intent, hazards: list[Hazard], frame: int) -> None:
         threats = self.dodger.threats(intent.wish, intent.to_stop, hazards, frame)
-        met = Encounters(self.agents, self.neighbours, intent.wish, intent.to_stop, list(threats))
+        met = Encounters(self.agents, self.neighbours, intent.wish, intent.bearing, intent.to_stop, list(threats))
         active, before = met.active, self._chosen
         self._chosen = np.zeros_like(before)
         if not len(active):

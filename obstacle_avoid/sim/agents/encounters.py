@@ -12,13 +12,16 @@ from .state import Agents
 HORIZON = 2.5  # seconds
 BERTH = 1.22  # of the sum of two radii, that agents like to keep
 MAX_NEIGHBOURS = 7
+SAME_WAY = 0.5  # the cosine between two bearings
 RECIPROCITY = 1.4  # how much more a change is expected to achieve when the other dodges too
 
 
 class Encounters:
     """`active` lists the agents that must choose, and (`me`, `other`) the few others that each of them minds."""
 
-    def __init__(self, agents: Agents, neighbours: Neighbours, wish: Array, to_stop: Array, also: list[int]) -> None:
+    def __init__(
+        self, agents: Agents, neighbours: Neighbours, wish: Array, bearing: Array, to_stop: Array, also: list[int]
+    ) -> None:
         """`also` must choose whether they meet anyone or not."""
         pairs, offset, distance = neighbours.in_sight, neighbours.offset, neighbours.distance
         me, other, span = pairs.first, pairs.second, pairs.span.astype("f4") * BERTH
@@ -30,6 +33,11 @@ class Encounters:
         ahead, my_rank, their_rank = dots(offset, own), agents.priority[me], agents.priority[other]
         minds = (their_rank > my_rank) | ((their_rank == my_rank) & (ahead > -0.2 * distance * speed))
         minds |= (distance < 1.5 * span) & (ahead > 0)
+        # Of two who merge, the one in front goes first. If both were polite, neither would get through a door.
+        cosine = ahead / np.maximum(distance * speed, TINY)
+        leads = (cosine < np.roll(cosine, len(cosine) // 2)) & (their_rank <= my_rank)
+        bearing = bearing.astype("f4")
+        minds &= ~(leads & (dots(picked(bearing, me), picked(bearing, other)) > SAME_WAY))
         closing = own - picked(self._velocity, other)
         toward, square = dots(offset, closing), dots(closing, closing)
         moment = np.minimum(np.maximum(toward, 0) / np.maximum(square, TINY), self._horizon[me])

@@ -81,7 +81,10 @@ class Flock:
         """Guide and avoid."""
         elapsed, self._steered_on = (frame - self._steered_on) * self.agents.dt, frame
         self.agents.read_keyed_speeds(frame)
-        speed = self.guide.steer(frame)
+        guide = self.guide
+        speed = guide.steer(frame)
+        without_route = np.flatnonzero(~guide.router.is_planned & (speed > 0))
+        self.deflector.look(without_route, guide.heading, guide.remaining, guide.roams)
         if thinks:
             self.spots.renew(self._period * self.agents.dt)
             self._think(speed, frame, hazards)
@@ -94,11 +97,8 @@ class Flock:
         return self.deflector.bent(self.guide.heading) * speed[:, None]
 
     def _think(self, speed: Array, frame: int, hazards: list[Hazard]) -> None:
-        """Look ahead: at the scenery, then at who is in whose way, then for the best velocity."""
+        """Look at who is in whose way, and then for the best velocity."""
         guide, right_of_way, stalled = self.guide, self.right_of_way, self.guide.progress.stalled
-        without_route = np.flatnonzero(~guide.router.is_planned & (speed > 0))
-        self.deflector.look(without_route, guide.heading, guide.remaining, guide.roams)
-
         own = self._deflected(speed)
         self.neighbours.update(own)
         close = self.neighbours.close.both_ways()

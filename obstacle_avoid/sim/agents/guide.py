@@ -22,6 +22,7 @@ ROUTE_LOOK = 0.9
 REJOINING = 2.0, 8.0  # an agent beside a path, or a route, aims this many times its offset further on
 CORNER_LOOK = 0.5  # and from there on, to see a corner coming
 CARE = 0.4  # of the usual look and speed, where an agent has stalled at a tight spot before
+QUEUE_GAP = 2.0  # sums of two radii, within which one who is ahead explains a stall
 ARRIVAL = 0.15  # radii from the goal
 GATHERING_PATIENCE = 6.0  # seconds that an agent tries to get round a huddle for a place nearer its goal
 ROAMING_STRIDE = 2.0  # radii that a roaming agent must get from a place to have left it
@@ -47,7 +48,7 @@ class Guide:
     def steer(self, frame: int) -> Array:
         """Update `heading`, and return each agent's speed along it."""
         agents, progress = self.agents, self.progress
-        self.router.update(frame, self.remaining)
+        self.router.update(frame, self.remaining, self._is_queueing)
         self.is_gathered &= self.router.drawn_on < frame
         speed, is_early = norms(agents.velocity), frame < agents.start_frame
         care = np.where((frame < self.router.careful_until) & (self.spots.room < 2 * agents.radius), CARE, 1)
@@ -83,6 +84,12 @@ class Guide:
             is_stuck = self.progress.stalled[index] > GATHERING_PATIENCE
             self.is_gathered[index] = is_stuck or self.remaining[index] < (1.2 + 1.6 * np.sqrt(there)) * radius
         return is_huddle
+
+    def _is_queueing(self, index: int) -> bool:
+        agents = self.agents
+        offsets = agents.position - agents.position[index]
+        is_near = norms(offsets) < QUEUE_GAP * (agents.radius + agents.radius[index])
+        return bool((offsets[is_near] @ self.heading[index] > 0).any())
 
     def _look(self, speed: Array) -> Array:
         """How far along its track each aims. Near a wall or a step it is less, or the way there would cut a corner."""

@@ -67,7 +67,7 @@ class Router:
             self._planners[key] = Planner(*key)
         return self._planners[key]
 
-    def update(self, frame: int, remaining: Array) -> None:
+    def update(self, frame: int, remaining: Array, is_queueing: Callable[[int], bool]) -> None:
         agents, progress = self.agents, self.progress
         for index in self._chasers:
             goal = agents.specs[index].goal
@@ -87,7 +87,8 @@ class Router:
         self._patience[progress.stalled == 0] = REPLAN_AFTER
         for index in np.flatnonzero(self.is_planned & (progress.stalled > self._patience)).tolist():
             self._patience[index] *= 2
-            self.careful_until[index] = frame + CAREFUL_FOR / agents.dt
+            if not is_queueing(index):  # or it would creep through the door that it has waited for
+                self.careful_until[index] = frame + CAREFUL_FOR / agents.dt
             self._redraw(index, frame)
 
     def reconsider(self, frame: int, low: Array, high: Array) -> None:
