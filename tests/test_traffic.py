@@ -170,6 +170,20 @@ def test_priority_says_who_backs_out_of_a_one_lane_passage(winner):
     assert least_distance(track(*pair.values())) > 0.6
 
 
+@pytest.mark.parametrize("stagger", [0.0, 0.15, 0.3, 0.45])
+def test_nobody_backs_far_out_of_a_passage_with_two_lanes(stagger):
+    last(32)
+    floor()
+    for side in (-1, 1):
+        wall((-20, side * 1.2), (20, side * 1.2))
+    walkers = [
+        agent((-6 * way + stagger * lane, 0.55 * lane), 90 - 90 * way, (way * (10 + lane), 0), radius=0.48)
+        for way, lane in itertools.product((-1, 1), repeat=2)
+    ]
+    all_arrive()
+    assert max(map(length, track(*walkers))) < 25
+
+
 def test_an_agent_that_gives_way_in_a_corner_does_not_shiver():
     last(25)
     floor()

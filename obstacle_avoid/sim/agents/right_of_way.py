@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...collision.scenery import Array
-from ..vectors import dots, leftward, norms, units, zero_vectors
+from ..vectors import capped, dots, leftward, norms, summed, units, zero_vectors
 from .neighbours import Pairs
 from .state import Agents
 
@@ -14,6 +14,7 @@ PATIENCE = 1.5  # seconds without progress before an agent insists
 IN_THE_WAY, STILL_IN_THE_WAY = 1.9, 4.0  # distances, in sums of two radii
 BACK_OUT_AFTER = 2.0  # seconds in which stepping aside has not let the other through
 YIELDING_PACE = 0.8
+SWERVE = 0.8  # of its speed
 
 
 class RightOfWay:
@@ -23,14 +24,17 @@ class RightOfWay:
         self.yields_to = np.full(agents.count, NOBODY)
         self._since = np.zeros(agents.count, int)
         self._is_backing = np.zeros(agents.count, bool)
-        self._retreat = zero_vectors(agents.count)
+        self._retreat, self._swerve = zero_vectors(agents.count), zero_vectors(agents.count)
 
     @property
     def is_yielding(self) -> Array:
         return self.yields_to != NOBODY
 
     def wish(self, own: Array) -> Array:
-        return np.where(self.is_yielding[:, None], self._retreat, own)
+        if not self.is_yielding.any():
+            return own
+        speed = norms(own)
+        return np.where(self.is_yielding[:, None], self._retreat, capped(own + self._swerve * speed[:, None], speed))
 
     def update(self, frame: int, own: Array, stalled: Array, close: Pairs) -> None:
         """`own` is what each agent would like to do, and `close` has its pairs in both orders."""
@@ -68,6 +72,8 @@ class RightOfWay:
             * (urge * YIELDING_PACE * agents.pace[losers])[:, None]
             * agents.axes[losers]
         )
+        # The winner keeps to its own side too, or the loser would back all the way out of a passage with two lanes.
+        self._swerve = -SWERVE * units(summed(winners, outward * urge[:, None], agents.count)) * agents.axes
         is_over = (ahead <= 0) | (np.hypot(ahead, width) > STILL_IN_THE_WAY * span) | (rank[winners] < rank[losers])
         is_over |= (urge == 0) & (norms(agents.velocity[winners]) < 0.1 * agents.pace[winners])
         self.yields_to[losers[is_over]] = NOBODY
