@@ -197,11 +197,12 @@ def test_a_preview_leaves_no_timer():
     yield from previewing()
     yield from until(lambda: ticks)
     yield from press("ESC")
+    yield from left_nothing()
     ticks.clear()
     yield from turns(20)
     yield from press("Q")
     bpy.utils.unregister_class(Listen)
-    assert not ticks
+    assert not ticks, len(ticks)
 
 
 def test_a_bake_shows_progress_and_can_be_cancelled():
