@@ -7,7 +7,6 @@ import json
 import re
 import sys
 import time
-from contextlib import ExitStack
 from pathlib import Path
 from typing import NoReturn
 
@@ -66,7 +65,9 @@ def make_parser() -> Parser:
     bake.add_argument("--frames", type=frame_range, metavar="FIRST-LAST", help="default: the scene's range")
     bake.add_argument("--seed", type=seed, help="default: the scene's seed")
     bake.add_argument(
-        "--strict", action="store_true", help=f"exit with {NOT_ALL_ARRIVED} if an actor is blocked or unreachable"
+        "--strict",
+        action="store_true",
+        help=f"exit with {NOT_ALL_ARRIVED} if an actor is blocked, unreachable or overridden",
     )
     bake.add_argument("--overwrite", action="store_true", help="allow OUT.blend to be IN.blend")
     bake.set_defaults(run=run_bake)
@@ -106,8 +107,7 @@ def run_bake(options: argparse.Namespace) -> int:
     if options.seed is not None:
         settings_of(scene).seed = options.seed
 
-    with ExitStack() as stack:
-        drafts = {path: stack.enter_context(files.replacing(path)) for path in outputs}
+    with files.replacing(outputs) as drafts:
         bake = bake_with_progress(scene)
         if options.report:
             drafts[options.report].write_text(json.dumps(bake.report.to_dict(), indent=2) + "\n", "utf-8")
@@ -116,7 +116,7 @@ def run_bake(options: argparse.Namespace) -> int:
                 write_trajectories(file, scene, bake)
         files.save_blend(drafts[options.output])
     print(f"{options.output}: {bake.report.summary()}")
-    return NOT_ALL_ARRIVED if options.strict and has_complained(bake.report) else 0
+    return NOT_ALL_ARRIVED if options.strict and (has_complained(bake.report) or bake.playback_faults) else 0
 
 
 def has_complained(report: Report) -> bool:
@@ -139,11 +139,11 @@ def run_demo(options: argparse.Namespace) -> int:
         samples.build(name, scene)
         report = bake_with_progress(scene).report
         blend, picture = options.output / f"{name}.blend", options.output / f"{name}.png"
-        with files.replacing(blend) as draft:
-            files.save_blend(draft)
+        with files.replacing([blend]) as drafts:
+            files.save_blend(drafts[blend])
         print(f"{blend}: {report.summary()}. Rendering {picture}", flush=True)
-        with files.replacing(picture) as draft, files.quiet():
-            render_with_trails(scene, samples.SAMPLES[name].best_frame, draft)
+        with files.replacing([picture]) as drafts, files.quiet():
+            render_with_trails(scene, samples.SAMPLES[name].best_frame, drafts[picture])
     return 0
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from . import cli
-from .scene import cache, changes, rehearsal, settings
+from .scene import cache, changes, migrations, overrides, rehearsal, settings
 from .ui import bake_operator, base, operators, overlay, panels, preset_menus, preview
 
 CLASSES = (
@@ -23,6 +23,8 @@ HANDLERS: list[tuple[str, Callable[..., None]]] = [
     ("load_pre", cache.drop),
     ("depsgraph_update_post", changes.notice),
     *((event, rehearsal.put_back) for event in ("undo_post", "redo_post", "load_post")),
+    ("load_post", migrations.after_loading),
+    ("save_pre", overrides.note_set_values),
 ]
 _teardowns: list[ExitStack] = []
 
@@ -40,7 +42,7 @@ def register() -> None:
             utils.register_class(cls)
             undo.callback(utils.unregister_class, cls)
         for owner, group in settings.OWNERS.items():
-            owner.obstacle_avoid = bpy.props.PointerProperty(type=group)  # type: ignore[func-returns-value]
+            owner.obstacle_avoid = settings.stored(bpy.props.PointerProperty, type=group)
             undo.callback(delattr, owner, "obstacle_avoid")
         for event, handler in HANDLERS:
             getattr(bpy.app.handlers, event).append(handler)
@@ -55,8 +57,14 @@ def register() -> None:
         undo.callback(utils.unregister_cli_command, utils.register_cli_command("obstacle_avoid", cli.run))
         undo.callback(base.Busy.stop)
         _teardowns.append(undo.pop_all())
-    if not bpy.app.binary_path:  # as a module, Blender 4.2 crashes at exit if anything is still registered
+    if not bpy.app.binary_path:
+        # As a module, Blender crashes or hangs at exit if anything is still registered, or a Python driver has run.
         atexit.register(unregister)
+        atexit.register(forget_drivers)
+
+
+def forget_drivers() -> None:
+    bpy.app.driver_namespace.clear()  # each file that is opened gets a new one
 
 
 def unregister() -> None:

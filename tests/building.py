@@ -166,3 +166,57 @@ def busy_shot():
     walker = agent(to=(8, 0))
     key(walker, "scale", (1, (1, 1, 1)), (100, (1, 1, 0.9)))
     return walker, car((0, 10), path=curve([(0, 10), (35, 10)]))
+
+
+def clear(objects=None):
+    obstacle_avoid.clear(bpy.context.scene, objects)
+
+
+def warnings_of_a_bake():
+    return obstacle_avoid.bake(bpy.context.scene).to_dict()["warnings"]
+
+
+def reopen(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.context.scene
+
+
+def collected(name, *objects):
+    """A new collection, in no scene, that the objects are moved to."""
+    collection = bpy.data.collections.new(name)
+    for obj in objects:
+        for old in obj.users_collection:
+            old.objects.unlink(obj)
+        collection.objects.link(obj)
+    return collection
+
+
+def instance_of(collection, at=(0, 0)):
+    obj = add("Instance", at=at)
+    obj.instance_type, obj.instance_collection = "COLLECTION", collection
+    return obj
+
+
+def armature(name, heads):
+    """With a short bone along Y at each of the named heads."""
+    rig = add(name, bpy.data.armatures.new(name))
+    select(rig)
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone_name, head in heads.items():
+        bone = rig.data.edit_bones.new(bone_name)
+        bone.head, bone.tail = head, Vector(head) + Vector((0, 0.35, 0))
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return rig
+
+
+def rigacar():
+    """The bones and names of a Rigacar rig that the add-on reads, with the model hung on Root."""
+    names = ("Ft.L", "Ft.R", "Bk.L", "Bk.R")
+    wheels = {f"MCH-Wheel.rotation.{name}": (x, y, 0.35) for name, (x, y) in zip(names, WHEELS.values())}
+    rig = armature("Car", wheels | {"Root": (0, 1.35, 0), "Suspension": (0, 0, 1)})
+    rig.data["Car Rig"] = True
+    for part in car_parts():
+        part.parent, part.parent_type, part.parent_bone = rig, "BONE", "Root"
+        part.matrix_parent_inverse = Matrix.Translation((0, -1.7, 0))
+    return make_car([rig])

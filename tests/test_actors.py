@@ -5,9 +5,26 @@ import math
 import bpy
 import numpy as np
 import pytest
-from building import add, agent, bake, box, box_data, configure, curve, floor, fresh_scene, key, last, select, wall
+from building import (
+    add,
+    agent,
+    bake,
+    box,
+    box_data,
+    clear,
+    configure,
+    curve,
+    floor,
+    fresh_scene,
+    key,
+    last,
+    rigacar,
+    select,
+    wall,
+    warnings_of_a_bake,
+)
 from mathutils import Matrix
-from measuring import capsule_gap, census, matrices, track, triangles, vertices
+from measuring import capsule_gap, census, everything, matrices, track, triangles, vertices
 
 import obstacle_avoid
 
@@ -186,9 +203,24 @@ def rigid(obj):
     bpy.ops.rigidbody.object_add()
 
 
+def constraint_keyed_on(name, off, on):
+    def make(obj):
+        pull = obj.constraints.new("COPY_LOCATION")
+        pull.name, pull.target = "Pull", add("Seat")
+        for frame, value in ((150, on), (1, off)):
+            setattr(pull, name, value)
+            pull.keyframe_insert(name, frame=frame)
+
+    return make
+
+
 MISTAKES = {
     "Copy Location": lambda obj: setattr(obj.constraints.new("COPY_LOCATION"), "target", add("Anchor")),
     "driver on location": lambda obj: obj.driver_add("location", 0),
+    "Pull": constraint_keyed_on("influence", 0.0, 1.0),
+    "Disable it": constraint_keyed_on("enabled", False, True),
+    "driver on delta_location": lambda obj: obj.driver_add("delta_location", 0),
+    "Radius of next to nothing": lambda obj: configure(obj, radius=0),
     "Star": solo,
     "rigid body": rigid,
     "Push the action down": lambda obj: setattr(obj.animation_data_create(), "action_blend_type", "ADD"),
@@ -214,3 +246,114 @@ def test_a_mistake_is_named_and_changes_nothing(words):
     assert census() == before
     with pytest.raises(RuntimeError, match=words):
         bpy.ops.obstacle_avoid.bake()
+
+
+def test_a_constraint_that_the_last_bake_holds_off_is_still_found():
+    walker = agent(goal="ANIMATION")
+    walker.constraints.new("COPY_LOCATION").target = add("Lead")
+    bake()
+    configure(walker, (8, 0))
+    with pytest.raises(obstacle_avoid.SetupError, match="Copy Location"):
+        bake()
+
+
+def test_time_stretching_is_refused(scene):
+    agent()
+    scene.render.frame_map_new = 200
+    with pytest.raises(obstacle_avoid.SetupError, match="Time Stretching"):
+        bake()
+
+
+def keyed_later(obj, value):
+    key(obj, "location", (1, (8, 0, 0)), (5, (8, 1, 0)))
+    obj.location.x = value
+    obj.keyframe_insert("location", frame=50)
+    return obj
+
+
+SPOILT = {
+    "obstacle": lambda _, value: (obj := box(4, 4, 5, 5), setattr(obj, "location", (value, 0, 0)))[0],
+    "obstacle's scale": lambda _, value: (obj := box(4, 4, 5, 5), setattr(obj, "scale", (value, 1, 1)))[0],
+    "vertex": lambda _, value: (obj := box(4, 4, 5, 5), setattr(obj.data.vertices[0], "co", (value, 0, 0)))[0],
+    "keyed obstacle": lambda _, value: keyed_later(box(4, 4, 5, 5), value),
+    "target": lambda actor, value: configure(actor, (value, 0)).obstacle_avoid.target,
+    "keyed target": lambda actor, value: keyed_later(actor.obstacle_avoid.target, value),
+    "path": lambda actor, value: configure(actor, path=curve([(0, 0), (value, 1), (5, 0)])).obstacle_avoid.path,
+    "actor": lambda actor, value: (setattr(actor, "location", (value, 0, 0)), actor)[1],
+    **{
+        name: lambda actor, value, name=name: configure(actor, **{name: value})
+        for name in ("speed", "height", "stride")
+    },
+}
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf])
+@pytest.mark.parametrize("what", SPOILT)
+def test_what_is_not_a_number_is_refused_by_name(what, value):
+    floor()
+    culprit = SPOILT[what](agent(to=(8, 0)), value)
+    with pytest.raises(obstacle_avoid.SetupError, match=f'^"{culprit.name}"'):
+        bake()
+
+
+@pytest.mark.parametrize("path", ["delta_location", "delta_rotation_euler"])
+def test_keyed_deltas_do_not_add_to_the_bake(scene, path):
+    floor()
+    walker = agent(to=(8, 0))
+    bake()
+    plain = matrices(walker)
+    clear()
+    key(walker, path, (1, (0, 0, 0)), (100, (0, 1.5, 0)))
+    scene.frame_set(60)
+    before = everything()
+    assert "Delta Transform" in warnings_of_a_bake()[0]
+    assert np.abs(matrices(walker) - plain).max() < 0.01
+    clear()
+    assert np.array_equal(everything(), before)
+
+
+def test_keyed_deltas_are_part_of_an_animation():
+    walker = agent(goal="ANIMATION")
+    key(walker, "delta_location", (1, (0, 0, 0)), (100, (4, 0, 0)))
+    before = track(walker)
+    assert warnings_of_a_bake() == []
+    assert np.abs(track(walker) - before).max() < 0.01
+
+
+@pytest.mark.parametrize("path", ["delta_location", "delta_rotation_euler"])
+def test_whatever_overrides_the_keys_is_reported(path):
+    walker, _ = agent(name="Meddled"), agent((0, 5))
+    assert warnings_of_a_bake() == []
+    bpy.app.handlers.frame_change_pre.append(lambda scene, _: setattr(walker, path, (0, 0, scene.frame_current // 100)))
+    (warning,) = warnings_of_a_bake()
+    assert warning.startswith('"Meddled" plays')
+
+
+def root_keyed(rig):
+    key(rig.pose.bones["Root"], "location", (1, (3, -2, 0)), (200, (3, -42, 0)))
+
+
+def root_on_a_path(rig):
+    path = curve([(3, -2), (3, -42)])
+    follow = rig.pose.bones["Root"].constraints.new("FOLLOW_PATH")
+    follow.target, follow.use_fixed_location, path.data.use_path = path, True, True
+    key(follow, "offset_factor", (1, 0.0), (200, 1.0))
+
+
+@pytest.mark.parametrize("goal", ["TARGET", "ANIMATION"])
+@pytest.mark.parametrize("animate", [root_keyed, root_on_a_path])
+def test_a_rig_that_is_animated_on_its_root_bone(scene, animate, goal):
+    last(12)
+    floor()
+    rig = configure(rigacar(), (3, -20))
+    animate(configure(rig, goal=goal))
+    scene.frame_set(80)
+    body = scene.objects["Body"]
+    keyed = track(body)
+    for _ in range(2):
+        assert warnings_of_a_bake() == []
+        driven = track(body)
+        assert driven[0] == pytest.approx(keyed[0], abs=0.01)
+        assert math.dist(driven[-1], keyed[-1] if goal == "ANIMATION" else (3, -20, 0)) < 1
+    clear()
+    assert np.allclose(track(body), keyed, atol=1e-4)

@@ -1,16 +1,23 @@
 import csv
+import io
 import json
+import resource
+import signal
 import subprocess
 import sys
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
-from building import agent, busy_shot, floor, wall
+from building import add, agent, box, busy_shot, collected, floor, wall
 from measuring import track
 
+import obstacle_avoid
 from obstacle_avoid import cli, files, samples
+
+ROOT = Path(obstacle_avoid.__file__).parent.parent
 
 
 @pytest.fixture
@@ -150,6 +157,52 @@ def test_a_failure_leaves_the_old_output(folder):
     assert Path("out.blend").read_text() == "old"
 
 
+@pytest.mark.parametrize("share", [0.001, 0.3, 0.9, 0.999])
+def test_a_full_disk_leaves_every_output_as_it_was(folder, capfd, share):
+    agent()
+    save()
+    assert run("bake in.blend -o report.blend") == 0
+    limit = int(share * Path("report.blend").stat().st_size) - 2000 * (share > 0.1)
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    handler, limits = signal.signal(signal.SIGXFSZ, signal.SIG_IGN), resource.getrlimit(resource.RLIMIT_FSIZE)
+    with capfd.disabled():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limits[1]))
+        try:
+            with redirect_stderr(io.StringIO()) as said:
+                status = run("bake in.blend -o in.blend --overwrite --report report.blend")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+            signal.signal(signal.SIGXFSZ, handler)
+    assert (status, '"in.blend"' in said.getvalue()) == (1, True)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_the_saved_view_layer_is_baked_and_the_workspaces_are_kept(folder, scene):
+    floor()
+    agent(to=(8, 0))
+    scene.collection.children.link(collected("Set", box(4, -1, 5, 1.2)))
+    scene.view_layers[0].layer_collection.children["Set"].exclude = True
+    bpy.context.window.view_layer = scene.view_layers.new("Everything")
+    bpy.data.workspaces[0].name = "Mine"
+    save()
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    assert run("bake in.blend -o out.blend --report r.json") == 0
+    assert json.loads(Path("r.json").read_text())["agents"]["Agent"]["distance"] > 8.3
+    with bpy.data.libraries.load("out.blend") as (saved, _):
+        assert "Mine" in saved.workspaces
+
+
+def test_a_python_driver_that_did_not_run_is_named_and_the_command_ends(folder):
+    agent()
+    for name, expression in (("Arithmetic", "(frame / 12) ** 2"), ("Script", "__import__('math').sin(frame)")):
+        add(name).driver_add("location", 2).driver.expression = expression
+    save()
+    command = [sys.executable, "-m", "obstacle_avoid", "bake", folder / "in.blend", "-o", folder / "out.blend"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    (warning,) = [line for line in done.stderr.splitlines() if line.startswith("warning")]
+    assert (done.returncode, '"Script" did not run' in warning) == (0, True)
+
+
 def test_scripts_in_the_file_do_not_run(folder, monkeypatch):
     agent()
     script = bpy.data.texts.new("startup.py")
@@ -171,12 +224,12 @@ def test_long_work_shows_progress(folder, capfd, monkeypatch):
 
 def test_a_script_that_never_unregisters_exits_cleanly():
     script = "import obstacle_avoid; obstacle_avoid.register()"
-    assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent.parent).returncode == 0
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
 
 
 def test_it_runs_as_a_program(tmp_path):
     command = [sys.executable, "-m", "obstacle_avoid", "bake", tmp_path / "missing.blend", "-o", tmp_path / "out.blend"]
-    done = subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
 
 

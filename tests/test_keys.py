@@ -8,23 +8,16 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from building import add, agent, bake, box, busy_shot, floor, key, last, select
+from building import add, agent, bake, box, busy_shot, clear, collected, floor, key, last, reopen, rigacar, select
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from measuring import census, curves_of, everything, track
 
 import obstacle_avoid
 from obstacle_avoid.scene import baking, changes, fcurves, stash
+from obstacle_avoid.scene.settings import FORMAT_VERSION
 from obstacle_avoid.scene.thinning import keys_to_keep
-
-
-def clear():
-    obstacle_avoid.clear(bpy.context.scene)
-
-
-def reopen(path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
+from obstacle_avoid.ui import sketch
 
 
 def test_keys_are_linear_and_a_steady_run_needs_few(scene):
@@ -92,7 +85,7 @@ def test_clear_works_after_saving_and_reopening(tmp_path):
     assert (
         bpy.data.objects["Agent"].obstacle_avoid.bake.format_version
         == bpy.context.scene.obstacle_avoid.format_version
-        == 1
+        == 2
     )
     clear()
     assert np.array_equal(everything(), before)
@@ -114,30 +107,6 @@ def test_a_duplicate_of_a_baked_actor_is_cleared_on_its_own(scene, linked):
     clear()
     assert walker.animation_data.action == action
     assert not [action for action in bpy.data.actions if "Avoid" in action.name]
-
-
-@pytest.mark.parametrize("how", ["dragged", "dragged later on", "keyed"])
-def test_a_moved_start_is_the_new_start(scene, how):
-    floor()
-    walker = agent(to=(8, 0))
-    bake()
-    scene.frame_set(60 if "later" in how else 1)
-    walker.location = (0, 3, 0)
-    if how == "keyed":
-        walker.keyframe_insert("location")
-        scene.frame_set(90)
-    assert bake()["Agent"]["status"] == "arrived"
-    assert track(walker)[0] == pytest.approx((0, 3, 0), abs=1e-4)
-    clear()
-    assert walker.location[:] == (0, 3, 0)
-
-
-def test_moving_the_playhead_does_not_move_the_start(scene):
-    walker = agent()
-    bake()
-    scene.frame_current = 77
-    bake()
-    assert track(walker)[0] == pytest.approx((0, 0, 0), abs=1e-4)
 
 
 def test_keys_set_on_a_baked_actor_are_the_users(scene):
@@ -249,6 +218,10 @@ EDITS = {
     "obstacle": lambda scene: setattr(scene.objects["Box"], "location", (0, 1, 0)),
     "deletion": lambda scene: bpy.data.objects.remove(scene.objects["Box"]),
     "setting": lambda scene: setattr(scene.objects["Agent"].obstacle_avoid, "speed", 1.0),
+    "another obstacle shown in its place": lambda scene: [
+        scene.objects[name].hide_set(is_hidden) for name, is_hidden in (("Box", True), ("Spare", False))
+    ],
+    "a collection of equal size": lambda scene: setattr(scene.obstacle_avoid, "collection", bpy.data.collections["B"]),
     "range": lambda scene: setattr(scene, "frame_end", 99),
 }
 
@@ -256,7 +229,13 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_puts_the_bake_out_of_date(scene, edit):
     busy_shot()
-    camera = add("Camera", bpy.data.cameras.new("Camera"))
+    camera, spare = add("Camera", bpy.data.cameras.new("Camera")), box(0, 3, 1, 4, name="Spare")
+    spare.hide_set(True)
+    for name, members in (("A", ("Floor", "Box", "Spare")), ("B", ("Floor", "Post", "Spare"))):
+        collection = collected(name)
+        for member in members:
+            collection.objects.link(scene.objects[member])
+    scene.obstacle_avoid.collection = bpy.data.collections["A"]
     bake()
     scene.frame_set(50)
     camera.location.x = 4
@@ -311,11 +290,13 @@ def test_a_file_baked_on_the_oldest_blender_opens_whole():
     assert np.allclose(everything(), poses["rest"], atol=1e-4)
 
 
-def test_a_file_in_format_1_opens_whole():
-    """It holds `busy_shot()`, baked by Blender 4.2."""
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_file_of_each_format_opens_whole(version):
+    """Each holds `busy_shot()`, baked by Blender 4.2."""
     busy_shot()
     rest = everything()
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "saved/format-1.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / f"saved/format-{version}.blend"))
+    assert not changes.is_out_of_date(bpy.context.scene)
     walker, rig = bpy.data.objects["Agent"], bpy.data.objects["Car"]
     assert (walker.obstacle_avoid.role, walker.obstacle_avoid.goal, rig.obstacle_avoid.goal) == (
         "AGENT",
@@ -327,3 +308,91 @@ def test_a_file_in_format_1_opens_whole():
     assert bake()["Car"]["distance"] > 30
     clear()
     assert np.allclose(everything(), rest, atol=1e-4)
+
+
+def test_a_format_1_bake_gains_what_later_ones_can_do():
+    busy_shot()
+    rest = everything()
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "saved/format-1.blend"))
+    bpy.context.scene.frame_set(90)
+    bpy.data.objects["Agent"].rotation_mode = "QUATERNION"
+    bpy.data.objects["Car"].data.bones["Wheel.FL"].name = "Tyre"
+    clear()
+    assert np.allclose(everything(), rest, atol=1e-4)
+    assert len(bpy.data.actions) == 1
+
+
+@pytest.mark.parametrize("then", [bake, clear])
+@pytest.mark.parametrize("how", ["copied", "copied and renamed", "renamed"])
+def test_a_bake_that_the_user_has_made_their_own_is_kept(how, then):
+    walker = agent()
+    bake()
+    if "copied" in how:
+        walker.animation_data.action = walker.animation_data.action.copy()
+    if "renamed" in how:
+        walker.animation_data.action.name = "Polished"
+    mine = walker.animation_data.action
+    then()
+    assert mine.users > 0
+
+
+@pytest.mark.parametrize("rebakes", [0, 1])
+@pytest.mark.parametrize("is_keyed", [False, True])
+def test_a_renamed_constraint_is_given_back_as_it_was(scene, rebakes, is_keyed):
+    walker, lead = agent(goal="ANIMATION"), add("Lead")
+    key(lead, "location", (1, (0, 0, 0)), (200, (8, 0, 0)))
+    follow = walker.constraints.new("COPY_LOCATION")
+    follow.target = lead
+    if is_keyed:
+        key(follow, "influence", (1, 0.0), (30, 1.0))
+    before, names = track(walker), census()
+    bake()
+    follow.name = 'Route "].'
+    for _ in range(rebakes):
+        bake()
+    assert np.abs(track(walker) - before).max() < 0.01
+    clear()
+    assert np.array_equal(track(walker), before)
+    assert census() == names
+
+
+def test_a_renamed_bone_gets_its_own_keys_back():
+    rig = rigacar()
+    key(rig.pose.bones["Suspension"], "location", (1, (0, 0, 0)), (30, (0, 0, 0.5)))
+    bake()
+    rig.data.bones["Suspension"].name = "Springs"
+    clear()
+    assert {curve.data_path for curve in curves_of(rig)} == {'pose.bones["Springs"].location'}
+    assert curves_of(rig)[2].evaluate(30) == 0.5
+
+
+@pytest.mark.parametrize(("name", "calls"), [("set_record", 0), ("set_record", 1), ("play", 1)])
+def test_an_interrupted_clear_changes_nothing(monkeypatch, name, calls):
+    busy_shot()
+    rest = everything()
+    bake()
+    baked, names, real, count = everything(), census(), getattr(stash, name), iter(range(10**9))
+
+    def interrupted(*arguments):
+        if next(count) == calls:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    monkeypatch.setattr(stash, name, interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        clear()
+    assert np.array_equal(everything(), baked)
+    assert census() == names
+    clear()
+    assert np.array_equal(everything(), rest)
+
+
+def test_a_record_from_a_newer_release_is_not_read(scene):
+    walker = agent()
+    bake()
+    record = walker.obstacle_avoid.bake
+    record.format_version, record.outcome, record.rest = 99, '{"mood": "new"}', "new"
+    assert baking.outcome_of(walker) is None
+    assert not sketch.baked_trails(scene, [walker]).segments
+    with pytest.raises(obstacle_avoid.SetupError, match="newer"):
+        clear()

@@ -69,6 +69,16 @@ def test_presets_are_found_and_follow_the_units(scene, kind, names):
         assert 100 < actor.obstacle_avoid.speed < 1000
 
 
+def test_scatter_needs_no_goals_and_keeps_clear_of_other_actors():
+    floor()
+    source, _ = agent(goal="TARGET"), agent((1, 1), goal="PATH", radius=1.0, height=2.0)
+    select(source)
+    ops.scatter_agents(count=8, radius=3)
+    places = np.array([obj.location for obj in bpy.context.selected_objects])
+    assert len(places) == 8
+    assert np.linalg.norm(places - (1, 1, 0), axis=1).min() > 1.3
+
+
 def test_every_setting_and_operator_has_a_tooltip():
     for group in (settings.ObjectSettings, settings.SceneSettings):
         shown = [
@@ -167,7 +177,7 @@ def test_a_rehearsal_reads_the_scene_again_after_an_edit_and_only_then(scene, ed
 def test_a_rehearsal_gives_a_baked_actor_back_as_it_was_shown(scene, is_moved):
     walker = agent()
     bake()
-    scene.frame_set(100)
+    scene.frame_set(frame := 1 if is_moved else 100)
     if is_moved:
         walker.location = (0, 3, 0)
     before, show = walker.location[:], rehearsal.Rehearsal(scene)
@@ -175,6 +185,6 @@ def test_a_rehearsal_gives_a_baked_actor_back_as_it_was_shown(scene, is_moved):
     show.show()
     rehearsal.put_back()
     bpy.context.view_layer.update()
-    assert (walker.location[:], scene.frame_current) == (before, 100)
+    assert (walker.location[:], scene.frame_current) == (before, frame)
     bake()
     assert track(walker)[0] == pytest.approx((0, 3 * is_moved, 0), abs=1e-5)

@@ -5,7 +5,23 @@ import math
 import bpy
 import numpy as np
 import pytest
-from building import add, agent, bake, box, box_data, curve, floor, fresh_scene, last, mesh_data, select, wall
+from building import (
+    add,
+    agent,
+    bake,
+    box,
+    box_data,
+    collected,
+    curve,
+    floor,
+    fresh_scene,
+    instance_of,
+    key,
+    last,
+    mesh_data,
+    select,
+    wall,
+)
 from mathutils import Matrix
 from measuring import capsule_gap, census, track, triangles
 
@@ -84,7 +100,7 @@ def linked(folder):
 def open_and_degenerate(_):
     add(
         "Slivers",
-        mesh_data([(2, 0, 1), (2, 0, 1), (2, 0, 2), (2, 0, 3), (math.nan, 0, 0)], [(0, 1, 2), (0, 2, 3), (1, 3, 4)]),
+        mesh_data([(2, 0, 1), (2, 0, 1), (2, 0, 2), (2, 0, 3), (math.nan, 0, 0)], [(0, 1, 2), (0, 2, 3)]),
     )
     return wall((4, 1.2), (4, -1))
 
@@ -146,13 +162,104 @@ def test_a_hidden_object_counts_only_if_it_has_a_role(how):
     assert [collection.name for collection in proxy.users_collection] == ["Proxies"]
 
 
-def test_a_boolean_cutter_does_not_block_the_door_it_cuts():
+def into_background(*objects):
+    scene = bpy.context.scene
+    scene.background_set = bpy.data.scenes.new("Set")
+    scene.background_set.collection.children.link(collected("Set", *objects))
+
+
+def into_instance(*objects):
+    instance_of(collected("Asset", *objects))
+
+
+def into_nested_instance(*objects):
+    into_instance(instance_of(collected("Inner", *objects)))
+
+
+def into_subcollection(*objects):
+    bpy.context.scene.collection.children.link(collected("Set", *objects))
+
+
+HOMES = [into_subcollection, into_background, into_instance, into_nested_instance]
+
+
+def subcollection_for(obj, **switches):
+    (home,) = obj.users_collection
+    home.children.link(own := collected("Helpers", obj))
+    for name, value in switches.items():
+        setattr(own, name, value)
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("how", ["shown", "disabled", "in a disabled collection"])
+def test_scenery_counts_by_the_same_rule_wherever_it_is(home, how):
     floor()
-    cutter = box(3, -1, 6, 1, bottom=-1, name="Cutter")
-    cutter.display_type, cutter.hide_render = "WIRE", True
-    box(4, -20, 4.2, 20, top=3).modifiers.new("", "BOOLEAN").object = cutter
+    proxy, plain, walker = box(4, -1, 5, 1.2), box(6.5, -9, 6.6, 9), agent(to=(8, 0))
+    faces = triangles(proxy)
+    home(proxy, plain)
+    proxy.obstacle_avoid.role = "AUTO" if how == "shown" else "OBSTACLE"
+    if how == "in a disabled collection":
+        subcollection_for(proxy, hide_viewport=True)
+        plain.users_collection[0].objects.unlink(plain)
+        proxy.users_collection[0].objects.link(plain)
+    else:
+        proxy.hide_viewport, plain.hide_viewport = how == "disabled", True
+    passes(faces, walker)
+    assert np.abs(track(walker)[:, 1]).max() < 3
+    assert (proxy.hide_viewport, proxy.users_collection[0].hide_viewport) == (how == "disabled", "collection" in how)
+
+
+def test_an_asset_that_is_put_away_blocks_only_where_it_is_instanced(scene):
+    floor()
+    proxy, _ = box(4, -1, 5, 1.2), agent(to=(8, 0))
+    proxy.obstacle_avoid.role = "OBSTACLE"
+    hide(proxy, "excluded")
+    instance_of(bpy.data.collections["Proxies"], at=(0, 30))
+    assert bake()["Agent"]["distance"] < 8.05
+    assert obstacle_avoid.World.from_scene(scene).ray_cast((0, 30, 1), (1, 0, 0), 9).distance == pytest.approx(4)
+
+
+def test_scenery_that_moves_in_a_background_scene_is_seen():
+    floor()
+    mover, walker = box(4, -1, 5, 1.2), agent(to=(8, 0))
+    faces = triangles(mover)
+    key(mover, "location", (1, (0, 20, 0)), (5, (0, 0, 0)))
+    into_background(mover)
+    last(30)
+    passes(faces, walker)
+
+
+def test_local_view_hides_nothing():
+    floor()
+    obstacle, walker = box(4, -1, 5, 1.2), agent(to=(8, 0))
+    select(walker)
+    window = bpy.context.window_manager.windows[0]
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
+        bpy.ops.view3d.localview(frame_selected=False)
+        assert not obstacle.visible_get()
+        passes(triangles(obstacle), walker)
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("how", ["wire", "solid", "wire in a collection that does not render"])
+def test_a_boolean_cutter_does_not_block_the_door_it_cuts(home, how):
+    floor()
+    cutter, door = box(3, -1, 6, 1, bottom=-1, name="Cutter"), box(4, -20, 4.2, 20, top=3)
+    door.modifiers.new("", "BOOLEAN").object = cutter
+    home(cutter, door)
+    cutter.display_type, cutter.hide_render = how.split()[0].upper(), "collection" not in how
+    if "collection" in how:
+        subcollection_for(cutter, hide_render=True)
     agent(to=(8, 0))
-    assert bake()["Agent"]["status"] == "arrived"
+    result = bake()["Agent"]
+    assert (result["status"], result["least_clearance"]) == ("arrived", pytest.approx(0.7, abs=0.1))
+
+
+def test_unit_scale_means_nothing_without_a_unit_system(scene):
+    scene.unit_settings.system, scene.unit_settings.scale_length = "NONE", 0.01
+    add("Agent").obstacle_avoid.role = "AGENT"
+    assert bake()["Agent"]["distance"] == pytest.approx(13.4, abs=0.4)
 
 
 def past_a_box(scale=1.0, shift=(0, 0, 0), first=1, base=1.0):

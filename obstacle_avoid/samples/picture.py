@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from ..scene.markers import curves_from_bake
 from ..scene.roles import actors_in
 from .kit import material
 
+PNG_END = b"IEND\xaeB`\x82"
 TRAIL_COLOURS = [(1.0, 0.55, 0.0), (0.0, 0.55, 1.0), (1.0, 0.1, 0.4), (0.3, 0.9, 0.2)]
 
 
@@ -42,4 +44,7 @@ def render_with_trails(scene: Any, frame: int, path: Path) -> None:
     use_cycles(scene, 960, 8)
     scene.frame_set(frame)
     bpy.ops.render.render()
-    bpy.data.images["Render Result"].save_render(str(path.resolve()))
+    with suppress(RuntimeError):  # Blender reports only some failed writes, so the file's ending is what counts
+        bpy.data.images["Render Result"].save_render(str(path.resolve()))
+    if not path.read_bytes().endswith(PNG_END):
+        raise OSError("Blender could not write all of it")

@@ -13,8 +13,9 @@ from bpy.types import Object, Scene
 from ..collision.scenery import Array, Piece
 from ..collision.terrain import Scenery
 from ..sim.shot import Goal
+from . import snapshots
 from .channels import Mount
-from .checks import moving_constraints
+from .checks import keyed_deltas, moving_constraints
 from .evaluation import metre_of
 from .goals import GoalReader
 from .meshes import array_of
@@ -46,13 +47,14 @@ class ActorReader:
             space = timeline.matrices(obj.parent) @ array_of(obj.matrix_parent_inverse)
         else:  # this also holds under a bone, a vertex or a curve
             space = timeline.matrices(obj) @ np.linalg.pinv(bases)
+        held = snapshots.take(obj, keyed_deltas(obj))
         if settings_of(obj).goal != "ANIMATION":
-            return Mount(obj, space, bases[:1]), space[0] @ bases[0]
+            return Mount.of(obj, space, bases[:1], held=held), space[0] @ bases[0]
         # Whatever constraints do is baked into the channels, and the bake then holds them at no influence.
-        held = [constraint.path_from_id("influence") for constraint in moving_constraints(obj)]
-        if held:
+        if constraints := moving_constraints(obj):
             bases = np.linalg.pinv(space) @ timeline.matrices(obj)
-        return Mount(obj, space, bases, is_animated=True, held=held), space[0] @ bases[0]
+            held |= {constraint.path_from_id("influence"): 0.0 for constraint in constraints}
+        return Mount.of(obj, space, bases, is_animated=True, held=held), space[0] @ bases[0]
 
     def animation(self, mount: Mount, point: Array, yaw: float) -> Goal:
         """Where an object's own animation takes a point that it carries, and how it turns."""

@@ -15,8 +15,10 @@ from ..collision.terrain import Terrain
 from ..sim.shot import ANY_HEIGHT, AgentSpec, Goal
 from .actors import ActorReader
 from .channels import Mount
+from .checks import check_radius
 from .fitting import Figure, agent_defaults, figure_of, yaw_of
 from .meshes import array_of
+from .overrides import make_editable
 from .puppets import AgentPuppet, upright_rotation
 from .roles import Family
 from .settings import settings_of
@@ -45,6 +47,7 @@ def read_agent(
     mount: Mount, matrix: Array, figure: Figure, values: dict[str, float], reader: ActorReader
 ) -> tuple[AgentSpec, AgentPuppet]:
     obj, settings = mount.obj, settings_of(mount.obj)
+    check_radius(obj, values["radius"], values["height"])
     flies = settings.movement == "FLY"
     stance = Stance(figure.feet - reader.origin, matrix[:3, 3] - figure.feet, values["height"], False)
     if not (flies or mount.is_animated):
@@ -74,7 +77,7 @@ def read_agent(
         grounded=stance.is_grounded,
         altitudes=altitudes,
     )
-    upright = None if flies or mount.is_animated else upright_rotation(obj)
+    upright = None if flies or mount.is_animated or mount.held else upright_rotation(obj)
     return spec, AgentPuppet(mount, yaws, offsets, THINNING * spec.radius, upright)
 
 
@@ -127,6 +130,7 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
     """Give each object the Agent role, and write out the settings that fit its model."""
     family = Family(scene)
     for obj in roots:
+        make_editable(obj)
         settings_of(obj).role = "AGENT"
     for obj, points, metre in measured(scene, roots):
         settings = settings_of(obj)

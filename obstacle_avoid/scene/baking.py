@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from bpy.types import Object, Scene
@@ -12,13 +13,15 @@ from ..sim.motion import Motion, Outcome, Report
 from ..sim.simulation import Simulation
 from . import changes, records, stash
 from .advice import warnings_about
-from .checks import check_editable
 from .evaluation import in_scene, playhead_kept
 from .keys import TakeWriter
 from .reading import Reading, read
 from .roles import actor_of, actors_in, actors_of
 from .settings import FORMAT_VERSION, settings_of
+from .snapshots import Snapshot
+from .starts import shown_as_start, starts_of
 from .steps import Step, Steps, finished
+from .verification import playback_faults
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Bake:
     report: Report
     reading: Reading
     motion: Motion
+    playback_faults: list[str]  # these are among the report's warnings
 
 
 def bake(scene: Scene, objects: Iterable[Object] | None = None) -> Report:
@@ -38,14 +42,28 @@ def bake(scene: Scene, objects: Iterable[Object] | None = None) -> Report:
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
     """Remove the bake of every actor, or only of those that `objects` are or belong to."""
+    baked = updated_bakes(scene, objects)
+    remove_bakes(scene, baked, starts_of(scene, baked).channels)
+
+
+def start_here(scene: Scene, actors: list[Object]) -> None:
+    """Remove the actors' bakes, and leave each where it is shown."""
+    baked = updated_bakes(scene, actors)
+    remove_bakes(scene, baked, {actor: shown_as_start(actor) for actor in filter(records.is_baked, actors)})
+
+
+def updated_bakes(scene: Scene, objects: Iterable[Object] | None) -> list[Object]:
     baked = list(filter(records.is_baked, scene.objects))
     if objects is not None:
         chosen = {actor_of(obj) or obj for obj in objects}
         baked = [obj for obj in baked if (actor_of(obj) or obj) in chosen]
-    for obj in baked:
-        check_editable(obj)
+    stash.update_records(baked)
+    return baked
+
+
+def remove_bakes(scene: Scene, baked: list[Object], starts: dict[Object, Snapshot]) -> None:
     with in_scene(scene), playhead_kept(scene):
-        stash.remove(baked)
+        stash.remove(baked, starts)
     settings_of(scene).warnings = ""
 
 
@@ -60,30 +78,31 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Step
         simulation.step()
         simulation.record_sensors()
         yield Step("simulate", simulation.frame / reading.shot.frame_count)
-    motion = simulation.motion
-    report = Report(scene.frame_start, scene.frame_end, simulation.outcomes(), warnings_about(reading.shot, motion))
-    bake = Bake(report, reading, motion)
-    yield from keyed(scene, bake)
+    motion, outcomes = simulation.motion, simulation.outcomes()
+    faults = yield from keyed(scene, reading, motion, outcomes)
+    warnings = [*faults, *reading.warnings, *warnings_about(reading.shot, motion)]
 
     settings = settings_of(scene)
-    settings.format_version, settings.warnings = FORMAT_VERSION, "\n".join(report.warnings)
+    settings.format_version, settings.warnings = FORMAT_VERSION, "\n".join(warnings)
     changes.note_baked(scene, is_whole=objects is None)
-    return bake
+    return Bake(Report(scene.frame_start, scene.frame_end, outcomes, warnings), reading, motion, faults)
 
 
-def keyed(scene: Scene, bake: Bake) -> Steps[None]:
-    """Write every take first, and only then play them."""
-    reading, takes = bake.reading, []
-    outcomes = {actor: json.dumps(vars(bake.report.agents[actor.name_full])) for actor in reading.starts}
-    with TakeWriter(scene.frame_start, thin=not settings_of(scene).use_all_frames) as writer:
-        for take in writer.write(reading.performances(bake.motion)):
-            takes.append(take)
-            yield Step("keys", min(len(takes) / len(outcomes), 1))
-        with in_scene(scene), changes.ignored(), playhead_kept(scene):
-            stash.install(takes, reading.starts, outcomes)
-            stash.remove(set(reading.baked_before) - {take.obj for take in takes})  # a walk that has been unset
+def keyed(scene: Scene, reading: Reading, motion: Motion, outcomes: dict[str, Outcome]) -> Steps[list[str]]:
+    """Write every take first, and only then play them. Returns the faults that Blender plays them with."""
+    takes, texts = [], {actor: json.dumps(vars(outcomes[actor.name_full])) for actor in reading.starts}
+    with ExitStack() as stack:
+        with TakeWriter(scene.frame_start, thin=not settings_of(scene).use_all_frames) as writer:
+            for take in writer.write(reading.performances(motion)):
+                takes.append(take)
+                yield Step("keys", min(len(takes) / len(texts), 1))
+            for context in (in_scene(scene), changes.ignored(), playhead_kept(scene)):
+                stack.enter_context(context)
+            unset_walks = set(reading.baked_before) - {take.obj for take in takes}
+            stash.install(takes, reading.starts, texts, list(unset_walks))
+        return playback_faults(scene, reading, motion)
 
 
 def outcome_of(obj: Object) -> Outcome | None:
-    text = settings_of(obj).bake.outcome
+    text = records.is_readable(obj) and settings_of(obj).bake.outcome
     return Outcome(**json.loads(text)) if text else None

@@ -14,11 +14,10 @@ from ..errors import SetupError
 from ..sim.motion import CarMotion
 from ..sim.shot import CarSpec, SensorSpec, SpringSpec, WheelSpec
 from .actors import ActorReader
-from .channels import Channel, Mount, Performance, turns_about, unscaled
+from .channels import Channel, Frames, Mount, Performance, turns_about, unscaled
 from .evaluation import fps_of
 from .fitting import car_defaults, yaw_of
-from .meshes import array_of
-from .rigs.drive import Rig, rig_of
+from .rigs.drive import Rig, model_matrix, rig_of
 from .settings import settings_of
 from .survey import measured
 
@@ -74,13 +73,18 @@ class CarPuppet:
     build: Build
     in_car: Array  # from the unbaked object's space to the build's frame
 
+    @property
+    def tolerance(self) -> float:
+        return THINNING * self.build.footprint.wheelbase
+
+    def pose(self, motion: CarMotion, origin: Array, frames: Frames) -> tuple[Array, Array]:
+        """The object's origin, and its turn from the unbaked orientation, in world space."""
+        poses = motion.matrix[frames]
+        return (poses @ self.in_car)[:, :3, 3] + origin, poses[:, :3, :3] @ self.build.frame[:3, :3].T
+
     def performance(self, motion: CarMotion, origin: Array, frames: slice) -> Performance:
         wheelbase = self.build.footprint.wheelbase
-        poses = motion.matrix[frames]
-        origins = (poses @ self.in_car)[:, :3, 3] + origin
-        channels = self.mount.channels(
-            origins, poses[:, :3, :3] @ self.build.frame[:3, :3].T, frames, THINNING * wheelbase
-        )
+        channels = self.mount.channels(*self.pose(motion, origin, frames), frames, self.tolerance)
         channels += self.build.rig.channels(motion, frames, self.in_car)
         speed = motion.speed[frames, None]
         channels += [
@@ -128,7 +132,5 @@ def fit_car(obj: Object) -> None:
     for _, points, metre in measured(obj.users_scene[0], [obj]):
         for name in ("sensor_ahead", "sensor_width", "sensor_height"):
             settings.property_unset(name)
-        for name, value in car_defaults(
-            settings, build_of(obj, points, array_of(obj.matrix_world)).footprint, metre
-        ).items():
+        for name, value in car_defaults(settings, build_of(obj, points, model_matrix(obj)).footprint, metre).items():
             setattr(settings, name, value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object, Scene
 
-from .evaluation import evaluate, fps_of, in_scene
+from .evaluation import evaluate, fps_of, in_scene, metre_of
 from .roles import actors_in, is_actor
+from .scenery_roles import SceneryRoles
 from .settings import settings_of
 
 _updates = _edits = 0
@@ -34,13 +36,15 @@ def revision(scene: Scene) -> tuple[int, str]:
 def state_of(scene: Scene) -> str:
     """What can change without any object being updated."""
     settings = settings_of(scene)
-    scenery = len(settings.collection.all_objects) if settings.collection else None
-    shown = sum(
-        obj.visible_get() for obj in scene.objects if obj.type not in {"CAMERA", "LIGHT"} and not obj.animation_data
-    )
-    return repr(
-        (scene.frame_start, scene.frame_end, fps_of(scene), settings.seed, settings.use_all_frames, scenery, shown)
-    )
+    roles = SceneryRoles(scene)
+    counted = sorted(obj.name_full for obj in roles.objects if not is_onlooker(obj) and roles.role_of(obj) != "IGNORE")
+    scenery = zlib.crc32(repr(counted).encode())
+    frames = scene.frame_start, scene.frame_end, fps_of(scene)
+    return repr((*frames, metre_of(scene), settings.seed, settings.use_all_frames, scenery))
+
+
+def is_onlooker(obj: Object) -> bool:
+    return obj.type in {"CAMERA", "LIGHT"} and not is_actor(obj)
 
 
 def note_baked(scene: Scene, is_whole: bool) -> None:
@@ -77,8 +81,7 @@ def matters(update: Any, scene: Scene) -> bool:
         return isinstance(changed, Action)
     if not (update.is_updated_transform or update.is_updated_geometry):
         return False
-    is_onlooker = changed.type in {"CAMERA", "LIGHT"} and not is_actor(changed)
-    return not is_onlooker or any(settings_of(obj).target == changed for obj in scene.objects)
+    return not is_onlooker(changed) or any(settings_of(obj).target == changed for obj in scene.objects)
 
 
 @bpy.app.handlers.persistent

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
 from ..collision.scenery import Array
@@ -25,6 +24,7 @@ class Channel(NamedTuple):
     tolerance: float
 
 
+Frames = slice | Array
 Value = tuple[Object, str, Any]  # an object, a data path, and what it holds
 
 
@@ -38,13 +38,17 @@ class Performance(NamedTuple):
         ]
 
 
-def rotation_path(obj: Object) -> str:
+def rotation_path(obj: Object | PoseBone) -> str:
     return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(
         obj.rotation_mode, "rotation_euler"
     )
 
 
-def rows(series: Array, frames: slice) -> Array:
+def steady(path: str, value: Any, frames: int) -> Channel:
+    return Channel(path, np.tile(np.array(value, float), (frames, 1)), 0.01)
+
+
+def rows(series: Array, frames: Frames) -> Array:
     return series if len(series) == 1 else series[frames]
 
 
@@ -71,8 +75,17 @@ class Mount:
     obj: Object
     space: Array  # from the channels' space to the world
     basis: Array  # the channels before the bake, with their deltas
-    is_animated: bool = False  # the unbaked motion is the goal
-    held: Sequence[str] = ()  # data paths that the bake keys at zero
+    is_animated: bool  # the unbaked motion is the goal
+    held: dict[str, Any]  # data paths that the bake keeps at one value, since they would add a motion of their own
+    delta_location: tuple[float, ...]
+    delta_rotation: Matrix
+
+    @classmethod
+    def of(
+        cls, obj: Object, space: Array, basis: Array, is_animated: bool = False, held: dict[str, Any] | None = None
+    ) -> Mount:
+        """With the deltas that the object has now."""
+        return cls(obj, space, basis, is_animated, held or {}, obj.delta_location[:], delta_rotation(obj))
 
     def channels(self, origins: Array, turns: Array, frames: slice, tolerance: float) -> list[Channel]:
         """Put the origin at `origins`, and turn the unbaked orientation by `turns`, both in world space."""
@@ -80,9 +93,9 @@ class Mount:
         location = (to_space @ (origins - rows(self.space, frames)[:, :3, 3])[:, :, None])[:, :, 0]
         stretch = float(np.abs(self.space[0, :3, :3]).sum(axis=1).max())
         return [
-            Channel("location", location - obj.delta_location[:], tolerance / stretch),
+            Channel("location", location - self.delta_location, tolerance / stretch),
             Channel(rotation_path(obj), rotation_values(obj, to_channels @ turns @ unbaked), ANGLE_TOLERANCE / 2),
-            *(Channel(path, np.zeros((len(origins), 1)), 0.01) for path in self.held),
+            *(steady(path, value, len(origins)) for path, value in self.held.items()),
         ]
 
     @cached_property
@@ -92,7 +105,7 @@ class Mount:
         signs = np.where(np.multiply(obj.scale[:], obj.delta_scale[:]) < 0, -1, 1)
         upright = unscaled(linear)
         unbaked = (upright if self.is_animated else upright[:1]) @ unscaled(self.basis[:, :3, :3] * signs)
-        return np.linalg.pinv(linear), np.array(delta_rotation(obj)).T @ upright.transpose(0, 2, 1), unbaked
+        return np.linalg.pinv(linear), np.array(self.delta_rotation).T @ upright.transpose(0, 2, 1), unbaked
 
 
 def delta_rotation(obj: Any) -> Matrix:

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import math
+from functools import cache
+from typing import Any
 
-from bpy.types import Object, Scene
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
 
 from ..errors import SetupError
+from .evaluation import driven_paths, keyed_curves
+from .limits import MAX_NUMBER, checked
+from .records import is_readable
 from .roles import actor_of
-from .settings import FORMAT_VERSION, settings_of
+from .settings import LEAST_LENGTH, ObjectSettings, settings_of
 
+DELTA_PATHS = {"delta_location", "delta_rotation_euler", "delta_rotation_quaternion"}
+MIN_RADIUS = 0.002  # heights. The work of a bake grows as the radius shrinks
+SHAPING_TYPES = {"OBJECT", "COLLECTION", "SCENE", "MESH", "CURVE", "META", "ARMATURE", "LATTICE", "ACTION", "PARTICLE"}
 TRANSFORM_PATHS = {"location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"}
 # These leave an object where it is keyed, so a camera can keep looking at its subject.
 AIMING_CONSTRAINTS = {
@@ -18,15 +27,55 @@ AIMING_CONSTRAINTS = {
 }  # fmt: skip
 
 
-def check_actors(scene: Scene, actors: list[Object]) -> None:
+def check_scene(scene: Scene, actors: list[Object]) -> None:
     if not actors:
         raise SetupError(
             f'"{scene.name}" has no agent or car to bake. Select an object and press Make Agent or Make Car'
         )
+    if scene.render.frame_map_old != scene.render.frame_map_new:
+        raise SetupError(
+            f'"{scene.name}" uses Time Stretching, which would play the keys on other frames than they were made for. '
+            "Set Old and New to one value in the Output properties, bake, and then stretch again"
+        )
+
+
+def check_libraries(depsgraph: Depsgraph) -> None:
+    """Blender puts an empty stand-in for whatever it cannot find, and actors would pass through that."""
+    for used in depsgraph.ids:
+        own: Any = used.original
+        source = own.override_library.reference if own.override_library else own
+        is_shaping = source.id_type in SHAPING_TYPES or getattr(source, "type", "") == "GEOMETRY"
+        if source.is_missing and is_shaping:
+            raise SetupError(
+                f'"{source.name}" is missing from the library "{source.library.filepath}". '
+                "Relocate the library in the Outliner, or delete what uses it"
+            )
+
+
+def check_actors(actors: list[Object], in_scene: set[Object]) -> None:
     for actor in actors:
         check_editable(actor)
-        if problem := goal_problem(scene, actor) or override_problem(actor):
+        check_settings(actor)
+        if problem := goal_problem(actor, in_scene) or animation_problem(actor):
             raise SetupError(f'"{actor.name}" {problem}')
+
+
+def check_settings(actor: Object) -> None:
+    settings = settings_of(actor)
+    for name, label in number_labels().items():
+        if not abs(value := getattr(settings, name)) <= MAX_NUMBER:
+            checked(actor, np.array(value), label)
+
+
+@cache
+def number_labels() -> dict[str, str]:
+    group: Any = ObjectSettings
+    return {prop.identifier: prop.name for prop in group.bl_rna.properties if prop.type == "FLOAT"}
+
+
+def check_radius(actor: Object, radius: float, height: float) -> None:
+    if radius <= max(LEAST_LENGTH, MIN_RADIUS * height):
+        raise SetupError(f'"{actor.name}" has a Radius of next to nothing. Raise it, or press Make Agent to fit it')
 
 
 def check_editable(obj: Object) -> None:
@@ -34,7 +83,7 @@ def check_editable(obj: Object) -> None:
         raise SetupError(
             f'"{obj.name}" is linked from another file, so it cannot be keyed. Make a library override of it'
         )
-    if settings_of(obj).bake.format_version > FORMAT_VERSION:
+    if not is_readable(obj):
         raise SetupError(f'"{obj.name}" was baked by a newer Obstacle Avoid. Update the add-on')
     if obj.animation_data and obj.animation_data.use_tweak_mode:
         raise SetupError(f'"{obj.name}" has an NLA strip in tweak mode. Leave tweak mode in the NLA editor')
@@ -48,7 +97,7 @@ def check_transform(actor: Object) -> None:
         )
 
 
-def goal_problem(scene: Scene, actor: Object) -> str | None:
+def goal_problem(actor: Object, in_scene: set[Object]) -> str | None:
     settings = settings_of(actor)
     if carrier := actor_of(actor.parent):
         return f'is under "{carrier.name}", which is an actor too. Set the role of one of them to Automatic'
@@ -58,43 +107,65 @@ def goal_problem(scene: Scene, actor: Object) -> str | None:
         if not (settings.targets and settings.targets.all_objects):
             return "has no targets. Choose a collection with objects in it"
         return next(
-            filter(None, (aim_problem(scene, actor, "target", goal) for goal in settings.targets.all_objects)), None
+            filter(None, (aim_problem(in_scene, actor, "target", goal) for goal in settings.targets.all_objects)), None
         )
     noun = settings.goal.lower()
-    return aim_problem(scene, actor, noun, getattr(settings, noun)) if noun in {"target", "path"} else None
+    return aim_problem(in_scene, actor, noun, getattr(settings, noun)) if noun in {"target", "path"} else None
 
 
-def aim_problem(scene: Scene, actor: Object, noun: str, goal: Object | None) -> str | None:
+def aim_problem(in_scene: set[Object], actor: Object, noun: str, goal: Object | None) -> str | None:
     if goal is None:
         return f"has no {noun}. Choose one, or press Add {noun.title()}"
     if actor_of(goal) == actor:
         return f'carries its own {noun}, "{goal.name}". Clear that object\'s parent, or choose another'
-    if not goal.visible_get() and scene not in goal.users_scene:
+    if goal not in in_scene:
         return f'has a {noun}, "{goal.name}", that is not in the scene. Choose another'
     return None
 
 
-def moving_constraints(actor: Object) -> list:
-    return [c for c in actor.constraints if c.enabled and c.type not in AIMING_CONSTRAINTS]
+def keyed_deltas(actor: Object) -> list[str]:
+    return sorted({curve.data_path for curve in keyed_curves(actor)} & DELTA_PATHS)
 
 
-def override_problem(actor: Object) -> str | None:
-    """Whatever would win over baked keys."""
+def is_ever_on(actor: Object, constraint: Any) -> bool:
+    """On any frame, as far as its keys and drivers tell."""
+    driven, keys = driven_paths(actor), dict[str, list[Any]]()
+    for curve in keyed_curves(actor):
+        keys.setdefault(curve.data_path, []).append(curve)
+    influence, *switches = (constraint.path_from_id(name) for name in ("influence", "enabled", "mute"))
+    is_enabled = constraint.enabled or any(path in keys or path in driven for path in switches)
+    is_keyed_up = any(key.co.y > 0 for curve in keys.get(influence, ()) for key in curve.keyframe_points)
+    return is_enabled and (constraint.influence > 0 or is_keyed_up or influence in driven)
+
+
+def moving_constraints(actor: Object) -> list[Any]:
+    return [c for c in actor.constraints if c.type not in AIMING_CONSTRAINTS and is_ever_on(actor, c)]
+
+
+def is_aimed(actor: Object) -> bool:
+    return any(c.type in AIMING_CONSTRAINTS and is_ever_on(actor, c) for c in actor.constraints)
+
+
+def check_constraints(actor: Object) -> None:
+    """For an actor without its bake, which may be holding them off."""
     for constraint in moving_constraints(actor):
-        if constraint.influence > 0 and settings_of(actor).goal != "ANIMATION":
-            return (
-                f'has a constraint, "{constraint.name}", that would override the bake. '
-                "Disable it, or set the goal to Animation"
-            )
+        fault = f'"{actor.name}" has a constraint, "{constraint.name}", that would override the bake'
+        if settings_of(actor).goal != "ANIMATION":
+            raise SetupError(f"{fault}. Disable it, or set the goal to Animation")
+        if constraint.path_from_id("influence") in driven_paths(actor):
+            raise SetupError(f"{fault}. Mute the driver on its Influence, and key that instead")
+
+
+def animation_problem(actor: Object) -> str | None:
+    """Whatever else would win over baked keys."""
     body = actor.rigid_body
     if body and body.type == "ACTIVE" and not body.kinematic:
         return "is a rigid body, which would override the bake. Tick Animated in its rigid body settings"
     animation = actor.animation_data
     if animation is None:
         return None
-    for driver in animation.drivers:
-        if driver.data_path in TRANSFORM_PATHS and not driver.mute:
-            return f"has a driver on {driver.data_path} that would override the bake. Mute or delete it"
+    if driven := driven_paths(actor) & (TRANSFORM_PATHS | DELTA_PATHS):
+        return f"has a driver on {min(driven)} that would override the bake. Mute or delete it"
     for track in animation.nla_tracks:
         if track.is_solo:
             return f'has a solo NLA track, "{track.name}", that would hide the bake. Switch its star off'

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -21,8 +21,14 @@ def in_scene(scene: Scene) -> Iterator[None]:
     context: Any = bpy.context
     with ExitStack() as stack:
         if context.scene != scene:
-            stack.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
+            stack.enter_context(context.temp_override(scene=scene, view_layer=view_layer_of(scene)))
         yield
+
+
+def view_layer_of(scene: Scene) -> Any:
+    """The active one, or the one that a window would switch to along with the scene."""
+    active: Any = bpy.context.view_layer
+    return scene.view_layers.get(active.name) or scene.view_layers[0]
 
 
 def evaluate() -> Depsgraph:
@@ -49,36 +55,26 @@ def played_matrices(scene: Scene, objects: list[Object]) -> Array:
     return matrices
 
 
-@contextmanager
-def revealed(scene: Scene, objects: Iterable[Object]) -> Iterator[None]:
-    """Show objects for a while. Blender neither evaluates nor lists what is hidden."""
-    with ExitStack() as stack:
-        for obj in [obj for obj in objects if not obj.visible_get() and not is_keyed(obj, "hide_viewport")]:
-            if obj.hide_viewport:
-                obj.hide_viewport = False
-                stack.callback(setattr, obj, "hide_viewport", True)
-            if obj.name not in scene.collection.objects:  # its own collections may be hidden or excluded
-                scene.collection.objects.link(obj)
-                stack.callback(scene.collection.objects.unlink, obj)
-            if obj.hide_get():
-                obj.hide_set(False)
-                stack.callback(obj.hide_set, True)
-        yield
+def keyed_curves(obj: Object) -> Iterator[Any]:
+    """The F-curves of its action and of its NLA strips."""
+    if animation := obj.animation_data:
+        users: list[Any] = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)]
+        for user in users:
+            yield from versions.curves_of(user.action, versions.slot_handle(user))
+
+
+def driven_paths(obj: Object) -> set[str]:
+    return {curve.data_path for curve in obj.animation_data.drivers if not curve.mute} if obj.animation_data else set()
 
 
 def is_keyed(obj: Object, data_path: str) -> bool:
     """Whether the action, an NLA strip or a driver animates a property."""
-    animation = obj.animation_data
-    if animation is None:
-        return False
-    users: list[Any] = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)]
-    groups = [animation.drivers, *(versions.curves_of(user.action, versions.slot_handle(user)) for user in users)]
-    return any(curve.data_path == data_path for curves in groups for curve in curves)
+    return data_path in driven_paths(obj) or any(curve.data_path == data_path for curve in keyed_curves(obj))
 
 
 def metre_of(scene: Scene) -> float:
-    """One metre in scene units."""
-    return 1 / scene.unit_settings.scale_length
+    """One metre in scene units. With no unit system, Blender ignores the Unit Scale."""
+    return 1.0 if scene.unit_settings.system == "NONE" else 1 / scene.unit_settings.scale_length
 
 
 def fps_of(scene: Scene) -> float:

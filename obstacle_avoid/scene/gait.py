@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -12,6 +13,7 @@ from ..sim.vectors import units
 from . import snapshots
 from .evaluation import evaluate
 from .meshes import array_of, vertices_of
+from .visibility import Visibility
 
 CONTACT = 0.015  # of the character's height above its lowest point, within which a vertex is on the ground
 MIN_STRIDE = 0.15  # heights
@@ -24,7 +26,8 @@ class Gait(NamedTuple):
 
 
 def skins_of(armature: Object, members: list[Object]) -> list[Object]:
-    carried = [obj for obj in members if obj.type == "MESH" and obj.visible_get()]
+    shown = Visibility(bpy.context.scene).shown  # type: ignore[arg-type]
+    carried = [obj for obj in members if obj.type == "MESH" and obj in shown]
     own = [obj for obj in carried if obj.find_armature() == armature or (obj.parent == armature and obj.parent_bone)]
     return own or carried
 

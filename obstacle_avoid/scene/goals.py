@@ -13,6 +13,7 @@ from ..errors import SetupError
 from ..sim.shot import Goal
 from ..sim.vectors import norms
 from .fitting import level_forward
+from .limits import checked
 from .paths import curve_points, waypoints_of
 from .roles import Family, actor_of
 from .settings import settings_of
@@ -73,6 +74,7 @@ class GoalReader:
     def _path(self, path: Object, actor: Object) -> Goal:
         is_curve = path.type == "CURVE"
         points, closed = curve_points(path) if is_curve else (waypoints_of(path, self.family), False)
+        checked(path, points, "point")
         extent = float(np.ptp(points, axis=0).max()) if len(points) else math.nan
         if not (0 < extent < math.inf or (extent == 0 and not is_curve)):
             raise SetupError(

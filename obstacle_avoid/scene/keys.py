@@ -14,6 +14,7 @@ from . import fcurves, versions
 from .channels import Channel, Performance
 from .checks import TRANSFORM_PATHS
 from .records import BAKE_MARK, user_animation
+from .renames import group_by_owner
 from .settings import FORMAT_VERSION
 from .stash import Take, take_name
 from .thinning import keys_to_keep
@@ -52,7 +53,9 @@ class TakeWriter:
                         fcurves.write_linear(curve, own)
                 start = {path: values[0].tolist() for path, values, _ in channels if path in TRANSFORM_PATHS}
                 carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves[:others]}
-                yield Take(obj, action, slot, [path for path, _ in layout], start, carried)
+                paths = [path for path, _ in layout]
+                group_by_owner(action, slot, paths)
+                yield Take(obj, action, slot, paths, start, carried)
 
     def _keys(self, channels: list[Channel]) -> Iterator[Array]:
         """For each curve in turn: frame, value, frame, value."""

@@ -1,17 +1,26 @@
-"""Sizes past which a bake would exhaust memory. They are checked before anything is allocated."""
+"""Sizes past which a bake would exhaust memory or precision. They are checked before anything is allocated."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
 from bpy.types import Object
 
+from ..collision.scenery import Array
 from ..errors import SetupError
 
 MAX_TRIANGLES = 30_000_000
 MAX_INSTANCES = 1_000_000
 MAX_ACTOR_FRAMES = 25_000_000
+MAX_NUMBER = 1e9  # Blender stores an infinite property as the largest finite one
+
+
+def checked(obj: Object, values: Array, noun: str = "position, rotation or scale") -> Array:
+    if not np.abs(values).max(initial=0) <= MAX_NUMBER:
+        raise SetupError(f'"{obj.name}" has a {noun} that is not a number, or is over {MAX_NUMBER:,.0f}. Correct it')
+    return values
 
 
 def check_triangles(instances: Iterable[tuple[Object, int]]) -> None:

@@ -12,7 +12,8 @@ from ..collision.scenery import Array
 from ..sim.vectors import direction, norms
 from .evaluation import played_matrices
 from .fitting import figure_of, yaw_of
-from .meshes import array_of
+from .overrides import collection_beside, make_editable
+from .rigs.drive import model_matrix
 from .settings import settings_of
 from .survey import measured
 
@@ -22,7 +23,7 @@ LEAD = 4.0  # actor sizes ahead, at which a new goal appears
 def outlook(scene: Scene, actor: Object) -> tuple[Array, Array]:
     """Where an actor stands, and a way ahead that suits its size."""
     ((_, points, metre),) = measured(scene, [actor])
-    matrix = array_of(actor.matrix_world)
+    matrix = model_matrix(actor)
     figure, yaw = figure_of(actor, points, matrix, metre), yaw_of(actor, matrix)
     return figure.feet, direction(yaw) * LEAD * max(figure.height, 2 * figure.radius)
 
@@ -30,17 +31,18 @@ def outlook(scene: Scene, actor: Object) -> tuple[Array, Array]:
 def add_target(scene: Scene, actors: list[Object]) -> Object:
     """One target for all the actors, ahead of the first."""
     start, ahead = outlook(scene, actors[0])
-    target = beside(actors[0], "Target", None)
+    target = beside(scene, actors[0], "Target", None)
     target.location, target.empty_display_type = start + ahead, "SPHERE"
     target.empty_display_size = 0.05 * float(norms(ahead))
     for actor in actors:
+        make_editable(actor)
         settings_of(actor).goal, settings_of(actor).target = "TARGET", target
     return target
 
 
 def add_path(scene: Scene, actors: list[Object]) -> Object:
     start, ahead = outlook(scene, actors[0])
-    path = beside(actors[0], "Path", new_curve("Path"))
+    path = beside(scene, actors[0], "Path", new_curve("Path"))
     path.location = start
     points = path.data.splines.new("BEZIER").bezier_points
     points.add(2)
@@ -48,6 +50,7 @@ def add_path(scene: Scene, actors: list[Object]) -> Object:
         point.co = ahead * index
         point.handle_left_type = point.handle_right_type = "AUTO"
     for actor in actors:
+        make_editable(actor)
         settings_of(actor).goal, settings_of(actor).path = "PATH", path
     return path
 
@@ -58,7 +61,7 @@ def curves_from_bake(scene: Scene, actors: list[Object]) -> list[Object]:
     for actor, points in zip(actors, played_matrices(scene, actors)[:, :, :3, 3].transpose(1, 0, 2)):
         steps = norms(np.diff(points, axis=0, prepend=points[:1]))
         distinct = np.vstack([points[:1], points[steps > 0]])
-        curve = beside(actor, "Trail", poly_curve("Trail", distinct))
+        curve = beside(scene, actor, "Trail", poly_curve("Trail", distinct))
         settings_of(curve).role = "IGNORE"
         timing = np.cumsum(steps) / (steps.sum() or 1) * curve.data.path_duration
         for frame, value in enumerate(timing.tolist(), scene.frame_start):
@@ -82,7 +85,7 @@ def poly_curve(name: str, points: Array) -> Any:
     return data
 
 
-def beside(actor: Object, noun: str, data: Any) -> Any:
+def beside(scene: Scene, actor: Object, noun: str, data: Any) -> Any:
     obj = bpy.data.objects.new(f"{actor.name} {noun}", data)
-    actor.users_collection[0].objects.link(obj)
+    collection_beside(actor, scene).objects.link(obj)
     return obj

@@ -60,7 +60,5 @@ class MeshReader:
 
 
 def compacted(vertices: Array, triangles: Array, digest: bytes) -> Mesh | None:
-    """Without stray or non-finite vertices, which would spoil every measurement of the whole."""
-    if not np.isfinite(vertices).all():
-        triangles = triangles[np.isfinite(vertices).all(axis=1)[triangles].all(axis=1)]
+    """Without stray vertices, which would spoil every measurement of the whole."""
     return Mesh(*without_strays(vertices, triangles), digest) if len(triangles) else None

@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ..collision.scenery import Array
 from ..sim.motion import AgentMotion
-from .channels import ANGLE_TOLERANCE, Channel, Mount, Performance, Value, rows, turns_about
+from .channels import ANGLE_TOLERANCE, Channel, Frames, Mount, Performance, Value, rows, turns_about
 
 TROUPE_SIZE = 256  # bounds the memory that a long shot takes
 
@@ -24,12 +24,16 @@ class AgentPuppet:
     tolerance: float
     upright: tuple[float, ...] | None  # the unbaked Euler angles or quaternion, if it can be in a Troupe
 
-    def performance(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> Performance:
+    def pose(self, motion: AgentMotion, index: int, origin: Array, frames: Frames) -> tuple[Array, Array]:
+        """The object's origin, and its turn from the unbaked orientation, in world space."""
         yaw, offset = motion.yaw[frames, index], rows(self.offset, frames)
         turn = yaw - rows(self.yaw, frames)
         location = motion.position[frames, index] + origin + (turns_about(2, turn) @ offset[:, :, None])[:, :, 0]
-        banked = turns_about(2, yaw) @ turns_about(0, -motion.bank[frames, index]) @ turns_about(2, turn - yaw)
-        return Performance(self.mount.obj, self.mount.channels(location, banked, frames, self.tolerance))
+        return location, turns_about(2, yaw) @ turns_about(0, -motion.bank[frames, index]) @ turns_about(2, turn - yaw)
+
+    def performance(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> Performance:
+        pose = self.pose(motion, index, origin, frames)
+        return Performance(self.mount.obj, self.mount.channels(*pose, frames, self.tolerance))
 
 
 def upright_rotation(obj: Object) -> tuple[float, ...] | None:

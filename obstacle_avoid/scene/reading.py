@@ -9,25 +9,27 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.scenery import Piece
+from ..collision.scenery import Array, Piece
 from ..sim.motion import Motion
 from ..sim.shot import Shot
 from . import cache, changes, snapshots
 from .actors import ActorReader
+from .advice import delta_warnings, driver_warnings
 from .agents import read_agents
 from .cars import CarPuppet, read_car
-from .channels import Performance, Value, rotation_path
-from .checks import check_actors, check_transform
-from .evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept, revealed
+from .channels import Mount, Performance, Value, rotation_path
+from .checks import check_actors, check_constraints, check_libraries, check_scene, check_transform
+from .evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept
 from .goals import GoalReader, objects_aimed_at
 from .limits import check_actor_frames
 from .obstacles import read_obstacles
 from .puppets import Company
 from .records import is_baked
-from .roles import Family, actor_of, actors_in
+from .roles import Family, actor_of, is_actor
+from .scenery_roles import SceneryRoles
 from .settings import settings_of
-from .snapshots import Snapshot
-from .stash import unbaked
+from .starts import Placement, Start, starts_of
+from .stash import unbaked, update_records
 from .steps import Steps
 from .survey import Item, Survey, models_of
 from .timeline import Timeline
@@ -43,7 +45,16 @@ class Reading:
     cars: list[CarPuppet]
     walks: dict[int, Walk]  # by agent
     baked_before: list[Object]  # the actors, and their armatures, that have a bake already
-    starts: dict[Object, Snapshot]  # each actor's unbaked transform
+    starts: dict[Object, Start]
+    warnings: list[str]
+
+    def poses(self, motion: Motion, frames: Array) -> Iterator[tuple[Mount, Array, Array, float]]:
+        """For each actor: its origins and its turns in world space, and what thinning may be off by."""
+        origin = self.shot.scenery.origin
+        for index, agent in enumerate(self.agents.puppets):
+            yield agent.mount, *agent.pose(motion.agents, index, origin, frames), agent.tolerance
+        for car, driven in zip(self.cars, motion.cars):
+            yield car.mount, *car.pose(driven, origin, frames), car.tolerance
 
     def performances(self, motion: Motion) -> Iterator[Performance]:
         """One for each object, over the whole shot."""
@@ -70,35 +81,35 @@ class Reading:
 
 def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
     """Takes a step for each frame of animation that is recorded. However it ends, the scene is left as it was."""
+    check_scene(scene, actors)
+    check_actor_frames(len(actors), scene.frame_end - scene.frame_start + 1)
+    chosen = set(actors)
+    baked = [obj for obj in scene.objects if is_baked(obj) and actor_of(obj) in chosen]
+    update_records(baked)
+    baked_starts, warnings = starts_of(scene, baked)
     with in_scene(scene):
         evaluate()
-        check_actors(scene, actors)
-        check_actor_frames(len(actors), scene.frame_end - scene.frame_start + 1)
-        survey, family = Survey(scene, cache.mesh_reader()), Family(scene)
+        roles, family = SceneryRoles(scene, actors), Family(scene)
+        check_actors(actors, set(roles.objects))
+        survey = Survey(roles, cache.mesh_reader())
         aims = {obj for actor in actors for obj in objects_aimed_at(actor, family)}
-        bystanders = sorted(set(actors_in(scene)) - set(actors), key=lambda obj: obj.name_full)
-        models = [member for actor in actors if not actor.visible_get() for member in family.with_descendants(actor)]
-        chosen = set(actors)
-        baked = [obj for obj in scene.objects if is_baked(obj) and actor_of(obj) in chosen]
-        # A hidden goal has a stale matrix until it is shown, but showing it must not make it an obstacle.
-        unseen = {obj for obj in aims if not obj.visible_get()} - set(survey.proxies())
+        bystanders = sorted(set(filter(is_actor, roles.objects)) - chosen, key=lambda obj: obj.name_full)
 
-        with (
-            changes.ignored(),
-            unbaked(scene, baked),
-            playhead_kept(scene),
-            revealed(scene, {*survey.proxies(), *aims, *models}),
-        ):
-            evaluate()
-            starts = {actor: snapshots.take(actor, ("location", rotation_path(actor))) for actor in actors}
+        # A hidden goal has a stale matrix until it is evaluated.
+        with changes.ignored(), unbaked(baked, baked_starts), playhead_kept(scene), roles.revealed(also=aims):
+            check_libraries(evaluate())
+            channels = [snapshots.take(actor, ("location", rotation_path(actor))) for actor in actors]
             survey.check_size()
             timeline = Timeline(scene)
             for actor in actors:
                 check_transform(actor)
+                check_constraints(actor)
+            starts = {obj: Start(own, Placement.of(obj, scene.frame_start)) for obj, own in zip(actors, channels)}
+            warnings += driver_warnings(evaluate()) + delta_warnings(actors)
             parents = [actor.parent for actor in actors if actor.parent]
             yield from timeline.record(survey, {*aims, *bystanders, *parents, *filter(needs_recording, actors)}, actors)
 
-            items = [item for item in survey.items() if item.owner not in unseen]
+            items = list(survey.items())
             solids = models_of(items)
             kept = {obj: solids[obj] for obj in bystanders if obj in solids}
             scenery, movers = read_obstacles(items, timeline, kept, np.array(actors[0].matrix_world.translation))
@@ -122,7 +133,7 @@ def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
         GRAVITY * metre_of(scene),
     )
     return Reading(
-        shot, Company([puppet for _, puppet in agents]), [puppet for _, puppet in cars], walks, baked, starts
+        shot, Company([puppet for _, puppet in agents]), [puppet for _, puppet in cars], walks, baked, starts, warnings
     )
 
 

@@ -7,19 +7,22 @@ from typing import Any, NamedTuple
 from bpy.types import Action, Object
 
 from . import versions
-from .settings import settings_of
+from .settings import FORMAT_VERSION, settings_of
 
-BAKE_MARK = "obstacle_avoid_bake"  # on the action, so that a duplicate's copy of it is still known for a bake
+BAKE_MARK = "obstacle_avoid_bake"  # on the action, holding the format version
 
 
 class Record(NamedTuple):
     """A copy of a BakeRecord. The defaults are those of an object with no bake."""
 
     format_version: int = 0
+    action: Action | None = None
     user_action: Action | None = None
     user_slot: int = 0
     had_animation_data: bool = False
     rest: str = ""
+    parent: Object | None = None
+    placement: str = ""
     start: str = ""
     carried: str = ""
     outcome: str = ""
@@ -34,15 +37,21 @@ def playing(obj: Object) -> tuple[Any, int]:
     return (animation.action, versions.slot_handle(animation)) if animation else (None, 0)
 
 
-def is_bake(action: Any) -> bool:
-    return action is not None and BAKE_MARK in action
+def is_readable(obj: Object) -> bool:
+    """A record from a newer release may hold anything."""
+    return settings_of(obj).bake.format_version <= FORMAT_VERSION
+
+
+def baked_curves(obj: Object) -> Any:
+    """The curves of the object's bake, whether it is playing or not. A bake has one slot."""
+    return versions.curves_of(settings_of(obj).bake.action, versions.ONLY_SLOT)
 
 
 def user_animation(obj: Object) -> tuple[Any, int]:
     """The action and slot that would play without the bake. One assigned since the bake takes the old one's place."""
     action, slot = playing(obj)
-    if is_baked(obj) and (action is None or is_bake(action)):
-        record = settings_of(obj).bake
+    record = settings_of(obj).bake
+    if is_baked(obj) and action in (None, record.action):
         return record.user_action, record.user_slot
     return action, slot
 

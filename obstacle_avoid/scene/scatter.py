@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -15,17 +15,30 @@ from mathutils import Matrix, Vector
 from ..collision.body import UP, Spot
 from ..collision.capsule import Capsule
 from ..collision.scenery import Array
+from ..collision.terrain import Scenery
 from ..errors import SetupError
-from ..sim.shot import ActorSpec, AgentSpec, CarSpec, Shot
-from ..sim.vectors import direction, random_offset
-from . import records
-from .reading import read
-from .roles import Family, actors_in
-from .settings import settings_of
-from .steps import finished
+from ..sim.vectors import random_offset
+from . import cache, changes, records
+from .agents import ground_level
+from .checks import check_radius, check_settings, check_transform
+from .evaluation import evaluate, in_scene, metre_of, playhead_kept
+from .fitting import agent_defaults, figure_of
+from .overrides import local_copy
+from .rigs.drive import model_matrix
+from .roles import Family, is_actor
+from .scenery_roles import SceneryRoles
+from .settings import ACTOR_ROLES, settings_of
+from .survey import Survey, models_of, points_of
 
 TRIES_PER_COPY = 60
 SPACING = 1.3  # times the sum of two radii
+
+
+class Standing(NamedTuple):
+    """An actor on the first frame. A car counts as the capsule round it."""
+
+    feet: Array  # relative to the scenery's origin
+    body: Capsule
 
 
 def scatter(scene: Scene, sources: list[Object], count: int, centre: Vector, radius: float) -> list[Object]:
@@ -34,20 +47,19 @@ def scatter(scene: Scene, sources: list[Object], count: int, centre: Vector, rad
     for source in sources:
         if records.is_baked(source):
             raise SetupError(f'"{source.name}" is baked, so its copies would all play its keys. Press Clear first')
-    shot = finished(read(scene, actors_in(scene))).shot
-    specs = {spec.name: spec for spec in (*shot.agents, *shot.cars)}
-    taken = [(*centre_of(spec), radius_of(spec)) for spec in specs.values()]
+        check_settings(source)
+    origin, standings = read_standings(scene, sources)
+    taken = [(*feet, body.radius) for feet, body in standings.values()]
     random = np.random.default_rng([settings_of(scene).seed, zlib.crc32(sources[0].name.encode())])
-    middle, places = np.array(centre) - shot.scenery.origin, []
-    bodies = {source: body_for(shot, specs[source.name_full]) for source in sources}
+    middle, places = np.array(centre) - origin, []
     for number in range(count):
         source = sources[number % len(sources)]
-        spec, others = specs[source.name_full], np.array(taken)
-        for spot in free_spots(bodies[source], middle, radius, random):
+        (feet, body), others = standings[source], np.array(taken)
+        for spot in free_spots(body, middle, radius, random):
             apart = np.linalg.norm(others[:, :3] - spot.foot[:3], axis=1)
-            if (apart > SPACING * (others[:, 3] + radius_of(spec))).all():
-                taken.append((*spot.foot[:3], radius_of(spec)))
-                places.append((source, centre_of(spec) + shot.scenery.origin, spot.foot[:3] + shot.scenery.origin))
+            if not (apart <= SPACING * (others[:, 3] + body.radius)).any():
+                taken.append((*spot.foot[:3], body.radius))
+                places.append((source, feet + origin, spot.foot[:3] + origin))
                 break
         else:
             raise SetupError(
@@ -67,23 +79,35 @@ def scatter(scene: Scene, sources: list[Object], count: int, centre: Vector, rad
     return copies
 
 
-def radius_of(spec: ActorSpec) -> float:
-    if isinstance(spec, CarSpec):
-        return math.hypot(spec.footprint.length / 2, spec.footprint.half_width)
-    assert isinstance(spec, AgentSpec)
-    return spec.radius
+def read_standings(scene: Scene, sources: list[Object]) -> tuple[Array, dict[Object, Standing]]:
+    """The scenery's origin, and every actor's place. Goals do not matter, so they need not be set yet."""
+    with in_scene(scene):
+        evaluate()
+        survey = Survey(SceneryRoles(scene, sources), cache.mesh_reader())
+        with changes.ignored(), playhead_kept(scene), survey.roles.revealed():
+            scene.frame_set(scene.frame_start)
+            survey.check_size()
+            items = list(survey.items())
+            scenery = cache.scenery_of([item.piece for item in items if item.piece.role not in ACTOR_ROLES])
+            models, actors = models_of(items), filter(is_actor, survey.roles.objects)
+            standings = {
+                obj: standing_of(obj, points_of(models.get(obj, [])), scenery, metre_of(scene)) for obj in actors
+            }
+            for source in sources:
+                check_transform(source)
+                check_radius(source, standings[source].body.radius, standings[source].body.height)
+    return scenery.origin, standings
 
 
-def centre_of(spec: ActorSpec) -> Array:
-    ahead = spec.footprint.middle if isinstance(spec, CarSpec) else 0.0
-    return spec.position + ahead * direction(spec.yaw)
-
-
-def body_for(shot: Shot, spec: ActorSpec) -> Capsule:
-    terrain = shot.scenery.terrain(spec.max_slope)
-    if isinstance(spec, AgentSpec):
-        return Capsule(terrain, spec.radius, spec.height, spec.step_height, spec.grounded, spec.flies)
-    return Capsule(terrain, radius_of(spec), 0.0, 0.0, bool(terrain.floors), False)
+def standing_of(actor: Object, points: Array, scenery: Scenery, metre: float) -> Standing:
+    settings, figure = settings_of(actor), figure_of(actor, points, model_matrix(actor), metre)
+    terrain, feet = scenery.terrain(settings.max_slope), figure.feet - scenery.origin
+    if settings.role == "CAR":
+        return Standing(feet, Capsule(terrain, figure.radius, 0.0, 0.0, bool(terrain.floors), False))
+    values, flies = agent_defaults(settings, figure), settings.movement == "FLY"
+    level = None if flies else ground_level(terrain, feet, figure, values)
+    body = Capsule(terrain, values["radius"], values["height"], values["step_height"], level is not None, flies)
+    return Standing(feet if level is None else np.append(feet[:2], level), body)
 
 
 def free_spots(body: Capsule, middle: Array, radius: float, random: np.random.Generator) -> Iterator[Spot]:
@@ -112,7 +136,7 @@ def is_inside_something(body: Capsule, spot: Spot) -> bool:
 
 def duplicate(members: list[Object], collection: Any) -> Any:
     """Copy a hierarchy, sharing its data. The first member is its root."""
-    copies: dict[Any, Any] = {obj: obj.copy() for obj in members}
+    copies: dict[Any, Any] = {obj: local_copy(obj) for obj in members}
     for original, copy in copies.items():
         collection.objects.link(copy)
         if original.parent in copies:

@@ -19,7 +19,8 @@ from bpy.props import (
 
 from .callbacks import is_another_object, tag
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+LEAST_LENGTH = 1e-5
 ACTOR_ROLES = ("AGENT", "CAR")
 
 ROLES = [
@@ -57,10 +58,17 @@ FORWARD_AXES = [
 ]
 
 
+def stored(make: Any, **options: Any) -> Any:
+    """Every property is made here. Any other would be read-only on a library override, and dropped on saving."""
+    return make(**{"override": {"LIBRARY_OVERRIDABLE"}, "options": set(), **options})
+
+
+def setting(make: Any, name: str, description: str, **options: Any) -> Any:
+    return stored(make, name=name, description=description, update=tag, **options)
+
+
 def number(name: str, description: str, default: float, least: float = 0.0, **more: Any) -> Any:
-    return FloatProperty(
-        name=name, description=description, default=default, min=least, update=tag, **{"options": set(), **more}
-    )
+    return setting(FloatProperty, name, description, default=default, min=least, **more)
 
 
 def length(name: str, description: str, default: float, least: float = 0.0) -> Any:
@@ -78,33 +86,40 @@ def acceleration(name: str, description: str, default: float) -> Any:
 
 
 def switch(name: str, description: str, default: bool) -> Any:
-    return BoolProperty(name=name, description=description, default=default, options=set(), update=tag)
+    return setting(BoolProperty, name, description, default=default)
 
 
 def integer(name: str, description: str, **more: Any) -> Any:
-    return IntProperty(name=name, description=description, options=set(), update=tag, **more)
+    return setting(IntProperty, name, description, **more)
 
 
 def choice(name: str, description: str, items: Any) -> Any:
-    return EnumProperty(name=name, description=description, items=items, options=set(), update=tag)
+    return setting(EnumProperty, name, description, items=items)
 
 
 def link(name: str, description: str, kind: Any, **more: Any) -> Any:
-    return PointerProperty(name=name, description=description, type=kind, update=tag, **more)
+    return setting(PointerProperty, name, description, type=kind, **more)
+
+
+def list_of(kind: Any) -> Any:
+    return stored(CollectionProperty, type=kind, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
 
 
 class BakeRecord(bpy.types.PropertyGroup):
     """What Clear needs to put an object back, and how its bake went."""
 
     if not TYPE_CHECKING:
-        format_version: IntProperty()  # 0 while there is no bake
-        user_action: PointerProperty(type=bpy.types.Action)
-        user_slot: IntProperty()
-        had_animation_data: BoolProperty()
-        rest: StringProperty()  # JSON: each baked data path, and its value before the bake
-        start: StringProperty()  # JSON: the transform that was keyed on the first frame
-        carried: StringProperty()  # JSON: a digest of each of the user's curves in the bake's action
-        outcome: StringProperty()  # JSON: the actor's entry in the report
+        format_version: stored(IntProperty)  # 0 while there is no bake
+        action: stored(PointerProperty, type=bpy.types.Action)  # the bake itself
+        user_action: stored(PointerProperty, type=bpy.types.Action)
+        user_slot: stored(IntProperty)
+        had_animation_data: stored(BoolProperty)
+        rest: stored(StringProperty)  # JSON: each baked data path, and its value before the bake
+        parent: stored(PointerProperty, type=bpy.types.Object)  # under which that transform holds
+        placement: stored(StringProperty)  # JSON: what else it depends on, and the world matrix that it gives
+        start: stored(StringProperty)  # JSON: the transform that was keyed on the first frame
+        carried: stored(StringProperty)  # JSON: a digest of each of the user's curves in the bake's action
+        outcome: stored(StringProperty)  # JSON: the actor's entry in the report
 
 
 class WheelSlot(bpy.types.PropertyGroup):
@@ -129,7 +144,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         )
         targets: link("Targets", "Pick a collection of objects to choose from", bpy.types.Collection)
         target_choice: choice("Choose", "Set how one of the targets is chosen", TARGET_CHOICES)
-        wander_radius: length("Wander Radius", "Stay within this distance of the start", 8.0, 1e-5)
+        wander_radius: length("Wander Radius", "Stay within this distance of the start", 8.0, LEAST_LENGTH)
         use_planning: switch(
             "Route Planning", "Search for a way round the scenery, instead of only reacting to it", True
         )
@@ -156,9 +171,14 @@ class ObjectSettings(bpy.types.PropertyGroup):
 
         movement: choice("Movement", "Choose how the agent gets about", MOVEMENTS)
         radius: length(
-            "Radius", "Set the capsule's radius. Too wide blocks doors; too narrow lets the model touch", 0.3, 1e-5
+            "Radius",
+            "Set the capsule's radius. Too wide blocks doors; too narrow lets the model touch",
+            0.3,
+            LEAST_LENGTH,
         )
-        height: length("Height", "Set the capsule's height from the model's lowest point, with both caps", 1.8, 1e-5)
+        height: length(
+            "Height", "Set the capsule's height from the model's lowest point, with both caps", 1.8, LEAST_LENGTH
+        )
         turn_speed: angle(
             "Turn per Second", "Limit how fast the agent turns. Low values make it slow for corners", 270, 10, 3600
         )
@@ -179,7 +199,9 @@ class ObjectSettings(bpy.types.PropertyGroup):
         use_target_facing: switch(
             "Park as Target Faces", "End up facing along the target's -Y axis. Needs Route Planning", False
         )
-        sensor_length: length("Sensor Length", "Set how far the sensors see. Longer ones swerve earlier", 12.0, 1e-5)
+        sensor_length: length(
+            "Sensor Length", "Set how far the sensors see. Longer ones swerve earlier", 12.0, LEAST_LENGTH
+        )
         sensor_angle: angle("Sensor Angle", "Turn the two outer sensors outward by this much", 30, 0, 90)
         sensor_ahead: length("Sensor Position", "Mount the sensors this far ahead of the rear axle", 3.5)
         sensor_width: length("Sensor Width", "Mount the corner sensors this far apart", 1.8)
@@ -195,11 +217,12 @@ class ObjectSettings(bpy.types.PropertyGroup):
         body_lean: number(
             "Lean", "Scale how far the body rolls in bends and dips under braking", 1.0, soft_max=3.0, subtype="FACTOR"
         )
-        wheels: CollectionProperty(type=WheelSlot)
-        rig_notes: StringProperty()
+        wheels: list_of(WheelSlot)
+        rig_notes: stored(StringProperty)
+        set_values: stored(StringProperty)  # on a library override, the names of the numbers that were set
 
-        bake: PointerProperty(type=BakeRecord)
-        preview_rest: StringProperty()  # JSON: what a running preview has overwritten
+        bake: stored(PointerProperty, type=BakeRecord)
+        preview_rest: stored(StringProperty)  # JSON: what a running preview has overwritten
 
 
 class SceneSettings(bpy.types.PropertyGroup):
@@ -217,10 +240,10 @@ class SceneSettings(bpy.types.PropertyGroup):
 
         show_overlay: switch("Overlay", "Draw the selected actors' shapes, sensors and trails in the viewport", True)
 
-        preview_rest: StringProperty()
-        format_version: IntProperty()  # of the last bake
-        baked_state: StringProperty()  # what the last bake was made for; empty once anything has changed
-        warnings: StringProperty()
+        preview_rest: stored(StringProperty)
+        format_version: stored(IntProperty)  # of the last bake
+        baked_state: stored(StringProperty)  # what the last bake was made for; empty once anything has changed
+        warnings: stored(StringProperty)
 
 
 def settings_of(owner: bpy.types.ID) -> Any:

@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import bpy
-from bpy.types import Action, Object, Scene
+from bpy.types import Action, Object
 
 from . import snapshots
+from .checks import check_editable
 from .evaluation import evaluate
-from .hand_edits import hand_edits_back, moved_start
-from .records import Record, is_bake, is_baked, play, playing, record_of, set_record, user_animation
+from .hand_edits import hand_edits_back
+from .migrations import migrate
+from .overrides import make_editable
+from .records import Record, play, playing, record_of, set_record, user_animation
+from .renames import follow_renames
 from .settings import FORMAT_VERSION, settings_of
 from .snapshots import Snapshot
+from .starts import Start
+
+TAKE_NAME = re.compile(r".* Avoid(\.\d+)?", re.DOTALL)
+MAX_NAME_BYTES = 53  # of Blender's 63, which leaves room for the ending and a number
 
 
 class Take(NamedTuple):
@@ -38,18 +47,24 @@ class State(NamedTuple):
     animation: tuple[Action | None, int] | None  # None if it has no animation data
 
 
+def update_records(baked: list[Object]) -> None:
+    """Take in what has happened since each bake. Everything else here assumes that."""
+    for obj in baked:
+        check_editable(obj)
+    for obj in baked:
+        migrate(obj)
+        follow_renames(obj)
+        hand_edits_back(obj)
+
+
 @contextmanager
-def unbaked(scene: Scene, objects: Iterable[Object]) -> Iterator[None]:
-    """Show objects as they were before their bake, except that one whose start was moved stays there."""
-    baked = list(filter(is_baked, objects))
-    evaluate()
+def unbaked(baked: list[Object], starts: dict[Object, Snapshot]) -> Iterator[None]:
+    """Show objects as Clear would leave them."""
     shown = []
     try:
         for obj in baked:
-            hand_edits_back(obj)
-            rest = json.loads(settings_of(obj).bake.rest)
+            rest = json.loads(settings_of(obj).bake.rest) | starts.get(obj, {})
             shown.append((obj, playing(obj), snapshots.take(obj, rest)))
-            rest |= moved_start(obj, scene.frame_current_final)
             play(obj, *user_animation(obj))
             snapshots.apply(obj, rest)
         yield
@@ -62,48 +77,84 @@ def unbaked(scene: Scene, objects: Iterable[Object]) -> Iterator[None]:
 
 
 def take_name(obj: Object) -> str:
-    return f"{obj.name} Avoid"
+    return f"{obj.name.encode()[:MAX_NAME_BYTES].decode(errors='ignore')} Avoid"
 
 
-def install(takes: list[Take], starts: dict[Object, Snapshot], outcomes: dict[Object, str]) -> None:
-    """Play every take, or none. `starts` holds each actor's unbaked transform."""
-    befores = [state_before(take) for take in takes]
-    rests = [rest_for(take, before, starts.get(take.obj, {})) for take, before in zip(takes, befores)]
-    texts = [(json.dumps(rest), json.dumps(take.start), json.dumps(take.carried)) for take, rest in zip(takes, rests)]
+@contextmanager
+def all_or_none(paths: dict[Object, Iterable[str]]) -> Iterator[dict[Object, State]]:
+    """Change objects' bakes, and the properties at `paths`. If that fails or is interrupted, all are put back."""
+    befores = {obj: state_of(obj, own) for obj, own in paths.items()}
     try:
-        for take, before, rest, own in zip(takes, befores, rests, texts):
-            obj = take.obj
-            had_animation_data = (
-                before.record.had_animation_data if before.record.format_version else bool(before.animation)
-            )
-            set_record(
-                obj, Record(FORMAT_VERSION, *user_animation(obj), had_animation_data, *own, outcomes.get(obj, ""))
-            )
-            # What the old bake keyed and this one does not goes back. A custom property must exist to be keyed.
-            values = before.rest | {path: 0.0 if value is None else value for path, value in rest.items()}
-            snapshots.apply(obj, {path: value for path, value in values.items() if value != before.shown[path]})
+        yield befores
+    except BaseException:
+        for obj, before in befores.items():
+            reinstate(obj, before)
+        raise
+    release([before.record for before in befores.values()])
+
+
+def install(takes: list[Take], starts: dict[Object, Start], outcomes: dict[Object, str], dropped: list[Object]) -> None:
+    """Play every take, and remove the bakes of `dropped`."""
+    with all_or_none({take.obj: take.paths for take in takes} | dict.fromkeys(dropped, ())) as befores:
+        for take in takes:
+            record_take(take, befores[take.obj], starts.get(take.obj), outcomes.get(take.obj, ""))
         for take in takes:
             play(take.obj, take.action, take.slot)
-    except BaseException:
-        for take, before in zip(takes, befores):
-            reinstate(take.obj, before)
-        raise
-    replaced = [before.animation[0] for before in befores if before.animation]
-    release(replaced + [before.record.user_action for before in befores])
-    for take in takes if any(replaced) else ():
-        take.action.name = take_name(take.obj)  # it was taken until now
+        for obj in dropped:
+            restore(obj, {})
+    for take in takes:
+        make_editable(take.obj)
+        if befores[take.obj].record.action:
+            take.action.name = take_name(take.obj)  # it was taken until now
 
 
-def state_before(take: Take) -> State:
-    obj, record = take.obj, record_of(take.obj)
+def remove(baked: list[Object], starts: dict[Object, Snapshot]) -> None:
+    with all_or_none({obj: starts.get(obj, ()) for obj in baked}):
+        for obj in baked:
+            restore(obj, starts.get(obj, {}))
+
+
+def record_take(take: Take, before: State, start: Start | None, outcome: str) -> None:
+    obj = take.obj
+    # Where an earlier bake has overwritten a value, its record has it.
+    known = before.shown | before.rest | (start.channels if start else {})
+    rest = {path: known[path] for path in take.paths}
+    had_animation_data = before.record.had_animation_data if before.record.format_version else bool(before.animation)
+    placement = start.placement.to_json() if start else ""
+    set_record(
+        obj,
+        Record(
+            FORMAT_VERSION,
+            take.action,
+            *user_animation(obj),
+            had_animation_data,
+            json.dumps(rest),
+            obj.parent,
+            placement,
+            json.dumps(take.start),
+            json.dumps(take.carried),
+            outcome,
+        ),
+    )
+    # What the old bake keyed and this one does not goes back. A custom property must exist to be keyed.
+    values = before.rest | {path: 0.0 if value is None else value for path, value in rest.items()}
+    snapshots.apply(obj, {path: value for path, value in values.items() if value != before.shown[path]})
+
+
+def restore(obj: Object, start: Snapshot) -> None:
+    record = settings_of(obj).bake
+    play(obj, *user_animation(obj))
+    snapshots.apply(obj, json.loads(record.rest) | start)
+    animation = obj.animation_data
+    if animation and not (record.had_animation_data or animation.action or animation.drivers or animation.nla_tracks):
+        obj.animation_data_clear()
+    set_record(obj, Record())
+
+
+def state_of(obj: Object, paths: Iterable[str]) -> State:
+    record = record_of(obj)
     rest = json.loads(record.rest) if record.rest else {}
-    return State(record, rest, snapshots.take(obj, {*rest, *take.paths}), playing(obj) if obj.animation_data else None)
-
-
-def rest_for(take: Take, before: State, start: Snapshot) -> Snapshot:
-    """What Clear will put back. Where an earlier bake has overwritten a value, its record has it."""
-    known = before.shown | before.rest | start
-    return {path: known[path] for path in take.paths}
+    return State(record, rest, snapshots.take(obj, {*rest, *paths}), playing(obj) if obj.animation_data else None)
 
 
 def reinstate(obj: Object, before: State) -> None:
@@ -115,26 +166,14 @@ def reinstate(obj: Object, before: State) -> None:
     snapshots.apply(obj, before.shown)
 
 
-def remove(objects: Iterable[Object]) -> None:
-    replaced = []
-    for obj in filter(is_baked, objects):
-        hand_edits_back(obj)
-        record = settings_of(obj).bake
-        replaced += [playing(obj)[0], record.user_action]
-        play(obj, *user_animation(obj))
-        snapshots.apply(obj, json.loads(record.rest))
-        animation = obj.animation_data
-        if animation and not (
-            record.had_animation_data or animation.action or animation.drivers or animation.nla_tracks
-        ):
-            obj.animation_data_clear()
-        set_record(obj, Record())
-    release(replaced)
-
-
-def release(actions: list[Action | None]) -> None:
-    """Delete the bakes that nothing plays any more, and save the user's actions from the same fate."""
-    unused = {action for action in actions if action and not action.users}
-    for action in unused:
-        action.use_fake_user = not is_bake(action)
-    bpy.data.batch_remove(list(filter(is_bake, unused)))
+def release(records: list[Record]) -> None:
+    """Delete the bakes that nothing plays any more. The user's actions are kept, and so is a bake that was renamed."""
+    unused = {
+        action for record in records for action in (record.action, record.user_action) if action and not action.users
+    }
+    spent = {
+        own.action for own in records if own.action in unused and own.action and TAKE_NAME.fullmatch(own.action.name)
+    }
+    for action in unused - spent:
+        action.use_fake_user = True
+    bpy.data.batch_remove(list(spent))

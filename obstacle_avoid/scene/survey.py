@@ -10,12 +10,11 @@ from bpy.types import Object, Scene
 
 from ..collision.scenery import Array, Mesh, Piece
 from .evaluation import evaluate, metre_of
-from .limits import check_triangles
+from .limits import check_triangles, checked
 from .meshes import MeshReader, array_of
-from .roles import Family, actor_of, role_holder
-from .settings import settings_of
-
-PROXY_ROLES = ("OBSTACLE", "GROUND")
+from .roles import Family, actor_of
+from .scenery_roles import SceneryRoles
+from .settings import ACTOR_ROLES
 
 
 class Item(NamedTuple):
@@ -25,35 +24,16 @@ class Item(NamedTuple):
 
 
 class Survey:
-    def __init__(self, scene: Scene, meshes: MeshReader) -> None:
-        self.scene, self.meshes = scene, meshes
-        collection = settings_of(scene).collection
-        self._members = set(collection.all_objects) if collection else None
+    def __init__(self, roles: SceneryRoles, meshes: MeshReader) -> None:
+        self.roles, self.meshes = roles, meshes
         self._rigid: dict[Object, Mesh | None] = {}
-        self._roles: dict[Object, str] = {}
-
-    def proxies(self) -> list[Object]:
-        """Objects that count even while hidden."""
-        return [obj for obj in self.scene.objects if settings_of(obj).role in PROXY_ROLES]
-
-    def role_of(self, obj: Object) -> str:
-        if obj not in self._roles:
-            self._roles[obj] = self._resolved_role(obj)
-        return self._roles[obj]
-
-    def _resolved_role(self, obj: Object) -> str:
-        role = settings_of(role_holder(obj)).role
-        if role != "IGNORE" and (actor := actor_of(obj)):
-            return settings_of(actor).role
-        is_cutter = role == "AUTO" and obj.hide_render and obj.display_type in {"WIRE", "BOUNDS"}
-        is_outside = self._members is not None and obj not in self._members
-        return "IGNORE" if is_cutter or is_outside else role
+        self._sound: set[Mesh] = set()
 
     def check_size(self) -> None:
         check_triangles(
             (owner, len(instance.object.data.loops) - 2 * len(instance.object.data.polygons))
             for owner, role, instance in self._instances()
-            if role in {"AUTO", *PROXY_ROLES}
+            if role not in ACTOR_ROLES
         )
 
     def items(self, owners: Collection[Object] | None = None) -> Iterator[Item]:
@@ -65,7 +45,7 @@ class Survey:
                 by_data[key] = self.meshes.read(evaluated)
             if mesh := by_data[key]:
                 identity = tuple(instance.persistent_id) if instance.is_instance else ()
-                yield Item(owner, identity, Piece(owner.name_full, mesh, array_of(instance.matrix_world), role))
+                yield Item(owner, identity, self._piece(owner, mesh, instance.matrix_world, role))
 
     def items_of(self, owners: Collection[Object], deforming: Collection[Object]) -> Iterator[Item]:
         """As `items`, for calling on every frame: plain meshes are asked directly, and rigid ones are read once."""
@@ -73,32 +53,33 @@ class Survey:
         if elaborate := {obj for obj in owners if not is_plain_mesh(obj)}:
             yield from self.items(elaborate)
         for obj in owners:
-            if obj not in elaborate and obj.visible_get():
+            if obj not in elaborate and not obj.hide_viewport:
                 evaluated = obj.evaluated_get(depsgraph)
                 if obj in deforming or obj not in self._rigid:
                     self._rigid[obj] = self.meshes.read(evaluated)
                 if mesh := self._rigid[obj]:
-                    yield Item(obj, (), Piece(obj.name_full, mesh, array_of(evaluated.matrix_world), self.role_of(obj)))
+                    yield Item(obj, (), self._piece(obj, mesh, evaluated.matrix_world, self.roles.role_of(obj)))
+
+    def _piece(self, owner: Object, mesh: Mesh, matrix: Any, role: str) -> Piece:
+        if mesh not in self._sound:
+            checked(owner, mesh.vertices, "vertex")
+            self._sound.add(mesh)
+        return Piece(owner.name_full, mesh, checked(owner, array_of(matrix)), role)
 
     def _instances(self, owners: Collection[Object] | None = None) -> Iterator[tuple[Object, str, Any]]:
         """The last of each three is valid only until the next is asked for."""
-        roles: dict[Object, str] = {}
         instance: Any
         for instance in evaluate().object_instances:
             evaluated = instance.object
             # Curves and text are listed twice, and the second time as a mesh.
             if evaluated.type != "MESH" or not instance.show_self:
                 continue
-            owner = (instance.parent if instance.is_instance else evaluated).original
-            if owner not in roles:
-                is_wanted = (owners is None or owner in owners) and owner.visible_get()
-                roles[owner] = self.role_of(owner) if is_wanted else "IGNORE"
-            role = roles[owner]
-            if instance.is_instance and role != "IGNORE":
-                own = settings_of(evaluated.original).role
-                role = own if own == "IGNORE" or (own in PROXY_ROLES and role in {"AUTO", *PROXY_ROLES}) else role
-            if role != "IGNORE":
-                yield owner, role, instance
+            instancer = instance.parent.original if instance.is_instance else None
+            owner = instancer or evaluated.original
+            if owners is None or owner in owners:
+                role = self.roles.role_of(evaluated.original, instancer)
+                if role != "IGNORE":
+                    yield owner, role, instance
 
 
 def is_plain_mesh(obj: Object) -> bool:
@@ -120,7 +101,7 @@ def measured(scene: Scene, actors: list[Object]) -> Iterator[tuple[Object, Array
     evaluate()
     family = Family(scene)
     members = {member for actor in actors for member in family.with_descendants(actor)}
-    models = models_of(list(Survey(scene, MeshReader()).items(members)))
+    models = models_of(list(Survey(SceneryRoles(scene), MeshReader()).items(members)))
     return ((actor, points_of(models.get(actor, [])), metre_of(scene)) for actor in actors)
 
 

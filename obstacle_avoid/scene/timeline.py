@@ -12,10 +12,13 @@ from bpy.types import Object, Scene
 
 from ..collision.scenery import Array, Piece
 from .evaluation import evaluate, is_keyed
+from .limits import checked
 from .meshes import array_of
+from .rigs.drive import model_matrix, root_bone, root_offset
 from .settings import ACTOR_ROLES, settings_of
 from .steps import Step
 from .survey import Survey
+from .visibility import objects_in
 
 
 class Timeline:
@@ -32,16 +35,18 @@ class Timeline:
         self.pieces: dict[tuple[Object, tuple[int, ...]], dict[int, Piece]] = defaultdict(dict)
 
     def animated_scenery(self, survey: Survey) -> list[Object]:
-        found = (obj for obj in self.scene.objects if obj in self.moving or obj in self.deforming)
+        found = (obj for obj in survey.roles.objects if obj in self.moving or obj in self.deforming)
         return [
             obj
             for obj in found
-            if obj.type not in {"CAMERA", "LIGHT"} and survey.role_of(obj) not in {"IGNORE", *ACTOR_ROLES}
+            if obj.type not in {"CAMERA", "LIGHT"} and survey.roles.role_of(obj) not in {"IGNORE", *ACTOR_ROLES}
         ]
 
     def record(self, survey: Survey, followed: Collection[Object], actors: Collection[Object]) -> Iterator[Step]:
         """Step through the shot, in order, as simulations such as rigid bodies need."""
-        self._matrices = {obj: [] for obj in followed if obj in self.moving}
+        self._matrices = {
+            obj: [] for obj in followed if obj in self.moving or (obj in self.deforming and root_bone(obj))
+        }
         self._bases = {obj: [] for obj in self._matrices}
         self._speeds = {obj: [] for obj in actors if is_keyed(obj, "obstacle_avoid.speed")}
         scenery = [
@@ -55,8 +60,8 @@ class Timeline:
             depsgraph = evaluate()
             for obj, rows in self._matrices.items():
                 evaluated = obj.evaluated_get(depsgraph)
-                rows.append(array_of(evaluated.matrix_world))
-                self._bases[obj].append(array_of(evaluated.matrix_basis))
+                rows.append(model_matrix(evaluated))
+                self._bases[obj].append(array_of(evaluated.matrix_basis) @ root_offset(evaluated))
             for obj, speeds in self._speeds.items():
                 speeds.append(settings_of(obj.evaluated_get(depsgraph)).speed)
             for item in survey.items_of(scenery, self.deforming):
@@ -67,13 +72,13 @@ class Timeline:
 
     def matrices(self, obj: Object) -> Array:
         """A Series of world matrices."""
-        return as_series(self._matrices.get(obj) or [array_of(obj.matrix_world)])
+        return checked(obj, as_series(self._matrices.get(obj) or [model_matrix(obj)]))
 
     def bases(self, obj: Object) -> Array:
-        return as_series(self._bases.get(obj) or [array_of(obj.matrix_basis)])
+        return as_series(self._bases.get(obj) or [array_of(obj.matrix_basis) @ root_offset(obj)])
 
     def speeds(self, obj: Object) -> Array | None:
-        return as_series(self._speeds[obj]) if obj in self._speeds else None
+        return checked(obj, as_series(self._speeds[obj]), "keyed Speed") if obj in self._speeds else None
 
 
 def as_series(rows: list[Any]) -> Array:
@@ -101,5 +106,5 @@ def find_animated(scene: Scene) -> tuple[set[Object], set[Object]]:
     finally:
         handlers.remove(note)
     scene.frame_set(scene.frame_start)
-    moving |= {obj for obj in scene.objects if is_keyed(obj, "hide_viewport") or is_keyed(obj, "hide_render")}
+    moving |= {obj for obj in objects_in(scene) if is_keyed(obj, "hide_viewport") or is_keyed(obj, "hide_render")}
     return moving, deforming

@@ -39,6 +39,10 @@ def curves_of(action: Any, handle: int) -> Any:
     return bag.fcurves if bag else ()
 
 
+def groups_of(action: Any, handle: int) -> Any:
+    return action.layers[0].strips[0].channelbag(find_slot(action, handle)).groups if HAS_SLOTS else action.groups
+
+
 def curves_by_slot(action: Any) -> list[Any]:
     return [curves_of(action, slot.handle) for slot in action.slots] if HAS_SLOTS else [action.fcurves]
 

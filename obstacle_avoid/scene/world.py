@@ -13,7 +13,8 @@ from mathutils import Vector
 from ..collision.casts import Contact, cast_capsule, cast_ray
 from ..collision.terrain import Scenery
 from . import cache
-from .evaluation import in_scene, revealed
+from .evaluation import evaluate, in_scene
+from .scenery_roles import SceneryRoles
 from .settings import ACTOR_ROLES
 from .survey import Survey
 
@@ -35,8 +36,9 @@ class World:
     @classmethod
     def from_scene(cls, scene: Scene) -> World:
         with in_scene(scene):
-            survey = Survey(scene, cache.mesh_reader())
-            with revealed(scene, survey.proxies()):
+            evaluate()
+            survey = Survey(SceneryRoles(scene), cache.mesh_reader())
+            with survey.roles.revealed():
                 survey.check_size()
                 items = [item for item in survey.items() if item.piece.role not in ACTOR_ROLES]
         return cls(cache.scenery_of([item.piece for item in items]), [item.owner for item in items])

@@ -64,6 +64,8 @@ def needs_selection(context: Context) -> str | None:
 
 
 def needs_actor(context: Context) -> str | None:
+    if any(actor.library for actor in selected_actors(context)):
+        return "A linked actor cannot be changed. Make a library override of it"
     return needs_object_mode(context) or (None if active_actor(context) else "Select an agent or a car")
 
 

@@ -9,9 +9,10 @@ from .. import samples
 from ..samples.car_model import add_car
 from ..scene import markers, records
 from ..scene.agents import hierarchy_roots, make_agents
-from ..scene.baking import clear, outcome_of
+from ..scene.baking import clear, outcome_of, start_here
 from ..scene.checks import check_editable
 from ..scene.evaluation import metre_of
+from ..scene.overrides import is_local, make_editable
 from ..scene.rigs import build
 from ..scene.rigs.drive import OwnRig, rig_of
 from ..scene.roles import Family
@@ -92,7 +93,8 @@ class AddCar(Operator):
         return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
-        add_car(context.scene, context.collection).location = context.scene.cursor.location
+        collection = context.collection if is_local(context.collection) else context.scene.collection
+        add_car(context.scene, collection).location = context.scene.cursor.location
 
 
 class SetRole(OnSelection):
@@ -110,6 +112,7 @@ class SetRole(OnSelection):
         for obj in context.selected_objects:
             check_editable(obj)
         for obj in context.selected_objects:
+            make_editable(obj)
             settings_of(obj).role = self.role
 
 
@@ -185,6 +188,7 @@ class AddWheelSlot(OnOwnRig):
     bl_idname, bl_label = "obstacle_avoid.add_wheel_slot", "Add Slot"
 
     def run(self, context: Context) -> None:
+        make_editable(active_actor(context))
         settings_of(active_actor(context)).wheels.add()
 
 
@@ -208,6 +212,23 @@ class Clear(Operator):
 
     def run(self, context: Context) -> None:
         clear(context.scene, chosen_objects(context, self.selected_only))
+
+
+class StartHere(Operator):
+    """Make the selected actors start where they are shown now. Their bakes are removed, so move them and bake again"""
+
+    bl_idname, bl_label = "obstacle_avoid.start_here", "Start Here"
+
+    @classmethod
+    def why_disabled(cls, context: Context) -> str | None:
+        if reason := needs_actor(context):
+            return reason
+        if any(settings_of(actor).goal == "ANIMATION" for actor in selected_actors(context)):
+            return "With the Animation goal, an actor starts where its own keys do"
+        return None if records.is_baked(active_actor(context)) else "An actor with no bake starts where it stands"
+
+    def run(self, context: Context) -> None:
+        start_here(context.scene, selected_actors(context))
 
 
 class CurveFromBake(Operator):
@@ -277,6 +298,7 @@ CLASSES = (
     AddWheelSlot,
     RefitWheels,
     Clear,
+    StartHere,
     CurveFromBake,
     ShowResult,
     OpenSample,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -10,8 +11,9 @@ import numpy as np
 from bpy.types import Object, Scene
 from gpu_extras.batch import batch_for_shader
 
+from ..errors import SetupError
 from ..scene import changes
-from ..scene.meshes import array_of
+from ..scene.rigs.drive import model_matrix
 from ..scene.roles import actors_of
 from ..scene.settings import settings_of
 from .base import Busy, Context
@@ -41,12 +43,14 @@ def at_rest(scene: Scene, actors: list[Object]) -> Sketch:
     )
     if key not in _measured:
         forget()
-        _measured[key] = shapes_of(scene, actors), baked_trails(scene, actors)
+        _measured[key] = {}, Sketch()
+        with suppress(SetupError):  # Bake will say what is wrong
+            _measured[key] = shapes_of(scene, actors), baked_trails(scene, actors)
     shapes, trails = _measured[key]
     sketch = Sketch().add(trails, np.eye(4))
     for actor in actors:
         if actor.name_full in shapes:
-            sketch.add(shapes[actor.name_full], array_of(actor.matrix_world))
+            sketch.add(shapes[actor.name_full], model_matrix(actor))
     return sketch
 
 

@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
-from ..scene import changes
+from ..scene import changes, records
 from ..scene.baking import outcome_of
+from ..scene.evaluation import metre_of
 from ..scene.rigs.drive import OwnRig, rig_of
 from ..scene.roles import actors_in
 from ..scene.settings import ACTOR_ROLES, settings_of
@@ -49,7 +50,7 @@ def paragraph(layout: Any, context: Context, text: str, icon: str) -> None:
 
 def road_speed(scene: Scene, speed: float) -> str:
     units = scene.unit_settings
-    metres_per_hour = speed * units.scale_length * 3600
+    metres_per_hour = speed / metre_of(scene) * 3600
     return (
         f"{metres_per_hour / 1609.344:.0f} mph" if units.system == "IMPERIAL" else f"{metres_per_hour / 1000:.0f} km/h"
     )
@@ -105,6 +106,10 @@ class ObjectPanel(Panel):
             else:
                 layout.row().prop(settings, "movement", expand=True)
             layout.prop(settings, "use_planning")
+            if not records.is_readable(actor):
+                paragraph(layout, context, "Baked by a newer Obstacle Avoid. Update the add-on", "ERROR")
+            elif records.is_baked(actor):
+                layout.operator("obstacle_avoid.start_here", icon="TRACKER")
             if not settings.is_property_set("wall_distance"):
                 paragraph(
                     layout,
@@ -249,7 +254,7 @@ class ResultPanel(Panel):
         units, column = context.scene.unit_settings, layout.column(align=True)
         for label, value in (("Distance", outcome.distance), ("Least clearance", outcome.least_clearance)):
             if value is not None:
-                shown = bpy.utils.units.to_string(units.system, "LENGTH", value * units.scale_length, precision=3)
+                shown = bpy.utils.units.to_string(units.system, "LENGTH", value / metre_of(context.scene), precision=3)
                 column.label(text=f"{label}: {shown}")
 
 

@@ -32,6 +32,7 @@ class PreviewJob(Job):
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         self.is_paused, self._clock, self._owed = False, time.monotonic(), 0.0
+        self.played_at = self._clock
         super().__init__(context, 1 / self.rehearsal.reading.shot.fps, KEYS)
 
     def handle(self, operator: Operator, event: Any) -> Result:
@@ -41,6 +42,9 @@ class PreviewJob(Job):
         if event.type == "TIMER":
             if rehearsal.simulation.is_finished and not self.is_paused:
                 return {"FINISHED"}  # a running modal would hold off autosave
+            if self._holds_off_autosave():
+                operator.report({"INFO"}, "The paused preview was stopped, so that Blender can autosave")
+                return {"FINISHED"}
             self._play(self._frames_due())
             return {"PASS_THROUGH"}
         if event.value != "PRESS" or event.type not in {"SPACE", "RIGHT_ARROW", "LEFT_ARROW"}:
@@ -58,6 +62,12 @@ class PreviewJob(Job):
 
     def clean_up(self) -> None:
         put_back()
+
+    def _holds_off_autosave(self) -> bool:
+        preferences: Any = bpy.context.preferences
+        if not (self.is_paused and preferences.filepaths.use_auto_save_temporary_files):
+            self.played_at = time.monotonic()
+        return time.monotonic() - self.played_at > 60 * preferences.filepaths.auto_save_time
 
     def _frames_due(self) -> int:
         before, self._clock = self._clock, time.monotonic()

@@ -17,7 +17,7 @@ from ..scene.baking import outcome_of
 from ..scene.cars import build_of, sensors_of
 from ..scene.channels import turns_about
 from ..scene.fitting import agent_defaults, car_defaults, figure_of, yaw_of
-from ..scene.meshes import array_of
+from ..scene.rigs.drive import model_matrix
 from ..scene.settings import settings_of
 from ..scene.survey import measured
 from ..sim.cars.sensors import mounts_of
@@ -95,7 +95,7 @@ def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, Sketch]:
     """Each actor's capsule, or its footprint and sensors, in the object's own space."""
     shapes = {}
     for actor, points, metre in measured(scene, actors):
-        settings, matrix = settings_of(actor), array_of(actor.matrix_world)
+        settings, matrix = settings_of(actor), model_matrix(actor)
         if settings.role == "AGENT":
             figure = figure_of(actor, points, matrix, metre)
             values = agent_defaults(settings, figure)
@@ -116,7 +116,7 @@ def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, Sketch]:
 
 def baked_trails(scene: Scene, actors: list[Object]) -> Sketch:
     sketch = Sketch()
-    for actor in filter(records.is_baked, actors):
+    for actor in filter(records.is_readable, filter(records.is_baked, actors)):
         curves = [curve for curve in versions.curves_of(*records.playing(actor)) if curve.data_path == "location"]
         if len(curves) < 3 or "location" not in json.loads(settings_of(actor).bake.rest):
             continue

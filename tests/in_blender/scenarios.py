@@ -89,6 +89,13 @@ def test_pause_step_and_restart():
     yield from until(lambda: frame() > 5)
 
 
+def test_a_long_pause_gives_way_to_autosave():
+    yield from previewing()
+    yield from press("SPACE")
+    job().played_at -= 60 * bpy.context.preferences.filepaths.auto_save_time
+    yield from left_nothing()
+
+
 def test_the_viewport_stays_navigable():
     yield from previewing()
     distance = viewport().spaces.active.region_3d.view_distance

@@ -88,7 +88,10 @@ def retire_old_skin(part: Part) -> None:
     if np.abs(undeformed - part.points).max() > 1e-4 * np.ptp(part.points, axis=0).max():
         return
     for modifier in skins:
-        obj.modifiers.remove(modifier)
+        if obj.override_library:  # it cannot lose a modifier that its library has
+            modifier.object = None
+        else:
+            obj.modifiers.remove(modifier)
 
 
 def apply_modifiers(obj: Any) -> str:

@@ -20,9 +20,11 @@ from ..channels import unscaled
 from ..evaluation import evaluate
 from ..fitting import AXES
 from ..meshes import array_of
+from ..overrides import collection_beside, make_editable
 from ..roles import Family, is_actor
 from ..settings import FORMAT_VERSION, settings_of
-from .binding import bind, hang, unbind
+from ..visibility import Visibility
+from .binding import MODIFIER, bind, hang, unbind
 from .drive import BODY, HUB, RIG_MARK, WHEEL, OwnRig, rig_of
 from .facing import forward_sign
 from .parts import Part, read_part
@@ -52,8 +54,9 @@ def make_car(scene: Scene, selection: list[Object], forward: str = "AUTO") -> Ob
         if records.is_baked(obj) and obj not in rigs:
             raise SetupError(f'"{obj.name}" is baked. Press Clear first')
 
-    rig = rigs[0] if rigs else new_rig(members, forward)
+    rig = rigs[0] if rigs else new_rig(scene, members, forward)
     for obj in members:
+        make_editable(obj)
         if is_actor(obj):
             settings_of(obj).role = "AUTO"
     settings_of(rig).role = "CAR"
@@ -65,6 +68,7 @@ def make_car(scene: Scene, selection: list[Object], forward: str = "AUTO") -> Ob
 
 
 def flip_direction(car: Object) -> None:
+    make_editable(car)
     settings = settings_of(car)
     axis = "NEG_Y" if settings.forward_axis == "AUTO" else settings.forward_axis
     settings.forward_axis = ("POS" if axis.startswith("NEG") else "NEG") + axis[3:]
@@ -81,20 +85,33 @@ def refit_wheels(scene: Scene, rig: Any) -> None:
         if obj.type not in SHAPED_TYPES:
             raise SetupError(f'"{obj.name}" is in a wheel slot of "{rig.name}" but has no shape. Pick a mesh')
     members = Family(scene).with_descendants(rig)[1:]
+    notes = detach_from_library([rig, *(obj for obj in members if MODIFIER in obj.modifiers)])
     for obj in picked.difference(members):
         hang(obj, rig, BODY)
         members.append(obj)
     evaluate()
     for obj in members:
+        make_editable(obj)
         unbind(obj, rig)
-    parts = parts_of(members)
+    parts = parts_of(scene, members)
     layout = find_layout(parts, picked, unscaled(array_of(rig.matrix_world)[:3, :3]).T)
-    settings_of(rig).rig_notes = "\n".join(fit_wheels(rig, layout))
+    settings_of(rig).rig_notes = "\n".join(notes + fit_wheels(rig, layout))
     fit_car(rig)
 
 
-def parts_of(objects: list[Object]) -> list[Part]:
-    parts = [part for obj in objects if obj.type in SHAPED_TYPES and obj.visible_get() and (part := read_part(obj))]
+def detach_from_library(objects: list[Any]) -> list[str]:
+    """An override cannot hold other bones or weights than its library does. Returns notes for the user."""
+    linked = [obj for obj in objects if obj.override_library]
+    for obj in linked:
+        obj.make_local()
+        obj.data = obj.data.copy()
+    return [f'"{obj.name}" is now local, so that its wheels can differ from the library\'s' for obj in linked]
+
+
+def parts_of(scene: Scene, objects: list[Object]) -> list[Part]:
+    evaluate()
+    shown = Visibility(scene).shown
+    parts = [part for obj in objects if obj.type in SHAPED_TYPES and obj in shown and (part := read_part(obj))]
     if not parts or np.ptp(np.concatenate([part.points for part in parts]), axis=0).min() <= 0:
         raise SetupError(
             f'"{objects[0].name}" has no visible body to make a car of. '
@@ -103,8 +120,8 @@ def parts_of(objects: list[Object]) -> list[Part]:
     return parts
 
 
-def new_rig(members: list[Object], forward: str) -> Object:
-    parts = parts_of(members)
+def new_rig(scene: Scene, members: list[Object], forward: str) -> Object:
+    parts = parts_of(scene, members)
     layout = find_layout(parts)
     sign, is_sure = forward_sign(parts, layout)
     if forward != "AUTO":
@@ -124,7 +141,7 @@ def new_rig(members: list[Object], forward: str) -> Object:
     data: Any = bpy.data.armatures.new("Car")
     data[RIG_MARK], data.display_type = FORMAT_VERSION, "WIRE"
     rig: Any = bpy.data.objects.new("Car", data)
-    members[0].users_collection[0].objects.link(rig)
+    collection_beside(members[0], scene).objects.link(rig)
     rig.matrix_world, rig.show_in_front = Matrix(matrix.tolist()), True
     _, length, height = (layout.high - layout.low).tolist()
     with editing(rig) as bones:

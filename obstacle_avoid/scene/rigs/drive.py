@@ -14,10 +14,14 @@ from bpy.types import Object
 
 from ...collision.scenery import Array
 from ...sim.motion import CarMotion
-from ..channels import Channel
+from ..channels import Channel, rotation_path, steady
+from ..meshes import array_of
+from ..settings import settings_of
 
 RIG_MARK = "obstacle_avoid_rig"  # on the armature, holding the format version
 BODY, HUB, WHEEL = "Body", "Hub.", "Wheel."
+ROOT, DRIFT = "Root", "Drift"  # the bones with which a third-party rig moves the whole car
+NO_TURN = {"rotation_euler": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "rotation_axis_angle": (0, 0, 1, 0)}
 SPIN_TOLERANCE = 2e-3  # radians that thinning may be off by
 STEER_TOLERANCE = 5e-4
 LEAN_TOLERANCE = 1e-4
@@ -158,11 +162,17 @@ class ForeignRig(Rig):
             _, pitch, roll = forward * motion.body[frames].T
             lean = along((-1, 0, 0), roll / ROLL_PER_UNIT) + along((0, 1, 0), pitch / PITCH_PER_UNIT)
             channels.append(Channel(bone_path("Suspension", "location"), lean, LEAN_TOLERANCE / ROLL_PER_UNIT))
-        # Each of these would add a motion of its own, so the bake holds it at zero.
-        rivals = [property_path(dialect.rolls_by_itself)] if obj.get(dialect.rolls_by_itself) else []
-        root = obj.pose.bones.get("Root")
-        rivals += [c.path_from_id("influence") for c in (root.constraints if root else ()) if c.type == "FOLLOW_PATH"]
-        return channels + [Channel(path, np.zeros((len(motion.speed[frames]), 1)), 0.01) for path in rivals]
+        # Each of these would add a motion of its own, so the bake holds it at rest.
+        held: dict[str, Any] = {property_path(dialect.rolls_by_itself): 0} if obj.get(dialect.rolls_by_itself) else {}
+        for bone in filter(None, map(obj.pose.bones.get, (ROOT, DRIFT))):
+            rotation = rotation_path(bone)
+            held |= {bone_path(bone.name, "location"): (0, 0, 0), bone_path(bone.name, rotation): NO_TURN[rotation]}
+            held |= {constraint.path_from_id("influence"): 0 for constraint in bone.constraints}
+        return channels + [steady(path, value, len(motion.speed[frames])) for path, value in held.items()]
+
+
+def dialect_of(obj: Any) -> Dialect | None:
+    return next((dialect for dialect in DIALECTS if obj.data.get(dialect.mark)), None) if obj.pose else None
 
 
 def rig_of(obj: Object) -> Rig:
@@ -171,4 +181,20 @@ def rig_of(obj: Object) -> Rig:
         return Rig()
     if RIG_MARK in data and BODY in data.bones:
         return OwnRig(obj)
-    return next((ForeignRig(obj, dialect) for dialect in DIALECTS if data.get(dialect.mark)), Rig())
+    return ForeignRig(obj, dialect) if (dialect := dialect_of(obj)) else Rig()
+
+
+def root_bone(obj: Any) -> Any:
+    """Third-party rigs are animated on this bone, and not on their object."""
+    return obj.pose.bones.get(ROOT) if dialect_of(obj.original) and settings_of(obj.original).role == "CAR" else None
+
+
+def root_offset(obj: Object) -> Array:
+    """How far the Root bone carries the model from the object, in the object's space."""
+    root = root_bone(obj)
+    return array_of(root.matrix.normalized() @ root.bone.matrix_local.inverted()).round(6) if root else np.eye(4)
+
+
+def model_matrix(obj: Object) -> Array:
+    """The world matrix that would show an object's model where it is, with any Root bone at rest."""
+    return array_of(obj.matrix_world) @ root_offset(obj) if obj.pose else array_of(obj.matrix_world)

@@ -5,7 +5,8 @@ import bpy
 
 context: Any = bpy.context
 settings = context.object.obstacle_avoid
-metre = 1 / context.scene.unit_settings.scale_length
+units = context.scene.unit_settings
+metre = 1 if units.system == "NONE" else 1 / units.scale_length
 
 settings.speed = 6.0 * metre
 settings.acceleration = 1.2 * metre

@@ -1,0 +1,185 @@
+"""Linked characters and cars work through library overrides, and lose nothing on saving."""
+
+import bpy
+import numpy as np
+import pytest
+from building import (
+    add,
+    agent,
+    bake,
+    box_data,
+    car,
+    car_parts,
+    clear,
+    collected,
+    floor,
+    fresh_scene,
+    key,
+    make_car,
+    reopen,
+    select,
+    tyre_data,
+)
+from measuring import everything, shown_meshes, track, vertices
+
+import obstacle_avoid
+
+ops = bpy.ops.obstacle_avoid
+
+
+@pytest.fixture
+def overridden(tmp_path):
+    """Builds an asset, links it into a new shot and overrides it. Returns its objects by name."""
+
+    def link(build, is_editable=True):
+        build()
+        bpy.data.libraries.write(str(tmp_path / "asset.blend"), {collected("Asset", *bpy.context.scene.objects)})
+        scene = fresh_scene(14)
+        with bpy.data.libraries.load(str(tmp_path / "asset.blend"), link=True) as (_, linked):
+            linked.collections = ["Asset"]
+        asset = linked.collections[0].override_hierarchy_create(
+            scene, bpy.context.view_layer, do_fully_editable=is_editable
+        )
+        floor()
+        return {obj.name: obj for obj in asset.objects}
+
+    return link
+
+
+@pytest.fixture
+def reopened(tmp_path):
+    """Twice, since what the first opening drops is missed only by the second saving."""
+    return lambda: [reopen(tmp_path / "shot.blend") for _ in range(2)][-1]
+
+
+def figure():
+    return add("Agent", box_data((-0.2, -0.2, 0), (0.2, 0.2, 1.7)))
+
+
+def properties_under(group):
+    for prop in group.properties:
+        if prop.identifier not in {"rna_type", "name"}:
+            yield prop
+            if prop.type in {"POINTER", "COLLECTION"} and prop.fixed_type.base.identifier == "PropertyGroup":
+                yield from properties_under(prop.fixed_type)
+
+
+@pytest.mark.parametrize("owner", ["Object", "Scene"])
+def test_every_property_can_be_overridden(owner):
+    root = getattr(bpy.types, owner).bl_rna.properties["obstacle_avoid"]
+    found = [root, *properties_under(root.fixed_type)]
+    assert len(found) > 5
+    assert not [prop.identifier for prop in found if not prop.is_overridable]
+
+
+def test_every_setting_survives_saving_even_at_its_default(overridden, reopened):
+    settings = overridden(figure)["Agent"].obstacle_avoid
+    numbers = [prop.identifier for prop in settings.bl_rna.properties if prop.type == "FLOAT"]
+    for index, name in enumerate(numbers[1:]):
+        setattr(settings, name, getattr(settings, name) + index % 2 * 0.01)
+    before = [(getattr(settings, name), settings.is_property_set(name)) for name in numbers]
+    settings = reopened().objects["Agent"].obstacle_avoid
+    assert [(getattr(settings, name), settings.is_property_set(name)) for name in numbers] == before
+
+
+@pytest.mark.parametrize("is_editable", [True, False])
+@pytest.mark.parametrize("goal", ["add_target", "add_path"])
+def test_a_character_keeps_its_bake_and_the_shots_own_action(overridden, reopened, goal, is_editable):
+    hero = overridden(figure, is_editable)["Agent"]
+    select(hero)
+    ops.make_agent()
+    key(hero, "scale", (1, (1, 1, 1)), (9, (1, 1, 0.9)))
+    hero.animation_data.action.name = "Mine"
+    getattr(ops, goal)()
+    rest = everything()
+    assert bake()["Agent"]["status"] == "arrived"
+    baked = everything()
+    reopened()
+    assert np.allclose(everything(), baked, atol=1e-5)
+    assert bake()["Agent"]["status"] == "arrived"
+    clear()
+    assert reopened().objects["Agent"].animation_data.action.name == "Mine"
+    assert np.allclose(everything(), rest, atol=1e-5)
+
+
+def one_mesh_axles():
+    _, *wheels = car_parts()
+    for wheel in wheels:
+        wheel.data = tyre_data(at=wheel.location)
+        wheel.location = 0, 0, 0
+    select(*wheels)
+    bpy.ops.object.join()
+
+
+@pytest.mark.parametrize("is_editable", [True, False])
+@pytest.mark.parametrize("build", [car_parts, one_mesh_axles, car])
+def test_a_car_is_rigged_driven_and_refitted(overridden, reopened, build, is_editable):
+    rig = make_car(list(overridden(build, is_editable).values()))
+    for operator in (ops.flip_direction, ops.flip_direction, ops.add_wheel_slot, ops.refit_wheels, ops.add_target):
+        assert operator() == {"FINISHED"}
+    name, rest = rig.name, vertices(*shown_meshes())
+    assert bake()[name]["status"] == "arrived"
+    baked = everything()
+    reopened()
+    assert np.allclose(everything(), baked, atol=1e-4)
+    clear()
+    assert np.allclose(vertices(*shown_meshes()), rest, atol=1e-4)
+
+
+def test_a_linked_cars_keyed_properties_are_there_after_reopening(overridden, reopened):
+    overridden(car)
+    bake()
+    scene = reopened()
+    scene.frame_set(100)
+    assert scene.objects["Car"]["speed"] > 7
+
+
+def test_an_actor_baked_in_its_library_is_baked_again_and_cleared(overridden, reopened):
+    hero = overridden(lambda: (agent(), bake()))["Agent"]
+    select(hero)
+    ops.add_target()
+    assert bake()["Agent"]["status"] == "arrived"
+    reopened()
+    clear()
+    assert np.ptp(track(reopened().objects["Agent"]), axis=0).max() == 0
+
+
+@pytest.mark.parametrize("build", [agent, car])
+def test_scattered_copies_survive_saving(overridden, reopened, build):
+    select(*overridden(build).values())
+    ops.scatter_agents(count=3, radius=20)
+    before = vertices(*shown_meshes())
+    reopened()
+    assert np.allclose(vertices(*shown_meshes()), before, atol=1e-4)
+    assert len(bake()) == 4
+    for operator in (ops.curve_from_bake, ops.start_here):
+        select(bpy.context.scene.objects[build.__name__.title()])
+        assert operator() == {"FINISHED"}
+
+
+def test_reloading_the_library_loses_nothing(overridden):
+    select(overridden(figure)["Agent"])
+    ops.make_agent()
+    bake()
+    bpy.ops.ed.undo_push()
+    bpy.data.libraries[0].reload()
+    assert bpy.context.scene.objects["Agent"].obstacle_avoid.role == "AGENT"
+    clear()
+    assert np.ptp(everything(), axis=0).max() == 0
+
+
+def test_add_car_with_an_overridden_collection_active(overridden):
+    overridden(figure)
+    view_layer = bpy.context.view_layer
+    view_layer.active_layer_collection = view_layer.layer_collection.children[0]
+    assert ops.add_car() == {"FINISHED"}
+    assert "Car" in bake()
+
+
+def test_a_missing_library_is_named(overridden, reopened, tmp_path):
+    overridden(figure)
+    agent((0, 5), name="Local")
+    (tmp_path / "asset.blend").unlink()
+    reopened()
+    with pytest.raises(obstacle_avoid.SetupError, match=r"missing from the library.*asset\.blend"):
+        bake()

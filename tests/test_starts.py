@@ -1,0 +1,128 @@
+"""A baked actor starts where it was baked from, unless it is moved on the bake's first frame."""
+
+import bpy
+import numpy as np
+import pytest
+from building import add, agent, bake, clear, floor, key, rigacar, select, warnings_of_a_bake
+from measuring import curves_of, matrices, track
+
+import obstacle_avoid
+
+
+@pytest.fixture
+def walker():
+    floor()
+    return agent((1, 2), heading=30, to=(8, 0))
+
+
+@pytest.mark.parametrize("how", ["dragged", "keyed"])
+@pytest.mark.parametrize("then", [bake, clear])
+def test_a_move_on_the_first_frame_is_the_new_start(scene, walker, how, then):
+    bake()
+    walker.location = (0, 3, 0)
+    if how == "keyed":
+        walker.keyframe_insert("location")
+        scene.frame_set(90)
+    then()
+    assert track(walker)[0] == pytest.approx((0, 3, 0), abs=1e-4)
+    clear()
+    assert walker.location[:] == (0, 3, 0)
+
+
+@pytest.mark.parametrize("frame", [1, 70])
+def test_start_here_works_on_any_frame(scene, walker, frame):
+    bake()
+    scene.frame_set(frame)
+    walker.location.y += 1
+    select(walker)
+    shown = np.array(walker.matrix_world)
+    bpy.ops.obstacle_avoid.start_here()
+    assert warnings_of_a_bake() == []
+    assert np.allclose(matrices(walker)[0], shown, atol=1e-4)
+
+
+def test_a_move_on_a_later_frame_is_warned_of(scene, walker):
+    bake()
+    scene.frame_set(50)
+    walker.location.x += 0.001
+    (warning,) = warnings_of_a_bake()
+    assert "Start Here" in warning
+
+
+def nudge(scene, obj):
+    obj.location.x += 0.001
+
+
+def mute(scene, obj):
+    for curve in curves_of(obj):
+        curve.mute = True
+    scene.frame_set(1)
+
+
+def unassign(scene, obj):
+    obj.animation_data.action = None
+    scene.frame_set(1)
+
+
+def delete_early_keys(scene, obj):
+    for curve in curves_of(obj):
+        while len(curve.keyframe_points) > 1 and curve.keyframe_points[0].co.x < 50:
+            curve.keyframe_points.remove(curve.keyframe_points[0])
+    scene.frame_set(1)
+
+
+def bake_another_scene(scene, obj):
+    other = scene.copy()
+    other.frame_current = 1
+    nudge(scene, obj)
+    obstacle_avoid.bake(other)
+
+
+def clear_parent(scene, obj):
+    select(obj)
+    bpy.ops.object.parent_clear(type="CLEAR_KEEP_TRANSFORM")
+
+
+def change_parent(scene, obj):
+    obj.parent = add("Other", at=(5, 5), heading=10)
+
+
+def mode(name):
+    def change_mode(scene, obj):
+        obj.rotation_mode = name
+
+    return change_mode
+
+
+EDITS = [nudge, mute, unassign, delete_early_keys, bake_another_scene, clear_parent, change_parent]
+EDITS += [lambda scene, _: setattr(scene, "frame_current", 1), *map(mode, ("QUATERNION", "AXIS_ANGLE", "ZXY"))]
+
+
+@pytest.mark.parametrize("then", [bake, clear])
+@pytest.mark.parametrize("edit", EDITS)
+def test_nothing_else_moves_the_start(scene, walker, edit, then):
+    walker.parent, walker.rotation_euler.x = add("Group", at=(-3, 3), heading=40), 0.1
+    bake()
+    first = matrices(walker)[0]
+    scene.frame_set(100)
+    edit(scene, walker)
+    then()
+    assert np.allclose(matrices(walker)[0], first, atol=0.04)
+
+
+def test_a_start_moves_with_its_parent(walker):
+    walker.parent = add("Group")
+    bake()
+    walker.parent.location.x = -3
+    clear()
+    assert track(walker)[0] == pytest.approx((-2, 2, 0))
+
+
+def test_a_rig_with_a_posed_root_bone_starts_where_it_is_shown(scene):
+    floor()
+    rig = rigacar()
+    key(rig.pose.bones["Root"], "location", (1, (3, -2, 0)), (9, (3, -4, 0)))
+    bake()
+    rig.location.x += 5
+    bake()
+    assert track(scene.objects["Body"])[0] == pytest.approx((8, -2, 0), abs=1e-3)
