@@ -7,7 +7,20 @@ import pytest
 import obstacle_avoid
 
 PACKAGE = Path(obstacle_avoid.__file__).parent
-LAYERS = ["errors", "garbage", "collision", "sim", "scene", "samples", "files", "ui", "cli", "registration"]
+LAYERS = [
+    "errors",
+    "garbage",
+    "maths",
+    "collision",
+    "navigation",
+    "sim",
+    "scene",
+    "samples",
+    "files",
+    "ui",
+    "cli",
+    "registration",
+]
 SOURCES = [
     path for path in sorted(PACKAGE.rglob("*.py")) if path.relative_to(PACKAGE).parts[0].removesuffix(".py") in LAYERS
 ]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from measuring import capsule_gap, distances, length, matrices, track, triangles
 
-from obstacle_avoid.sim.routes.lattice import Lattice
+from obstacle_avoid.navigation.grid import NavGrid
 
 
 def arrives(walker, goal, within=0.1):
@@ -20,8 +20,8 @@ def arrives(walker, goal, within=0.1):
 @pytest.fixture
 def nodes(monkeypatch):
     """Every lattice node that gets made."""
-    made, real = [], Lattice.node
-    monkeypatch.setattr(Lattice, "node", lambda *arguments: made.append(1) or real(*arguments))
+    made, real = [], NavGrid.node
+    monkeypatch.setattr(NavGrid, "node", lambda *arguments: made.append(1) or real(*arguments))
     return made
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mathutils import Matrix
 from measuring import car_gap, headings, matrices, speeds, track, triangles
 
-from obstacle_avoid.sim.cars.sensors import advise
+from obstacle_avoid.sim.vehicles.sensors import advise
 
 # One digit per sensor, from the left angled to the right angled. "n" means that the centre's normal decides.
 TABLE = """

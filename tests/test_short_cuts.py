@@ -66,13 +66,15 @@ def test_a_floor_plan_never_shows_more_room_than_there_is(seed):
     places = np.column_stack([random.uniform(-7, 7, (150, 2)), np.zeros(150)])
     spots = [spot for place in places if (spot := body.stand(*(place - origin))) and spot.foot.face == LEVEL]
     assert len(spots) > 20
-    feet, gaps, rooms = (np.array(column) for column in zip(*((s.foot[:3] + origin, s.gap, s.room) for s in spots)))
+    feet, gaps, rooms = (
+        np.array(column) for column in zip(*((s.foot[:3] + origin, s.clearance, s.free_ground_radius) for s in spots))
+    )
     axes = feet[:, None] + np.linspace(0.57, 1.5, 9)[:, None] * (0, 0, 1)
     assert (gaps <= distances(axes.reshape(-1, 3), faces).reshape(-1, 9).min(axis=1) - 0.3).all()
     assert (rooms <= distances(feet, faces[faces[:, :, 2].any(axis=1)]) + 1e-4).all()
     assert (rooms <= np.linalg.norm(np.maximum(np.abs(feet[:, :2]) - HOLE, 0), axis=1) + 1e-4).all()
     ways = [
-        feet[[a, a + 7]] for a in range(len(spots) - 7) if body.is_plainly_open(spots[a].foot, spots[a + 7].foot, 0.1)
+        feet[[a, a + 7]] for a in range(len(spots) - 7) if body.is_open_on_plan(spots[a].foot, spots[a + 7].foot, 0.1)
     ]
     assert ways
     swept = np.concatenate([densely(way, 0.07) for way in ways])

@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .body import FAR, SKIN, Body, Spot
-from .scenery import Point
-from .terrain import LEVEL, Foothold
+from ..maths.arrays import Point
+from .clearance import FAR, SKIN, Body, Clearance
+from .terrain import LEVEL, GroundHit
 
 # In radii.
 GRAZE = SKIN / 8  # so that a body resting against a wall is not blocked by rounding
@@ -17,7 +17,7 @@ CRACK = 0.3  # the widest gap between two floors that is walked over
 
 
 class Sweep(NamedTuple):
-    spot: Spot  # as far as the body got
+    spot: Clearance  # as far as the body got
     distance: float
     normal: Point | None  # None if nothing was in the way
 
@@ -25,22 +25,24 @@ class Sweep(NamedTuple):
 class Capsule(Body):
     """Moves a body about, without contact."""
 
-    def shift(self, spot: Spot, dx: float, dy: float, dz: float) -> Spot | None:
+    def shift(self, spot: Clearance, dx: float, dy: float, dz: float) -> Clearance | None:
         """The spot one stride away, or None if the ground does not lead there."""
         start = spot.foot
         x, y = start.x + dx, start.y + dy
         if not self.grounded:
-            return self.measure(Foothold(x, y, start.z + dz))
-        if start.face == LEVEL and math.hypot(dx, dy) < spot.room:
-            return self.measure(Foothold(x, y, start.z, 0.0, 0.0, LEVEL))
-        foot = self._tread(start, x, y)
+            return self.measure(GroundHit(x, y, start.z + dz))
+        if start.face == LEVEL and math.hypot(dx, dy) < spot.free_ground_radius:
+            return self.measure(GroundHit(x, y, start.z, 0.0, 0.0, LEVEL))
+        foot = self._step_to(start, x, y)
         if foot is None and (dx or dy):
             across = CRACK * self.radius / math.hypot(dx, dy)
-            if self._tread(start, x + dx * across, y + dy * across):
-                foot = Foothold(x, y, start.z)
+            if self._step_to(start, x + dx * across, y + dy * across):
+                foot = GroundHit(x, y, start.z)
         return foot and self.measure(foot)
 
-    def cast(self, spot: Spot, direction: Point, distance: float, fits: Callable[[Spot], bool] | None = None) -> Sweep:
+    def cast(
+        self, spot: Clearance, direction: Point, distance: float, fits: Callable[[Clearance], bool] | None = None
+    ) -> Sweep:
         """Move in a straight line, over the ground if grounded. `fits` can turn down spots that do not touch."""
         dx, dy, dz = direction
         travelled, limit, finest = 0.0, FAR, FINE_STRIDE * self.radius
@@ -51,15 +53,17 @@ class Capsule(Body):
                 if stride <= finest / 2:
                     return Sweep(spot, travelled, self.ledge_normal(spot, dx * stride, dy * stride))
                 limit = stride / 2  # two stairs in one stride look like a wall
-            elif ahead.gap < -GRAZE * self.radius and ahead.gap < spot.gap:
+            elif ahead.clearance < -GRAZE * self.radius and ahead.clearance < spot.clearance:
                 return Sweep(spot, travelled, ahead.normal)
             elif fits and not fits(ahead):
-                return Sweep(spot, travelled, ahead.away)
+                return Sweep(spot, travelled, ahead.lateral_normal)
             else:
                 spot, travelled, limit = ahead, travelled + stride, 2 * limit
         return Sweep(spot, distance, None)
 
-    def cast_to(self, spot: Spot, end: Foothold, fits: Callable[[Spot], bool] | None = None) -> Spot | None:
+    def cast_to(
+        self, spot: Clearance, end: GroundHit, fits: Callable[[Clearance], bool] | None = None
+    ) -> Clearance | None:
         """The spot at `end`, if a straight line leads there and not to another floor."""
         dx, dy, dz = end.x - spot.foot.x, end.y - spot.foot.y, 0.0 if self.grounded else end.z - spot.foot.z
         if length := math.hypot(dx, dy, dz):
@@ -68,10 +72,10 @@ class Capsule(Body):
                 return None
         return spot if abs(spot.foot.z - end.z) < self.height / 2 else None
 
-    def settle(self, spot: Spot, gap: float = 0.0) -> Spot | None:
+    def depenetrate(self, spot: Clearance, gap: float = 0.0) -> Clearance | None:
         """Push out of each contact in turn until the body has `gap`. None if that does not work out."""
         for _ in range(5):
-            depth = gap - spot.gap
+            depth = gap - spot.clearance
             if depth <= GRAZE * self.radius:
                 return spot
             nx, ny, nz = spot.normal
@@ -85,7 +89,7 @@ class Capsule(Body):
             spot = moved
         return None
 
-    def ledge_normal(self, spot: Spot, dx: float, dy: float) -> Point:
+    def ledge_normal(self, spot: Clearance, dx: float, dy: float) -> Point:
         """The level direction back from where the ground gave out, a stride from `spot`."""
         x, y = spot.foot.x + dx, spot.foot.y + dy
         edge = self.terrain.walls.nearest((x, y, spot.foot.z))[0] or self.terrain.floors.nearest((x, y, spot.foot.z))[0]
@@ -95,12 +99,14 @@ class Capsule(Body):
         length = math.hypot(nx, ny)
         return nx / length, ny / length, 0.0
 
-    def _stride(self, spot: Spot) -> float:
+    def _stride(self, spot: Clearance) -> float:
         """How far the next sample may be with nothing missed in between."""
-        gap = max(spot.gap, 0.0)
-        stride = math.sqrt(gap * (gap + 2 * self.reach))
+        gap = max(spot.clearance, 0.0)
+        stride = math.sqrt(gap * (gap + 2 * self.skin_radius))
         if self.grounded and spot.foot.face != LEVEL:
-            # The ray for the next foothold must start under the ceiling.
-            stride = min(stride, spot.room, (self.height + gap - self.step) / self.terrain.max_gradient)
+            # The ray for the next ground hit must start under the ceiling.
+            stride = min(
+                stride, spot.free_ground_radius, (self.height + gap - self.step_height) / self.terrain.max_gradient
+            )
             stride /= math.hypot(1.0, spot.foot.slope_x, spot.foot.slope_y)
         return max(stride, FINE_STRIDE * self.radius)

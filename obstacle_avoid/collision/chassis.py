@@ -1,4 +1,4 @@
-"""A car's box on four footholds: where it can stand, and whether it touches anything there."""
+"""A car's box on four wheels: where it can stand, and whether it touches anything there."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ import numpy as np
 from mathutils import Euler, Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
-from .scenery import Array, Point
+from ..maths.arrays import Array, Point
 from .surface import Surface
-from .terrain import Foothold, Terrain
+from .terrain import GroundHit, Terrain
 
 BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 # Overlap tests find crossing faces only, so a slanted shelf helps to catch what is wholly inside.
@@ -29,7 +29,7 @@ class Footprint:
     height: float
     wheelbase: float
     half_track: float
-    step: float  # the highest kerb that the wheels climb
+    step_height: float  # the highest kerb that the wheels climb
 
     @property
     def length(self) -> float:
@@ -65,7 +65,7 @@ class Pose(NamedTuple):
     yaw: float
     climb: float = 0.0  # the ground's rise per unit ahead
     camber: float = 0.0  # and per unit to the left
-    feet: tuple[Foothold, ...] = ()  # none for a car with no ground, which keeps its height
+    feet: tuple[GroundHit, ...] = ()  # none for a car with no ground, which keeps its height
 
     def ahead(self, distance: float, left: float = 0.0) -> tuple[float, float]:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
@@ -89,7 +89,7 @@ class Chassis:
         middle, roof = footprint.height / 2, 0.7 * footprint.height
         aloft = (footprint.radius() ** 2 + roof**2) / roof * 0.7
         layers = [
-            (terrain.walls, footprint.step, middle),
+            (terrain.walls, footprint.step_height, middle),
             (terrain.barriers, 0.0, middle),
             (terrain.floors, roof, aloft),
         ]
@@ -105,9 +105,9 @@ class Chassis:
         """The pose a short way from `pose`, or None if a wheel cannot get there."""
         if not pose.feet:
             return Pose(x, y, pose.z, yaw)
-        cos, sin, tread, step = math.cos(yaw), math.sin(yaw), self.terrain.tread, self.footprint.step
+        cos, sin, step_to, step = math.cos(yaw), math.sin(yaw), self.terrain.step_to, self.footprint.step_height
         feet = [
-            tread(foot, x + ahead * cos - left * sin, y + ahead * sin + left * cos, step)
+            step_to(foot, x + ahead * cos - left * sin, y + ahead * sin + left * cos, step)
             for foot, (ahead, left) in zip(pose.feet, self._corners)
         ]
         return self._on(x, y, yaw, feet)
@@ -147,7 +147,7 @@ class Chassis:
             free, limit = (free, margin) if self.touches(pose, margin) else (margin, limit)
         return free
 
-    def _on(self, x: float, y: float, yaw: float, feet: list[Foothold | None]) -> Pose | None:
+    def _on(self, x: float, y: float, yaw: float, feet: list[GroundHit | None]) -> Pose | None:
         rear_left, rear_right, front_left, front_right = feet
         if not (rear_left and rear_right and front_left and front_right):
             return None

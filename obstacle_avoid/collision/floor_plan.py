@@ -1,7 +1,7 @@
 """A level floor seen from above, so that one query measures the room of a body that stands on it.
 
-The plan holds the shadow of every triangle between the floor and a given height, other than the floor's own. Rims and
-ramps are among them, so the floor is level, unbroken and clear as far as the nearest shadow.
+The plan holds the shadow of every triangle between the floor and a given height, other than the floor's own.
+Boundary edges and ramps are among them, so the floor is level, unbroken and clear as far as the nearest shadow.
 """
 
 from __future__ import annotations
@@ -11,8 +11,8 @@ from itertools import chain
 
 import numpy as np
 
-from .rims import WIDTH_PER_LENGTH, position_keys
-from .scenery import Array, Point
+from ..maths.arrays import Array, Point
+from .boundary_edges import WIDTH_PER_LENGTH, position_keys
 from .surface import Surface
 from .terrain import Terrain
 
@@ -82,11 +82,11 @@ def shadows_of(corners: Array, may_be_wall: Array, height: float) -> tuple[Array
     starts, ends, is_wall = corners[thin].reshape(-1, 3), corners[thin][:, [1, 2, 0]].reshape(-1, 3), may_be_wall[thin]
     is_low = np.minimum(starts[:, 2], ends[:, 2]) < height
     starts, ends = (cut_below(a[is_low], b[is_low], height) * FLATTEN for a, b in ((starts, ends), (ends, starts)))
-    lengths = np.hypot(*(ends - starts)[:, :2].T)
+    edge_lengths = np.hypot(*(ends - starts)[:, :2].T)
     kept = np.unique(position_keys(starts) + position_keys(ends), return_index=True)[1]
-    kept = kept[lengths[kept] > 0]
+    kept = kept[edge_lengths[kept] > 0]
     apexes = (starts + ends) / 2
-    apexes[:, 2] = 5 * WIDTH_PER_LENGTH * lengths  # low, or the tree would sort them by height
+    apexes[:, 2] = 5 * WIDTH_PER_LENGTH * edge_lengths  # low, or the tree would sort them by height
     shadows = np.concatenate([corners[is_wide] * FLATTEN, np.stack([starts, ends, apexes], axis=1)[kept]])
     return shadows, np.concatenate([np.zeros(is_wide.sum(), bool), np.repeat(is_wall, 3)[is_low][kept]])
 

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from mathutils import Matrix
 
-from .scenery import Array, Box, Mesh
+from ..maths.arrays import Array, Box
+from .meshes import Mesh
 from .surface import Surface, face_normals
 
 WORTH_WAITING = 12.0  # seconds. Whatever stands still for longer is gone round

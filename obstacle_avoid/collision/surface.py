@@ -8,7 +8,7 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ..garbage import rarely_collected
-from .scenery import Array, Point
+from ..maths.arrays import Array, Point
 
 
 class Surface:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .rims import rim_slivers
-from .scenery import Array, Piece, Point, centre_of_detail, merged
+from ..maths.arrays import Array, Point
+from .boundary_edges import boundary_slivers
+from .meshes import Piece, centre_of_detail, merged
 from .surface import Surface, face_normals
 
 DOWN = (0.0, 0.0, -1.0)
@@ -17,7 +18,7 @@ NO_FACE, LEVEL = -1, -2  # in place of a face. The second stands for all of a le
 DEFAULT_SLOPE = math.radians(50)
 
 
-class Foothold(NamedTuple):
+class GroundHit(NamedTuple):
     x: float
     y: float
     z: float
@@ -29,8 +30,8 @@ class Foothold(NamedTuple):
 class Terrain:
     """Three trees, in coordinates relative to `origin`.
 
-    `floors` holds the gentle faces, ceilings among them. `walls` holds the steep faces and the floors' rims, so
-    the floor is unbroken as far as the nearest wall. `barriers` holds all that has the Obstacle role.
+    `floors` holds the gentle faces, ceilings among them. `walls` holds the steep faces and the floors' boundary edges,
+    so the floor is unbroken as far as the nearest wall. `barriers` holds all that has the Obstacle role.
     """
 
     def __init__(self, pieces: Sequence[Piece], origin: Array, max_slope: float) -> None:
@@ -45,7 +46,7 @@ class Terrain:
         self.barriers = Surface(vertices, triangles[barrier], owners[barrier])
         self.floors = Surface(vertices, triangles[floor], owners[floor])
 
-        slivers, faces = rim_slivers(vertices, triangles[floor], np.sign(normals[floor, 2]), triangles[wall])
+        slivers, faces = boundary_slivers(vertices, triangles[floor], np.sign(normals[floor, 2]), triangles[wall])
         sliver_triangles = len(vertices) + np.arange(3 * len(faces), dtype="i4").reshape(-1, 3)
         vertices = np.concatenate([vertices, slivers.reshape(-1, 3)])
         solid = face_normals(vertices, sliver_triangles)[1]
@@ -56,15 +57,15 @@ class Terrain:
         )
         self.surfaces = [surface for surface in (self.walls, self.barriers, self.floors) if surface]
 
-    def ground(self, x: float, y: float, top: float, bottom: float) -> Foothold | None:
+    def ground(self, x: float, y: float, top: float, bottom: float) -> GroundHit | None:
         """The highest floor between two heights."""
         point, normal, face, _ = self.floors.ray((x, y, top), DOWN, top - bottom)
         if point is None:
             return None
         nx, ny, nz = normal[:]
-        return Foothold(x, y, point.z, -nx / nz, -ny / nz, face)
+        return GroundHit(x, y, point.z, -nx / nz, -ny / nz, face)
 
-    def tread(self, start: Foothold, x: float, y: float, step: float, knee: float = 0.0) -> Foothold | None:
+    def step_to(self, start: GroundHit, x: float, y: float, step: float, knee: float = 0.0) -> GroundHit | None:
         """The ground at (x, y), if the way there from `start` has no ledge or riser higher than `step`.
 
         Tops as high as `knee` are noticed. Under any higher one, the floor seems to go on.

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.scenery import Array, Piece
+from ..collision.meshes import Piece
 from ..collision.terrain import Scenery
+from ..maths.arrays import Array
 from ..sim.shot import Goal
 from . import snapshots
 from .channels import Mount

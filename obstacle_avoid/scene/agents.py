@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.body import SKIN
-from ..collision.scenery import Array
+from ..collision.clearance import SKIN
 from ..collision.terrain import Terrain
-from ..sim.shot import ANY_HEIGHT, AgentSpec, Goal
+from ..maths.arrays import Array
+from ..navigation.grid import ANY_HEIGHT
+from ..sim.shot import AgentSpec, Goal
 from .actors import ActorReader
 from .channels import Mount
 from .checks import check_radius

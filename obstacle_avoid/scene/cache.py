@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..collision.scenery import Mesh, Piece
+from ..collision.meshes import Mesh, Piece
 from ..collision.terrain import Scenery
 from .meshes import MeshReader
 

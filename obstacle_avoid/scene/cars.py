@@ -9,12 +9,13 @@ import numpy as np
 from bpy.types import Object
 
 from ..collision.chassis import Footprint
-from ..collision.scenery import Array, transformed
 from ..errors import SetupError
+from ..maths.arrays import Array
+from ..maths.transforms import rotations_about, transformed, unscaled
 from ..sim.motion import CarMotion
 from ..sim.shot import CarSpec, SensorSpec, SpringSpec, WheelSpec
 from .actors import ActorReader
-from .channels import Channel, Frames, Mount, Performance, turns_about, unscaled
+from .channels import Channel, Frames, Mount, Performance
 from .evaluation import fps_of
 from .fitting import car_defaults, yaw_of
 from .rigs.drive import Rig, model_matrix, rig_of
@@ -40,7 +41,7 @@ def build_of(obj: Object, points: Array, matrix: Array) -> Build:
             f'"{obj.name}" is a car with no visible body. Parent a mesh to it, or select the model and press Make Car'
         )
     rig, frame = rig_of(obj), np.eye(4)
-    frame[:3, :3] = turns_about(2, np.array(yaw_of(obj, matrix)))
+    frame[:3, :3] = rotations_about(2, np.array(yaw_of(obj, matrix)))
     if rig.wheels:  # a rig's own up holds on a slope too
         up = unscaled(matrix[:3, :3])[:, 2]
         left = np.cross(up, frame[:3, 0])
@@ -107,7 +108,7 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarPuppet]:
         mount = replace(mount, basis=mount.basis[:1], is_animated=False)
     spec = CarSpec(
         **common,
-        footprint=replace(build.footprint, step=max(values["step_height"], 0.02 * build.footprint.height)),
+        footprint=replace(build.footprint, step_height=max(values["step_height"], 0.02 * build.footprint.height)),
         wheels=build.wheels,
         sensors=sensors_of(obj, values),
         springs=SpringSpec(settings.spring_frequency, settings.spring_damping, settings.body_lean),

@@ -10,8 +10,9 @@ import numpy as np
 from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
-from ..collision.scenery import Array
-from ..sim.vectors import dots, norms, units
+from ..maths.arrays import Array
+from ..maths.transforms import unscaled
+from ..maths.vectors import dot, lengths, normalize
 
 ANGLE_TOLERANCE = 8e-4  # radians that thinning may be off by
 
@@ -50,22 +51,6 @@ def steady(path: str, value: Any, frames: int) -> Channel:
 
 def rows(series: Array, frames: Frames) -> Array:
     return series if len(series) == 1 else series[frames]
-
-
-def turns_about(axis: int, angles: Array) -> Array:
-    first, second = (axis + 1) % 3, (axis + 2) % 3
-    result = np.zeros((*np.shape(angles), 3, 3))
-    result[..., axis, axis] = 1
-    result[..., first, first] = result[..., second, second] = np.cos(angles)
-    result[..., second, first] = np.sin(angles)
-    result[..., first, second] = -result[..., second, first]
-    return result
-
-
-def unscaled(linear: Array) -> Array:
-    """The nearest rotation, or reflection, to each matrix."""
-    left, _, right = np.linalg.svd(linear)
-    return left @ right
 
 
 @dataclass(frozen=True)
@@ -124,15 +109,15 @@ def rotation_values(obj: Any, matrices: Array) -> Array:
     if mode == "QUATERNION":
         return quaternions
     # With no rotation there is no axis, so such frames borrow the last one.
-    has_axis = np.flatnonzero(norms(quaternions[:, 1:]) > 1e-4)
+    has_axis = np.flatnonzero(lengths(quaternions[:, 1:]) > 1e-4)
     if not len(has_axis):
         return np.tile((0.0, 0.0, 0.0, 1.0), (len(quaternions), 1))
     lender = has_axis[np.maximum(np.searchsorted(has_axis, np.arange(len(quaternions)), "right") - 1, 0)]
-    axes = aligned(units(quaternions[lender, 1:]), obj.rotation_axis_angle[1:])
-    return np.column_stack([2 * np.unwrap(np.arctan2(dots(quaternions[:, 1:], axes), quaternions[:, 0])), axes])
+    axes = aligned(normalize(quaternions[lender, 1:]), obj.rotation_axis_angle[1:])
+    return np.column_stack([2 * np.unwrap(np.arctan2(dot(quaternions[:, 1:], axes), quaternions[:, 0])), axes])
 
 
 def aligned(vectors: Array, first: Any) -> Array:
     """Negate rows as needed for each to point the way of the one before it."""
-    flips = np.where(dots(vectors, np.vstack([first, vectors[:-1]])) < 0, -1, 1)
+    flips = np.where(dot(vectors, np.vstack([first, vectors[:-1]])) < 0, -1, 1)
     return vectors * np.cumprod(flips)[:, None]

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 from . import versions
 from .meshes import array_of
 

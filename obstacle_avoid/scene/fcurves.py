@@ -6,7 +6,7 @@ import hashlib
 from array import array
 from typing import Any
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 from .meshes import column
 
 LINEAR = 1

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..collision.chassis import Footprint
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 from .settings import settings_of
 
 AXES = {"POS_X": (0, 1), "NEG_X": (0, -1), "POS_Y": (1, 1), "NEG_Y": (1, -1), "POS_Z": (2, 1), "NEG_Z": (2, -1)}
@@ -83,13 +83,13 @@ def car_defaults(settings: Any, size: Footprint, metre: float) -> dict[str, floa
         "acceleration": 3.0 * scale,
         "braking": 4.0 * scale,
         "cornering": 4.5 * scale,
-        "step_height": size.step,
+        "step_height": size.step_height,
         "wall_distance": 0.8 * size.half_width,
         "wander_radius": 10 * size.length,
         "sensor_length": 12.0 * scale,
         "sensor_ahead": size.nose,
         "sensor_width": 2 * size.half_width,
-        "sensor_height": 1.6 * size.step,
+        "sensor_height": 1.6 * size.step_height,
     }
     return {name: chosen(settings, name, value) for name, value in values.items()}
 

@@ -8,8 +8,9 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..collision.scenery import Array, transformed
-from ..sim.vectors import units
+from ..maths.arrays import Array
+from ..maths.transforms import transformed
+from ..maths.vectors import normalize
 from . import snapshots
 from .evaluation import evaluate
 from .meshes import array_of, vertices_of
@@ -40,7 +41,7 @@ def measure_gait(armature: Object, skins: list[Object], poses: dict[str, Array])
     height = float(np.ptp(points[:, :, 2]))
     points = points[:, np.argsort(points[:, :, 2].min(axis=0))[:MAX_VERTICES]]
     levels, moves = (points[1:, :, 2] + points[:-1, :, 2]) / 2, np.diff(points, axis=0) * (1, 1, 0)
-    direction = -units(units(moves[np.arange(len(levels)), levels.argmin(axis=1)]).sum(axis=0))
+    direction = -normalize(normalize(moves[np.arange(len(levels)), levels.argmin(axis=1)]).sum(axis=0))
 
     # A foot that swings may pass as low as the one that stands, but it goes the other way.
     steps = np.zeros(len(levels))

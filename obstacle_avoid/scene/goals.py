@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Object
 
-from ..collision.scenery import Array, Piece
+from ..collision.meshes import Piece
 from ..errors import SetupError
+from ..maths.arrays import Array
+from ..maths.vectors import lengths
 from ..sim.shot import Goal
-from ..sim.vectors import norms
 from .fitting import level_forward
 from .limits import checked
 from .paths import curve_points, waypoints_of
@@ -66,7 +67,7 @@ class GoalReader:
         points = self.timeline.matrices(target)[:, :3, 3]
         leader = actor_of(target)
         shape = points_of(self._solids.get(leader or target, [])) - points[0]
-        size = float(norms(shape[:, :2]).max(initial=0))
+        size = float(lengths(shape[:, :2]).max(initial=0))
         is_flat = not len(shape) or np.ptp(shape[:, 2]) < 0.05 * size  # a mark on the floor is stood on
         name = leader.name_full if leader and leader in self._actors else None
         return Goal("TARGET", points - self.origin, size=0.0 if is_flat else size, leader=name)

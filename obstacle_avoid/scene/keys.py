@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 from . import fcurves, versions
 from .channels import Channel, Performance
 from .checks import TRANSFORM_PATHS

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 import numpy as np
 from bpy.types import Object
 
-from ..collision.scenery import Array
 from ..errors import SetupError
+from ..maths.arrays import Array
 
 MAX_TRIANGLES = 30_000_000
 MAX_INSTANCES = 1_000_000

@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.scenery import Array
-from ..sim.vectors import direction, norms
+from ..maths.arrays import Array
+from ..maths.vectors import direction, lengths
 from .evaluation import played_matrices
 from .fitting import figure_of, yaw_of
 from .overrides import collection_beside, make_editable
@@ -33,7 +33,7 @@ def add_target(scene: Scene, actors: list[Object]) -> Object:
     start, ahead = outlook(scene, actors[0])
     target = beside(scene, actors[0], "Target", None)
     target.location, target.empty_display_type = start + ahead, "SPHERE"
-    target.empty_display_size = 0.05 * float(norms(ahead))
+    target.empty_display_size = 0.05 * float(lengths(ahead))
     for actor in actors:
         make_editable(actor)
         settings_of(actor).goal, settings_of(actor).target = "TARGET", target
@@ -59,7 +59,7 @@ def curves_from_bake(scene: Scene, actors: list[Object]) -> list[Object]:
     """A curve through each actor's motion. Its Evaluation Time is keyed, so that Follow Path keeps the timing."""
     curves = []
     for actor, points in zip(actors, played_matrices(scene, actors)[:, :, :3, 3].transpose(1, 0, 2)):
-        steps = norms(np.diff(points, axis=0, prepend=points[:1]))
+        steps = lengths(np.diff(points, axis=0, prepend=points[:1]))
         distinct = np.vstack([points[:1], points[steps > 0]])
         curve = beside(scene, actor, "Trail", poly_curve("Trail", distinct))
         settings_of(curve).role = "IGNORE"

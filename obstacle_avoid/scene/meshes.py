@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..collision.scenery import Array, Mesh
+from ..collision.meshes import Mesh
 from ..collision.surface import without_strays
+from ..maths.arrays import Array
 
 
 def column(items: Any, name: str, kind: str, width: int = 1) -> Array:

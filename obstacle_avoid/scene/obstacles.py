@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 from bpy.types import Object
 
+from ..collision.meshes import Mesh, Piece, merged
 from ..collision.movers import Mover
-from ..collision.scenery import Array, Mesh, Piece, merged
 from ..collision.terrain import Scenery
+from ..maths.arrays import Array
 from . import cache
 from .evaluation import fps_of
 from .meshes import digest_of

@@ -9,7 +9,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..collision.scenery import Array, transformed
+from ..maths.arrays import Array
+from ..maths.transforms import transformed
 from .evaluation import evaluate
 from .meshes import array_of, vertices_of
 from .roles import Family

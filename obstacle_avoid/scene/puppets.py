@@ -9,9 +9,10 @@ from itertools import repeat
 import numpy as np
 from bpy.types import Object
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
+from ..maths.transforms import rotations_about
 from ..sim.motion import AgentMotion
-from .channels import ANGLE_TOLERANCE, Channel, Frames, Mount, Performance, Value, rows, turns_about
+from .channels import ANGLE_TOLERANCE, Channel, Frames, Mount, Performance, Value, rows
 
 TROUPE_SIZE = 256  # bounds the memory that a long shot takes
 
@@ -28,8 +29,10 @@ class AgentPuppet:
         """The object's origin, and its turn from the unbaked orientation, in world space."""
         yaw, offset = motion.yaw[frames, index], rows(self.offset, frames)
         turn = yaw - rows(self.yaw, frames)
-        location = motion.position[frames, index] + origin + (turns_about(2, turn) @ offset[:, :, None])[:, :, 0]
-        return location, turns_about(2, yaw) @ turns_about(0, -motion.bank[frames, index]) @ turns_about(2, turn - yaw)
+        location = motion.position[frames, index] + origin + (rotations_about(2, turn) @ offset[:, :, None])[:, :, 0]
+        return location, rotations_about(2, yaw) @ rotations_about(0, -motion.bank[frames, index]) @ rotations_about(
+            2, turn - yaw
+        )
 
     def performance(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> Performance:
         pose = self.pose(motion, index, origin, frames)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.scenery import Array, Piece
+from ..collision.meshes import Piece
+from ..maths.arrays import Array
 from ..sim.motion import Motion
 from ..sim.shot import Shot
 from . import cache, changes, snapshots

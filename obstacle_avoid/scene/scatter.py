@@ -12,12 +12,12 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
-from ..collision.body import UP, Spot
 from ..collision.capsule import Capsule
-from ..collision.scenery import Array
+from ..collision.clearance import UP, Clearance
 from ..collision.terrain import Scenery
 from ..errors import SetupError
-from ..sim.vectors import random_offset
+from ..maths.arrays import Array
+from ..maths.vectors import random_offset
 from . import cache, changes, records
 from .agents import ground_level
 from .checks import check_radius, check_settings, check_transform
@@ -110,26 +110,31 @@ def standing_of(actor: Object, points: Array, scenery: Scenery, metre: float) ->
     return Standing(feet if level is None else np.append(feet[:2], level), body)
 
 
-def free_spots(body: Capsule, middle: Array, radius: float, random: np.random.Generator) -> Iterator[Spot]:
+def free_spots(body: Capsule, middle: Array, radius: float, random: np.random.Generator) -> Iterator[Clearance]:
     for _ in range(TRIES_PER_COPY):
         offset = random_offset(random, radius)
         (x, y, z), distance = (middle + offset).tolist(), math.hypot(*offset)
         if body.grounded:
             # The floor below the centre's level, unless the ground has risen above it here.
-            ground = body.terrain.ground(x, y, z + body.step, z - body.height - distance) or body.terrain.ground(
+            ground = body.terrain.ground(x, y, z + body.step_height, z - body.height - distance) or body.terrain.ground(
                 x, y, z + distance, z
             )
             spot = ground and body.measure(ground)
         else:
             spot = body.stand(x, y, z)
-        if spot and spot.gap > 0 and spot.side > body.radius / 3 and not is_inside_something(body, spot):
+        if (
+            spot
+            and spot.clearance > 0
+            and spot.lateral_clearance > body.radius / 3
+            and not is_inside_something(body, spot)
+        ):
             yield spot
 
 
-def is_inside_something(body: Capsule, spot: Spot) -> bool:
+def is_inside_something(body: Capsule, spot: Clearance) -> bool:
     """Under the top of a solid, a ray going up meets a face from behind. A ceiling of any thickness faces down."""
     x, y, z = spot.foot[:3]
-    hits = [surface.ray((x, y, z + body.low), UP) for surface in body.terrain.surfaces]
+    hits = [surface.ray((x, y, z + body.lower_cap), UP) for surface in body.terrain.surfaces]
     first = min((hit for hit in hits if hit[0]), key=lambda hit: hit[3], default=None)
     return first is not None and first[1].z > 0
 

@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Euler, Matrix, Quaternion
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 from . import snapshots
 from .channels import Mount, delta_rotation, rotation_path
 from .checks import animation_problem

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.scenery import Array, Mesh, Piece
+from ..collision.meshes import Mesh, Piece
+from ..maths.arrays import Array
 from .evaluation import evaluate, metre_of
 from .limits import check_triangles, checked
 from .meshes import MeshReader, array_of

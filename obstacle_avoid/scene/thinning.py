@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 
 
 def keys_to_keep(values: Array, tolerance: Array, channel: Array) -> Array:

@@ -10,7 +10,8 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..collision.scenery import Array, Piece
+from ..collision.meshes import Piece
+from ..maths.arrays import Array
 from .evaluation import evaluate, is_keyed
 from .limits import checked
 from .meshes import array_of

@@ -10,8 +10,8 @@ import numpy as np
 from bpy.types import Scene
 from mathutils import Matrix
 
-from ..sim.cars.sensors import NAMES
-from ..sim.vectors import wrapped
+from ..maths.vectors import wrapped
+from ..sim.vehicles.sensors import NAMES
 from .baking import Bake
 from .evaluation import metre_of, played_matrices
 

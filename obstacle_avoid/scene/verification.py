@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from bpy.types import Scene
 
+from ..maths.vectors import lengths, normalize
 from ..sim.motion import Motion
-from ..sim.vectors import norms, units
 from .channels import rows
 from .checks import is_aimed
 from .evaluation import evaluate
@@ -39,9 +39,9 @@ def playback_faults(scene: Scene, reading: Reading, motion: Motion) -> list[str]
         own[:] = (rows(mount.space @ mount.basis, frames) if mount.is_animated else mount.space[0] @ mount.basis[0])[
             ..., :3, :3
         ]
-    shift = norms(played[..., :3, 3] - origins)
-    axes = [units(linear.swapaxes(2, 3)) for linear in (played[..., :3, :3], np.array(turns) @ unbaked)]
-    turn = norms(axes[0] - axes[1]).max(axis=2) * [[not is_aimed(obj)] for obj in objects]
+    shift = lengths(played[..., :3, 3] - origins)
+    axes = [normalize(linear.swapaxes(2, 3)) for linear in (played[..., :3, :3], np.array(turns) @ unbaked)]
+    turn = lengths(axes[0] - axes[1]).max(axis=2) * [[not is_aimed(obj)] for obj in objects]
     rounding = 1e-6 * np.abs(origins).max(axis=2)  # keys hold 32 bits
     is_shifted = is_evaluated & ~(shift <= MAX_SHIFT * np.array(tolerance)[:, None] + rounding)
     is_turned = is_evaluated & (turn > MAX_TURN)

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, Object
 
-from ..collision.scenery import Array
 from ..errors import SetupError
+from ..maths.arrays import Array
+from ..maths.polylines import sampled, smoothed
+from ..maths.vectors import lengths
 from ..sim.motion import AgentMotion
-from ..sim.polyline import sampled, smoothed
 from ..sim.shot import AgentSpec
-from ..sim.vectors import norms
 from . import snapshots, versions
 from .channels import Channel, Performance, aligned
 from .fitting import AXES, yaw_of
@@ -49,7 +49,7 @@ class Walk:
 
     def performance(self, motion: AgentMotion, index: int, frames: slice) -> Performance:
         past = slice(frames.stop)
-        steps = norms(np.diff(motion.position[past, index, :2], axis=0, prepend=motion.position[:1, index, :2]))
+        steps = lengths(np.diff(motion.position[past, index, :2], axis=0, prepend=motion.position[:1, index, :2]))
         distance = ((np.cumsum(steps) + self.phase * self.covered[-1]) % self.covered[-1])[frames]
         values = {path: sampled(rows, self.covered, distance) for path, rows in self.walk.poses.items()}
         if self.idle:

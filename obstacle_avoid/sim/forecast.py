@@ -11,9 +11,9 @@ import numpy as np
 from mathutils import Matrix
 
 from ..collision.chassis import BOX_SIDES, Footprint
-from ..collision.scenery import Array, Box
 from ..collision.surface import Surface
-from .polyline import sampled
+from ..maths.arrays import Array, Box
+from ..maths.polylines import sampled
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 from .shot import ActorSpec, Shot
 from .simulation import Simulation
 

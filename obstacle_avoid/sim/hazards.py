@@ -9,8 +9,9 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ..collision.chassis import Chassis, Pose
-from ..collision.scenery import Array, Box, transformed
 from ..collision.surface import Surface
+from ..maths.arrays import Array, Box
+from ..maths.transforms import transformed
 
 
 class Hazard(Protocol):
@@ -43,8 +44,8 @@ def touches_car(hazard: Hazard, frame: int, chassis: Chassis, pose: Pose, margin
     if nearest is None:
         return False
     x, y, z = matrix.inverted() @ nearest  # something small may be wholly inside the box, and cross no face
-    is_inside = -size.tail < x < size.nose and abs(y) < size.half_width and size.step < z < size.height
-    return is_inside or chassis.overlaps(surface, matrix, margin, size.step)
+    is_inside = -size.tail < x < size.nose and abs(y) < size.half_width and size.step_height < z < size.height
+    return is_inside or chassis.overlaps(surface, matrix, margin, size.step_height)
 
 
 def gap_to_axis(

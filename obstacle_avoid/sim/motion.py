@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 from .shot import Shot
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..collision.scenery import Array
+from ..maths.arrays import Array
 
 BLOCKED_AFTER = 3.0  # seconds without progress
 TROUBLE_AFTER = 1.5

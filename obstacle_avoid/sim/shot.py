@@ -6,7 +6,6 @@ or a single row if it never changes.
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,11 +13,10 @@ import numpy as np
 
 from ..collision.chassis import Footprint
 from ..collision.movers import Mover
-from ..collision.scenery import Array
 from ..collision.terrain import Scenery
+from ..maths.arrays import Array
 
 Series = Array
-ANY_HEIGHT = (-math.inf, math.inf)
 
 
 def at(series: Series, frame: int) -> Array:

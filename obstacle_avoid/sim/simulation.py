@@ -7,15 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..collision.body import FAR
-from ..collision.scenery import Array
+from ..collision.clearance import FAR
+from ..maths.arrays import Array
+from ..maths.vectors import lengths
 from .agents.flock import Flock
-from .cars.car import Car
 from .motion import Motion, Outcome
 from .progress import NEVER, Progress
 from .shot import Shot
 from .surroundings import Surroundings
-from .vectors import norms
+from .vehicles.car import Car
 
 
 class Simulation:
@@ -50,14 +50,14 @@ class Simulation:
     def outcomes(self) -> dict[str, Outcome]:
         results, done = {}, slice(self.frame + 1)
         if self.flock:
-            strides = (norms(after - before) for before, after in pairwise(self.motion.agents.position[done]))
+            strides = (lengths(after - before) for before, after in pairwise(self.motion.agents.position[done]))
             distances = sum(strides, np.zeros(len(self.shot.agents))).tolist()
             clearances = self.flock.spots.least_clearance().tolist()
             for index, spec in enumerate(self.shot.agents):
                 clearance = clearances[index] if clearances[index] < FAR / 2 else math.inf
                 results[spec.name] = self._outcome(self.flock.guide.progress, index, distances[index], clearance)
         for car, motion in zip(self.cars, self.motion.cars):
-            distance = float(norms(np.diff(motion.position[done], axis=0)).sum())
+            distance = float(lengths(np.diff(motion.position[done], axis=0)).sum())
             clearance = car.least_clearance if car.least_clearance < car.clearance_limit else math.inf
             results[car.spec.name] = self._outcome(car.progress, 0, distance, clearance)
         return results

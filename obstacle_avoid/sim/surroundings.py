@@ -7,13 +7,13 @@ import math
 import numpy as np
 
 from ..collision.chassis import Footprint
+from ..maths.vectors import lengths
 from .agents.flock import Flock
-from .cars.car import Car
-from .cars.driver import WATCH_TIME
 from .forecast import Forecast
 from .hazards import Hazard, are_apart
 from .shot import Shot
-from .vectors import norms
+from .vehicles.car import Car
+from .vehicles.driver import WATCH_TIME
 
 WALKING_FORECAST = 3.0  # seconds for which an agent is expected to keep its velocity
 MAX_AGENTS_WATCHED = 16
@@ -64,7 +64,7 @@ class Surroundings:
             return []
         agents, size = self.flock.agents, car.spec.footprint
         offset = agents.position - (*car.pose.ahead(size.middle), car.pose.z)
-        distance = norms(offset)
+        distance = lengths(offset)
         if distance.min() >= sight:
             return []
         cos, sin = math.cos(car.pose.yaw), math.sin(car.pose.yaw)

@@ -10,19 +10,19 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..collision.chassis import Footprint
-from ..collision.scenery import Array, transformed
 from ..errors import SetupError
+from ..maths.arrays import Array
+from ..maths.transforms import rotations_about, transformed
+from ..maths.vectors import direction
 from ..scene import records, versions
 from ..scene.baking import outcome_of
 from ..scene.cars import build_of, sensors_of
-from ..scene.channels import turns_about
 from ..scene.fitting import agent_defaults, car_defaults, figure_of, yaw_of
 from ..scene.rigs.drive import model_matrix
 from ..scene.settings import settings_of
 from ..scene.survey import measured
-from ..sim.cars.sensors import mounts_of
 from ..sim.simulation import Simulation
-from ..sim.vectors import direction
+from ..sim.vehicles.sensors import mounts_of
 
 Colour = tuple[float, float, float, float]
 SHAPE: Colour = (0.35, 0.8, 1.0, 0.9)
@@ -57,7 +57,7 @@ class Sketch:
 
 def placed(position: Array, yaw: float) -> Array:
     matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = turns_about(2, np.array(yaw)), position
+    matrix[:3, :3], matrix[:3, 3] = rotations_about(2, np.array(yaw)), position
     return matrix
 
 
@@ -84,7 +84,7 @@ def box(size: Footprint) -> Sketch:
             (-size.tail, side, 0),
         ]
     )
-    floor, roof = outline + np.array([0, 0, size.step]), outline + np.array([0, 0, size.height])
+    floor, roof = outline + np.array([0, 0, size.step_height]), outline + np.array([0, 0, size.height])
     for points in (floor, roof, *np.stack([floor, roof], axis=1)[:4]):
         sketch.line(SHAPE, points)
     sketch.arrow(SHAPE, np.array([0, 0, size.height]), np.array([size.wheelbase, 0, 0]))

@@ -9,7 +9,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...collision.scenery import Array, transformed
+from ...maths.arrays import Array
+from ...maths.transforms import transformed
 from .. import versions
 from ..checks import TRANSFORM_PATHS
 from ..evaluation import evaluate

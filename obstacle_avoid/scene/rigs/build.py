@@ -12,11 +12,11 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
-from ...collision.scenery import Array
 from ...errors import SetupError
+from ...maths.arrays import Array
+from ...maths.transforms import unscaled
 from .. import records
 from ..cars import fit_car
-from ..channels import unscaled
 from ..evaluation import evaluate
 from ..fitting import AXES
 from ..meshes import array_of

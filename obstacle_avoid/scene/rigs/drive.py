@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...collision.scenery import Array
+from ...maths.arrays import Array
 from ...sim.motion import CarMotion
 from ..channels import Channel, rotation_path, steady
 from ..meshes import array_of

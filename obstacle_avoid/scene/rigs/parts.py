@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...collision.rims import position_keys
-from ...collision.scenery import Array, transformed
+from ...collision.boundary_edges import position_keys
+from ...maths.arrays import Array
+from ...maths.transforms import transformed
 from ..evaluation import evaluate
 from ..meshes import array_of, column, vertices_of
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from bpy.types import Object
 
-from ...collision.scenery import Array
+from ...maths.arrays import Array
 from ..meshes import array_of
 from .parts import Part
 

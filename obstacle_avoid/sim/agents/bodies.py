@@ -8,8 +8,8 @@ import numpy as np
 
 from ...collision.capsule import Capsule
 from ...collision.floor_plan import FLATNESS, FloorPlan
-from ...collision.scenery import Array
 from ...collision.terrain import Terrain
+from ...maths.arrays import Array
 from ..shot import Shot
 
 MAX_LEVELS = 8  # on a slope, every agent stands at a height of its own
@@ -24,7 +24,10 @@ def bodies_for(shot: Shot) -> list[Capsule]:
     if walkers := {body for body in bodies if body.grounded}:
         # What is a wall to the best climber is one to all.
         terrain = min((body.terrain for body in walkers), key=lambda terrain: terrain.min_floor_normal)
-        knee, height = max(body.low for body in walkers), max(body.high + body.reach for body in walkers)
+        knee, height = (
+            max(body.lower_cap for body in walkers),
+            max(body.upper_cap + body.skin_radius for body in walkers),
+        )
         feet = np.array([spec.position[2] for spec in shot.agents if spec.grounded])
         levels = busy_levels(terrain, feet, FLATNESS * height, shot.frame_count)
         plans = [FloorPlan(terrain, level, knee, height) for level in levels]

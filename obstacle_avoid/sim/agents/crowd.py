@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.scenery import Array
-from ..easing import eased
+from ...maths.arrays import Array
+from ...maths.easing import eased
+from ...maths.vectors import capped, dot, gather, leftward, lengths, normalize, zero_vectors
 from ..hazards import Hazard
-from ..vectors import capped, dots, leftward, norms, picked, units, zero_vectors
 from . import dodging, encounters
 from .dodging import Dodger
 from .encounters import Encounters
@@ -57,7 +57,7 @@ class Crowd:
     def __init__(self, agents: Agents, spots: Spots, neighbours: Neighbours, dodger: Dodger) -> None:
         self.agents, self.spots, self.neighbours, self.dodger = agents, spots, neighbours, dodger
         self._fan = fan(bool(agents.flies.any())).astype("f4")
-        self._leftward, self._slowness = self._fan[:, 1], 1 - norms(self._fan)
+        self._leftward, self._slowness = self._fan[:, 1], 1 - lengths(self._fan)
         self._chosen, self._detour = zero_vectors(agents.count), zero_vectors(agents.count)
 
     def choose(self, intent: Intent, hazards: list[Hazard], frame: int) -> None:
@@ -67,9 +67,9 @@ class Crowd:
         self._chosen = np.zeros_like(before)
         if not len(active):
             return
-        options = self._options(picked(intent.wish, active), active)
-        change, before = options - options[:, :1], picked(before, active).astype("f4")
-        effort = norms(change) + CHANGE_COST * norms(change - before[:, None]) + self._toward_wall(options, active)
+        options = self._options(gather(intent.wish, active), active)
+        change, before = options - options[:, :1], gather(before, active).astype("f4")
+        effort = lengths(change) + CHANGE_COST * lengths(change - before[:, None]) + self._toward_wall(options, active)
         cost = effort / self.agents.pace[active, None] + LEFT_COST * np.maximum(self._leftward, 0)
         cost += self._cost_of_others(met, options, intent)
         for index, near in threats.items():
@@ -81,14 +81,14 @@ class Crowd:
         """The wish, eased toward the last choice."""
         agents = self.agents
         self._detour += (self._chosen - self._detour) * eased(elapsed, CHOICE_LAG)
-        self._detour *= (norms(self._detour) >= 2e-3 * agents.pace)[:, None]
-        return capped(wish + self._detour, np.maximum(np.maximum(agents.top_speed, agents.pace / 2), norms(wish)))
+        self._detour *= (lengths(self._detour) >= 2e-3 * agents.pace)[:, None]
+        return capped(wish + self._detour, np.maximum(np.maximum(agents.top_speed, agents.pace / 2), lengths(wish)))
 
     def _options(self, wish: Array, active: Array) -> Array:
         """By agent and option. One that wishes to stand still can still step aside at its own pace."""
-        agents, speed = self.agents, norms(wish)
-        ahead = np.where(speed[:, None] > 0, units(wish), picked(agents.facing(), active))
-        left = units(leftward(ahead))
+        agents, speed = self.agents, lengths(wish)
+        ahead = np.where(speed[:, None] > 0, normalize(wish), gather(agents.facing(), active))
+        left = normalize(leftward(ahead))
         up = np.cross(ahead, left) * agents.flies[active, None] if agents.flies.any() else 0 * left
         axes = np.stack([ahead.T, left.T, up.T], axis=1) * np.maximum(speed, 0.9 * agents.top_speed[active])
         options = (self._fan @ axes.astype("f4")).T
@@ -98,7 +98,7 @@ class Crowd:
     def _toward_wall(self, options: Array, active: Array) -> Array:
         """Only the speed toward a wall that the wish does not have already."""
         allowed = np.maximum(self.spots.side()[active, None], 0) / WALL_TIME
-        inward = -dots(options, picked(self.spots.away, active).astype("f4")[:, None]) - allowed
+        inward = -dot(options, gather(self.spots.away, active).astype("f4")[:, None]) - allowed
         return WALL_COST * np.maximum(inward - np.maximum(inward[:, :1], 0), 0)
 
     def _cost_of_others(self, met: Encounters, options: Array, intent: Intent) -> Array:
@@ -106,8 +106,8 @@ class Crowd:
         cost = met.danger(options) * COLLISION_COST / (1 + stalled)  # impatience loosens a jam
 
         # A queue may wait, but those who meet in the open keep right and keep going, as on a roundabout.
-        bearings = picked(intent.bearing, met.me), picked(intent.bearing, met.other)
-        is_opposed = (dots(*bearings) < -0.1) & ~is_standing
+        bearings = gather(intent.bearing, met.me), gather(intent.bearing, met.other)
+        is_opposed = (dot(*bearings) < -0.1) & ~is_standing
         openness = np.clip(self.spots.side() / (2 * self.agents.radius), 0, 1)[met.active, None]
         cost += met.with_any(is_opposed) * openness * (KEEP_GOING * self._slowness + KEEP_RIGHT * self._leftward)
 
@@ -121,6 +121,6 @@ class Crowd:
         durations[0] = min(to_stop, dodging.HORIZON)
         seconds = self.dodger.seconds_to_meet(index, options, durations, near, frame)
         if to_stop < encounters.HORIZON:  # its goal is in the hazard's way, so no direction is better than another
-            cost = norms(options) / pace / 2
-        cost = cost + COMMITMENT * norms(options - self.agents.velocity[index]) / pace
+            cost = lengths(options) / pace / 2
+        cost = cost + COMMITMENT * lengths(options - self.agents.velocity[index]) / pace
         return cost + np.where(seconds < np.inf, HIT_COST + EARLY_HIT_COST / (seconds + 0.3), 0)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
-from ...collision.body import Spot
 from ...collision.capsule import Capsule
-from ...collision.scenery import Array, Point
-from ..easing import clamp, eased
-from ..vectors import dots, units, zero_vectors
+from ...collision.clearance import Clearance
+from ...maths.arrays import Array, Point
+from ...maths.easing import clamp, eased
+from ...maths.vectors import dot, normalize, zero_vectors
 from .spots import Spots
 from .state import Agents
 
@@ -39,12 +39,12 @@ def along_surface(heading: Vector, normal: Vector) -> Vector:
 
 
 def deflect(
-    body: Capsule, spot: Spot, heading: Vector, distance: float, side: Vector | None = None, margin: float = 0.0
+    body: Capsule, spot: Clearance, heading: Vector, distance: float, side: Vector | None = None, margin: float = 0.0
 ) -> Deflection | None:
     """The deflection rule. `side` is the way chosen last time, and `margin` the gap to keep from walls."""
-    margin = min(margin, 0.9 * spot.side)
+    margin = min(margin, 0.9 * spot.lateral_clearance)
     touch, travelled, contact = body.cast(
-        spot, heading[:], distance, (lambda s: s.side >= margin) if margin > 0 else None
+        spot, heading[:], distance, (lambda s: s.lateral_clearance >= margin) if margin > 0 else None
     )
     if contact is None:
         return None
@@ -98,12 +98,12 @@ class Deflector:
         self._bend += (self._wanted - self._bend) * eased(elapsed, HEADING_LAG)
 
     def bent(self, heading: Array) -> Array:
-        return units(heading + self._bend)
+        return normalize(heading + self._bend)
 
     def cushion(self, wish: Array) -> Array:
         """The same rule at close range, for all agents at once: a wall takes away the speed toward it."""
         for gap, normal in self.spots.walls():
             away = normal * self.agents.axes
-            excess = np.maximum(-dots(wish, away) - np.maximum(gap, 0) / WALL_TIME, 0)
-            wish = wish + away * (excess / np.maximum(dots(away, away), 0.5))[:, None]
+            excess = np.maximum(-dot(wish, away) - np.maximum(gap, 0) / WALL_TIME, 0)
+            wish = wish + away * (excess / np.maximum(dot(away, away), 0.5))[:, None]
         return wish

@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from ...collision.capsule import Capsule
-from ...collision.scenery import Array
-from ...collision.terrain import Foothold
-from ..polyline import sampled, smoothed, stations
-from ..routes.planner import Planner
+from ...collision.terrain import GroundHit
+from ...maths.arrays import Array
+from ...maths.polylines import sampled, smoothed, stations
+from ...maths.vectors import TINY
+from ...navigation.planner import Planner
 from ..shot import AgentSpec
-from ..vectors import TINY
 
 LEAD = 8.0  # radii by which a detour starts early and ends late
 ROUNDING = 1.0  # radii over which a detour's corners are rounded
@@ -21,8 +21,8 @@ def detoured(spec: AgentSpec, body: Capsule) -> Array:
     line = spec.goal.points.copy()
     if not spec.planning:
         return line
-    spots = [body.measure(Foothold(*point)) for point in line.tolist()]
-    is_free = [spot.gap >= 0 for spot in spots]
+    spots = [body.measure(GroundHit(*point)) for point in line.tolist()]
+    is_free = [spot.clearance >= 0 for spot in spots]
     blocked = [
         f
         for f in range(1, len(line))
@@ -44,7 +44,9 @@ def detoured(spec: AgentSpec, body: Capsule) -> Array:
         # The inside of a large solid is free too, so go on to the first place that can be reached.
         for end in [last, *(later for later in blocked if later > last)]:
             done = min(int(np.searchsorted(along, along[end] + lead)), len(line) - 1)
-            route = planner.to_point(start or body.measure(Foothold(*line[first].tolist())), tuple(line[done].tolist()))
+            route = planner.to_point(
+                start or body.measure(GroundHit(*line[first].tolist())), tuple(line[done].tolist())
+            )
             if route.is_complete:
                 break
         span, way = slice(first, done + 1), stations(route.points)

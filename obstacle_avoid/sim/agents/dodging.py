@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from ...collision.body import SKIN
-from ...collision.scenery import Array
+from ...collision.clearance import SKIN
+from ...maths.arrays import Array
 from ..hazards import Hazard, gap_to_axis
 from .state import Agents
 
@@ -105,6 +105,6 @@ class Dodger:
         if index not in self._levels:
             body = self.agents.bodies[index]
             self._levels[index] = np.linspace(
-                body.low, body.high, math.ceil((body.high - body.low) / (0.7 * body.radius)) + 1
+                body.lower_cap, body.upper_cap, math.ceil((body.upper_cap - body.lower_cap) / (0.7 * body.radius)) + 1
             ).tolist()
         return [feet + level for level in self._levels[index]]

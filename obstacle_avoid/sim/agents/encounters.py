@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...collision.scenery import Array
-from ..vectors import TINY, dots, norms, picked
+from ...maths.arrays import Array
+from ...maths.vectors import TINY, dot, gather, lengths
 from .neighbours import Neighbours
 from .state import Agents
 
@@ -27,19 +27,19 @@ class Encounters:
         me, other, span = pairs.first, pairs.second, pairs.span.astype("f4") * BERTH
         wish, self._velocity = wish.astype("f4"), agents.velocity.astype("f4")
         self._priority, self._horizon = agents.priority, np.minimum(HORIZON, to_stop + 0.3).astype("f4")
-        own, speed = picked(wish, me), norms(wish)[me]
+        own, speed = gather(wish, me), lengths(wish)[me]
 
         # Those behind are left to look after themselves, or a queue would push its head about.
-        ahead, my_rank, their_rank = dots(offset, own), agents.priority[me], agents.priority[other]
+        ahead, my_rank, their_rank = dot(offset, own), agents.priority[me], agents.priority[other]
         minds = (their_rank > my_rank) | ((their_rank == my_rank) & (ahead > -0.2 * distance * speed))
         minds |= (distance < 1.5 * span) & (ahead > 0)
         # Of two who merge, the one in front goes first. If both were polite, neither would get through a door.
         cosine = ahead / np.maximum(distance * speed, TINY)
         leads = (cosine < np.roll(cosine, len(cosine) // 2)) & (their_rank <= my_rank)
         bearing = bearing.astype("f4")
-        minds &= ~(leads & (dots(picked(bearing, me), picked(bearing, other)) > SAME_WAY))
-        closing = own - picked(self._velocity, other)
-        toward, square = dots(offset, closing), dots(closing, closing)
+        minds &= ~(leads & (dot(gather(bearing, me), gather(bearing, other)) > SAME_WAY))
+        closing = own - gather(self._velocity, other)
+        toward, square = dot(offset, closing), dot(closing, closing)
         moment = np.minimum(np.maximum(toward, 0) / np.maximum(square, TINY), self._horizon[me])
         comes_close = distance**2 - moment * (2 * toward - moment * square) < span**2
         is_threat = minds & comes_close & (toward > 0) & (speed > 0)
@@ -50,7 +50,7 @@ class Encounters:
         listed = np.flatnonzero(is_active[me] & minds & is_level)
         listed = listed[most_urgent(me[listed], distance[listed] / (1 + is_threat[listed]))]
         self.active, self.me, self.other = np.flatnonzero(is_active), me[listed], other[listed]
-        self._offset, self._span = picked(offset, listed), span[listed, None]
+        self._offset, self._span = gather(offset, listed), span[listed, None]
         self._row = np.searchsorted(self.active, self.me)
 
     def with_any(self, by_pair: Array) -> Array:
@@ -59,15 +59,15 @@ class Encounters:
 
     def danger(self, options: Array) -> Array:
         """By active agent and option: about the inverse of the time to collision, and nothing beyond the horizon."""
-        mine, theirs, offset = picked(self._velocity, self.me), picked(self._velocity, self.other), self._offset
+        mine, theirs, offset = gather(self._velocity, self.me), gather(self._velocity, self.other), self._offset
         shares = (self._priority[self.me] == self._priority[self.other]) & theirs.any(axis=1)
         gain = 1 + np.float32(RECIPROCITY - 1) * shares[:, None]
-        closing = picked(options, self._row)
+        closing = gather(options, self._row)
         closing *= gain[:, None]
         closing += (mine * (1 - gain) - theirs)[:, None]
-        toward = dots(closing, offset[:, None])
-        excess = np.maximum(dots(offset, offset)[:, None] - self._span**2, 0)
-        root = toward**2 - dots(closing, closing) * excess
+        toward = dot(closing, offset[:, None])
+        excess = np.maximum(dot(offset, offset)[:, None] - self._span**2, 0)
+        root = toward**2 - dot(closing, closing) * excess
         # The gap is never taken as nothing, so that nudging costs less than barging.
         inverse = (toward + np.sqrt(np.abs(root))) / (excess + self._span**2 / 2)
         worst = self._worst(inverse * (np.minimum(toward, root) > 0))

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...collision.body import SKIN
-from ...collision.scenery import Array
-from ..easing import frames_per_steer, frames_per_thought
+from ...collision.clearance import SKIN
+from ...maths.arrays import Array
+from ...maths.vectors import TINY, lengths
 from ..hazards import Hazard, frozen
 from ..motion import AgentMotion
+from ..rates import frames_per_steer, frames_per_thought
 from ..shot import Shot
-from ..vectors import TINY, norms
 from . import locomotion, spacing
 from .crowd import Crowd, Intent
 from .deflection import Deflector
@@ -62,7 +62,7 @@ class Flock:
         motion.position[frame] = self.agents.position
         motion.position[frame, :, 2] += self.guard.sink
         motion.yaw[frame], motion.bank[frame] = self.agents.yaw, self.agents.bank
-        motion.speed[frame] = norms(self.agents.velocity)
+        motion.speed[frame] = lengths(self.agents.velocity)
 
     def _still_moving(self, hazards: list[Hazard], frame: int) -> list[Hazard]:
         """Hazards that stay put become scenery, so that they are planned round. Returns the others."""

@@ -9,11 +9,11 @@ import math
 
 import numpy as np
 
-from ...collision.body import Spot
 from ...collision.capsule import FINE_STRIDE, GRAZE, Capsule
-from ...collision.scenery import Array, Point
-from ...collision.terrain import Foothold
-from ..easing import clamp, eased
+from ...collision.clearance import Clearance
+from ...collision.terrain import GroundHit
+from ...maths.arrays import Array, Point
+from ...maths.easing import clamp, eased
 from .spots import Spots
 from .state import Agents
 
@@ -31,7 +31,7 @@ class Guard:
         """Put agents on spots that are known to be free: where they start, or have stood."""
         bodies = self.agents.bodies
         rows = zip(indices.tolist(), positions.tolist())
-        self.spots.adopt({i: bodies[i].stand(*point) or bodies[i].measure(Foothold(*point)) for i, point in rows})
+        self.spots.adopt({i: bodies[i].stand(*point) or bodies[i].measure(GroundHit(*point)) for i, point in rows})
 
     def move(self, step: Array) -> None:
         agents, spots = self.agents, self.spots
@@ -47,12 +47,12 @@ class Guard:
         """Let the shown height catch up. A height that would touch something is not shown."""
         for index in np.flatnonzero(self.sink).tolist():
             body, (x, y, z) = self.agents.bodies[index], self.agents.position[index].tolist()
-            sink = clamp(self.sink[index] * (1 - eased(self.agents.dt, STAIR_LAG)), -body.step, body.step)
-            while abs(sink) > GRAZE * body.radius and body.measure(Foothold(x, y, z + sink)).gap < 0:
+            sink = clamp(self.sink[index] * (1 - eased(self.agents.dt, STAIR_LAG)), -body.step_height, body.step_height)
+            while abs(sink) > GRAZE * body.radius and body.measure(GroundHit(x, y, z + sink)).clearance < 0:
                 sink /= 2
             self.sink[index] = sink if abs(sink) > GRAZE * body.radius else 0
 
-    def _swept(self, index: int, step: Point) -> Spot:
+    def _swept(self, index: int, step: Point) -> Clearance:
         body, start = self.agents.bodies[index], self.spots[index]
         end, length, finest = start, math.hypot(*step), FINE_STRIDE * body.radius
         if length > finest:
@@ -61,13 +61,13 @@ class Guard:
             step = (step[0] * finest / length, step[1] * finest / length, step[2] * finest / length)
         if end is start:
             easing = min(EASE_OUT * self.agents.pace[index] * self.agents.dt, finest)
-            end = slide(body, start, step, min(0.0, start.gap + max(easing, 2 * GRAZE * body.radius))) or start
+            end = slide(body, start, step, min(0.0, start.clearance + max(easing, 2 * GRAZE * body.radius))) or start
         if body.grounded and end.foot.face != start.foot.face:
             self.sink[index] -= riser(start.foot, end.foot)
         return end
 
 
-def slide(body: Capsule, start: Spot, step: Point, gap: float) -> Spot | None:
+def slide(body: Capsule, start: Clearance, step: Point, gap: float) -> Clearance | None:
     """A short move that slides along whatever it meets, and ends with at least `gap`."""
     dx, dy, dz = step
     ahead = body.shift(start, dx, dy, dz)
@@ -77,10 +77,10 @@ def slide(body: Capsule, start: Spot, step: Point, gap: float) -> Spot | None:
         ahead = body.shift(start, dx - inward * nx, dy - inward * ny, dz)
     if ahead is None:
         return None
-    return body.settle(ahead, gap) or (ahead if ahead.gap > start.gap else None)
+    return body.depenetrate(ahead, gap) or (ahead if ahead.clearance > start.clearance else None)
 
 
-def riser(start: Foothold, end: Foothold) -> float:
+def riser(start: GroundHit, end: GroundHit) -> float:
     """The part of a change in height that neither face's slope explains."""
     rise = end.z - start.z
     low, high = sorted(foot.slope_x * (end.x - start.x) + foot.slope_y * (end.y - start.y) for foot in (start, end))

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...collision.scenery import Array
+from ...maths.arrays import Array
+from ...maths.vectors import TINY, dot, lengths, normalize
 from ..progress import Progress
 from ..shot import Shot
-from ..vectors import TINY, dots, norms, units
 from .locomotion import VELOCITY_LAG
 from .neighbours import Pairs
 from .routing import Router
@@ -50,7 +50,7 @@ class Guide:
         agents, progress = self.agents, self.progress
         self.router.update(frame, self.remaining, self._is_queueing)
         self.is_gathered &= self.router.drawn_on < frame
-        speed, is_early = norms(agents.velocity), frame < agents.start_frame
+        speed, is_early = lengths(agents.velocity), frame < agents.start_frame
         care = np.where((frame < self.router.careful_until) & (self.spots.room < 2 * agents.radius), CARE, 1)
         cornering = self._aim(self._look(speed) * care, speed)
 
@@ -65,7 +65,7 @@ class Guide:
         return limit
 
     def bearing(self) -> Array:
-        return np.where(self._has_end[:, None], units(self.router.goal - self.agents.position), self.heading)
+        return np.where(self._has_end[:, None], normalize(self.router.goal - self.agents.position), self.heading)
 
     def gather(self, close: Pairs) -> Array:
         """Count an agent as arrived once it is up against others who stand on its goal.
@@ -76,11 +76,11 @@ class Guide:
         if not arrived.any():
             return np.zeros(len(close.first), bool)
         me, other, span = close.first, close.second, close.span
-        is_huddle = arrived[other] & self._has_end[me] & (norms(goal[me] - goal[other]) < 1.1 * span)
-        is_behind = is_huddle & ~arrived[me] & (norms(agents.position[me] - agents.position[other]) < 1.4 * span)
+        is_huddle = arrived[other] & self._has_end[me] & (lengths(goal[me] - goal[other]) < 1.1 * span)
+        is_behind = is_huddle & ~arrived[me] & (lengths(agents.position[me] - agents.position[other]) < 1.4 * span)
         for index in np.unique(me[is_behind]).tolist():
             radius = agents.radius[index]
-            there = np.count_nonzero(norms(goal[arrived] - goal[index]) < 2.2 * radius)
+            there = np.count_nonzero(lengths(goal[arrived] - goal[index]) < 2.2 * radius)
             is_stuck = self.progress.stalled[index] > GATHERING_PATIENCE
             self.is_gathered[index] = is_stuck or self.remaining[index] < (1.2 + 1.6 * np.sqrt(there)) * radius
         return is_huddle
@@ -88,7 +88,7 @@ class Guide:
     def _is_queueing(self, index: int) -> bool:
         agents = self.agents
         offsets = agents.position - agents.position[index]
-        is_near = norms(offsets) < QUEUE_GAP * (agents.radius + agents.radius[index])
+        is_near = lengths(offsets) < QUEUE_GAP * (agents.radius + agents.radius[index])
         return bool((offsets[is_near] @ self.heading[index] > 0).any())
 
     def _look(self, speed: Array) -> Array:
@@ -105,20 +105,20 @@ class Guide:
         if len(ending := np.flatnonzero(beyond == 0)):
             aim[ending] += self.router.drift[ending]
         toward = (aim - agents.position) * agents.axes
-        distance = norms(toward)
+        distance = lengths(toward)
         np.copyto(self.heading, toward / np.maximum(distance, TINY)[:, None], where=~self.roams[:, None])
         self.remaining = np.where(self.roams, np.inf, np.maximum(distance + beyond - self.router.stop_short, 0))
         if len(ending):  # tracks are followed in plan, so one can be run to its end on the wrong floor
             is_misled = np.abs(aim[:, 2] - agents.position[:, 2]) > agents.height / 2 + look
             self.remaining += agents.height * (is_misled & (beyond == 0) & self.router.is_planned & self._has_end)
 
-        next_leg = units((tracks.ahead(look + CORNER_LOOK * speed) - aim) * agents.axes)
-        return np.where((beyond > 0) & (speed > 0), (0.6 + 0.5 * dots(next_leg, self.heading)).clip(0.4, 1), 1)
+        next_leg = normalize((tracks.ahead(look + CORNER_LOOK * speed) - aim) * agents.axes)
+        return np.where((beyond > 0) & (speed > 0), (0.6 + 0.5 * dot(next_leg, self.heading)).clip(0.4, 1), 1)
 
     def _keep_time(self, frame: int, speed: Array) -> None:
         animated, wish = self.timing.indices, np.zeros_like(self.heading)
         self.timing.steer(frame, wish)
-        self.heading[animated], speed[animated] = units(wish[animated]), norms(wish[animated])
+        self.heading[animated], speed[animated] = normalize(wish[animated]), lengths(wish[animated])
         self.remaining[animated] = self.timing.remaining[animated]
         self.progress.arrived[animated] = self.remaining[animated] < ARRIVAL * self.agents.radius[animated]
 
@@ -126,7 +126,7 @@ class Guide:
         """The way that is left. For one with no end to its way, a figure that falls whenever it gets somewhere new."""
         if self._has_end.all():
             return self.remaining
-        has_left = norms(self.agents.position - self._last_place) > ROAMING_STRIDE * self.agents.radius
+        has_left = lengths(self.agents.position - self._last_place) > ROAMING_STRIDE * self.agents.radius
         np.copyto(self._last_place, self.agents.position, where=has_left[:, None])
         self._places_left += has_left
         return np.where(self._has_end, self.remaining, -self._places_left * ROAMING_STRIDE * self.agents.radius)

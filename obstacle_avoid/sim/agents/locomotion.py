@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from ...collision.scenery import Array
-from ..easing import eased
-from ..vectors import TINY, capped, norms, wrapped
+from ...maths.arrays import Array
+from ...maths.easing import eased
+from ...maths.vectors import TINY, capped, lengths, wrapped
 from .spots import Spots
 from .state import Agents
 
@@ -27,7 +27,7 @@ class Wish:
 
     def __init__(self, agents: Agents, velocity: Array) -> None:
         self.velocity, self.yaw = velocity, np.arctan2(velocity[:, 1], velocity[:, 0])
-        level = norms(velocity[:, :2])
+        level = lengths(velocity[:, :2])
         shuffle = np.minimum(level, SHUFFLE * agents.pace)
         self.urge = (level / (2 * SHUFFLE * agents.pace) - 0.25).clip(0, 1)  # to turn that way
         self.stride = level - shuffle  # the speed that needs it to face that way
@@ -62,13 +62,13 @@ def walkable(agents: Agents, wish: Wish, error: Array) -> Array:
 def accelerated(agents: Agents, velocity: Array, wish: Array) -> Array:
     """`velocity` one step nearer to the wish. Gaining speed is limited; slowing and swerving are only eased."""
     result = velocity + (wish - velocity) * eased(agents.dt, VELOCITY_LAG)
-    goes_on = (norms(result) >= 0.004 * agents.pace) | wish.any(axis=1)  # easing alone would creep for ever
-    return capped(result, (norms(velocity) + agents.acceleration * agents.dt) * goes_on)
+    goes_on = (lengths(result) >= 0.004 * agents.pace) | wish.any(axis=1)  # easing alone would creep for ever
+    return capped(result, (lengths(velocity) + agents.acceleration * agents.dt) * goes_on)
 
 
 def bank(agents: Agents, gravity: float, spots: Spots) -> None:
     """Lean flyers into their turns, as far as the room beside them allows."""
     if agents.banks.any():
-        lean = np.arctan(agents.yaw_rate * norms(agents.velocity[:, :2]) / gravity)
+        lean = np.arctan(agents.yaw_rate * lengths(agents.velocity[:, :2]) / gravity)
         limit = np.clip(spots.side() / agents.height, 0, MAX_BANK) * agents.banks
         agents.bank = np.clip(agents.bank + (lean - agents.bank) * eased(agents.dt, BANK_LAG), -limit, limit)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...collision.scenery import Array
-from ..vectors import norms, picked
+from ...maths.arrays import Array
+from ...maths.vectors import gather, lengths
 from .state import Agents
 
 SIGHT = 2.0  # seconds of travel within which others are noticed
@@ -33,8 +33,8 @@ class Pairs:
 
     def offsets(self, positions: Array) -> Array:
         """From the axis of each first capsule to that of the second, so agents on other floors are far apart."""
-        offset = picked(positions, self.second)
-        offset -= picked(positions, self.first)
+        offset = gather(positions, self.second)
+        offset -= gather(positions, self.first)
         offset[:, 2] -= np.minimum(np.maximum(offset[:, 2], self._lowest), self._highest)
         return offset
 
@@ -57,7 +57,7 @@ class Neighbours:
             self._regroup(wish)
         self._updates += 1
         offset = self._pairs.offsets(self.agents.position).astype("f4")  # enough for steering, and twice as fast
-        distance = norms(offset)
+        distance = lengths(offset)
         self.close = self._pairs.subset(distance < self._closeness)
         self.offset, self.distance = np.concatenate([offset, -offset]), np.concatenate([distance, distance])
 
@@ -65,7 +65,7 @@ class Neighbours:
         """Those who go the same way need to see each other only from near by, which leaves few pairs in a stream."""
         agents = self.agents
         first, second, distance = pairs_within(agents.position, self._at_most)
-        closing = sum(norms(picked(own, first) - picked(own, second)) for own in (wish, agents.velocity))
+        closing = sum(lengths(gather(own, first) - gather(own, second)) for own in (wish, agents.velocity))
         is_seen = distance < self._always[first] + self._always[second] + SIGHT / 2 * closing
         self._pairs = pairs = Pairs(agents, first[is_seen], second[is_seen])
         self._closeness = self._reach[pairs.first] + self._reach[pairs.second]

@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...collision.capsule import Capsule
-from ...collision.scenery import Array
-from ..polyline import course_along
+from ...maths.arrays import Array
+from ...maths.vectors import lengths, random_offset
+from ...navigation.detours import along
+from ...navigation.planner import Planner, Route
+from ..courses import course_along
 from ..progress import Progress
-from ..routes.paths import along
-from ..routes.planner import Planner, Route
 from ..shot import Shot, at
-from ..vectors import norms, random_offset
 from .spots import Spots
 from .state import Agents
 from .tracks import Tracks
@@ -75,8 +75,8 @@ class Router:
             if (moved := point - self.goal[index]).any():
                 self.goal[index] = point
                 self.drift[index] += moved
-                progress.excuse(index, float(norms(moved)))
-                if norms(self.drift[index]) > max(agents.radius[index], TARGET_DRIFT * remaining[index]):
+                progress.excuse(index, float(lengths(moved)))
+                if lengths(self.drift[index]) > max(agents.radius[index], TARGET_DRIFT * remaining[index]):
                     self.drawn_on[index] = frame
                     self._to_goal(index, frame)
         for index in self._randoms:
@@ -142,7 +142,7 @@ class Router:
         for _ in range(WANDER_TRIES):
             self.goal[index] = goal.points[0] + random_offset(random, goal.size)
             route = self._route_to(index, self.goal[index], 0.0, frame)
-            if route.is_complete and norms(self.goal[index] - self.agents.position[index]) > goal.size / 2:
+            if route.is_complete and lengths(self.goal[index] - self.agents.position[index]) > goal.size / 2:
                 break
         self._follow(index, route._replace(is_complete=True))
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...collision.scenery import Array
 from ...collision.surface import Surface
+from ...maths.arrays import Array
+from ...maths.vectors import from_columns
 from ..shot import Shot, at
-from ..vectors import from_columns
 from .bodies import bodies_for
 
 

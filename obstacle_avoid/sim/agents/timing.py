@@ -7,11 +7,11 @@ import math
 import numpy as np
 
 from ...collision.capsule import GRAZE
-from ...collision.scenery import Array
-from ..easing import eased
-from ..polyline import stations
+from ...maths.arrays import Array
+from ...maths.easing import eased
+from ...maths.polylines import stations
+from ...maths.vectors import TINY, lengths, wrapped
 from ..shot import at
-from ..vectors import TINY, norms, wrapped
 from .detours import detoured
 from .state import Agents
 
@@ -32,7 +32,7 @@ class Timing:
         self.is_on_time = np.zeros(agents.count, bool)
         self.remaining = np.zeros(agents.count)
         for index, line in self.lines.items():
-            fastest = float(norms(np.diff(line, axis=0)).max(initial=0)) / agents.dt
+            fastest = float(lengths(np.diff(line, axis=0)).max(initial=0)) / agents.dt
             agents.pace[index], agents.velocity[index] = max(agents.pace[index], fastest), 0
 
     def draw_lines(self) -> None:
@@ -46,8 +46,8 @@ class Timing:
             clock, radius = self._clock[index], agents.radius[index]
             here = point_at(line, clock)
             error = here - agents.position[index]
-            behind = float(norms(error * agents.axes[index])) / radius
-            stride = float(norms(point_at(line, clock + 1) - here))
+            behind = float(lengths(error * agents.axes[index])) / radius
+            stride = float(lengths(point_at(line, clock + 1) - here))
             fastest = min(
                 max(agents.top_speed[index] * agents.dt / max(stride, TINY), 1.1), CATCH_UP if stride else math.inf
             )
@@ -57,8 +57,8 @@ class Timing:
             agents.velocity[index] += (carried - self.carried[index]) * agents.axes[index]
             self.carried[index], self.is_on_time[index] = carried, behind < GRAZE
             wanted = (carried + error / RETURN_TIME) * agents.axes[index]
-            limit = max(agents.top_speed[index], 1.1 * float(norms(carried)))
-            wish[index] = wanted * min(1, limit / max(float(norms(wanted)), TINY))
+            limit = max(agents.top_speed[index], 1.1 * float(lengths(carried)))
+            wish[index] = wanted * min(1, limit / max(float(lengths(wanted)), TINY))
             along = self._along[index]
             self.remaining[index] = along[-1] - np.interp(clock, np.arange(len(along)), along) + behind * radius
 

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...collision.scenery import Array
-from ..polyline import sampled, stations
-from ..vectors import dots, norms, units
+from ...maths.arrays import Array
+from ...maths.polylines import sampled, stations
+from ...maths.vectors import dot, lengths, normalize
 
 
 class Table:
@@ -21,7 +21,7 @@ class Table:
         points = np.concatenate(lines)
         steps = np.diff(points, axis=0, append=points[-1:])
         steps[last] = 0
-        sizes = norms(steps * np.repeat(axes, counts, axis=0))
+        sizes = lengths(steps * np.repeat(axes, counts, axis=0))
         sizes[last] = 1  # a gap before the next line
         self.along = np.concatenate([[0], np.cumsum(sizes[:-1])])
         self.starts = self.along[last + 1 - counts]
@@ -60,9 +60,9 @@ class Tracks:
     def advance(self, position: Array, look: Array) -> None:
         """Move each mark up to its agent. Going by the chord lets the mark round a corner that the agent cuts."""
         here = self.ahead(0.0)
-        tangent, offset = units((self.ahead(look) - here) * self._axes), (position - here) * self._axes
-        self.offset = norms(offset)
-        self._progress = np.minimum(self._progress + dots(offset, tangent).clip(0, look), self.table.lengths)
+        tangent, offset = normalize((self.ahead(look) - here) * self._axes), (position - here) * self._axes
+        self.offset = lengths(offset)
+        self._progress = np.minimum(self._progress + dot(offset, tangent).clip(0, look), self.table.lengths)
 
     def rest_of(self, index: int) -> Array:
         line, progress = self._lines[index], self._progress[index : index + 1]

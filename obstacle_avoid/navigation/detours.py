@@ -6,17 +6,17 @@ import math
 
 import numpy as np
 
-from ...collision.body import Spot
-from ...collision.capsule import Capsule
-from ...collision.scenery import Array, Point
-from ..polyline import resampled
+from ..collision.capsule import Capsule
+from ..collision.clearance import Clearance
+from ..maths.arrays import Array, Point
+from ..maths.polylines import resampled
 from .planner import Planner, Route
 
 PATH_SPACING = 1.5  # radii
 LEAD = 4  # path points by which a detour starts early and ends late
 
 
-def along(planner: Planner, start: Spot, path: Array) -> Route:
+def along(planner: Planner, start: Clearance, path: Array) -> Route:
     """Keep to a path, and make a detour wherever it is blocked."""
     stops = resampled(path, PATH_SPACING * planner.body.radius).tolist()
     points: list[Point] = [start.foot[:3]]
@@ -39,7 +39,7 @@ def along(planner: Planner, start: Spot, path: Array) -> Route:
     return Route(np.array(points), True)
 
 
-def walked(body: Capsule, spot: Spot, point: list[float]) -> Spot | None:
+def walked(body: Capsule, spot: Clearance, point: list[float]) -> Clearance | None:
     """Straight to a path's point. For a walker the ground decides the height, not the path."""
     dx, dy, dz = point[0] - spot.foot.x, point[1] - spot.foot.y, point[2] - spot.foot.z if body.flies else 0.0
     if not (length := math.hypot(dx, dy, dz)):
@@ -48,14 +48,16 @@ def walked(body: Capsule, spot: Spot, point: list[float]) -> Spot | None:
     return None if sweep.normal else sweep.spot
 
 
-def detour_from(planner: Planner, start: Spot, stops: list[list[float]], index: int) -> tuple[Array, Spot, int] | None:
+def detour_from(
+    planner: Planner, start: Clearance, stops: list[list[float]], index: int
+) -> tuple[Array, Clearance, int] | None:
     """The way to the first stretch of the path from `index` on that can be reached, its end, and the next stop."""
     lift = start.foot.z - stops[max(index - 1, 0)][2] if index and not planner.body.flies else 0.0
     while index < len(stops):
         x, y, z = stops[index]
         spot = planner.spot_for((x, y, z + lift), start)
         index += 1
-        if spot is None or spot.gap < 0:
+        if spot is None or spot.clearance < 0:
             continue
         stretch = [spot]
         while index < len(stops) and len(stretch) <= LEAD and (spot := walked(planner.body, stretch[-1], stops[index])):

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from ..collision.scenery import Array
+from .arrays import Array
 
 TINY = 1e-30  # keeps a division by nothing finite
 
@@ -23,32 +23,32 @@ def from_columns(*columns: Array) -> Array:
     return np.array([column.T for column in columns]).T
 
 
-def picked(vectors: Array, indices: Array) -> Array:
+def gather(vectors: Array, indices: Array) -> Array:
     """As `vectors[indices]`."""
     return vectors.T.take(indices.T, axis=-1).T
 
 
-def summed(indices: Array, vectors: Array, count: int) -> Array:
+def scatter_add(indices: Array, vectors: Array, count: int) -> Array:
     """The sum of the vectors for each index up to `count`."""
     return from_columns(*(np.bincount(indices, column, count) for column in vectors.T))
 
 
-def dots(a: Array, b: Array) -> Array:
+def dot(a: Array, b: Array) -> Array:
     return np.einsum("...i,...i->...", a, b)
 
 
-def norms(vectors: Array) -> Array:
-    return np.sqrt(dots(vectors, vectors))
+def lengths(vectors: Array) -> Array:
+    return np.sqrt(dot(vectors, vectors))
 
 
-def units(vectors: Array) -> Array:
+def normalize(vectors: Array) -> Array:
     """Unit vectors, with zero for zero."""
-    return vectors / np.maximum(norms(vectors), TINY)[..., None]
+    return vectors / np.maximum(lengths(vectors), TINY)[..., None]
 
 
 def capped(vectors: Array, limits: Array) -> Array:
     """Each vector, shortened to its limit if it is longer."""
-    return vectors * np.minimum(limits / np.maximum(norms(vectors), TINY), 1)[..., None]
+    return vectors * np.minimum(limits / np.maximum(lengths(vectors), TINY), 1)[..., None]
 
 
 def leftward(vectors: Array) -> Array:

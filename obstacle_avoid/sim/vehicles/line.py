@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from ...collision.chassis import Pose
-from ...collision.scenery import Array
-from ..polyline import resampled, smoothed, stations
+from ...maths.arrays import Array
+from ...maths.polylines import resampled, smoothed, stations
+from ...maths.vectors import TINY, lengths
 from ..shot import CarSpec
-from ..vectors import TINY, norms
 
 SPACING = 0.15  # wheelbases between a leg's points
 
@@ -33,7 +33,7 @@ class Leg:
 
         # The fastest speed at each point from which every later corner can still be taken.
         turns = np.abs(np.diff(self.headings, prepend=self.headings[0], append=self.headings[-1]))
-        curvature = smoothed((turns / max(float(norms(steps).mean()), TINY))[:, None], 2.0)[:, 0]
+        curvature = smoothed((turns / max(float(lengths(steps).mean()), TINY))[:, None], 2.0)[:, 0]
         squared = 0.8 * spec.cornering / np.maximum(curvature, 1e-9 / spec.footprint.wheelbase)
         gain = spec.braking * self.stations  # half the braking is kept in hand
         self._speeds = np.sqrt(np.maximum(np.minimum.accumulate((squared + gain)[::-1])[::-1] - gain, 0)).tolist()

@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from ...collision.chassis import Pose
-from ...collision.scenery import Array
-from ..vectors import leftward, units
+from ...maths.arrays import Array
+from ...maths.vectors import leftward, normalize
 from .roadway import Roadway
 
 EVERY = 3  # of the line's points, one is a station
@@ -23,7 +23,7 @@ def swerve(roadway: Roadway, start: Pose, points: Array, ease: float) -> Array |
     rows = np.unique(np.append(np.arange(0, len(points), EVERY), len(points) - 1))
     if len(rows) < 6:
         return None
-    left = units(leftward(np.gradient(points, axis=0)))
+    left = normalize(leftward(np.gradient(points, axis=0)))
     lanes = Lanes(roadway, points[rows], left[rows])
     chosen = lanes.cheapest(start)
     if chosen is None:

@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Point = tuple[float, float, float]
-Box = tuple[Point, Point]  # its low and its high corner
+from ..maths.arrays import Array
+from ..maths.transforms import transformed
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +34,6 @@ class Piece:
 
     def world_vertices(self) -> Array:
         return transformed(self.matrix, self.mesh.vertices)
-
-
-def transformed(matrix: Array, points: Array) -> Array:
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def centre_of_detail(pieces: Sequence[Piece]) -> Array:

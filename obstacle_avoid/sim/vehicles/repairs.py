@@ -8,8 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ...collision.chassis import Pose
-from ...collision.scenery import Array
-from ..polyline import resampled
+from ...maths.arrays import Array
+from ...maths.polylines import resampled
 from .line import SPACING, Leg
 from .manoeuvres import Destination, Manoeuvre, Stretch
 from .roadway import Roadway

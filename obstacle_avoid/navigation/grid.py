@@ -9,12 +9,13 @@ from __future__ import annotations
 import math
 from itertools import product
 
-from ...collision.body import Spot
-from ...collision.capsule import GRAZE, Capsule
-from ...collision.terrain import Foothold
-from ..easing import clamp
-from .comfort import Comfort
+from ..collision.capsule import GRAZE, Capsule
+from ..collision.clearance import Clearance
+from ..collision.terrain import GroundHit
+from ..maths.easing import clamp
+from .wall_distance import WallDistanceCost
 
+ANY_HEIGHT = (-math.inf, math.inf)
 LEVEL_STEPS = [(i, j, 0) for i, j in product((-1, 0, 1), repeat=2)]
 FLYING_STEPS = [step for step in product((-1, 0, 1), repeat=3) if 0 in step]
 MAX_STRIDE = 4096  # cells
@@ -27,7 +28,7 @@ Cell = tuple[int, int, int]
 class Node:
     __slots__ = ("cell", "ease", "links", "nearby", "point", "span", "spot", "stride", "toll")
 
-    def __init__(self, spot: Spot, cell: Cell, stride: int, ease: float, toll: float, span: float) -> None:
+    def __init__(self, spot: Clearance, cell: Cell, stride: int, ease: float, toll: float, span: float) -> None:
         self.spot, self.point, self.cell, self.stride = spot, spot.foot[:3], cell, stride
         self.ease = ease  # the gap to walls and ledges, up to what is comfortable
         self.toll = toll  # half the cost per length of an edge that ends here
@@ -36,8 +37,8 @@ class Node:
         self.links: dict[Node, bool] = {}  # the edges that needed a cast
 
 
-class Lattice:
-    def __init__(self, comfort: Comfort, size: float, altitudes: tuple[float, float]) -> None:
+class NavGrid:
+    def __init__(self, comfort: WallDistanceCost, size: float, altitudes: tuple[float, float]) -> None:
         """`size` is the side of the finest cell."""
         self.comfort, self.body, self.size, self.altitudes = comfort, comfort.body, size, altitudes
         self._steps = FLYING_STEPS if self.body.flies else LEVEL_STEPS
@@ -45,16 +46,18 @@ class Lattice:
         self._layers = math.floor(low), math.ceil(high)
         self._floors: dict[Cell, list[tuple[float, Node | None]]] = {}
 
-    def node(self, spot: Spot, cell: Cell | None = None) -> Node:
+    def node(self, spot: Clearance, cell: Cell | None = None) -> Node:
         """With no cell, a node that stands apart from the grid: a start or a goal."""
         body, size = self.body, self.size
         if cell is None:
             cell = round(spot.foot.x / size), round(spot.foot.y / size), round(spot.foot.z / size) if body.flies else 0
-        stride = 1 << (int(min(max((spot.room - body.radius) / size, 1), MAX_STRIDE)).bit_length() - 1)
-        ease, gap = self.comfort.ease(spot), max(spot.gap, 0.0)
+        stride = 1 << (int(min(max((spot.free_ground_radius - body.radius) / size, 1), MAX_STRIDE)).bit_length() - 1)
+        ease, gap = self.comfort.ease(spot), max(spot.clearance, 0.0)
         squeeze = max(1 - ease / min(SQUEEZE * body.radius, self.comfort.distance), 0)
         toll = (1 + TIGHT_COST * (1 - ease / self.comfort.distance) ** 2 + SQUEEZE_COST * squeeze) / 2
-        return Node(spot, cell, stride, ease, toll, min(math.sqrt(gap * (gap + 2 * body.reach)), spot.room))
+        return Node(
+            spot, cell, stride, ease, toll, min(math.sqrt(gap * (gap + 2 * body.skin_radius)), spot.free_ground_radius)
+        )
 
     def neighbours(self, node: Node) -> list[Node]:
         """Those that might be joined to it."""
@@ -81,8 +84,8 @@ class Lattice:
             return True
         if b not in a.links:
             body, end = self.body, b.spot.foot
-            a.links[b] = b.links[a] = body.is_plainly_open(a.spot.foot, end, 0.0) or (
-                body.glimpses(a.point, b.point, 0.8 * body.radius) and body.cast_to(a.spot, end) is not None
+            a.links[b] = b.links[a] = body.is_open_on_plan(a.spot.foot, end, 0.0) or (
+                body.rays_pass(a.point, b.point, 0.8 * body.radius) and body.cast_to(a.spot, end) is not None
             )
         return a.links[b]
 
@@ -91,14 +94,14 @@ class Lattice:
             cell = cell[0], cell[1], min(max(cell[2], self._layers[0]), self._layers[1])
         body, floors = self.body, self._floors.setdefault(cell, [])
         for z, node in floors:
-            if not body.grounded or abs(z - origin.point[2]) <= body.step:
+            if not body.grounded or abs(z - origin.point[2]) <= body.step_height:
                 return node
         x, y = cell[0] * self.size, cell[1] * self.size
         if body.grounded:
             foot = ground_toward(body, origin.spot.foot, x, y)
         else:
             low, high = self.altitudes
-            foot = Foothold(x, y, min(max(cell[2] * self.size, low), high) if body.flies else origin.point[2])
+            foot = GroundHit(x, y, min(max(cell[2] * self.size, low), high) if body.flies else origin.point[2])
         if foot is None:
             return None
         for z, node in floors:
@@ -109,17 +112,17 @@ class Lattice:
         floors.append((foot.z, node))
         return node
 
-    def _is_allowed(self, spot: Spot) -> bool:
+    def _is_allowed(self, spot: Clearance) -> bool:
         low, high = self.altitudes
         return low - self.body.radius / 10 <= spot.foot.z <= high + self.body.radius / 10
 
 
-def ground_toward(body: Capsule, start: Foothold, x: float, y: float) -> Foothold | None:
+def ground_toward(body: Capsule, start: GroundHit, x: float, y: float) -> GroundHit | None:
     """The floor at (x, y) that `start` most likely leads to. Each ray begins under any ceiling that leaves headroom."""
     terrain, distance = body.terrain, math.hypot(x - start.x, y - start.y)
     count = math.ceil(distance * terrain.max_gradient / body.height) or 1
-    reach = min(body.step + distance / count * terrain.max_gradient, body.height)
-    foot: Foothold | None = start
+    reach = min(body.step_height + distance / count * terrain.max_gradient, body.height)
+    foot: GroundHit | None = start
     for index in range(count - 1, -1, -1):
         if foot:
             foot = terrain.ground(

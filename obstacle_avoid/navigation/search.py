@@ -7,8 +7,8 @@ import itertools
 import math
 from collections.abc import Callable
 
-from ...collision.scenery import Point
-from .lattice import Lattice, Node
+from ..maths.arrays import Point
+from .grid import NavGrid, Node
 
 GOOD_ENOUGH = 0.96  # a route is taken once none can be shorter than this share of it
 GRACE = 150  # nodes for which a search goes on after the one from the other end has run out
@@ -20,7 +20,7 @@ MAX_NODES = 400_000
 class Search:
     """An edge is tested only when it is about to be used, which spares most casts."""
 
-    def __init__(self, lattice: Lattice, root: Node, estimate: Callable[[Point], float]) -> None:
+    def __init__(self, lattice: NavGrid, root: Node, estimate: Callable[[Point], float]) -> None:
         self.lattice, self.root, self._estimate = lattice, root, estimate
         self.cost: dict[Node, float] = {}
         self._parent: dict[Node, Node] = {}

@@ -8,8 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ...collision.chassis import Chassis, Pose
-from ...collision.scenery import Array
-from ..polyline import smoothed, stations
+from ...maths.arrays import Array
+from ...maths.polylines import smoothed, stations
 from ..shot import CarSpec
 from .line import SPACING, turning_radius
 from .lookout import MARGIN

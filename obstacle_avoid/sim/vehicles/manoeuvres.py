@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...collision.chassis import Footprint, Pose
-from ...collision.scenery import Array
-from ..polyline import resampled, stations
-from ..vectors import direction
+from ...maths.arrays import Array
+from ...maths.polylines import resampled, stations
+from ...maths.vectors import direction
 from . import arcs
 from .arcs import Arc
 from .roadway import Roadway

@@ -1,20 +1,20 @@
 """The open edges of floors, as thin triangles that a BVHTree can find.
 
-A rim is where a floor ends in the air: a ledge, or the edge of a table top with no thickness.
+A boundary edge is where a floor ends in the air: a ledge, or the edge of a table top with no thickness.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from .scenery import Array
+from ..maths.arrays import Array
 
 # Any thinner, and a 32-bit nearest-point query on the sliver goes wrong.
 WIDTH_PER_LENGTH = 0.004
 
 
-def rim_slivers(vertices: Array, floors: Array, winding: Array, walls: Array) -> tuple[Array, Array]:
-    """The corners of a sliver along each rim, and the floor triangle that it lies in.
+def boundary_slivers(vertices: Array, floors: Array, winding: Array, walls: Array) -> tuple[Array, Array]:
+    """The corners of a sliver along each boundary edge, and the floor triangle that it lies in.
 
     `winding` is the sign of each floor's upward normal. Edges that a wall shares need no sliver.
     """

@@ -8,14 +8,15 @@ from collections.abc import Callable
 import numpy as np
 
 from ...collision.chassis import Chassis, Pose
-from ...collision.scenery import Array
-from ..easing import clamp, eased, frames_per_thought
+from ...maths.arrays import Array
+from ...maths.easing import clamp, eased
+from ...maths.vectors import TINY
 from ..forecast import Forecast
 from ..hazards import Hazard
 from ..motion import CarMotion
 from ..progress import Progress
+from ..rates import frames_per_thought
 from ..shot import CarSpec, Shot
-from ..vectors import TINY
 from .driver import Decision, Driver, stopping_speed
 from .lookout import STRIDE, Lookout, steered
 from .navigator import Navigator

@@ -8,10 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ...collision.chassis import Pose
-from ...collision.scenery import Array
-from ..polyline import course_along, stations
+from ...maths.arrays import Array
+from ...maths.polylines import stations
+from ...maths.vectors import TINY, random_offset
+from ..courses import course_along
 from ..shot import Shot, at
-from ..vectors import TINY, random_offset
 from .line import Leg, drivable
 from .lookout import Policy
 from .planning import CarPlanner

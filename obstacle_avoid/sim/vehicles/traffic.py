@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...collision.casts import cast_ray
 from ...collision.chassis import Chassis, Pose
-from ...collision.scenery import Array
+from ...maths.arrays import Array
 from ..hazards import Hazard, are_apart, touches_car
 from ..shot import CarSpec
 from .lookout import Trial

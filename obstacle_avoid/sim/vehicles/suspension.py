@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...collision.chassis import Pose
 from ...collision.terrain import Terrain
-from ..easing import clamp
+from ...maths.easing import clamp
 from ..shot import CarSpec, SpringSpec, WheelSpec
 
 TYRE_SAMPLES = (0.0, -0.3, 0.3, -0.6, 0.6, -0.85, 0.85)  # radii ahead of the hub, so that a kerb is rolled over
@@ -51,7 +51,7 @@ class Suspension:
         self.terrain, self.spec, self.gravity = terrain, spec, gravity
         size = spec.footprint
         sway = MAX_SWAY * margin / size.height
-        travels = min(0.3 * size.step, 0.03 * size.height), sway / 2, sway
+        travels = min(0.3 * size.step_height, 0.03 * size.height), sway / 2, sway
         self._springs = [Spring(spec.springs, *own) for own in zip(travels, self._road_under(pose))]
         self.wheels = np.zeros((len(spec.wheels), 3))  # lift, steering angle, spin
         self._hubs: list[Vector] = []

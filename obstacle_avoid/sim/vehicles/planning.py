@@ -9,11 +9,11 @@ import numpy as np
 
 from ...collision.capsule import Capsule
 from ...collision.chassis import Pose
-from ...collision.scenery import Array
-from ...collision.terrain import Foothold
-from ..polyline import resampled, stations
-from ..routes.planner import Planner, Route
-from ..vectors import direction
+from ...collision.terrain import GroundHit
+from ...maths.arrays import Array
+from ...maths.polylines import resampled, stations
+from ...maths.vectors import direction
+from ...navigation.planner import Planner, Route
 from .line import SPACING, Leg
 from .manoeuvres import PATIENCE, Destination, Manoeuvre, ManoeuvreSearch, Stretch
 from .repairs import PathRepair
@@ -33,9 +33,13 @@ class CarPlanner:
         size = self.spec.footprint
         self._spacing = SPACING * size.wheelbase
         # A capsule as wide as the car is too tall for it, and one as low is too narrow. Each is right somewhere.
-        radii = size.half_width + roadway.least, min(size.half_width, max(size.height - size.step, size.step) / 2.2)
+        radii = (
+            size.half_width + roadway.least,
+            min(size.half_width, max(size.height - size.step_height, size.step_height) / 2.2),
+        )
         bodies = [
-            Capsule(roadway.chassis.terrain, radius, size.height, size.step, is_grounded, False) for radius in radii
+            Capsule(roadway.chassis.terrain, radius, size.height, size.step_height, is_grounded, False)
+            for radius in radii
         ]
         self._guides = [Planner(body, size.half_width + roadway.comfort - body.radius) for body in bodies]
 
@@ -80,7 +84,7 @@ class CarPlanner:
         z = pose.z + pose.climb * self.spec.footprint.middle
         routes: list[Route] = []
         for planner in self._guides:
-            spot = planner.body.stand(x, y, z) or planner.body.measure(Foothold(x, y, z))
+            spot = planner.body.stand(x, y, z) or planner.body.measure(GroundHit(x, y, z))
             route = planner.to_point(spot, tuple(goal.tolist()), size)
             length = stations(route.points)[-1]
             if not routes or (

@@ -5,16 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from ...collision.scenery import Point
-from .comfort import Comfort
-from .lattice import Node
+from ..maths.arrays import Point
+from .grid import Node
+from .wall_distance import WallDistanceCost
 
 
-def pulled(chain: list[Node], comfort: Comfort, reach: float = math.inf) -> tuple[list[Point], list[Point]]:
+def string_pull(
+    chain: list[Node], comfort: WallDistanceCost, reach: float = math.inf
+) -> tuple[list[Point], list[Point]]:
     """The points that are kept until past `reach`, and the rest of the chain, as rough as it is."""
 
-    def glimpses(last: int) -> bool:
-        return comfort.glimpses(chain[anchor].point, chain[last].point, min(eases[anchor : last + 1]))
+    def rays_pass(last: int) -> bool:
+        return comfort.rays_pass(chain[anchor].point, chain[last].point, min(eases[anchor : last + 1]))
 
     def sees(last: int) -> bool:
         places = list(zip(points[anchor : last + 1], eases[anchor : last + 1]))
@@ -24,7 +26,7 @@ def pulled(chain: list[Node], comfort: Comfort, reach: float = math.inf) -> tupl
     kept, anchor, end = [points[0]], 0, len(chain) - 1
     while anchor < end and reach > 0:
         horizon = next((i for i in range(anchor + 1, end) if math.dist(kept[-1], points[i]) > reach), end)
-        anchor = farthest(anchor + 1, farthest(anchor + 1, horizon, glimpses), sees)
+        anchor = farthest(anchor + 1, farthest(anchor + 1, horizon, rays_pass), sees)
         reach -= math.dist(kept[-1], points[anchor])
         kept.append(points[anchor])
     return kept, points[anchor + 1 :]

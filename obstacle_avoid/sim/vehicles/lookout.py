@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...collision.chassis import Chassis, Pose
-from ..easing import clamp
+from ...maths.easing import clamp
 from ..shot import CarSpec
 
 # In wheelbases.

@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ...collision.chassis import Pose
-from ..easing import clamp
+from ...maths.easing import clamp
+from ...maths.vectors import TINY
 from ..shot import CarSpec
-from ..vectors import TINY
 from .lookout import Lookout, Policy, Trial
 from .navigator import Navigator
 from .sensors import Sensors, advise

@@ -1,0 +1,1 @@
+"""Arrays, transforms and polylines. Nothing here imports the rest of the project."""

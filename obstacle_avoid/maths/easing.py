@@ -1,0 +1,12 @@
+"""Smoothing that gives the same motion at any frame rate."""
+
+import math
+
+
+def eased(dt: float, lag: float) -> float:
+    """The share of a difference that is closed in `dt`, when trailing by `lag` seconds."""
+    return 1 - math.exp(-dt / lag)
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value

@@ -1,0 +1,27 @@
+"""Matrices and rotations, as arrays."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Array
+
+
+def transformed(matrix: Array, points: Array) -> Array:
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def rotations_about(axis: int, angles: Array) -> Array:
+    first, second = (axis + 1) % 3, (axis + 2) % 3
+    result = np.zeros((*np.shape(angles), 3, 3))
+    result[..., axis, axis] = 1
+    result[..., first, first] = result[..., second, second] = np.cos(angles)
+    result[..., second, first] = np.sin(angles)
+    result[..., first, second] = -result[..., second, first]
+    return result
+
+
+def unscaled(linear: Array) -> Array:
+    """The nearest rotation, or reflection, to each matrix."""
+    left, _, right = np.linalg.svd(linear)
+    return left @ right

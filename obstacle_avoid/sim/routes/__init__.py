@@ -1,1 +1,0 @@
-"""Routes for capsules, found straight from the scenery."""
