@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from obstacle_avoid.scene import fcurves, versions
+from obstacle_avoid.blender import compat
+from obstacle_avoid.blender.write import fcurves
 
 from .fields import PILLAR_RADIUS, RADIUS, SPEED, add, mesh
 
@@ -45,12 +46,12 @@ def boids(field):
     numbers = np.array(frames, "f4")
     for index, obj in enumerate(objects):
         action = bpy.data.actions.new(obj.name)
-        curves, slot = versions.editable_curves(action, 0, obj.name)
+        curves, slot = compat.editable_curves(action, 0, obj.name)
         for axis in range(3):
             fcurves.write_linear(
                 curves.new("location", index=axis), np.column_stack([numbers, positions[:, index, axis]]).ravel()
             )
-        versions.assign(obj.animation_data_create(), action, slot)
+        compat.assign(obj.animation_data_create(), action, slot)
     return time.perf_counter() - started, positions
 
 

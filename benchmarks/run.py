@@ -12,9 +12,9 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 import obstacle_avoid
-from obstacle_avoid.scene.baking import bake_in_steps
-from obstacle_avoid.scene.rehearsal import Rehearsal
-from obstacle_avoid.scene.steps import finished
+from obstacle_avoid.blender.bake import bake_in_steps
+from obstacle_avoid.blender.preview import PreviewSession
+from obstacle_avoid.blender.steps import run_steps
 
 from . import fields, peers
 
@@ -31,7 +31,7 @@ def overlapping(positions):
 def timed_bake(scene):
     """The bake, and the seconds that each of its phases took."""
     started, ends = time.perf_counter(), {}
-    bake = finished(bake_in_steps(scene), lambda step: ends.update({step.phase: time.perf_counter()}))
+    bake = run_steps(bake_in_steps(scene), lambda step: ends.update({step.phase: time.perf_counter()}))
     ends["keys"] = time.perf_counter()
     return bake, dict(zip(ends, np.diff([started, *ends.values()]).tolist()))
 
@@ -69,12 +69,12 @@ def preview():
     field = fields.pillar_field(200)
     fields.add_agents(field.starts, field.goal)
     fields.add_cars([(-20, -26 - 5 * lane) for lane in range(5)], fields.add("Far", at=(150, -40)))
-    rehearsal, ticks = Rehearsal(field.scene), []
-    while not rehearsal.simulation.is_finished:
+    session, ticks = PreviewSession(field.scene), []
+    while not session.simulation.is_finished:
         started = time.perf_counter()
-        rehearsal.take_up_changes()
-        rehearsal.simulation.step()
-        rehearsal.show()
+        session.apply_edits()
+        session.simulation.step()
+        session.show()
         ticks.append(1000 * (time.perf_counter() - started))
     return {"mean tick ms": statistics.mean(ticks), "95th percentile ms": float(np.percentile(ticks, 95))}
 

@@ -5,9 +5,9 @@ The names in `__all__` are public. Every module is private.
 
 import bpy  # noqa: F401  (it brings mathutils with it)
 
+from .blender.bake import bake, clear
+from .blender.world import World
 from .errors import SetupError
 from .registration import register, unregister
-from .scene.baking import bake, clear
-from .scene.world import World
 
 __all__ = ["SetupError", "World", "bake", "clear", "register", "unregister"]

@@ -2,12 +2,13 @@
 
 import sys
 
-from . import cli, register
+from . import register
+from .cli import commands
 
 
 def main() -> int:
     register()
-    return cli.run(sys.argv[1:])
+    return commands.run(sys.argv[1:])
 
 
 if __name__ == "__main__":

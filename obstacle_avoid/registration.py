@@ -7,12 +7,15 @@ from typing import Any
 
 import bpy
 
-from . import cli
-from .scene import cache, changes, migrations, overrides, rehearsal, settings
+from .blender import changes, overrides, properties
+from .blender.preview import restore_previewed
+from .blender.read import cache
+from .blender.write import migrations
+from .cli import commands
 from .ui import bake_operator, base, operators, overlay, panels, preset_menus, preview
 
 CLASSES = (
-    *settings.CLASSES,
+    *properties.CLASSES,
     *operators.CLASSES,
     bake_operator.Bake,
     preview.Preview,
@@ -21,8 +24,8 @@ CLASSES = (
 )
 HANDLERS: list[tuple[str, Callable[..., None]]] = [
     ("load_pre", cache.drop),
-    ("depsgraph_update_post", changes.notice),
-    *((event, rehearsal.put_back) for event in ("undo_post", "redo_post", "load_post")),
+    ("depsgraph_update_post", changes.record_edits),
+    *((event, restore_previewed) for event in ("undo_post", "redo_post", "load_post")),
     ("load_post", migrations.after_loading),
     ("save_pre", overrides.note_set_values),
 ]
@@ -41,8 +44,8 @@ def register() -> None:
         for cls in CLASSES:
             utils.register_class(cls)
             undo.callback(utils.unregister_class, cls)
-        for owner, group in settings.OWNERS.items():
-            owner.obstacle_avoid = settings.stored(bpy.props.PointerProperty, type=group)
+        for owner, group in properties.OWNERS.items():
+            owner.obstacle_avoid = properties.stored(bpy.props.PointerProperty, type=group)
             undo.callback(delattr, owner, "obstacle_avoid")
         for event, handler in HANDLERS:
             getattr(bpy.app.handlers, event).append(handler)
@@ -54,7 +57,7 @@ def register() -> None:
         undo.callback(
             view.draw_handler_remove, view.draw_handler_add(overlay.draw, (), "WINDOW", "POST_VIEW"), "WINDOW"
         )
-        undo.callback(utils.unregister_cli_command, utils.register_cli_command("obstacle_avoid", cli.run))
+        undo.callback(utils.unregister_cli_command, utils.register_cli_command("obstacle_avoid", commands.run))
         undo.callback(base.Busy.stop)
         _teardowns.append(undo.pop_all())
     if not bpy.app.binary_path:

@@ -15,7 +15,8 @@ from building import add, agent, box, busy_shot, collected, floor, wall
 from measuring import track
 
 import obstacle_avoid
-from obstacle_avoid import cli, files, samples
+from obstacle_avoid import samples
+from obstacle_avoid.cli import commands, files
 
 ROOT = Path(obstacle_avoid.__file__).parent.parent
 
@@ -32,7 +33,7 @@ def save():
 
 
 def run(line):
-    return cli.run(line.split())
+    return commands.run(line.split())
 
 
 def test_bake_writes_a_scene_a_report_and_trajectories(folder):
@@ -217,7 +218,7 @@ def test_scripts_in_the_file_do_not_run(folder, monkeypatch):
 def test_long_work_shows_progress(folder, capfd, monkeypatch):
     agent()
     save()
-    monkeypatch.setattr(cli, "PROGRESS_EVERY", 0)
+    monkeypatch.setattr(commands, "PROGRESS_EVERY", 0)
     run("bake in.blend -o out.blend")
     assert "Baking Scene: 50%" in capfd.readouterr().err
 
@@ -242,6 +243,6 @@ def test_every_sample_opens_beside_the_users_work_and_bakes_cleanly(scene, name)
     assert list(scene.objects) == [mine]
     assert sample.camera
     assert any(obj.type == "LIGHT" for obj in sample.objects)
-    for actor, outcome in cli.bake_with_progress(sample).report.agents.items():
+    for actor, outcome in commands.bake_with_progress(sample).report.agents.items():
         has_an_end = sample.objects[actor].obstacle_avoid.goal in {"TARGET", "PATH"}
         assert (actor, outcome.status, outcome.contact_frame) == (actor, "arrived" if has_an_end else "moving", None)

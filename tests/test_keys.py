@@ -14,9 +14,12 @@ from hypothesis import strategies as st
 from measuring import census, curves_of, everything, track
 
 import obstacle_avoid
-from obstacle_avoid.scene import baking, changes, fcurves, stash
-from obstacle_avoid.scene.settings import FORMAT_VERSION
-from obstacle_avoid.scene.thinning import keys_to_keep
+from obstacle_avoid.animation.key_reduction import keys_to_keep
+from obstacle_avoid.blender import changes
+from obstacle_avoid.blender.bake import bake_in_steps, outcome_of
+from obstacle_avoid.blender.properties import FORMAT_VERSION
+from obstacle_avoid.blender.write import fcurves, install
+from obstacle_avoid.sim.simulation import Simulation
 from obstacle_avoid.ui import sketch
 
 
@@ -160,7 +163,7 @@ def test_a_shared_action_gets_its_slot_back(scene):
 @pytest.mark.parametrize("is_baked", [False, True])
 @pytest.mark.parametrize(
     ("module", "name", "calls"),
-    [(fcurves, "write_linear", 9), (stash, "set_record", 1), (baking.Simulation, "step", 50)],
+    [(fcurves, "write_linear", 9), (install, "set_record", 1), (Simulation, "step", 50)],
 )
 def test_a_bake_that_fails_midway_changes_nothing(monkeypatch, is_baked, module, name, calls):
     walker, _ = busy_shot()
@@ -189,7 +192,7 @@ def test_a_cancelled_bake_changes_nothing(scene, share):
     walker, _ = busy_shot()
     key(walker.obstacle_avoid.target, "location", (1, (8, 0, 0)), (9, (8, 1, 0)))
     bake()
-    before, names, steps = everything(), census(), baking.bake_in_steps(scene)
+    before, names, steps = everything(), census(), bake_in_steps(scene)
     while next(steps).overall < share:
         pass
     steps.close()
@@ -303,7 +306,7 @@ def test_a_file_of_each_format_opens_whole(version):
         "TARGET",
         "PATH",
     )
-    assert baking.outcome_of(walker).status == "arrived"
+    assert outcome_of(walker).status == "arrived"
     assert track(walker)[-1] == pytest.approx((8, 0, 0), abs=0.1)
     assert bake()["Car"]["distance"] > 30
     clear()
@@ -371,14 +374,14 @@ def test_an_interrupted_clear_changes_nothing(monkeypatch, name, calls):
     busy_shot()
     rest = everything()
     bake()
-    baked, names, real, count = everything(), census(), getattr(stash, name), iter(range(10**9))
+    baked, names, real, count = everything(), census(), getattr(install, name), iter(range(10**9))
 
     def interrupted(*arguments):
         if next(count) == calls:
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(stash, name, interrupted)
+    monkeypatch.setattr(install, name, interrupted)
     with pytest.raises(KeyboardInterrupt):
         clear()
     assert np.array_equal(everything(), baked)
@@ -392,7 +395,7 @@ def test_a_record_from_a_newer_release_is_not_read(scene):
     bake()
     record = walker.obstacle_avoid.bake
     record.format_version, record.outcome, record.rest = 99, '{"mood": "new"}', "new"
-    assert baking.outcome_of(walker) is None
+    assert outcome_of(walker) is None
     assert not sketch.baked_trails(scene, [walker]).segments
     with pytest.raises(obstacle_avoid.SetupError, match="newer"):
         clear()

@@ -10,8 +10,9 @@ import pytest
 from measuring import everything
 
 import obstacle_avoid
-from obstacle_avoid import cli
-from obstacle_avoid.scene import settings, trajectories
+from obstacle_avoid.blender.properties import ObjectSettings, SceneSettings
+from obstacle_avoid.blender.write import trajectories
+from obstacle_avoid.cli import commands
 
 ROOT = Path(__file__).parent.parent
 SCRIPTING = (ROOT / "docs/scripting.md").read_text("utf-8")
@@ -29,7 +30,7 @@ def test_the_python_snippets_run():
 
 def test_the_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert [cli.run(shlex.split(line)[1:]) for line in snippets("sh")[0].splitlines()] == [0, 0]
+    assert [commands.run(shlex.split(line)[1:]) for line in snippets("sh")[0].splitlines()] == [0, 0]
     assert np.reshape(bpy.data.images.load(str(tmp_path / "demo/room.png")).pixels[:], (-1, 4))[:, :3].std() > 0.05
 
 
@@ -39,7 +40,7 @@ def test_everything_public_is_listed():
         name for name in {*obstacle_avoid.__all__, *operators, *trajectories.COLUMNS} if f"`{name}" not in SCRIPTING
     ]
     page = (ROOT / "docs/settings.md").read_text("utf-8")
-    for group in (settings.ObjectSettings, settings.SceneSettings):
+    for group in (ObjectSettings, SceneSettings):
         shown = [p for p in group.bl_rna.properties if p.description and p.identifier not in {"rna_type", "name"}]
         assert not [p.identifier for p in shown if f"| {p.name} | `{p.identifier}`" not in page]
 

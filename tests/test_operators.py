@@ -7,7 +7,8 @@ from building import agent, bake, box, busy_shot, floor, last, select, wall
 from measuring import capsule_gap, census, everything, shown_meshes, track, triangles, vertices
 
 import obstacle_avoid
-from obstacle_avoid.scene import rehearsal, settings
+from obstacle_avoid.blender.preview import PreviewSession, restore_previewed
+from obstacle_avoid.blender.properties import ObjectSettings, SceneSettings
 from obstacle_avoid.ui import sketch
 
 ops = bpy.ops.obstacle_avoid
@@ -80,7 +81,7 @@ def test_scatter_needs_no_goals_and_keeps_clear_of_other_actors():
 
 
 def test_every_setting_and_operator_has_a_tooltip():
-    for group in (settings.ObjectSettings, settings.SceneSettings):
+    for group in (ObjectSettings, SceneSettings):
         shown = [
             p for p in group.bl_rna.properties if p.name != p.identifier and p.identifier not in {"rna_type", "name"}
         ]
@@ -106,19 +107,19 @@ def test_registering_can_be_repeated_and_undone():
     ]
 
 
-def test_a_rehearsal_shows_what_a_bake_writes_and_leaves_nothing(scene):
+def test_a_preview_shows_what_a_bake_writes_and_leaves_nothing(scene):
     busy_shot()
     scene.obstacle_avoid.use_all_frames = True
     before, names, shown = everything(), census(), {}
-    show = rehearsal.Rehearsal(scene)
+    show = PreviewSession(scene)
     while not show.simulation.is_finished:
-        show.take_up_changes()
+        show.apply_edits()
         show.simulation.step()
         show.show()
         if scene.frame_current % 40 == 0:
             shown[scene.frame_current] = vertices(*shown_meshes())
     assert sketch.TRAIL in sketch.live(show.simulation, {"Agent", "Car"}).segments
-    rehearsal.put_back()
+    restore_previewed()
     assert (scene.frame_current, census()) == (1, names)
     assert np.array_equal(everything(), before)
     bake()
@@ -128,20 +129,20 @@ def test_a_rehearsal_shows_what_a_bake_writes_and_leaves_nothing(scene):
 
 
 @pytest.mark.parametrize("is_baked", [False, True])
-def test_a_rehearsal_takes_up_a_moved_obstacle_without_a_jump(scene, is_baked):
+def test_a_preview_takes_up_a_moved_obstacle_without_a_jump(scene, is_baked):
     floor()
     obstacle, walker = box(5, 9, 6, 11.3), agent(to=(9, 0))
     if is_baked:
         bake()
-    show, feet = rehearsal.Rehearsal(scene), []
+    show, feet = PreviewSession(scene), []
     while not show.simulation.is_finished:
         if show.simulation.frame == 30:
             obstacle.location.y = -10
-        show.take_up_changes()
+        show.apply_edits()
         show.simulation.step()
         show.show()
         feet.append(walker.matrix_world.translation[:])
-    rehearsal.put_back()
+    restore_previewed()
     assert capsule_gap(np.array(feet), triangles(obstacle)) > 0
     assert np.linalg.norm(np.diff(feet, axis=0), axis=1).max() < 0.065
     assert feet[-1] == pytest.approx((9, 0, 0), abs=0.15)
@@ -158,32 +159,32 @@ def test_a_rehearsal_takes_up_a_moved_obstacle_without_a_jump(scene, is_baked):
         lambda scene: setattr(scene.objects["Agent"].obstacle_avoid, "speed", 2),
     ],
 )
-def test_a_rehearsal_reads_the_scene_again_after_an_edit_and_only_then(scene, edit):
+def test_a_preview_reads_the_scene_again_after_an_edit_and_only_then(scene, edit):
     box(5, -1, 6, 1)
     agent(to=(9, 0))
-    show = rehearsal.Rehearsal(scene)
+    show = PreviewSession(scene)
     first = show.reading
     for _ in range(3):
         show.simulation.step()
         show.show()
-        show.take_up_changes()
+        show.apply_edits()
     assert show.reading is first
     edit(scene)
-    show.take_up_changes()
+    show.apply_edits()
     assert show.reading is not first
 
 
 @pytest.mark.parametrize("is_moved", [False, True])
-def test_a_rehearsal_gives_a_baked_actor_back_as_it_was_shown(scene, is_moved):
+def test_a_preview_gives_a_baked_actor_back_as_it_was_shown(scene, is_moved):
     walker = agent()
     bake()
     scene.frame_set(frame := 1 if is_moved else 100)
     if is_moved:
         walker.location = (0, 3, 0)
-    before, show = walker.location[:], rehearsal.Rehearsal(scene)
+    before, show = walker.location[:], PreviewSession(scene)
     show.simulation.step()
     show.show()
-    rehearsal.put_back()
+    restore_previewed()
     bpy.context.view_layer.update()
     assert (walker.location[:], scene.frame_current) == (before, frame)
     bake()

@@ -25,7 +25,7 @@ from mathutils import Matrix
 from measuring import census, instants, shown_meshes, speeds, track, vertices
 
 import obstacle_avoid
-from obstacle_avoid.scene.rigs.drive import rig_of
+from obstacle_avoid.blender.rigs.detection import rig_of
 
 ops = bpy.ops.obstacle_avoid
 

@@ -26,7 +26,7 @@ from mathutils import Matrix
 from measuring import capsule_gap, census, track, triangles
 
 import obstacle_avoid
-from obstacle_avoid.scene import cache, limits
+from obstacle_avoid.blender.read import cache, limits
 
 
 def mirrored(_):

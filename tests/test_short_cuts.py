@@ -13,11 +13,11 @@ from mathutils import Euler
 from measuring import capsule_gap, densely, distances, matrices, speeds, track, triangles
 
 import obstacle_avoid
+from obstacle_avoid.blender.read.shot import read
+from obstacle_avoid.blender.roles import actors_in
+from obstacle_avoid.blender.steps import run_steps
 from obstacle_avoid.collision.chassis import Footprint
 from obstacle_avoid.collision.terrain import LEVEL
-from obstacle_avoid.scene.reading import read
-from obstacle_avoid.scene.roles import actors_in
-from obstacle_avoid.scene.steps import finished
 from obstacle_avoid.sim.forecast import Forecast
 from obstacle_avoid.sim.simulation import Simulation
 
@@ -26,7 +26,7 @@ HOLE = 1.0  # half its side
 
 def simulation():
     scene = bpy.context.scene
-    return Simulation(finished(read(scene, actors_in(scene))).shot)
+    return Simulation(run_steps(read(scene, actors_in(scene))).shot)
 
 
 def yard(random):

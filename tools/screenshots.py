@@ -40,10 +40,10 @@ def capture(name):
 def preview_until(is_telling):
     call(bpy.ops.obstacle_avoid.preview)
     job = module("ui.base").Busy.job
-    job.is_paused, simulation = True, job.rehearsal.simulation
+    job.is_paused, simulation = True, job.session.simulation
     while not (is_telling(simulation) or simulation.is_finished):
         simulation.step()
-    job.rehearsal.show()
+    job.session.show()
 
 
 def script():

@@ -8,8 +8,8 @@ from typing import Any
 
 from bpy.types import Collection, Scene
 
-from ..scene.evaluation import evaluate, metre_of
-from ..scene.rigs.build import make_car
+from ..blender.evaluation import evaluate, metre_of
+from ..blender.setup.cars import make_car
 from .kit import DARK, GREY, RED, Colour, Shape, material, place
 
 RADIUS, HALF_TRACK, AXLES = 0.33, 0.79, (-1.33, 1.3)

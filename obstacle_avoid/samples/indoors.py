@@ -4,41 +4,41 @@ from __future__ import annotations
 
 from bpy.types import Scene
 
-from .kit import BLUE, DARK, GRASS, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, WOOD, YELLOW, Set, Shape, person
+from .kit import BLUE, DARK, GRASS, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, WOOD, YELLOW, SceneBuilder, Shape, person
 
 
 def room(scene: Scene) -> None:
-    stage = Set(scene, 30)
-    stage.camera((7.5, -11.5, 10.5), (0.2, -0.4, 0), lens=40)
-    stage.ground(GREY, height=-0.2)
-    stage.block("Floor", (-5.2, -3.7, -0.2), (5.2, 3.7, 0), (0.55, 0.4, 0.26))
+    builder = SceneBuilder(scene, 30)
+    builder.camera((7.5, -11.5, 10.5), (0.2, -0.4, 0), lens=40)
+    builder.ground(GREY, height=-0.2)
+    builder.block("Floor", (-5.2, -3.7, -0.2), (5.2, 3.7, 0), (0.55, 0.4, 0.26))
     for low, high in (
         ((-5.2, 3.5, 0), (5.2, 3.7, 2.5)),
         ((-5.2, -3.5, 0), (-5, 3.5, 2.5)),
         ((5, -3.5, 0), (5.2, 3.5, 0.6)),
         ((-5.2, -3.7, 0), (5.2, -3.5, 0.6)),
     ):
-        stage.block("Wall", low, high, WHITE)
+        builder.block("Wall", low, high, WHITE)
     sofa = Shape().box((-1.2, -0.45, 0), (1.2, 0.45, 0.45), TEAL).box((-1.2, 0.25, 0.45), (1.2, 0.45, 0.9), TEAL)
     for x in (-1.4, 1.2):
         sofa.box((x, -0.45, 0), (x + 0.2, 0.45, 0.65), TEAL)
-    stage.add("Sofa", sofa, (-2.2, 2.95))
+    builder.add("Sofa", sofa, (-2.2, 2.95))
     table = Shape().box((-0.9, -0.5, 0.7), (0.9, 0.5, 0.76), WHITE)
     for x, y in ((-0.8, -0.4), (0.8, -0.4), (-0.8, 0.4), (0.8, 0.4)):
         table.cone((x, y, 0), (x, y, 0.7), 0.03, WOOD)
-    stage.add("Table", table, (1.6, 0.6), heading=-70)
-    stage.block("Cabinet", (2.2, 3.0, 0), (4.4, 3.5, 1.6), WOOD)
-    stage.add("Pouffe", Shape().cone((0, 0, 0), (0, 0, 0.5), 0.45, YELLOW), (-1.6, -0.9))
+    builder.add("Table", table, (1.6, 0.6), heading=-70)
+    builder.block("Cabinet", (2.2, 3.0, 0), (4.4, 3.5, 1.6), WOOD)
+    builder.add("Pouffe", Shape().cone((0, 0, 0), (0, 0, 0.5), 0.45, YELLOW), (-1.6, -0.9))
     for at in ((-4.4, 2.9), (4.3, -2.8), (0.6, -2.2)):
-        stage.add(
+        builder.add(
             "Plant", Shape().cone((0, 0, 0), (0, 0, 0.5), 0.2, WHITE, tip=0.27).ball((0, 0, 0.8), 0.38, LEAVES), at
         )
 
     robot = Shape().cone((0, 0, 0), (0, 0, 0.55), 0.27, ORANGE, tip=0.22).ball((0, 0, 0.6), 0.22, WHITE)
     robot.box((-0.12, -0.23, 0.6), (0.12, -0.1, 0.69), DARK)
-    stage.agent("Robot", robot, (-3.8, -0.6), 35, speed=1.0, step_height=0.03)
-    goal = stage.target("Corner", (4.0, 2.0))
-    stage.agent(
+    builder.agent("Robot", robot, (-3.8, -0.6), 35, speed=1.0, step_height=0.03)
+    goal = builder.target("Corner", (4.0, 2.0))
+    builder.agent(
         "Visitor",
         person(BLUE),
         (-4.2, -2.5),
@@ -59,9 +59,9 @@ def drone() -> Shape:
 
 
 def house(scene: Scene) -> None:
-    stage = Set(scene, 26)
-    stage.camera((-3.5, -19, 10.5), (-0.8, 0, 1.9), lens=40)
-    stage.ground(GRASS)
+    builder = SceneBuilder(scene, 26)
+    builder.camera((-3.5, -19, 10.5), (-0.8, 0, 1.9), lens=40)
+    builder.ground(GRASS)
     # One mesh, floors and walls alike, with its front left off so that the camera can see in.
     shell = Shape().box((-5, -3, 0), (5, 3, 0.1), WOOD).box((-5, 3, 0), (5.2, 3.2, 5.6), WHITE)
     shell.box((-5, -0.2, 2.8), (5, 3, 3), WOOD).box((3.4, -3, 2.8), (5, -0.2, 3), WOOD).box(
@@ -81,14 +81,16 @@ def house(scene: Scene) -> None:
     shell.box((-5, -3.1, 0), (5.2, -3, 0.7), WHITE).box((0, 1.2, 3), (0.15, 3, 5.2), TEAL).box(
         (-5, -0.25, 3), (3.4, -0.2, 3.5), WHITE
     )
-    stage.add("House", shell)
-    stage.block("Counter", (-3.4, -0.6, 0.1), (-2.6, 1.6, 1.0), YELLOW)
-    stage.block("Bed", (-3.4, 1.9, 3), (-1.3, 3, 3.55), BLUE)
+    builder.add("House", shell)
+    builder.block("Counter", (-3.4, -0.6, 0.1), (-2.6, 1.6, 1.0), YELLOW)
+    builder.block("Bed", (-3.4, 1.9, 3), (-1.3, 3, 3.55), BLUE)
     for at in ((-9, 6), (8.5, 5), (-7.5, -1.6)):
-        stage.tree(at, 0.9)
-    stage.agent("Visitor", person(RED), (-8, -4.5), 90, goal="TARGET", target=stage.target("Bedside", (-4.1, 2.2, 3)))
-    desk = stage.target("Landing", (2.2, 2.2, 4.4))
-    stage.agent(
+        builder.tree(at, 0.9)
+    builder.agent(
+        "Visitor", person(RED), (-8, -4.5), 90, goal="TARGET", target=builder.target("Bedside", (-4.1, 2.2, 3))
+    )
+    desk = builder.target("Landing", (2.2, 2.2, 4.4))
+    builder.agent(
         "Drone",
         drone(),
         (-8.5, 0.5, 0.8),

@@ -13,10 +13,10 @@ import numpy as np
 from bpy.types import Collection, Scene
 from mathutils import Matrix, Vector
 
-from ..scene import versions
-from ..scene.agents import make_agents
-from ..scene.markers import poly_curve
-from ..scene.settings import settings_of
+from ..blender import compat
+from ..blender.properties import settings_of
+from ..blender.setup.agents import make_agents
+from ..blender.setup.markers import poly_curve
 
 Colour = tuple[float, float, float]
 XY = Sequence[float]
@@ -37,7 +37,7 @@ def material(colour: Colour, roughness: float = 0.7, glow: float = 0.0) -> Any:
     if name not in bpy.data.materials:
         new = bpy.data.materials.new(name)
         new.diffuse_color, new.roughness = (*colour, 1), roughness
-        shader = next(node for node in versions.use_nodes(new).nodes if node.type == "BSDF_PRINCIPLED")
+        shader = next(node for node in compat.use_nodes(new).nodes if node.type == "BSDF_PRINCIPLED")
         shader.inputs["Base Color"].default_value = shader.inputs["Emission Color"].default_value = (*colour, 1)
         shader.inputs["Roughness"].default_value, shader.inputs["Emission Strength"].default_value = roughness, glow
     return bpy.data.materials[name]
@@ -107,12 +107,12 @@ def place(collection: Collection, name: str, data: Any, at: XY = (0, 0, 0), head
     return obj
 
 
-class Set:
+class SceneBuilder:
     def __init__(self, scene: Scene, seconds: float) -> None:
         scene.frame_start, scene.frame_end, scene.render.fps = 1, round(24 * seconds), 24
         self.scene: Any = scene
         self.scene.world = bpy.data.worlds.new("Sky")
-        sky = next(node for node in versions.use_nodes(self.scene.world).nodes if node.type == "BACKGROUND")
+        sky = next(node for node in compat.use_nodes(self.scene.world).nodes if node.type == "BACKGROUND")
         sky.inputs["Color"].default_value, sky.inputs["Strength"].default_value = (0.7, 0.8, 1.0, 1), 0.6
         light: Any = bpy.data.lights.new("Sun", "SUN")
         light.energy, light.angle, light.color = 3.0, math.radians(8), (1.0, 0.94, 0.85)

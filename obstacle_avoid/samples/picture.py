@@ -9,8 +9,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.markers import curves_from_bake
-from ..scene.roles import actors_in
+from ..blender.roles import actors_in
+from ..blender.setup.markers import curves_from_bake
 from .kit import material
 
 PNG_END = b"IEND\xaeB`\x82"

@@ -3,8 +3,8 @@
 import time
 from typing import TYPE_CHECKING, Any
 
-from ..scene.baking import bake, bake_in_steps
-from ..scene.steps import Step, advanced
+from ..blender.bake import bake, bake_in_steps
+from ..blender.steps import Step, advance_steps
 from ..sim.motion import Report
 from .base import Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
 from .modal import Job, ModalOperator
@@ -26,11 +26,11 @@ class BakeJob(Job):
             return {"PASS_THROUGH"} if event.type in NAVIGATION else {"RUNNING_MODAL"}
         deadline = time.monotonic() + SLICE
 
-        def goes_on(step: Step) -> bool:
+        def should_continue(step: Step) -> bool:
             self.share = step.overall
             return time.monotonic() < deadline
 
-        if done := advanced(self._steps, goes_on):
+        if done := advance_steps(self._steps, should_continue):
             announce(operator, done.report)
             return {"FINISHED"}
         redraw_viewports()

@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..blender.properties import SceneSettings, settings_of
+from ..blender.roles import actor_of, actors_of
 from ..errors import SetupError
-from ..scene.roles import actor_of, actors_of
-from ..scene.settings import settings_of
 
 Context = Any  # the stubs make every member of a context optional
 Result = Any
@@ -107,5 +107,5 @@ def redraw_viewports() -> None:
         area.tag_redraw()
 
 
-def scene_settings(context: Context) -> Any:
+def scene_settings(context: Context) -> SceneSettings:
     return settings_of(context.scene)

@@ -6,18 +6,20 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from .. import samples
+from ..animation.car_rigs import OwnRig
+from ..blender.bake import clear, outcome_of, start_here
+from ..blender.evaluation import metre_of
+from ..blender.overrides import is_local, make_editable
+from ..blender.properties import ACTOR_ROLES, ROLES, ForwardAxis, Role, settings_of
+from ..blender.rigs.detection import rig_of
+from ..blender.roles import Hierarchy
+from ..blender.setup import markers
+from ..blender.setup.agents import hierarchy_roots, make_agents
+from ..blender.setup.cars import flip_direction, make_car, refit_wheels
+from ..blender.setup.scatter import scatter
+from ..blender.write import records
+from ..blender.write.records import check_editable
 from ..samples.car_model import add_car
-from ..scene import markers, records
-from ..scene.agents import hierarchy_roots, make_agents
-from ..scene.baking import clear, outcome_of, start_here
-from ..scene.checks import check_editable
-from ..scene.evaluation import metre_of
-from ..scene.overrides import is_local, make_editable
-from ..scene.rigs import build
-from ..scene.rigs.drive import OwnRig, rig_of
-from ..scene.roles import Family
-from ..scene.scatter import scatter
-from ..scene.settings import ACTOR_ROLES, ROLES, settings_of
 from .base import (
     Context,
     Operator,
@@ -59,7 +61,7 @@ class MakeAgent(OnSelection):
     bl_idname, bl_label = "obstacle_avoid.make_agent", "Make Agent"
 
     def run(self, context: Context) -> None:
-        roots = hierarchy_roots(context.selected_objects, Family(context.scene).children)
+        roots = hierarchy_roots(context.selected_objects, Hierarchy(context.scene).children)
         for root in roots:
             check_editable(root)
         make_agents(context.scene, roots)
@@ -70,14 +72,14 @@ class MakeCar(OnSelection):
 
     bl_idname, bl_label = "obstacle_avoid.make_car", "Make Car"
     if TYPE_CHECKING:
-        forward: str
+        forward: ForwardAxis
     else:
         forward: EnumProperty(
             name="Forward", description="Choose the way that the car faces now", items=WORLD_AXES, options={"SKIP_SAVE"}
         )
 
     def run(self, context: Context) -> None:
-        car = build.make_car(context.scene, list(context.selected_objects), self.forward)
+        car = make_car(context.scene, list(context.selected_objects), self.forward)
         select_only(context, [car])
         for note in settings_of(car).rig_notes.splitlines():
             self.report({"WARNING"}, note)
@@ -102,7 +104,7 @@ class SetRole(OnSelection):
 
     bl_idname, bl_label = "obstacle_avoid.set_role", "Set Role"
     if TYPE_CHECKING:
-        role: str
+        role: Role
     else:
         role: EnumProperty(
             name="Role", description="Choose the role to give", items=[r for r in ROLES if r[0] not in ACTOR_ROLES]
@@ -169,7 +171,7 @@ class FlipDirection(OnActor):
     bl_idname, bl_label = "obstacle_avoid.flip_direction", "Flip Direction"
 
     def run(self, context: Context) -> None:
-        build.flip_direction(active_actor(context))
+        flip_direction(active_actor(context))
 
 
 class OnOwnRig(Operator):
@@ -198,7 +200,7 @@ class RefitWheels(OnOwnRig):
     bl_idname, bl_label = "obstacle_avoid.refit_wheels", "Refit Wheels"
 
     def run(self, context: Context) -> None:
-        build.refit_wheels(context.scene, active_actor(context))
+        refit_wheels(context.scene, active_actor(context))
 
 
 class Clear(Operator):

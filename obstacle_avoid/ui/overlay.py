@@ -11,11 +11,11 @@ import numpy as np
 from bpy.types import Object, Scene
 from gpu_extras.batch import batch_for_shader
 
+from ..blender import changes
+from ..blender.properties import settings_of
+from ..blender.rigs.detection import model_matrix
+from ..blender.roles import actors_of
 from ..errors import SetupError
-from ..scene import changes
-from ..scene.rigs.drive import model_matrix
-from ..scene.roles import actors_of
-from ..scene.settings import settings_of
 from .base import Busy, Context
 from .preview import PreviewJob
 from .sketch import Sketch, baked_trails, live, shapes_of
@@ -30,7 +30,7 @@ def sketch_for(context: Context) -> Sketch:
     actors = actors_of(context.selected_objects)[:MAX_ACTORS]
     if isinstance(Busy.job, PreviewJob):
         # Dragging an obstacle deselects the actors, and that is just when they are worth watching.
-        simulation = Busy.job.rehearsal.simulation
+        simulation = Busy.job.session.simulation
         everyone = [spec.name for spec in (*simulation.shot.cars, *simulation.shot.agents)][:MAX_ACTORS]
         return live(simulation, {actor.name_full for actor in actors} or set(everyone))
     return at_rest(context.scene, actors) if actors and not Busy.job else Sketch()

@@ -6,12 +6,14 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
-from ..scene import changes, records
-from ..scene.baking import outcome_of
-from ..scene.evaluation import metre_of
-from ..scene.rigs.drive import OwnRig, rig_of
-from ..scene.roles import actors_in
-from ..scene.settings import ACTOR_ROLES, settings_of
+from ..animation.car_rigs import OwnRig
+from ..blender import changes
+from ..blender.bake import outcome_of
+from ..blender.evaluation import metre_of
+from ..blender.properties import ACTOR_ROLES, ObjectSettings, SceneSettings, settings_of
+from ..blender.rigs.detection import rig_of
+from ..blender.roles import actors_in
+from ..blender.write import records
 from ..sim.motion import Outcome
 from .bake_operator import BakeJob
 from .base import Busy, Context, active_actor, scene_settings
@@ -32,7 +34,7 @@ class Panel(bpy.types.Panel):
         return layout
 
 
-def fields(layout: Any, settings: Any, *groups: str) -> None:
+def fields(layout: Any, settings: ObjectSettings | SceneSettings, *groups: str) -> None:
     """Each group is a block of property names."""
     for group in groups:
         column = layout.column(align=True)
@@ -67,7 +69,7 @@ class MainPanel(Panel):
         if isinstance(Busy.job, BakeJob):
             layout.progress(factor=Busy.job.share, text=f"Baking {Busy.job.share:.0%} (Esc cancels)")
         elif isinstance(Busy.job, PreviewJob):
-            simulation, state = Busy.job.rehearsal.simulation, "Paused" if Busy.job.is_paused else "Previewing"
+            simulation, state = Busy.job.session.simulation, "Paused" if Busy.job.is_paused else "Previewing"
             layout.progress(factor=simulation.frame / simulation.shot.frame_count, text=f"{state} (Esc stops)")
         else:
             row = layout.row(align=True)
@@ -126,7 +128,7 @@ class ObjectPanel(Panel):
         row.operator(adder.bl_idname, text="", icon="ADD")
         row.operator(adder.bl_idname, text="", icon="REMOVE").remove_active = True
 
-    def draw_goal(self, layout: Any, settings: Any) -> None:
+    def draw_goal(self, layout: Any, settings: ObjectSettings) -> None:
         layout.prop(settings, "goal")
         fields(layout, settings, GOAL_FIELDS.get(settings.goal, ""))
         if settings.goal in {"TARGET", "COLLECTION"} and settings.role == "CAR":

@@ -1,13 +1,13 @@
-"""The live preview: a rehearsal played in real time."""
+"""The live preview: a preview session played in real time."""
 
 import time
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from ..blender.preview import PreviewSession, restore_previewed
+from ..blender.roles import actors_of
 from ..errors import SetupError
-from ..scene.rehearsal import Rehearsal, put_back
-from ..scene.roles import actors_of
 from .base import Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
 from .modal import Job, ModalOperator
 
@@ -26,21 +26,21 @@ class PreviewJob(Job):
 
     def __init__(self, context: Context, selected_only: bool) -> None:
         chosen = chosen_objects(context, selected_only)
-        self.rehearsal = Rehearsal(
+        self.session = PreviewSession(
             context.scene, None if chosen is None else {obj.name_full for obj in actors_of(chosen)}
         )
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         self.is_paused, self._clock, self._owed = False, time.monotonic(), 0.0
         self.played_at = self._clock
-        super().__init__(context, 1 / self.rehearsal.reading.shot.fps, KEYS)
+        super().__init__(context, 1 / self.session.reading.shot.fps, KEYS)
 
     def handle(self, operator: Operator, event: Any) -> Result:
-        rehearsal = self.rehearsal
-        if bpy.context.scene != rehearsal.scene:
+        session = self.session
+        if bpy.context.scene != session.scene:
             return {"CANCELLED", "PASS_THROUGH"}
         if event.type == "TIMER":
-            if rehearsal.simulation.is_finished and not self.is_paused:
+            if session.simulation.is_finished and not self.is_paused:
                 return {"FINISHED"}  # a running modal would hold off autosave
             if self._holds_off_autosave():
                 operator.report({"INFO"}, "The paused preview was stopped, so that Blender can autosave")
@@ -55,13 +55,13 @@ class PreviewJob(Job):
             self.is_paused = True
             self._play(1)
         else:
-            rehearsal.restart()
-            rehearsal.show()
+            session.restart()
+            session.show()
         redraw_viewports()
         return {"RUNNING_MODAL"}
 
     def clean_up(self) -> None:
-        put_back()
+        restore_previewed()
 
     def _holds_off_autosave(self) -> bool:
         preferences: Any = bpy.context.preferences
@@ -74,18 +74,18 @@ class PreviewJob(Job):
         if self.is_paused:
             return 0
         due, self._owed = divmod(
-            self._owed + min(self._clock - before, MAX_CATCH_UP) * self.rehearsal.reading.shot.fps, 1
+            self._owed + min(self._clock - before, MAX_CATCH_UP) * self.session.reading.shot.fps, 1
         )
         return int(due)
 
     def _play(self, frames: int) -> None:
-        rehearsal, shown = self.rehearsal, self.rehearsal.simulation
-        rehearsal.take_up_changes()
+        session, shown = self.session, self.session.simulation
+        session.apply_edits()
         for _ in range(frames):
-            if not rehearsal.simulation.is_finished:
-                rehearsal.simulation.step()
-        if frames or rehearsal.simulation is not shown:
-            rehearsal.show()
+            if not session.simulation.is_finished:
+                session.simulation.step()
+        if frames or session.simulation is not shown:
+            session.show()
             redraw_viewports()
 
 

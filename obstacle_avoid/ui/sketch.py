@@ -9,18 +9,19 @@ from collections import defaultdict
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..blender import compat
+from ..blender.bake import outcome_of
+from ..blender.properties import settings_of
+from ..blender.read.cars import measure_car, sensors_of
+from ..blender.read.fitting import agent_defaults, bounding_capsule, car_defaults, yaw_of
+from ..blender.read.geometry import measure_models
+from ..blender.rigs.detection import model_matrix
+from ..blender.write import records
 from ..collision.chassis import Footprint
 from ..errors import SetupError
 from ..maths.arrays import Array
 from ..maths.transforms import rotations_about, transformed
 from ..maths.vectors import direction
-from ..scene import records, versions
-from ..scene.baking import outcome_of
-from ..scene.cars import build_of, sensors_of
-from ..scene.fitting import agent_defaults, car_defaults, figure_of, yaw_of
-from ..scene.rigs.drive import model_matrix
-from ..scene.settings import settings_of
-from ..scene.survey import measured
 from ..sim.simulation import Simulation
 from ..sim.vehicles.sensors import mounts_of
 
@@ -94,19 +95,19 @@ def box(size: Footprint) -> Sketch:
 def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, Sketch]:
     """Each actor's capsule, or its footprint and sensors, in the object's own space."""
     shapes = {}
-    for actor, points, metre in measured(scene, actors):
+    for actor, points, metre in measure_models(scene, actors):
         settings, matrix = settings_of(actor), model_matrix(actor)
         if settings.role == "AGENT":
-            figure = figure_of(actor, points, matrix, metre)
-            values = agent_defaults(settings, figure)
-            sketch, frame = capsule(values["radius"], values["height"]), placed(figure.feet, yaw_of(actor, matrix))
+            bounds = bounding_capsule(actor, points, matrix, metre)
+            values = agent_defaults(settings, bounds)
+            sketch, frame = capsule(values["radius"], values["height"]), placed(bounds.feet, yaw_of(actor, matrix))
         else:
             try:
-                build = build_of(actor, points, matrix)
+                geometry = measure_car(actor, points, matrix)
             except SetupError:
                 continue  # Bake will say what is wrong
-            sketch, frame = box(build.footprint), build.frame
-            sensors = sensors_of(actor, car_defaults(settings, build.footprint, metre))
+            sketch, frame = box(geometry.footprint), geometry.frame
+            sensors = sensors_of(actor, car_defaults(settings, geometry.footprint, metre))
             for left, angle, length in mounts_of(sensors):
                 start = np.array([sensors.ahead, left, sensors.height])
                 sketch.line(CLEAR, np.array([start, start + length * direction(angle)]))
@@ -117,7 +118,7 @@ def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, Sketch]:
 def baked_trails(scene: Scene, actors: list[Object]) -> Sketch:
     sketch = Sketch()
     for actor in filter(records.is_readable, filter(records.is_baked, actors)):
-        curves = [curve for curve in versions.curves_of(*records.playing(actor)) if curve.data_path == "location"]
+        curves = [curve for curve in compat.curves_of(*records.playing(actor)) if curve.data_path == "location"]
         if len(curves) < 3 or "location" not in json.loads(settings_of(actor).bake.rest):
             continue
         space = np.array(actor.matrix_world @ actor.matrix_basis.inverted_safe() if actor.parent else np.eye(4))

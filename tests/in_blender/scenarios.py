@@ -130,7 +130,7 @@ def test_a_changed_setting_takes_effect():
 
 def test_an_exception_cleans_up():
     yield from previewing()
-    job().rehearsal.simulation.step = None
+    job().session.simulation.step = None
     yield from left_nothing()
 
 
@@ -225,7 +225,7 @@ def test_a_bake_from_the_panel_is_current_and_one_undo_step():
     yield from until(lambda: job() is None)
     yield from turns(5)
     assert walker().animation_data.action
-    assert not module("scene.changes").is_out_of_date(window().scene)
+    assert not module("blender.changes").is_out_of_date(window().scene)
     yield from press("Z", ctrl=True)
     yield from left_nothing()
 
@@ -235,7 +235,7 @@ def test_a_bake_is_still_current_after_reopening():
     bpy.ops.wm.save_as_mainfile(filepath=str(RESULTS.with_name("baked.blend")))
     bpy.ops.wm.open_mainfile(filepath=str(RESULTS.with_name("baked.blend")))
     yield from turns(8)
-    assert not module("scene.changes").is_out_of_date(window().scene)
+    assert not module("blender.changes").is_out_of_date(window().scene)
 
 
 def test_the_overlay_and_every_panel_draw():

@@ -1,0 +1,103 @@
+"""From the agents' motion to their objects' channels, in batches where possible."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+
+from ..maths.arrays import Array
+from ..maths.transforms import rotations_about
+from ..sim.motion import AgentMotion
+from .channels import Channel, Frames, ObjectChannels, Value, rows
+from .transforms import ANGLE_TOLERANCE, TransformBinding
+
+BATCH_SIZE = 256  # bounds the memory that a long shot takes
+
+
+@dataclass(frozen=True)
+class AgentBinding:
+    transform: TransformBinding
+    yaw: Array  # a Series of the unbaked object's heading
+    offset: Array  # a Series of the vector from its feet to its origin
+    tolerance: float
+    upright: tuple[float, ...] | None  # the unbaked Euler angles or quaternion, if it can be batched
+
+    def pose(self, motion: AgentMotion, index: int, origin: Array, frames: Frames) -> tuple[Array, Array]:
+        """The object's origin, and its turn from the unbaked orientation, in world space."""
+        yaw, offset = motion.yaw[frames, index], rows(self.offset, frames)
+        turn = yaw - rows(self.yaw, frames)
+        location = motion.position[frames, index] + origin + (rotations_about(2, turn) @ offset[:, :, None])[:, :, 0]
+        return location, rotations_about(2, yaw) @ rotations_about(0, -motion.bank[frames, index]) @ rotations_about(
+            2, turn - yaw
+        )
+
+    def object_channels(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> ObjectChannels:
+        pose = self.pose(motion, index, origin, frames)
+        return ObjectChannels(self.transform.owner, self.transform.channels(*pose, frames, self.tolerance))
+
+
+class BindingBatch:
+    """Upright agents with one kind of rotation. Gives the same values as each binding, many times faster."""
+
+    def __init__(self, bindings: dict[int, AgentBinding]) -> None:
+        self._bindings, self._indices = bindings, np.array(list(bindings))
+        self._objects = [binding.transform.owner for binding in bindings.values()]
+        # All arrays are by agent, component and frame.
+        self._yaws = np.array([binding.yaw for binding in bindings.values()])[:, :, None]
+        self._rotations = np.array([binding.upright for binding in bindings.values()])[:, :, None]
+        offsets = np.concatenate([binding.offset for binding in bindings.values()])[:, :, None]
+        self._offsets, self._lifts = offsets[:, :2], offsets * [[0], [0], [1]]
+
+    def all_channels(self, motion: AgentMotion, origin: Array) -> Iterator[tuple[int, ObjectChannels]]:
+        location, (path, rotation, tolerance) = self._channels_at(motion, origin, slice(None))
+        for (index, binding), places, turns in zip(self._bindings.items(), location, rotation):
+            channels = [Channel("location", places.T, binding.tolerance), Channel(path, turns.T, tolerance)]
+            yield index, ObjectChannels(binding.transform.owner, channels)
+
+    def values_on(self, motion: AgentMotion, origin: Array, frame: int) -> Iterator[Value]:
+        location, (path, rotation, _) = self._channels_at(motion, origin, slice(frame, frame + 1))
+        yield from zip(self._objects, repeat("location"), location[:, :, 0].tolist())
+        yield from zip(self._objects, repeat(path), rotation[:, :, 0].tolist())
+
+    def _channels_at(self, motion: AgentMotion, origin: Array, frames: slice) -> tuple[Array, Channel]:
+        turn = motion.yaw[frames].T[self._indices, None] - self._yaws
+        location = motion.position[frames].transpose(1, 2, 0)[self._indices] + (origin[:, None] + self._lifts)
+        if self._offsets.any():
+            location[:, :2] += np.cos(turn) * self._offsets + np.sin(turn) * self._offsets[:, ::-1] * [[-1], [1]]
+        return location, self._rotation_channel(turn)
+
+    def _rotation_channel(self, turn: Array) -> Channel:
+        unbaked = self._rotations
+        if unbaked.shape[1] == 3:
+            return Channel("rotation_euler", unbaked + turn * [[0], [0], [1]], ANGLE_TOLERANCE)
+        half_turned = unbaked[:, ::-1] * [[-1], [-1], [1], [1]]
+        quaternions = np.cos(turn / 2) * unbaked + np.sin(turn / 2) * half_turned
+        return Channel("rotation_quaternion", quaternions, ANGLE_TOLERANCE / 2)
+
+
+class AgentBindings:
+    """Every agent's binding, batched where possible."""
+
+    def __init__(self, bindings: list[AgentBinding]) -> None:
+        self.bindings = bindings
+        self._unbatched = [(index, binding) for index, binding in enumerate(bindings) if binding.upright is None]
+        self._batches = []
+        for width in (3, 4):
+            alike = [(index, binding) for index, binding in enumerate(bindings) if len(binding.upright or ()) == width]
+            self._batches += [BindingBatch(dict(alike[i : i + BATCH_SIZE])) for i in range(0, len(alike), BATCH_SIZE)]
+
+    def all_channels(self, motion: AgentMotion, origin: Array) -> Iterator[tuple[int, ObjectChannels]]:
+        """Each with its agent's index."""
+        for batch in self._batches:
+            yield from batch.all_channels(motion, origin)
+        for index, binding in self._unbatched:
+            yield index, binding.object_channels(motion, index, origin, slice(None))
+
+    def values_on(self, motion: AgentMotion, origin: Array, frame: int) -> Iterator[Value]:
+        for batch in self._batches:
+            yield from batch.values_on(motion, origin, frame)
+        for index, binding in self._unbatched:
+            yield from binding.object_channels(motion, index, origin, slice(frame, frame + 1)).first_values()

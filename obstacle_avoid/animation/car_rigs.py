@@ -1,0 +1,121 @@
+"""From a car's motion to the channels of its rig."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..maths.arrays import Array
+from ..sim.motion import CarMotion
+from .channels import Channel, constant_channel
+
+BODY, HUB, WHEEL = "Body", "Hub.", "Wheel."
+SUSPENSION = "Suspension"  # the bone that leans a third-party rig's body
+SPIN_TOLERANCE = 2e-3  # radians that key reduction may be off by
+STEER_TOLERANCE = 5e-4
+LEAN_TOLERANCE = 1e-4
+# What one unit of the Suspension bone's location does to such a rig's body.
+ROLL_PER_UNIT, PITCH_PER_UNIT = np.radians(3.5), np.radians(3.0)
+ESCAPES = str.maketrans(
+    {"\\": r"\\", '"': r"\"", "\t": r"\t", "\n": r"\n", "\r": r"\r", "\a": r"\a", "\b": r"\b", "\f": r"\f"}
+)
+
+
+class RigWheel(NamedTuple):
+    """In the rig object's own space."""
+
+    name: str
+    hub: Array
+    radius: float
+
+
+def escaped(name: str) -> str:
+    """A name as it is quoted in a data path. The same as `bpy.utils.escape_identifier`."""
+    return name.translate(ESCAPES)
+
+
+@lru_cache(maxsize=1024)
+def bone_path(name: str, channel: str) -> str:
+    return f'pose.bones["{escaped(name)}"].{channel}'
+
+
+def property_path(name: str) -> str:
+    return f'["{escaped(name)}"]'
+
+
+def along(axis: Array | tuple[int, int, int], amounts: Array) -> Array:
+    return amounts[:, None] * np.asarray(axis, float)
+
+
+@dataclass(frozen=True)
+class Rig:
+    """A car with no moving parts."""
+
+    label: str = "One body"
+    wheels: tuple[RigWheel, ...] = ()
+
+    def channels(self, motion: CarMotion, frames: slice, in_car: Array) -> list[Channel]:
+        """`in_car` takes the rig's space into the car's, where x is ahead and y is to the left."""
+        return []
+
+
+class OwnRig(Rig):
+    """Every bone lies along the armature's axes. A wheel's radius is its bone's length."""
+
+    def channels(self, motion: CarMotion, frames: slice, in_car: Array) -> list[Channel]:
+        scale = math.hypot(*in_car[:3, 2].tolist())
+        ahead, left, up = np.rint(in_car[:3, :3] / scale) * np.sign(np.linalg.det(in_car[:3, :3]))
+        size = max((wheel.radius for wheel in self.wheels), default=1.0)
+        heave, pitch, roll = motion.body[frames].T
+        channels = [
+            Channel(bone_path(BODY, "location"), along((0, 0, 1), heave / scale), 5e-4 * size),
+            Channel(bone_path(BODY, "rotation_euler"), along(ahead, roll) - along(left, pitch), LEAN_TOLERANCE),
+        ]
+        axes = np.array([(0, 0, 1 / scale), up, left])
+        moves = motion.wheels[frames].transpose(1, 2, 0)[..., None] * axes[:, None]
+        for wheel, (lift, steer, spin) in zip(self.wheels, moves):
+            channels += [
+                Channel(bone_path(HUB + wheel.name, "location"), lift, 2e-3 * size),
+                Channel(bone_path(HUB + wheel.name, "rotation_euler"), steer, STEER_TOLERANCE),
+                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), spin, SPIN_TOLERANCE),
+            ]
+        return channels
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThirdPartyRig(Rig):
+    """Driven through its own properties, with nothing about it altered."""
+
+    spin_prefix: str  # followed by a wheel's name, the property that spins the wheel
+    steering_property: str
+    steering_lever: float | None  # None without steering bones
+    has_suspension: bool
+    held: dict[str, Any]  # data paths that the bake keeps at rest, since they would add a motion of their own
+
+    def channels(self, motion: CarMotion, frames: slice, in_car: Array) -> list[Channel]:
+        forward = -np.sign(in_car[0, 1])  # -1 if the direction was flipped
+        channels = [
+            Channel(
+                property_path(self.spin_prefix + wheel.name), forward * motion.wheels[frames, index, 2:], SPIN_TOLERANCE
+            )
+            for index, wheel in enumerate(self.wheels)
+        ]
+        if (lever := self.steering_lever) is not None:
+            channels.append(
+                Channel(
+                    property_path(self.steering_property),
+                    forward * lever * np.tan(motion.steer[frames, None]),
+                    STEER_TOLERANCE * lever,
+                )
+            )
+        if self.has_suspension:
+            _, pitch, roll = forward * motion.body[frames].T
+            lean = along((-1, 0, 0), roll / ROLL_PER_UNIT) + along((0, 1, 0), pitch / PITCH_PER_UNIT)
+            channels.append(Channel(bone_path(SUSPENSION, "location"), lean, LEAN_TOLERANCE / ROLL_PER_UNIT))
+        return channels + [
+            constant_channel(path, value, len(motion.speed[frames])) for path, value in self.held.items()
+        ]

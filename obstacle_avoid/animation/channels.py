@@ -1,0 +1,41 @@
+"""Property values over time, by data path."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..maths.arrays import Array
+
+
+class Channel(NamedTuple):
+    """One property over time. `values` has a row per frame, and a column per component."""
+
+    path: str
+    values: Array
+    tolerance: float
+
+
+Frames = slice | Array
+Owner = Any  # the Blender object that channels belong to, which this package only passes on
+Value = tuple[Owner, str, Any]  # an owner, a data path, and its value
+
+
+class ObjectChannels(NamedTuple):
+    owner: Owner
+    channels: list[Channel]
+
+    def first_values(self) -> list[Value]:
+        return [
+            (self.owner, path, rows[0].tolist() if rows.shape[1] > 1 else rows.item(0))
+            for path, rows, _ in self.channels
+        ]
+
+
+def constant_channel(path: str, value: Any, frames: int) -> Channel:
+    return Channel(path, np.tile(np.array(value, float), (frames, 1)), 0.01)
+
+
+def rows(series: Array, frames: Frames) -> Array:
+    return series if len(series) == 1 else series[frames]

@@ -1,0 +1,109 @@
+"""Bake and Clear."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from bpy.types import Object, Scene
+
+from ..sim.motion import Motion, Outcome, Report
+from ..sim.simulation import Simulation
+from . import changes
+from .evaluation import in_scene, playhead_kept
+from .properties import FORMAT_VERSION, settings_of
+from .read.shot import Reading, read
+from .roles import actor_of, actors_in, actors_of
+from .snapshots import Snapshot
+from .steps import Step, Steps, run_steps
+from .write import records
+from .write.actions import ActionWriter
+from .write.install import install_bakes, uninstall_bakes, update_records
+from .write.starts import shown_as_start, starts_of
+from .write.verification import playback_faults, wheel_aliasing_warnings
+
+
+@dataclass(frozen=True)
+class Bake:
+    report: Report
+    reading: Reading
+    motion: Motion
+    playback_faults: list[str]  # these are among the report's warnings
+
+
+def bake(scene: Scene, objects: Iterable[Object] | None = None) -> Report:
+    """Key every actor over the scene's frame range, or only those that `objects` are or belong to.
+
+    Raises SetupError before anything is changed.
+    """
+    return run_steps(bake_in_steps(scene, objects)).report
+
+
+def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
+    """Remove the bake of every actor, or only of those that `objects` are or belong to."""
+    baked = refresh_bakes(scene, objects)
+    remove_bakes(scene, baked, starts_of(scene, baked).channels)
+
+
+def start_here(scene: Scene, actors: list[Object]) -> None:
+    """Remove the actors' bakes, and leave each where it is shown."""
+    baked = refresh_bakes(scene, actors)
+    remove_bakes(scene, baked, {actor: shown_as_start(actor) for actor in filter(records.is_baked, actors)})
+
+
+def refresh_bakes(scene: Scene, objects: Iterable[Object] | None) -> list[Object]:
+    baked = list(filter(records.is_baked, scene.objects))
+    if objects is not None:
+        chosen = {actor_of(obj) or obj for obj in objects}
+        baked = [obj for obj in baked if (actor_of(obj) or obj) in chosen]
+    update_records(baked)
+    return baked
+
+
+def remove_bakes(scene: Scene, baked: list[Object], starts: dict[Object, Snapshot]) -> None:
+    with in_scene(scene), playhead_kept(scene):
+        uninstall_bakes(baked, starts)
+    settings_of(scene).warnings = ""
+
+
+def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Steps[Bake]:
+    """Closing the generator at any step cancels, and changes nothing."""
+    reading = yield from read(scene, actors_in(scene) if objects is None else actors_of(objects))
+    yield Step("read")
+    simulation = Simulation(reading.shot)
+    simulation.record_sensors()
+    yield Step("plan")
+    while not simulation.is_finished:
+        simulation.step()
+        simulation.record_sensors()
+        yield Step("simulate", simulation.frame / reading.shot.frame_count)
+    motion, outcomes = simulation.motion, simulation.outcomes()
+    faults = yield from write_keys(scene, reading, motion, outcomes)
+    warnings = [*faults, *reading.warnings, *wheel_aliasing_warnings(reading.shot, motion)]
+
+    settings = settings_of(scene)
+    settings.format_version, settings.warnings = FORMAT_VERSION, "\n".join(warnings)
+    changes.note_baked(scene, is_whole=objects is None)
+    return Bake(Report(scene.frame_start, scene.frame_end, outcomes, warnings), reading, motion, faults)
+
+
+def write_keys(scene: Scene, reading: Reading, motion: Motion, outcomes: dict[str, Outcome]) -> Steps[list[str]]:
+    """Write every action before installing any. Returns a warning for each that plays back wrongly."""
+    baked_actions, texts = [], {actor: json.dumps(vars(outcomes[actor.name_full])) for actor in reading.starts}
+    with ExitStack() as stack:
+        with ActionWriter(scene.frame_start, reduce_keys=not settings_of(scene).use_all_frames) as writer:
+            for action in writer.write(reading.bindings.all_channels(motion)):
+                baked_actions.append(action)
+                yield Step("keys", min(len(baked_actions) / len(texts), 1))
+            for context in (in_scene(scene), changes.ignored(), playhead_kept(scene)):
+                stack.enter_context(context)
+            unset_walks = set(reading.baked_before) - {action.obj for action in baked_actions}
+            install_bakes(baked_actions, reading.starts, texts, list(unset_walks))
+        return playback_faults(scene, reading.shot, reading.bindings, motion)
+
+
+def outcome_of(obj: Object) -> Outcome | None:
+    text = records.is_readable(obj) and settings_of(obj).bake.outcome
+    return Outcome(**json.loads(text)) if text else None

@@ -1,0 +1,31 @@
+"""The functions that properties call.
+
+Blender never releases these functions. If one could reach `bpy` through this module, the 4.2 wheel would crash at exit.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bpy.types import Object
+
+    from .properties import ObjectSettings, SceneSettings
+
+
+def tag(settings: ObjectSettings | SceneSettings, _: Any) -> None:
+    """Tag the owner in the dependency graph, which the preview and the panel watch for changes."""
+    owner: Any = settings.id_data
+    if owner.id_type == "OBJECT":
+        owner.update_tag(refresh={"OBJECT"})
+        match_reference(owner)
+
+
+def match_reference(obj: Any) -> None:
+    """Blender 5 drops an override's settings unless its linked original has the same groups. Access creates them."""
+    if obj.override_library:
+        _ = obj.override_library.reference.obstacle_avoid.bake
+
+
+def is_another_object(settings: ObjectSettings, candidate: Object) -> bool:
+    return candidate != settings.id_data

@@ -1,0 +1,84 @@
+"""A simulation shown on the scene's own objects, without keys.
+
+Overwritten values are saved on the object itself. A previewed pose that is captured in an undo step can therefore
+still be restored, and restoring needs no reference to an object that may have been deleted.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+
+from ..animation.channels import Value
+from ..sim.handover import continued
+from ..sim.simulation import Simulation
+from . import changes, snapshots
+from .evaluation import evaluate
+from .properties import settings_of
+from .read.shot import read
+from .roles import actors_in
+from .steps import run_steps
+
+
+class PreviewSession:
+    def __init__(self, scene: Scene, names: set[str] | None = None) -> None:
+        """`names` limits it to some of the actors. Raises SetupError before anything is changed."""
+        self.scene, self._names = scene, names
+        self._updates, self._revision = 0, (0, "")
+        self._read()
+        self.simulation = Simulation(self.reading.shot)
+
+    def restart(self) -> None:
+        self.apply_edits()
+        self.simulation = Simulation(self.reading.shot)
+
+    def apply_edits(self) -> None:
+        evaluate()
+        seen, self._updates = self._updates, changes.update_count()
+        if seen != self._updates and changes.revision(self.scene) != self._revision:
+            restore_previewed()
+            self._read()
+            self.simulation = continued(self.simulation, self.reading.shot)
+
+    def show(self) -> None:
+        motion, frame = self.simulation.motion, self.simulation.frame
+        with changes.ignored():
+            if not settings_of(self.scene).preview_rest:  # first, because changing the frame moves whatever has keys
+                save_rest_values(self.scene, self.reading.bindings.values_on(motion, frame))
+            self.scene.frame_set(self.reading.shot.first_frame + frame)
+            for obj, path, value in self.reading.bindings.values_on(motion, frame):
+                snapshots.set_value(obj, path, value)
+
+    def _read(self) -> None:
+        actors = [obj for obj in actors_in(self.scene) if self._names is None or obj.name_full in self._names]
+        self.reading = run_steps(read(self.scene, actors))
+        self._updates, self._revision = changes.update_count(), changes.revision(self.scene)
+
+
+def save_rest_values(scene: Scene, values: Iterable[Value]) -> None:
+    paths: dict[Any, list[str]] = {scene: ["frame_current"]}
+    for obj, path, _ in values:
+        paths.setdefault(obj, []).append(path)
+    for owner, own in paths.items():
+        settings_of(owner).preview_rest = json.dumps(snapshots.capture(owner, own))
+
+
+@bpy.app.handlers.persistent
+def restore_previewed(*_: Any) -> None:
+    """Restore the values that any preview overwrote, including after an undo or a file load."""
+    scenes = [scene for scene in bpy.data.scenes if settings_of(scene).preview_rest]
+    posed: list[Object] = [obj for obj in bpy.data.objects if settings_of(obj).preview_rest and not obj.library]
+    if not (scenes or posed):
+        return
+    evaluate()
+    with changes.ignored():
+        for scene in scenes:
+            scene.frame_set(json.loads(settings_of(scene).preview_rest)["frame_current"])
+            settings_of(scene).preview_rest = ""
+        for obj in posed:
+            snapshots.apply(obj, json.loads(settings_of(obj).preview_rest))
+            settings_of(obj).preview_rest = ""

@@ -1,0 +1,353 @@
+"""The properties saved in a .blend.
+
+Old files must keep opening, so an enum item keeps its number and a property's name is never used for anything else.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal, Protocol, overload
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from .callbacks import is_another_object, tag
+
+FORMAT_VERSION = 2
+LEAST_LENGTH = 1e-5
+ACTOR_ROLES = ("AGENT", "CAR")
+
+Role = Literal["AUTO", "OBSTACLE", "GROUND", "IGNORE", "AGENT", "CAR"]
+ROLES = [
+    ("AUTO", "Automatic", "Carry on gentle faces and block with all others, or share the parent's role", 0),
+    ("OBSTACLE", "Obstacle", "Block, and never be stood on, even while hidden", 1),
+    ("GROUND", "Ground", "Carry without setting off a car's sensors, even while hidden", 2),
+    ("IGNORE", "Ignore", "Let actors pass straight through", 3),
+    ("AGENT", "Agent", "Walk or fly as a capsule", 4),
+    ("CAR", "Car", "Drive with five sensors", 5),
+]
+GoalKind = Literal["FORWARD", "TARGET", "PATH", "ANIMATION", "COLLECTION", "WANDER"]
+GOALS = [
+    ("FORWARD", "Forward", "Keep going, deflected by whatever is in the way", 0),
+    ("TARGET", "Target", "Go to an object and stop", 1),
+    ("PATH", "Path", "Follow a curve or waypoints", 2),
+    ("ANIMATION", "Animation", "Keep to the object's own animation, and leave it only to avoid something", 3),
+    ("COLLECTION", "Targets", "Go to one of the objects in a collection", 4),
+    ("WANDER", "Wander", "Stroll from one random place to the next", 5),
+]
+TargetChoice = Literal["NEAREST", "RANDOM"]
+TARGET_CHOICES = [
+    ("NEAREST", "Nearest", "Take the target that is nearest at the start, as the crow flies", 0),
+    ("RANDOM", "Random", "Let the scene's seed choose", 1),
+]
+Movement = Literal["WALK", "FLY"]
+MOVEMENTS = [
+    ("WALK", "Walk", "Keep to the ground", 0),
+    ("FLY", "Fly", "Move freely in three dimensions", 1),
+]
+ForwardAxis = Literal["AUTO", "POS_X", "NEG_X", "POS_Y", "NEG_Y", "POS_Z", "NEG_Z"]
+FORWARD_AXES = [
+    ("AUTO", "Automatic", "Use -Y, or the view direction of a camera", 0),
+    ("POS_X", "+X", "Face along the object's X axis", 1),
+    ("NEG_X", "-X", "Face against the object's X axis", 2),
+    ("POS_Y", "+Y", "Face along the object's Y axis", 3),
+    ("NEG_Y", "-Y", "Face against the object's Y axis", 4),
+    ("POS_Z", "+Z", "Face along the object's Z axis", 5),
+    ("NEG_Z", "-Z", "Face against the object's Z axis", 6),
+]
+# For each forward axis: its index, and its sign.
+AXES: dict[ForwardAxis, tuple[int, int]] = {
+    "POS_X": (0, 1),
+    "NEG_X": (0, -1),
+    "POS_Y": (1, 1),
+    "NEG_Y": (1, -1),
+    "POS_Z": (2, 1),
+    "NEG_Z": (2, -1),
+}
+
+
+def stored(make: Any, **options: Any) -> Any:
+    """Every property is made here. Any other would be read-only on a library override, and dropped on saving."""
+    return make(**{"override": {"LIBRARY_OVERRIDABLE"}, "options": set(), **options})
+
+
+def setting(make: Any, name: str, description: str, **options: Any) -> Any:
+    return stored(make, name=name, description=description, update=tag, **options)
+
+
+def number(name: str, description: str, default: float, least: float = 0.0, **more: Any) -> Any:
+    return setting(FloatProperty, name, description, default=default, min=least, **more)
+
+
+def length(name: str, description: str, default: float, least: float = 0.0) -> Any:
+    return number(name, description, default, least, unit="LENGTH")
+
+
+def angle(name: str, description: str, degrees: float, least: float, most: float) -> Any:
+    return number(
+        name, description, math.radians(degrees), math.radians(least), max=math.radians(most), subtype="ANGLE"
+    )
+
+
+def acceleration(name: str, description: str, default: float) -> Any:
+    return number(name, description, default, 1e-5, unit="ACCELERATION")
+
+
+def switch(name: str, description: str, default: bool) -> Any:
+    return setting(BoolProperty, name, description, default=default)
+
+
+def integer(name: str, description: str, **more: Any) -> Any:
+    return setting(IntProperty, name, description, **more)
+
+
+def choice(name: str, description: str, items: Any) -> Any:
+    return setting(EnumProperty, name, description, items=items)
+
+
+def link(name: str, description: str, kind: Any, **more: Any) -> Any:
+    return setting(PointerProperty, name, description, type=kind, **more)
+
+
+def list_of(kind: Any) -> Any:
+    return stored(CollectionProperty, type=kind, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
+
+
+class BakeRecord(bpy.types.PropertyGroup):
+    """What Clear needs to put an object back, and how its bake went."""
+
+    if TYPE_CHECKING:
+        format_version: int
+        action: bpy.types.Action | None
+        user_action: bpy.types.Action | None
+        user_slot: int
+        had_animation_data: bool
+        rest: str
+        parent: bpy.types.Object | None
+        placement: str
+        start: str
+        carried: str
+        outcome: str
+    else:
+        format_version: stored(IntProperty)  # 0 while there is no bake
+        action: stored(PointerProperty, type=bpy.types.Action)  # the bake itself
+        user_action: stored(PointerProperty, type=bpy.types.Action)
+        user_slot: stored(IntProperty)
+        had_animation_data: stored(BoolProperty)
+        rest: stored(StringProperty)  # JSON: each baked data path, and its value before the bake
+        parent: stored(PointerProperty, type=bpy.types.Object)  # under which that transform holds
+        placement: stored(StringProperty)  # JSON: what else it depends on, and the world matrix that it gives
+        start: stored(StringProperty)  # JSON: the transform that was keyed on the first frame
+        carried: stored(StringProperty)  # JSON: a digest of each of the user's curves in the bake's action
+        outcome: stored(StringProperty)  # JSON: the actor's entry in the report
+
+
+class WheelSlot(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        object: bpy.types.Object | None
+    else:
+        object: link("Wheel", "Pick a mesh that holds a road wheel, or a whole axle", bpy.types.Object)
+
+
+class WheelSlots(Protocol):
+    """The part of a collection property that is used here. Blender has no Python type for one."""
+
+    def __iter__(self) -> Iterator[WheelSlot]: ...
+    def add(self) -> WheelSlot: ...
+    def clear(self) -> None: ...
+
+
+class ObjectSettings(bpy.types.PropertyGroup):
+    """Sizes and speeds that were never set follow the model and the scene's units: see `fitting`."""
+
+    if TYPE_CHECKING:
+        role: Role
+        goal: GoalKind
+        target: bpy.types.Object | None
+        path: bpy.types.Object | None
+        targets: bpy.types.Collection | None
+        target_choice: TargetChoice
+        wander_radius: float
+        use_planning: bool
+        forward_axis: ForwardAxis
+        priority: int
+        speed: float
+        start_speed: float
+        start_frame: int
+        start_variation: int
+        speed_variation: float
+        acceleration: float
+        max_slope: float
+        step_height: float
+        wall_distance: float
+        movement: Movement
+        radius: float
+        height: float
+        turn_speed: float
+        use_altitude_range: bool
+        min_altitude: float
+        max_altitude: float
+        walk_action: bpy.types.Action | None
+        idle_action: bpy.types.Action | None
+        stride: float
+        braking: float
+        cornering: float
+        max_steer: float
+        steer_speed: float
+        use_target_facing: bool
+        sensor_length: float
+        sensor_angle: float
+        sensor_ahead: float
+        sensor_width: float
+        sensor_height: float
+        spring_frequency: float
+        spring_damping: float
+        body_lean: float
+        wheels: WheelSlots
+        rig_notes: str
+        set_values: str
+        bake: BakeRecord
+        preview_rest: str
+    else:
+        role: choice("Role", "Choose what the object is to the simulation", ROLES)
+        goal: choice("Goal", "Choose where to go", GOALS)
+        target: link(
+            "Target",
+            "Pick the object to go to. It may be animated, or another actor",
+            bpy.types.Object,
+            poll=is_another_object,
+        )
+        path: link(
+            "Path", "Pick a curve, or the parent of waypoints in name order", bpy.types.Object, poll=is_another_object
+        )
+        targets: link("Targets", "Pick a collection of objects to choose from", bpy.types.Collection)
+        target_choice: choice("Choose", "Set how one of the targets is chosen", TARGET_CHOICES)
+        wander_radius: length("Wander Radius", "Stay within this distance of the start", 8.0, LEAST_LENGTH)
+        use_planning: switch(
+            "Route Planning", "Search for a way round the scenery, instead of only reacting to it", True
+        )
+        forward_axis: choice("Forward Axis", "Choose the object's axis that points the way it goes", FORWARD_AXES)
+        priority: integer("Priority", "Make actors with a lower number give way")
+
+        speed: number(
+            "Speed",
+            "Set the top speed. Key it to slow down, stop and set off again",
+            1.4,
+            unit="VELOCITY",
+            options={"ANIMATABLE"},
+        )
+        start_speed: number("Start Speed", "Be under way already on the first frame", 0.0, unit="VELOCITY")
+        start_frame: integer("Start Frame", "Stand still until this frame")
+        start_variation: integer("Start Variation", "Wait up to this many frames longer, at random", min=0)
+        speed_variation: number(
+            "Speed Variation", "Go faster or slower by up to this share, at random", 0.0, max=0.9, subtype="FACTOR"
+        )
+        acceleration: acceleration("Acceleration", "Set how quickly speed is gained. Low values feel heavy", 2.0)
+        max_slope: angle("Max Slope", "Treat steeper faces as walls", 50, 5, 70)
+        step_height: length("Step Height", "Step onto and off anything up to this high, and go round the rest", 0.27)
+        wall_distance: length("Wall Distance", "Keep this far from scenery where there is room", 0.3)
+
+        movement: choice("Movement", "Choose how the agent gets about", MOVEMENTS)
+        radius: length(
+            "Radius",
+            "Set the capsule's radius. Too wide blocks doors; too narrow lets the model touch",
+            0.3,
+            LEAST_LENGTH,
+        )
+        height: length(
+            "Height", "Set the capsule's height from the model's lowest point, with both caps", 1.8, LEAST_LENGTH
+        )
+        turn_speed: angle(
+            "Turn per Second", "Limit how fast the agent turns. Low values make it slow for corners", 270, 10, 3600
+        )
+        use_altitude_range: switch("Altitude Range", "Plan flights between two heights only", False)
+        min_altitude: length("Min Altitude", "Plan no lower than this world height", 0.0, -1e9)
+        max_altitude: length("Max Altitude", "Plan no higher than this world height", 10.0, -1e9)
+
+        walk_action: link(
+            "Walk", "Pick a cycle that walks on the spot, to be retimed by the distance travelled", bpy.types.Action
+        )
+        idle_action: link("Idle", "Pick an action to play while standing", bpy.types.Action)
+        stride: length("Stride", "Set the distance that one cycle covers. At zero it is measured from the feet", 0.0)
+
+        braking: acceleration("Braking", "Set how hard the car brakes in ordinary driving", 4.0)
+        cornering: acceleration("Cornering", "Limit sideways acceleration. Low values slow the car more for bends", 4.5)
+        max_steer: angle("Max Steering", "Set the front wheels' full lock, and with it the turning circle", 35, 5, 70)
+        steer_speed: angle("Steering per Second", "Limit how fast the front wheels turn", 90, 5, 720)
+        use_target_facing: switch(
+            "Park as Target Faces", "End up facing along the target's -Y axis. Needs Route Planning", False
+        )
+        sensor_length: length(
+            "Sensor Length", "Set how far the sensors see. Longer ones swerve earlier", 12.0, LEAST_LENGTH
+        )
+        sensor_angle: angle("Sensor Angle", "Turn the two outer sensors outward by this much", 30, 0, 90)
+        sensor_ahead: length("Sensor Position", "Mount the sensors this far ahead of the rear axle", 3.5)
+        sensor_width: length("Sensor Width", "Mount the corner sensors this far apart", 1.8)
+        sensor_height: length(
+            "Sensor Height", "Mount the sensors this far above the ground. They miss anything lower", 0.35
+        )
+        spring_frequency: number(
+            "Spring Rate (Hz)", "Set how fast the body bounces. Low values wallow", 1.4, 0.2, max=6.0
+        )
+        spring_damping: number(
+            "Damping", "Set how soon bouncing dies down. At 1 there is none", 0.45, 0.05, max=1.0, subtype="FACTOR"
+        )
+        body_lean: number(
+            "Lean", "Scale how far the body rolls in bends and dips under braking", 1.0, soft_max=3.0, subtype="FACTOR"
+        )
+        wheels: list_of(WheelSlot)
+        rig_notes: stored(StringProperty)
+        set_values: stored(StringProperty)  # on a library override, the names of the numbers that were set
+
+        bake: stored(PointerProperty, type=BakeRecord)
+        preview_rest: stored(StringProperty)  # JSON: what a running preview has overwritten
+
+
+class SceneSettings(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        collection: bpy.types.Collection | None
+        seed: int
+        use_all_frames: bool
+        use_selection: bool
+        show_overlay: bool
+        preview_rest: str
+        format_version: int
+        baked_state: str
+        warnings: str
+    else:
+        collection: link(
+            "Scenery", "Count only this collection as scenery. Leave empty for the whole scene", bpy.types.Collection
+        )
+        seed: integer("Seed", "Change every random choice", min=0)
+        use_all_frames: switch(
+            "Key Every Frame", "Keep the keys that a straight line between their neighbours would replace", False
+        )
+        use_selection: switch(
+            "Selected Only", "Bake and clear only the selected actors. The others become obstacles", False
+        )
+
+        show_overlay: switch("Overlay", "Draw the selected actors' shapes, sensors and trails in the viewport", True)
+
+        preview_rest: stored(StringProperty)
+        format_version: stored(IntProperty)  # of the last bake
+        baked_state: stored(StringProperty)  # what the last bake was made for; empty once anything has changed
+        warnings: stored(StringProperty)
+
+
+@overload
+def settings_of(owner: bpy.types.Object) -> ObjectSettings: ...
+@overload
+def settings_of(owner: bpy.types.Scene) -> SceneSettings: ...
+def settings_of(owner: bpy.types.ID) -> ObjectSettings | SceneSettings:
+    return owner.obstacle_avoid  # type: ignore[attr-defined]
+
+
+OWNERS: dict[Any, Any] = {bpy.types.Object: ObjectSettings, bpy.types.Scene: SceneSettings}
+CLASSES = (BakeRecord, WheelSlot, ObjectSettings, SceneSettings)

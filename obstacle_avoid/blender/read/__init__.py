@@ -1,0 +1,1 @@
+"""From a scene to a Shot, and the validation of the scene."""

@@ -1,0 +1,94 @@
+"""What reading an agent and reading a car have in common."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import struct
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...animation.transforms import TransformBinding
+from ...collision.meshes import Piece
+from ...collision.terrain import Scenery
+from ...maths.arrays import Array
+from ...sim.shot import Goal
+from .. import snapshots
+from ..conflicts import keyed_deltas, moving_constraints
+from ..evaluation import metre_of
+from ..meshes import array_of
+from ..properties import settings_of
+from ..transforms import local_transform
+from .geometry import points_of
+from .goals import GoalReader
+from .timeline import Timeline
+
+IDENTITY: Array = np.eye(4)[None]
+
+
+class ActorReader:
+    def __init__(
+        self, scene: Scene, scenery: Scenery, timeline: Timeline, goals: GoalReader, models: dict[Object, list[Piece]]
+    ) -> None:
+        self.scene, self.scenery, self.timeline, self._goals, self._models = scene, scenery, timeline, goals, models
+        self.origin, self.metre = scenery.origin, metre_of(scene)
+        self._seed, self._first_frame = settings_of(scene).seed, scene.frame_start
+
+    def points(self, obj: Object) -> Array:
+        return points_of(self._models.get(obj, []))
+
+    def placement(self, obj: Object) -> tuple[TransformBinding, Array]:
+        """How the object's channels place it, and its world matrix at the start, before any constraint aims it."""
+        timeline = self.timeline
+        bases = timeline.bases(obj)
+        if obj.parent is None:
+            space = IDENTITY
+        elif obj.constraints:
+            space = timeline.matrices(obj.parent) @ array_of(obj.matrix_parent_inverse)
+        else:  # this also holds under a bone, a vertex or a curve
+            space = timeline.matrices(obj) @ np.linalg.pinv(bases)
+        held = snapshots.capture(obj, keyed_deltas(obj))
+        if settings_of(obj).goal != "ANIMATION":
+            return TransformBinding(obj, local_transform(obj), space, bases[:1], held=held), space[0] @ bases[0]
+        # Whatever constraints do is baked into the channels, and the bake then holds them at no influence.
+        if constraints := moving_constraints(obj):
+            bases = np.linalg.pinv(space) @ timeline.matrices(obj)
+            held |= {constraint.path_from_id("influence"): 0.0 for constraint in constraints}
+        return TransformBinding(obj, local_transform(obj), space, bases, is_animated=True, held=held), space[0] @ bases[
+            0
+        ]
+
+    def animation(self, transform: TransformBinding, point: Array, yaw: float) -> Goal:
+        """Where an object's own animation takes a point that it carries, and how it turns."""
+        matrices = transform.space @ transform.basis
+        moves = matrices @ np.linalg.inv(matrices[0])
+        ahead = moves[:, :3, :3] @ (math.cos(yaw), math.sin(yaw), 0)
+        yaws = np.unwrap(np.arctan2(ahead[:, 1], ahead[:, 0]))
+        return Goal("ANIMATION", moves[:, :3, :3] @ point + moves[:, :3, 3] - self.origin, yaws=yaws - yaws[0] + yaw)
+
+    def common(self, obj: Object, values: dict[str, float], position: Array, yaw: float) -> dict[str, Any]:
+        """The fields of an ActorSpec."""
+        settings, keyed = settings_of(obj), self.timeline.speeds(obj)
+        # Each actor is seeded from its own name, so adding an actor changes no other's random values.
+        digest = hashlib.sha256(f"{self._seed} {obj.name_full}".encode()).digest()
+        seed, *draws = struct.unpack("8I", digest)
+        for_speed, for_start, for_target = (draw / 2**32 for draw in draws[:3])
+        start = (settings.start_frame or self._first_frame) - self._first_frame
+        return {
+            "name": obj.name_full,
+            "position": position,
+            "yaw": yaw,
+            "goal": self._goals.read(obj, position, values["wander_radius"], for_target),
+            "speed": (np.array([values["speed"]]) if keyed is None else keyed)
+            * (1 + settings.speed_variation * (2 * for_speed - 1)),
+            "start_speed": settings.start_speed,
+            "start_frame": max(start, 0) + int(for_start * (settings.start_variation + 1)),
+            "acceleration": values["acceleration"],
+            "planning": settings.use_planning,
+            "max_slope": settings.max_slope,
+            "wall_distance": values["wall_distance"],
+            "priority": settings.priority,
+            "seed": seed,
+        }

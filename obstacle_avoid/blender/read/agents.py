@@ -1,0 +1,120 @@
+"""From objects to agent specs and bindings."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Object
+
+from ...animation.agents import AgentBinding
+from ...animation.transforms import TransformBinding
+from ...collision.clearance import SKIN
+from ...collision.terrain import Terrain
+from ...maths.arrays import Array
+from ...navigation.grid import ANY_HEIGHT
+from ...sim.shot import AgentSpec, Goal
+from ..properties import settings_of
+from .actors import ActorReader
+from .checks import check_radius
+from .fitting import BoundingCapsule, agent_defaults, bounding_capsule, yaw_of
+
+TOLERANCE_RADII = SKIN / 8  # how far key reduction may move each of an agent's location curves
+EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
+
+
+class StartPose(NamedTuple):
+    feet: Array  # relative to the scenery's origin
+    offset: Array  # from the feet to the object's origin
+    height: float
+    is_grounded: bool
+
+
+def read_agents(objects: list[Object], reader: ActorReader) -> list[tuple[AgentSpec, AgentBinding]]:
+    placements = [reader.placement(obj) for obj in objects]
+    capsules = [
+        bounding_capsule(transform.owner, reader.points(transform.owner), matrix, reader.metre)
+        for transform, matrix in placements
+    ]
+    values = [agent_defaults(settings_of(obj), bounds) for obj, bounds in zip(objects, capsules)]
+    return [read_agent(*placement, bounds, own, reader) for placement, bounds, own in zip(placements, capsules, values)]
+
+
+def read_agent(
+    transform: TransformBinding, matrix: Array, bounds: BoundingCapsule, values: dict[str, float], reader: ActorReader
+) -> tuple[AgentSpec, AgentBinding]:
+    obj, settings = transform.owner, settings_of(transform.owner)
+    check_radius(obj, values["radius"], values["height"])
+    flies = settings.movement == "FLY"
+    pose = StartPose(bounds.feet - reader.origin, matrix[:3, 3] - bounds.feet, values["height"], False)
+    if not (flies or transform.is_animated):
+        pose = on_ground(pose, reader.scenery.terrain(settings.max_slope), bounds, values)
+    elif not bounds.has_shape:
+        pose = centred(pose, pose.height if flies or settings.is_property_set("height") else 2 * values["radius"])
+
+    common = reader.common(obj, values, pose.feet, yaw_of(obj, matrix))
+    yaws, offsets, altitudes = np.array([common["yaw"]]), pose.offset[None], ANY_HEIGHT
+    if transform.is_animated:  # the middle is followed, since feet that tumble with the object would not stay below it
+        middle = min(pose.height, bounds.height) / 2
+        goal = reader.animation(transform, pose.feet + reader.origin + (0, 0, middle), common["yaw"])
+        common["goal"] = goal = lowered(goal, middle)
+        yaws, offsets = goal.yaws, (transform.space @ transform.basis)[:, :3, 3] - reader.origin - goal.points
+    elif flies and pose.offset[2] and common["goal"].kind in {"TARGET", "PATH"}:
+        common["goal"] = lowered(common["goal"], pose.offset[2])  # it is the origin that flies to a goal
+    if flies and settings.use_altitude_range:
+        below = reader.origin[2] + pose.offset[2]
+        altitudes = settings.min_altitude - below, settings.max_altitude - below
+    spec = AgentSpec(
+        **common,
+        radius=values["radius"],
+        height=pose.height,
+        step_height=values["step_height"],
+        turn_speed=settings.turn_speed,
+        flies=flies,
+        grounded=pose.is_grounded,
+        altitudes=altitudes,
+    )
+    upright = None if flies or transform.is_animated or transform.held else upright_rotation(obj)
+    return spec, AgentBinding(transform, yaws, offsets, TOLERANCE_RADII * spec.radius, upright)
+
+
+def lowered(goal: Goal, drop: float) -> Goal:
+    return replace(goal, points=goal.points - (0, 0, drop))
+
+
+def centred(pose: StartPose, height: float) -> StartPose:
+    """A capsule round a point that has no model."""
+    half = np.array([0, 0, height / 2])
+    return StartPose(pose.feet - half, pose.offset + half, height, False)
+
+
+def on_ground(pose: StartPose, terrain: Terrain, bounds: BoundingCapsule, values: dict[str, float]) -> StartPose:
+    """The pose moved onto the floor, if there is one. A camera or an empty keeps its height above the floor."""
+    (x, y, z), offset, height = pose.feet.tolist(), pose.offset, pose.height
+    level = ground_level(terrain, pose.feet, bounds, values)
+    if level is None:
+        return pose
+    if not bounds.has_shape and z - level > values["step_height"]:
+        offset, height = np.array([0, 0, z - level]), max(height, z - level + values["radius"])
+    return StartPose(np.array([x, y, level]), offset, height, True)
+
+
+def ground_level(terrain: Terrain, feet: Array, bounds: BoundingCapsule, values: dict[str, float]) -> float | None:
+    """The floor that an agent starts on. It may hover a little, or be sunk in as a new cube is."""
+    (x, y, z), height = feet.tolist(), values["height"]
+    drop = height * (1 if bounds.has_shape else EYE_LEVEL)
+    ground = terrain.ground(x, y, z + max(values["step_height"], 0.02 * height), z - drop)
+    ground = ground or terrain.ground(x, y, z + 0.75 * height, z)
+    return ground.z if ground else None
+
+
+def upright_rotation(obj: Object) -> tuple[float, ...] | None:
+    """The rotation of an object whose channels are in world space, and take a turn about Z by simple arithmetic."""
+    if obj.parent or any(obj.delta_location[:]):
+        return None
+    if obj.rotation_mode in {"XYZ", "YXZ"} and not any(obj.delta_rotation_euler[:]):
+        return obj.rotation_euler[:]
+    if obj.rotation_mode == "QUATERNION" and not any(obj.delta_rotation_quaternion[1:]):
+        return obj.rotation_quaternion.normalized()[:]
+    return None

@@ -1,0 +1,102 @@
+"""Sampling a character's walk and idle actions into clips."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ...animation.clips import Clip, WalkBinding
+from ...animation.transforms import aligned
+from ...errors import SetupError
+from ...maths.arrays import Array
+from ...sim.shot import AgentSpec
+from .. import compat, snapshots
+from ..meshes import array_of
+from ..properties import settings_of
+from ..roles import Hierarchy
+from .fitting import yaw_of
+from .gait import Gait, measure_gait, skins_of
+
+POSES_PER_CYCLE = 60
+BONE_CHANNEL = re.compile(r'pose\.bones\[".*"\]\.(location|scale|rotation_(euler|quaternion|axis_angle))')
+
+
+def armature_of(actor: Object, hierarchy: Hierarchy) -> Object | None:
+    return next((obj for obj in hierarchy.with_descendants(actor) if obj.type == "ARMATURE"), None)
+
+
+def bone_curves(action: Action, armature: Object) -> dict[str, list[Any]]:
+    """The curves of whichever slot moves most of this armature's bones, by data path."""
+    best: dict[str, list[Any]] = {}
+    for curves in compat.curves_by_slot(action):
+        found: dict[str, list[Any]] = {}
+        for curve in curves:
+            if BONE_CHANNEL.fullmatch(curve.data_path) and snapshots.value_at(armature, curve.data_path) is not None:
+                found.setdefault(curve.data_path, []).append(curve)
+        best = max(best, found, key=len)
+    return best
+
+
+def sample_clips(armature: Object, actions: list[Action]) -> list[Clip]:
+    """Every cycle gets every path that any of them moves, so that they can be blended."""
+    keyed = [bone_curves(action, armature) for action in actions]
+    paths = list(dict.fromkeys(path for curves in keyed for path in curves))
+    clips = []
+    for action, curves in zip(actions, keyed):
+        first, last = action.frame_range[:]
+        times = np.linspace(first, last, max(POSES_PER_CYCLE, round(last - first)) + 1).tolist()
+        poses = {path: np.tile(snapshots.value_at(armature, path), (len(times), 1)) for path in paths}
+        for path, own in curves.items():
+            for curve in own:
+                poses[path][:, curve.array_index] = [curve.evaluate(time) for time in times]
+            if path.endswith("quaternion"):
+                poses[path] = aligned(poses[path], poses[path][0])
+        clips.append(Clip(poses, max(last - first, 1)))
+    return clips
+
+
+def gait_of(actor: Object, armature: Object, clip: Clip, hierarchy: Hierarchy) -> Gait | None:
+    return measure_gait(armature, skins_of(armature, hierarchy.with_descendants(actor)), clip.poses)
+
+
+def faces_along(actor: Object, gait: Gait) -> bool:
+    yaw = yaw_of(actor, array_of(actor.matrix_world))
+    return bool(gait.direction[:2] @ (math.cos(yaw), math.sin(yaw)) > 0.7)
+
+
+class WalkReader:
+    """Copies of one character are measured once."""
+
+    def __init__(self, hierarchy: Hierarchy, fps: float) -> None:
+        self.hierarchy, self.fps = hierarchy, fps
+        self._known: dict[tuple[Any, ...], tuple[list[Clip], Array | None]] = {}
+
+    def read(self, actor: Object, spec: AgentSpec) -> WalkBinding | None:
+        settings = settings_of(actor)
+        if settings.walk_action is None:
+            return None
+        armature = armature_of(actor, self.hierarchy)
+        if armature is None or armature.library:
+            raise SetupError(
+                f'"{actor.name}" has a walk cycle but no armature that can be keyed. Clear its Walk setting'
+            )
+        scale = armature.matrix_world.median_scale
+        key = armature.data, settings.walk_action, settings.idle_action, settings.forward_axis
+        if key not in self._known:
+            clips = sample_clips(armature, list(filter(None, key[1:3])))
+            gait = gait_of(actor, armature, clips[0], self.hierarchy)
+            self._known[key] = clips, gait.steps / scale if gait and faces_along(actor, gait) else None
+        (walk, *idle), steps = self._known[key]
+        if not walk.poses or (steps is None and not settings.stride):
+            raise SetupError(
+                f'"{actor.name}" has a walk cycle, "{settings.walk_action.name}", in which no foot pushes backward. '
+                "Check its Forward Axis, choose a cycle that walks on the spot, or set Stride"
+            )
+        steps = np.ones(len(next(iter(walk.poses.values()))) - 1) if steps is None else steps * scale
+        covered = np.concatenate([[0], np.cumsum(steps)]) * (settings.stride / steps.sum() if settings.stride else 1)
+        max_speed = max(spec.top_speed, 1e-9)
+        return WalkBinding(armature, walk, idle[0] if idle else None, covered, spec.seed / 2**32, max_speed, self.fps)

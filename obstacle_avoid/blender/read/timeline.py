@@ -1,0 +1,113 @@
+"""Whatever changes over a shot: found by stepping one frame, then recorded on all of them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...collision.meshes import Piece
+from ...maths.arrays import Array
+from ..evaluation import evaluate, is_keyed
+from ..meshes import array_of
+from ..properties import ACTOR_ROLES, settings_of
+from ..rigs.detection import model_matrix, root_bone, root_offset
+from ..steps import Step
+from ..visibility import objects_in
+from .geometry import GeometryCollector
+from .limits import require_finite
+
+
+class Timeline:
+    """Creating a Timeline leaves the scene on its first frame."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.frames = range(scene.frame_start, scene.frame_end + 1)
+        self.moving, self.deforming = find_animated(scene)
+        self._matrices: dict[Object, list[Any]] = {}
+        self._bases: dict[Object, list[Any]] = {}
+        self._speeds: dict[Object, list[float]] = {}
+        # For each animated piece of scenery, the frames on which it is there.
+        self.pieces: dict[tuple[Object, tuple[int, ...]], dict[int, Piece]] = defaultdict(dict)
+
+    def animated_scenery(self, collector: GeometryCollector) -> list[Object]:
+        found = (obj for obj in collector.roles.objects if obj in self.moving or obj in self.deforming)
+        return [
+            obj
+            for obj in found
+            if obj.type not in {"CAMERA", "LIGHT"} and collector.roles.role_of(obj) not in {"IGNORE", *ACTOR_ROLES}
+        ]
+
+    def record(
+        self, collector: GeometryCollector, followed: Collection[Object], actors: Collection[Object]
+    ) -> Iterator[Step]:
+        """Step through the shot, in order, as simulations such as rigid bodies need."""
+        self._matrices = {
+            obj: [] for obj in followed if obj in self.moving or (obj in self.deforming and root_bone(obj))
+        }
+        self._bases = {obj: [] for obj in self._matrices}
+        self._speeds = {obj: [] for obj in actors if is_keyed(obj, "obstacle_avoid.speed")}
+        scenery = [
+            obj for obj in self.animated_scenery(collector) if obj.type not in {"EMPTY", "ARMATURE"} or obj.is_instancer
+        ]
+        keyed_visibility = {obj for obj in scenery if is_keyed(obj, "hide_render")}
+        if not (self._matrices or self._speeds or scenery):
+            return
+        for index, frame in enumerate(self.frames):
+            self.scene.frame_set(frame)
+            depsgraph = evaluate()
+            for obj, rows in self._matrices.items():
+                evaluated = obj.evaluated_get(depsgraph)
+                rows.append(model_matrix(evaluated))
+                self._bases[obj].append(array_of(evaluated.matrix_basis) @ root_offset(evaluated))
+            for obj, speeds in self._speeds.items():
+                speeds.append(settings_of(obj.evaluated_get(depsgraph)).speed)
+            for item in collector.items_of(scenery, self.deforming):
+                if not (item.owner in keyed_visibility and item.owner.hide_render):
+                    self.pieces[item.owner, item.instance][index] = item.piece
+            yield Step("read", index / len(self.frames))
+        self.scene.frame_set(self.frames[0])
+
+    def matrices(self, obj: Object) -> Array:
+        """A Series of world matrices."""
+        return require_finite(obj, as_series(self._matrices.get(obj) or [model_matrix(obj)]))
+
+    def bases(self, obj: Object) -> Array:
+        return as_series(self._bases.get(obj) or [array_of(obj.matrix_basis) @ root_offset(obj)])
+
+    def speeds(self, obj: Object) -> Array | None:
+        return require_finite(obj, as_series(self._speeds[obj]), "keyed Speed") if obj in self._speeds else None
+
+
+def as_series(rows: list[Any]) -> Array:
+    array = np.array(rows, float)
+    return array[:1] if len(array) == 1 or (array == array[0]).all() else array
+
+
+def find_animated(scene: Scene) -> tuple[set[Object], set[Object]]:
+    """The objects whose place or visibility may depend on time, and those whose shape may."""
+    moving, deforming = set[Any](), set[Any]()
+
+    def note(_: Scene, depsgraph: Any) -> None:
+        for update in depsgraph.updates:  # empty outside a handler
+            if isinstance(update.id, Object):
+                if update.is_updated_transform:
+                    moving.add(update.id.original)
+                if update.is_updated_geometry:
+                    deforming.add(update.id.original)
+
+    scene.frame_set(scene.frame_start)
+    handlers: Any = bpy.app.handlers.frame_change_post
+    handlers.append(note)
+    try:
+        scene.frame_set(scene.frame_start + 1)
+    finally:
+        handlers.remove(note)
+    scene.frame_set(scene.frame_start)
+    moving |= {obj for obj in objects_in(scene) if is_keyed(obj, "hide_viewport") or is_keyed(obj, "hide_render")}
+    return moving, deforming

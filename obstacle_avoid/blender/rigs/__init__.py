@@ -1,0 +1,1 @@
+"""Car rigs: finding wheels, building a rig, and recognising one."""

@@ -1,0 +1,56 @@
+"""What each object is to a simulation, once parents and the scenery collection are taken into account."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from bpy.types import Object, Scene
+
+from .properties import ACTOR_ROLES, settings_of
+
+
+def is_actor(obj: Object) -> bool:
+    return settings_of(obj).role in ACTOR_ROLES
+
+
+def actors_in(scene: Scene) -> list[Object]:
+    """In name order, so that a bake does not depend on the order in which things were made."""
+    return sorted(filter(is_actor, scene.objects), key=lambda obj: obj.name_full)
+
+
+def role_holder(obj: Object) -> Object:
+    """The nearest object with a role of its own, going up from `obj`; failing that, the root."""
+    while obj.parent and settings_of(obj).role == "AUTO":
+        obj = obj.parent
+    return obj
+
+
+def actor_of(obj: Object | None) -> Object | None:
+    """The actor that `obj` is, or is carried by."""
+    while obj and not is_actor(obj):
+        obj = obj.parent
+    return obj
+
+
+def actors_of(objects: Iterable[Object]) -> list[Object]:
+    return sorted({actor for obj in objects if (actor := actor_of(obj))}, key=lambda obj: obj.name_full)
+
+
+class Hierarchy:
+    """Children by parent. Blender's own `children` searches every object on every call."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    @cached_property
+    def children(self) -> dict[Object, list[Object]]:
+        found = defaultdict(list)
+        for obj in self._scene.objects:
+            if obj.parent:
+                found[obj.parent].append(obj)
+        return found
+
+    def with_descendants(self, obj: Object) -> list[Object]:
+        return [obj, *(member for child in self.children[obj] for member in self.with_descendants(child))]

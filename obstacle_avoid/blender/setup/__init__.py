@@ -1,0 +1,1 @@
+"""What changes the user's scene on request: Make Agent, Make Car, Scatter and markers."""

@@ -1,0 +1,45 @@
+"""The values of some of an object's properties, by data path, in a form that JSON can hold."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from bpy.types import Object
+
+Snapshot = dict[str, Any]  # None stands for a custom property that is not there
+
+
+def capture(obj: Object, paths: Iterable[str]) -> Snapshot:
+    return {path: value_at(obj, path) for path in paths}
+
+
+def value_at(obj: Object, path: str) -> Any:
+    try:
+        value: Any = obj.path_resolve(path)
+    except ValueError:
+        return None
+    return value if isinstance(value, (int, float)) else list(value[:])
+
+
+def apply(obj: Object, snapshot: Snapshot) -> None:
+    for path, value in snapshot.items():
+        set_value(obj, path, value)
+
+
+def set_value(obj: Object, path: str, value: Any) -> None:
+    if path.isidentifier():
+        setattr(obj, path, value)
+    elif path.startswith('["'):
+        name = json.loads(path[1:-1])
+        if value is None:
+            obj.pop(name, None)
+        else:
+            obj[name] = value
+        obj.update_tag(refresh={"OBJECT"})  # drivers do not notice custom properties by themselves
+    elif value is not None:
+        owner_path, _, name = path.rpartition(".")
+        with suppress(ValueError):  # the bone or constraint has been deleted since
+            setattr(obj.path_resolve(owner_path), name, value)

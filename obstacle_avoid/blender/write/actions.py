@@ -1,0 +1,114 @@
+"""Writing a bake's actions. They are built unattached, so that cancelling leaves the objects unchanged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ...animation.channels import Channel, ObjectChannels
+from ...animation.key_reduction import keys_to_keep
+from ...maths.arrays import Array
+from .. import compat
+from ..conflicts import TRANSFORM_PATHS
+from ..properties import FORMAT_VERSION
+from . import fcurves
+from .install import BakedAction, action_name
+from .records import BAKE_MARK, user_animation
+from .renames import group_by_owner
+
+VALUES_PER_BATCH = 2_000_000  # key reduction is fast on many curves at once, and this bounds its memory
+TEMPLATE_NAME = "~"  # Blender keeps names sorted, and looks for a new one's place from the end
+SLOT_NAME = "Avoid"
+
+ChannelLayout = tuple[tuple[str, int], ...]  # each channel's data path and width
+
+
+class ActionWriter:
+    """A context. If it is left by an exception, all the actions that it made are removed."""
+
+    def __init__(self, first_frame: int, reduce_keys: bool) -> None:
+        self._first_frame, self._reduce_keys = first_frame, reduce_keys
+        self._made: list[Action] = []
+        self._templates: dict[ChannelLayout, tuple[Action, int]] = {}
+
+    def __enter__(self) -> ActionWriter:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        bpy.data.batch_remove(self._made if error else [action for action, _ in self._templates.values()])
+
+    def write(self, all_channels: Iterator[ObjectChannels]) -> Iterator[BakedAction]:
+        for batch in batches(all_channels):
+            keys = self._keys([channel for object_channels in batch for channel in object_channels.channels])
+            layouts = [tuple((path, values.shape[1]) for path, values, _ in channels) for _, channels in batch]
+            actions = [self._make_action(obj, layout) for (obj, _), layout in zip(batch, layouts)]
+            for (obj, channels), layout, (action, slot) in zip(batch, layouts, actions):
+                curves = compat.curves_of(action, slot)[:]
+                others = len(curves) - sum(width for _, width in layout)
+                for curve, own in zip(curves[others:], keys):
+                    if len(own) > 2 or own[1]:  # a constant zero is there already
+                        fcurves.write_linear(curve, own)
+                start = {path: values[0].tolist() for path, values, _ in channels if path in TRANSFORM_PATHS}
+                carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves[:others]}
+                paths = [path for path, _ in layout]
+                group_by_owner(action, slot, paths)
+                yield BakedAction(obj, action, slot, paths, start, carried)
+
+    def _keys(self, channels: list[Channel]) -> Iterator[Array]:
+        """For each curve in turn: frame, value, frame, value."""
+        values = np.concatenate([channel.values.T for channel in channels])
+        if not np.isfinite(values).all():
+            raise FloatingPointError("The simulation produced an invalid number")
+        owners = np.repeat(np.arange(len(channels)), [channel.values.shape[1] for channel in channels])
+        tolerance = np.array([channel.tolerance for channel in channels])[owners]
+        keep = keys_to_keep(values, tolerance, owners) if self._reduce_keys else np.ones(values.shape, bool)
+        curve, frame = np.divmod(kept := np.flatnonzero(keep), values.shape[1])
+        keys = np.column_stack([frame + self._first_frame, values.take(kept)]).astype("f4").ravel()
+        ends = (2 * np.cumsum(np.bincount(curve))).tolist()
+        return (keys[start:end] for start, end in zip([0, *ends], ends))
+
+    def _make_action(self, obj: Object, layout: ChannelLayout) -> tuple[Action, int]:
+        """An action that ends with a constant zero curve for each component of the layout, and its slot."""
+        own, slot = user_animation(obj)
+        if own:
+            action, slot = self._prepare(self._track(own.copy()), slot, layout)
+        else:  # copying a template is several times faster than making its slot and curves
+            if layout not in self._templates:
+                self._templates[layout] = self._prepare(self._track(bpy.data.actions.new(TEMPLATE_NAME)), 0, layout)
+            template, slot = self._templates[layout]
+            action = self._track(template.copy())
+        action.name = action_name(obj)
+        return action, slot
+
+    def _prepare(self, action: Action, slot: int, layout: ChannelLayout) -> tuple[Action, int]:
+        """Make an action a bake. It keeps its curves for all other paths, so that these keep playing."""
+        action.use_fake_user = action.use_frame_range = False
+        action[BAKE_MARK] = FORMAT_VERSION
+        compat.keep_only_slot(action, slot)
+        curves, slot = compat.editable_curves(action, slot, SLOT_NAME)
+        for curve in [curve for curve in curves if curve.data_path in dict(layout)]:
+            curves.remove(curve)
+        for path, width in layout:
+            for index in range(width):
+                fcurves.write_linear(curves.new(path, index=index), np.array([self._first_frame, 0], "f4"))
+        return action, slot
+
+    def _track(self, action: Any) -> Action:
+        self._made.append(action)
+        return action
+
+
+def batches(all_channels: Iterator[ObjectChannels]) -> Iterator[list[ObjectChannels]]:
+    batch, size = [], 0
+    for object_channels in all_channels:
+        batch.append(object_channels)
+        size += sum(channel.values.size for channel in object_channels.channels)
+        if size > VALUES_PER_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

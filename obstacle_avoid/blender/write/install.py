@@ -1,0 +1,189 @@
+"""Installing and uninstalling bakes, while the user's own action and rest pose are kept on the object."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Action, Object
+
+from .. import snapshots
+from ..evaluation import evaluate
+from ..overrides import make_editable
+from ..properties import FORMAT_VERSION, settings_of
+from ..snapshots import Snapshot
+from .migrations import migrate
+from .records import Record, check_editable, play, playing, record_of, set_record, user_animation
+from .renames import follow_renames
+from .starts import Start
+from .user_edits import keep_user_edits
+
+ACTION_NAME = re.compile(r".* Avoid(\.\d+)?", re.DOTALL)
+MAX_NAME_BYTES = 53  # of Blender's 63, which leaves room for the ending and a number
+
+
+class BakedAction(NamedTuple):
+    """A finished action that is not yet playing."""
+
+    obj: Object
+    action: Action
+    slot: int
+    paths: list[str]  # that it keys
+    start: Snapshot
+    carried: dict[str, str]
+
+
+class ObjectState(NamedTuple):
+    """Everything that installing a bake changes about an object."""
+
+    record: Record
+    rest: Snapshot
+    shown: Snapshot
+    animation: tuple[Action | None, int] | None  # None if it has no animation data
+
+
+def update_records(baked: list[Object]) -> None:
+    """Update each record with the changes since its bake. Every other function here requires this first."""
+    for obj in baked:
+        check_editable(obj)
+    for obj in baked:
+        migrate(obj)
+        follow_renames(obj)
+        keep_user_edits(obj)
+
+
+@contextmanager
+def unbaked(baked: list[Object], starts: dict[Object, Snapshot]) -> Iterator[None]:
+    """Show objects as Clear would leave them."""
+    shown = []
+    try:
+        for obj in baked:
+            rest = json.loads(settings_of(obj).bake.rest) | starts.get(obj, {})
+            shown.append((obj, playing(obj), snapshots.capture(obj, rest)))
+            play(obj, *user_animation(obj))
+            snapshots.apply(obj, rest)
+        yield
+    finally:
+        for obj, animation, _ in shown:
+            play(obj, *animation)
+        evaluate()  # first, or the keys would overwrite a pose that the user has yet to bake
+        for obj, _, values in shown:
+            snapshots.apply(obj, values)
+
+
+def action_name(obj: Object) -> str:
+    return f"{obj.name.encode()[:MAX_NAME_BYTES].decode(errors='ignore')} Avoid"
+
+
+@contextmanager
+def all_or_none(paths: dict[Object, Iterable[str]]) -> Iterator[dict[Object, ObjectState]]:
+    """Change objects' bakes, and the properties at `paths`. If that fails or is interrupted, all are rolled back."""
+    previous = {obj: state_of(obj, own) for obj, own in paths.items()}
+    try:
+        yield previous
+    except BaseException:
+        for obj, before in previous.items():
+            roll_back(obj, before)
+        raise
+    delete_unused_actions([before.record for before in previous.values()])
+
+
+def install_bakes(
+    baked_actions: list[BakedAction], starts: dict[Object, Start], outcomes: dict[Object, str], dropped: list[Object]
+) -> None:
+    """Assign every baked action, and remove the bakes of `dropped`."""
+    with all_or_none(
+        {baked_action.obj: baked_action.paths for baked_action in baked_actions} | dict.fromkeys(dropped, ())
+    ) as previous:
+        for baked_action in baked_actions:
+            record_bake(
+                baked_action,
+                previous[baked_action.obj],
+                starts.get(baked_action.obj),
+                outcomes.get(baked_action.obj, ""),
+            )
+        for baked_action in baked_actions:
+            play(baked_action.obj, baked_action.action, baked_action.slot)
+        for obj in dropped:
+            restore(obj, {})
+    for baked_action in baked_actions:
+        make_editable(baked_action.obj)
+        if previous[baked_action.obj].record.action:
+            baked_action.action.name = action_name(baked_action.obj)  # the old bake had this name until now
+
+
+def uninstall_bakes(baked: list[Object], starts: dict[Object, Snapshot]) -> None:
+    with all_or_none({obj: starts.get(obj, ()) for obj in baked}):
+        for obj in baked:
+            restore(obj, starts.get(obj, {}))
+
+
+def record_bake(baked_action: BakedAction, before: ObjectState, start: Start | None, outcome: str) -> None:
+    obj = baked_action.obj
+    # Where an earlier bake has overwritten a value, its record has it.
+    known = before.shown | before.rest | (start.channels if start else {})
+    rest = {path: known[path] for path in baked_action.paths}
+    had_animation_data = before.record.had_animation_data if before.record.format_version else bool(before.animation)
+    placement = start.placement.to_json() if start else ""
+    set_record(
+        obj,
+        Record(
+            FORMAT_VERSION,
+            baked_action.action,
+            *user_animation(obj),
+            had_animation_data,
+            json.dumps(rest),
+            obj.parent,
+            placement,
+            json.dumps(baked_action.start),
+            json.dumps(baked_action.carried),
+            outcome,
+        ),
+    )
+    # Restore what only the old bake keyed. A custom property must exist to be keyed.
+    values = before.rest | {path: 0.0 if value is None else value for path, value in rest.items()}
+    snapshots.apply(obj, {path: value for path, value in values.items() if value != before.shown[path]})
+
+
+def restore(obj: Object, start: Snapshot) -> None:
+    record = settings_of(obj).bake
+    play(obj, *user_animation(obj))
+    snapshots.apply(obj, json.loads(record.rest) | start)
+    animation = obj.animation_data
+    if animation and not (record.had_animation_data or animation.action or animation.drivers or animation.nla_tracks):
+        obj.animation_data_clear()
+    set_record(obj, Record())
+
+
+def state_of(obj: Object, paths: Iterable[str]) -> ObjectState:
+    record = record_of(obj)
+    rest = json.loads(record.rest) if record.rest else {}
+    return ObjectState(
+        record, rest, snapshots.capture(obj, {*rest, *paths}), playing(obj) if obj.animation_data else None
+    )
+
+
+def roll_back(obj: Object, before: ObjectState) -> None:
+    if before.animation:
+        play(obj, *before.animation)
+    else:
+        obj.animation_data_clear()
+    set_record(obj, before.record)
+    snapshots.apply(obj, before.shown)
+
+
+def delete_unused_actions(records: list[Record]) -> None:
+    """Delete the bakes that nothing plays any more. The user's actions are kept, and so is a bake that was renamed."""
+    unused = {
+        action for record in records for action in (record.action, record.user_action) if action and not action.users
+    }
+    obsolete = {
+        own.action for own in records if own.action in unused and own.action and ACTION_NAME.fullmatch(own.action.name)
+    }
+    for action in unused - obsolete:
+        action.use_fake_user = True
+    bpy.data.batch_remove(list(obsolete))

@@ -1,1 +1,0 @@
-"""Car rigs: finding wheels, building a rig, and driving one."""
