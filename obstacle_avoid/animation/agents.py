@@ -44,7 +44,7 @@ class BindingBatch:
 
     def __init__(self, bindings: dict[int, AgentBinding]) -> None:
         self._bindings, self._indices = bindings, np.array(list(bindings))
-        self._objects = [binding.transform.owner for binding in bindings.values()]
+        self._owners = [binding.transform.owner for binding in bindings.values()]
         # All arrays are by agent, component and frame.
         self._yaws = np.array([binding.yaw for binding in bindings.values()])[:, :, None]
         self._rotations = np.array([binding.upright for binding in bindings.values()])[:, :, None]
@@ -59,8 +59,8 @@ class BindingBatch:
 
     def values_on(self, motion: AgentMotion, origin: Array, frame: int) -> Iterator[Value]:
         location, (path, rotation, _) = self._channels_at(motion, origin, slice(frame, frame + 1))
-        yield from zip(self._objects, repeat("location"), location[:, :, 0].tolist())
-        yield from zip(self._objects, repeat(path), rotation[:, :, 0].tolist())
+        yield from zip(self._owners, repeat("location"), location[:, :, 0].tolist())
+        yield from zip(self._owners, repeat(path), rotation[:, :, 0].tolist())
 
     def _channels_at(self, motion: AgentMotion, origin: Array, frames: slice) -> tuple[Array, Channel]:
         turn = motion.yaw[frames].T[self._indices, None] - self._yaws

@@ -37,13 +37,11 @@ class ShotBindings:
         """One for each object, over the whole shot."""
         frames = slice(None)
         for index, own in self.agents.all_channels(motion.agents, self.origin):
-            walk_channels = (
-                self.walks[index].object_channels(motion.agents, index, frames) if index in self.walks else None
-            )
-            if walk_channels and walk_channels.owner == own.owner:
-                own.channels.extend(walk_channels.channels)
-            elif walk_channels:
-                yield walk_channels
+            walk = self.walks[index].object_channels(motion.agents, index, frames) if index in self.walks else None
+            if walk and walk.owner == own.owner:
+                own.channels.extend(walk.channels)
+            elif walk:
+                yield walk
             yield own
         for binding, driven in zip(self.cars, motion.cars):
             yield binding.object_channels(driven, self.origin, frames)
@@ -54,7 +52,5 @@ class ShotBindings:
         yield from self.agents.values_on(motion.agents, self.origin, frame)
         for index, walk in self.walks.items():
             yield from walk.object_channels(motion.agents, index, frames).first_values()
-        for object_channels in [
-            binding.object_channels(car, self.origin, frames) for binding, car in zip(self.cars, motion.cars)
-        ]:
-            yield from object_channels.first_values()
+        for binding, driven in zip(self.cars, motion.cars):
+            yield from binding.object_channels(driven, self.origin, frames).first_values()

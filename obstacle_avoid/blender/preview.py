@@ -60,11 +60,12 @@ class PreviewSession:
 
 
 def save_rest_values(scene: Scene, values: Iterable[Value]) -> None:
-    paths: dict[Any, list[str]] = {scene: ["frame_current"]}
+    paths: dict[Object, list[str]] = {}
     for obj, path, _ in values:
         paths.setdefault(obj, []).append(path)
-    for owner, own in paths.items():
-        settings_of(owner).preview_rest = json.dumps(snapshots.capture(owner, own))
+    settings_of(scene).preview_rest = json.dumps({"frame_current": scene.frame_current})
+    for obj, own in paths.items():
+        settings_of(obj).preview_rest = json.dumps(snapshots.capture(obj, own))
 
 
 @bpy.app.handlers.persistent

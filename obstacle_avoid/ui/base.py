@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Object, Scene
 
-from ..blender.properties import SceneSettings, settings_of
+from ..blender.properties import ObjectSettings, SceneSettings, settings_of
 from ..blender.roles import actor_of, actors_of
 from ..errors import SetupError
 
@@ -108,4 +108,11 @@ def redraw_viewports() -> None:
 
 
 def scene_settings(context: Context) -> SceneSettings:
-    return settings_of(context.scene)
+    scene: Scene = context.scene
+    return settings_of(scene)
+
+
+def actor_settings(context: Context) -> ObjectSettings:
+    """The settings of the active actor, for code that is polled on having one."""
+    actor: Object = active_actor(context)
+    return settings_of(actor)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Object
 
 from .. import samples
 from ..animation.car_rigs import OwnRig
@@ -25,6 +26,7 @@ from .base import (
     Operator,
     Result,
     active_actor,
+    actor_settings,
     chosen_objects,
     needs_actor,
     needs_object_mode,
@@ -111,9 +113,10 @@ class SetRole(OnSelection):
         )
 
     def run(self, context: Context) -> None:
-        for obj in context.selected_objects:
+        selected: list[Object] = context.selected_objects
+        for obj in selected:
             check_editable(obj)
-        for obj in context.selected_objects:
+        for obj in selected:
             make_editable(obj)
             settings_of(obj).role = self.role
 
@@ -191,7 +194,7 @@ class AddWheelSlot(OnOwnRig):
 
     def run(self, context: Context) -> None:
         make_editable(active_actor(context))
-        settings_of(active_actor(context)).wheels.add()
+        actor_settings(context).wheels.add()
 
 
 class RefitWheels(OnOwnRig):

@@ -16,7 +16,7 @@ from ..blender.properties import settings_of
 from ..blender.rigs.detection import model_matrix
 from ..blender.roles import actors_of
 from ..errors import SetupError
-from .base import Busy, Context
+from .base import Busy, Context, scene_settings
 from .preview import PreviewJob
 from .sketch import Sketch, baked_trails, live, shapes_of
 
@@ -56,7 +56,7 @@ def at_rest(scene: Scene, actors: list[Object]) -> Sketch:
 
 def draw() -> None:
     context: Context = bpy.context
-    if not (settings_of(context.scene).show_overlay and context.space_data.overlay.show_overlays):
+    if not (scene_settings(context).show_overlay and context.space_data.overlay.show_overlays):
         return
     shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     gpu.state.blend_set("ALPHA")

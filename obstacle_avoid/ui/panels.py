@@ -16,7 +16,7 @@ from ..blender.roles import actors_in
 from ..blender.write import records
 from ..sim.motion import Outcome
 from .bake_operator import BakeJob
-from .base import Busy, Context, active_actor, scene_settings
+from .base import Busy, Context, active_actor, actor_settings, scene_settings
 from .preset_menus import AddAgentPreset, AddCarPreset
 from .preview import PreviewJob
 
@@ -87,7 +87,7 @@ class ObjectPanel(Panel):
 
     def draw(self, context: Context) -> None:
         layout, actor = self.form(), active_actor(context)
-        obj = actor or context.active_object
+        obj: Object | None = actor or context.active_object
         if obj is None:
             paragraph(layout, context, "Select a model, then press Make Agent or Make Car", "INFO")
             return
@@ -145,11 +145,10 @@ class ActorPanel(Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        actor = active_actor(context)
-        return bool(actor) and settings_of(actor).role in cls.roles
+        return bool(active_actor(context)) and actor_settings(context).role in cls.roles
 
     def draw(self, context: Context) -> None:
-        fields(self.form(), settings_of(active_actor(context)), *self.groups)
+        fields(self.form(), actor_settings(context), *self.groups)
 
 
 class BodyPanel(ActorPanel):
@@ -163,7 +162,7 @@ class MotionPanel(ActorPanel):
 
     def draw(self, context: Context) -> None:
         super().draw(context)
-        layout, settings = self.form(), settings_of(active_actor(context))
+        layout, settings = self.form(), actor_settings(context)
         if settings.movement == "FLY":
             layout.prop(settings, "use_altitude_range")
             column = layout.column()
@@ -190,7 +189,7 @@ class RigPanel(ActorPanel):
 
     def draw(self, context: Context) -> None:
         layout, car = self.form(), active_actor(context)
-        settings, rig = settings_of(car), rig_of(car)
+        settings, rig = actor_settings(context), rig_of(car)
         layout.label(text=f"{rig.label}, {len(rig.wheels)} wheels", icon="ARMATURE_DATA")
         for note in settings.rig_notes.splitlines():
             paragraph(layout, context, note, "INFO")
@@ -230,7 +229,8 @@ class ResultPanel(Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return not Busy.job and any(settings_of(obj).bake.outcome for obj in context.scene.objects)
+        scene: Scene = context.scene
+        return not Busy.job and any(settings_of(obj).bake.outcome for obj in scene.objects)
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout

@@ -71,7 +71,7 @@ def new_rig(scene: Scene, members: list[Object], forward: ForwardAxis) -> Object
 
     data: Any = bpy.data.armatures.new("Car")
     data[RIG_MARK], data.display_type = FORMAT_VERSION, "WIRE"
-    rig: Any = bpy.data.objects.new("Car", data)
+    rig = bpy.data.objects.new("Car", data)
     collection_beside(members[0], scene).objects.link(rig)
     rig.matrix_world, rig.show_in_front = Matrix(matrix.tolist()), True
     _, length, height = (layout.high - layout.low).tolist()
@@ -86,7 +86,7 @@ def new_rig(scene: Scene, members: list[Object], forward: ForwardAxis) -> Object
     return rig
 
 
-def fit_wheels(rig: Any, layout: Layout) -> list[str]:
+def fit_wheels(rig: Object, layout: Layout) -> list[str]:
     """Replace the rig's wheel bones, and attach the parts to them. Returns notes for the user."""
     to_rig = rig.matrix_world.inverted()
     hubs = [to_rig @ Vector(wheel.hub @ layout.axes) for wheel in layout.wheels]
@@ -103,7 +103,7 @@ def fit_wheels(rig: Any, layout: Layout) -> list[str]:
             for bone, found in ((steering, wheel.steering), (spinning, wheel.spinning)):
                 for part, vertices in found.items():
                     shares[part][bone.name] = np.concatenate(vertices)
-    for bone in rig.pose.bones:
+    for bone in rig.pose.bones if rig.pose else ():
         bone.rotation_mode = "XYZ"
     evaluate()
 

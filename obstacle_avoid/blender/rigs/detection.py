@@ -117,7 +117,8 @@ def rest_values(obj: Any, convention: RigConvention) -> dict[str, Any]:
 
 def root_bone(obj: Any) -> Any:
     """Third-party rigs are animated on this bone, and not on their object."""
-    return obj.pose.bones.get(ROOT) if convention_of(obj.original) and settings_of(obj.original).role == "CAR" else None
+    original: Object = obj.original
+    return obj.pose.bones.get(ROOT) if convention_of(original) and settings_of(original).role == "CAR" else None
 
 
 def root_offset(obj: Object) -> Array:

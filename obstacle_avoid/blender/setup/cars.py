@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from bpy.types import Object, Scene
 
 from ...animation.car_rigs import BODY, OwnRig
@@ -68,7 +66,7 @@ def flip_direction(car: Object) -> None:
     fit_car(car)
 
 
-def refit_wheels(scene: Scene, rig: Any) -> None:
+def refit_wheels(scene: Scene, rig: Object) -> None:
     """Rebuild a rig's wheels from the objects in its wheel slots, or find them anew if those are empty."""
     picked = {slot.object for slot in settings_of(rig).wheels if slot.object}
     if records.is_baked(rig):

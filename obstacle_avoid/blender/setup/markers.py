@@ -61,12 +61,13 @@ def curves_from_bake(scene: Scene, actors: list[Object]) -> list[Object]:
     for actor, points in zip(actors, played_matrices(scene, actors)[:, :, :3, 3].transpose(1, 0, 2)):
         steps = lengths(np.diff(points, axis=0, prepend=points[:1]))
         distinct = np.vstack([points[:1], points[steps > 0]])
-        curve = add_object_beside(scene, actor, "Trail", poly_curve("Trail", distinct))
+        curve: Object = add_object_beside(scene, actor, "Trail", poly_curve("Trail", distinct))
         settings_of(curve).role = "IGNORE"
-        timing = np.cumsum(steps) / (steps.sum() or 1) * curve.data.path_duration
+        data: Any = curve.data
+        timing = np.cumsum(steps) / (steps.sum() or 1) * data.path_duration
         for frame, value in enumerate(timing.tolist(), scene.frame_start):
-            curve.data.eval_time = value
-            curve.data.keyframe_insert("eval_time", frame=frame)
+            data.eval_time = value
+            data.keyframe_insert("eval_time", frame=frame)
         curves.append(curve)
     return curves
 

@@ -143,14 +143,14 @@ def is_inside_something(body: Capsule, place: Clearance) -> bool:
 
 def duplicate(members: list[Object], collection: Any) -> Any:
     """Copy a hierarchy, sharing its data. The first member is its root."""
-    copies: dict[Any, Any] = {obj: local_copy(obj) for obj in members}
+    copies: dict[Object, Object] = {obj: local_copy(obj) for obj in members}
     for original, copy in copies.items():
         collection.objects.link(copy)
         if original.parent in copies:
             inverse = original.matrix_parent_inverse.copy()
             copy.parent = copies[original.parent]
             copy.parent_type, copy.matrix_parent_inverse = original.parent_type, inverse
-        users = [(modifier, "object") for modifier in copy.modifiers] + [
+        users: list[tuple[Any, str]] = [(modifier, "object") for modifier in copy.modifiers] + [
             (slot, "object") for slot in settings_of(copy).wheels
         ]
         constraints = [
@@ -158,7 +158,7 @@ def duplicate(members: list[Object], collection: Any) -> Any:
             *(c for bone in (copy.pose.bones if copy.pose else ()) for c in bone.constraints),
         ]
         users += [(constraint, name) for constraint in constraints for name in ("target", "pole_target")]
-        drivers = copy.animation_data.drivers if copy.animation_data else ()
+        drivers: Any = copy.animation_data.drivers if copy.animation_data else ()
         users += [
             (target, "id") for curve in drivers for variable in curve.driver.variables for target in variable.targets
         ]

@@ -93,27 +93,20 @@ def all_or_none(paths: dict[Object, Iterable[str]]) -> Iterator[dict[Object, Obj
 
 
 def install_bakes(
-    baked_actions: list[BakedAction], starts: dict[Object, Start], outcomes: dict[Object, str], dropped: list[Object]
+    bakes: list[BakedAction], starts: dict[Object, Start], outcomes: dict[Object, str], dropped: list[Object]
 ) -> None:
     """Assign every baked action, and remove the bakes of `dropped`."""
-    with all_or_none(
-        {baked_action.obj: baked_action.paths for baked_action in baked_actions} | dict.fromkeys(dropped, ())
-    ) as previous:
-        for baked_action in baked_actions:
-            record_bake(
-                baked_action,
-                previous[baked_action.obj],
-                starts.get(baked_action.obj),
-                outcomes.get(baked_action.obj, ""),
-            )
-        for baked_action in baked_actions:
-            play(baked_action.obj, baked_action.action, baked_action.slot)
+    with all_or_none({bake.obj: bake.paths for bake in bakes} | dict.fromkeys(dropped, ())) as previous:
+        for bake in bakes:
+            record_bake(bake, previous[bake.obj], starts.get(bake.obj), outcomes.get(bake.obj, ""))
+        for bake in bakes:
+            play(bake.obj, bake.action, bake.slot)
         for obj in dropped:
             restore(obj, {})
-    for baked_action in baked_actions:
-        make_editable(baked_action.obj)
-        if previous[baked_action.obj].record.action:
-            baked_action.action.name = action_name(baked_action.obj)  # the old bake had this name until now
+    for bake in bakes:
+        make_editable(bake.obj)
+        if previous[bake.obj].record.action:
+            bake.action.name = action_name(bake.obj)  # the old bake had this name until now
 
 
 def uninstall_bakes(baked: list[Object], starts: dict[Object, Snapshot]) -> None:
@@ -122,25 +115,25 @@ def uninstall_bakes(baked: list[Object], starts: dict[Object, Snapshot]) -> None
             restore(obj, starts.get(obj, {}))
 
 
-def record_bake(baked_action: BakedAction, before: ObjectState, start: Start | None, outcome: str) -> None:
-    obj = baked_action.obj
+def record_bake(bake: BakedAction, before: ObjectState, start: Start | None, outcome: str) -> None:
+    obj = bake.obj
     # Where an earlier bake has overwritten a value, its record has it.
     known = before.shown | before.rest | (start.channels if start else {})
-    rest = {path: known[path] for path in baked_action.paths}
+    rest = {path: known[path] for path in bake.paths}
     had_animation_data = before.record.had_animation_data if before.record.format_version else bool(before.animation)
     placement = start.placement.to_json() if start else ""
     set_record(
         obj,
         Record(
             FORMAT_VERSION,
-            baked_action.action,
+            bake.action,
             *user_animation(obj),
             had_animation_data,
             json.dumps(rest),
             obj.parent,
             placement,
-            json.dumps(baked_action.start),
-            json.dumps(baked_action.carried),
+            json.dumps(bake.start),
+            json.dumps(bake.carried),
             outcome,
         ),
     )
