@@ -341,10 +341,15 @@ class SceneSettings(bpy.types.PropertyGroup):
         warnings: stored(StringProperty)
 
 
-@overload
-def settings_of(owner: bpy.types.Object) -> ObjectSettings: ...
-@overload
-def settings_of(owner: bpy.types.Scene) -> SceneSettings: ...
+# At run time `typing` would keep the overloads, and so `bpy`, alive. Blender as a module then hangs at exit.
+if TYPE_CHECKING:
+
+    @overload
+    def settings_of(owner: bpy.types.Object) -> ObjectSettings: ...
+    @overload
+    def settings_of(owner: bpy.types.Scene) -> SceneSettings: ...
+
+
 def settings_of(owner: bpy.types.ID) -> ObjectSettings | SceneSettings:
     return owner.obstacle_avoid  # type: ignore[attr-defined]
 
