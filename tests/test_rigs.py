@@ -199,7 +199,7 @@ def test_a_model_with_no_wheels_drives_as_one_body():
 def test_wheel_slots_correct_what_was_not_found():
     square = [add("Block", box_data((-0.1, -0.3, -0.3), (0.1, 0.3, 0.3)), (x, y, 0.3)) for x, y in WHEELS.values()]
     rig = make_car([add("Body", box_data((-0.9, -2.2, 0.25), (0.9, 2.2, 1.45))), *square])
-    assert rig_of(rig).wheels == []
+    assert not rig_of(rig).wheels
     before = vertices(*shown_meshes())
     for obj in square:
         ops.add_wheel_slot()
