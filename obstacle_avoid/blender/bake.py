@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from bpy.types import Object, Scene
 
-from ..sim.motion import Motion, Outcome, Report
+from ..sim.motion import Motion
+from ..sim.report import Outcome, Report, outcomes_of
 from ..sim.simulation import Simulation
 from . import changes
 from .evaluation import in_scene, playhead_kept
@@ -20,7 +21,8 @@ from .snapshots import Snapshot
 from .steps import Step, Steps, run_steps
 from .write import records
 from .write.actions import ActionWriter
-from .write.install import install_bakes, uninstall_bakes, update_records
+from .write.debug_views import packed_debug_views
+from .write.install import ActorResult, install_bakes, uninstall_bakes, update_records
 from .write.starts import shown_as_start, starts_of
 from .write.verification import playback_faults, wheel_aliasing_warnings
 
@@ -73,13 +75,11 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Step
     reading = yield from read(scene, actors_in(scene) if objects is None else actors_of(objects))
     yield Step("read")
     simulation = Simulation(reading.shot)
-    simulation.record_sensors()
     yield Step("plan")
     while not simulation.is_finished:
         simulation.step()
-        simulation.record_sensors()
         yield Step("simulate", simulation.frame / reading.shot.frame_count)
-    motion, outcomes = simulation.motion, simulation.outcomes()
+    motion, outcomes = simulation.motion, outcomes_of(simulation)
     faults = yield from write_keys(scene, reading, motion, outcomes)
     warnings = [*faults, *reading.warnings, *wheel_aliasing_warnings(reading.shot, motion)]
 
@@ -91,16 +91,19 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Step
 
 def write_keys(scene: Scene, reading: Reading, motion: Motion, outcomes: dict[str, Outcome]) -> Steps[list[str]]:
     """Write every action before installing any. Returns a warning for each that plays back wrongly."""
-    baked_actions, texts = [], {actor: json.dumps(vars(outcomes[actor.name_full])) for actor in reading.starts}
+    baked_actions, views = [], packed_debug_views(reading.shot, motion)
+    results = {
+        obj: ActorResult(json.dumps(vars(outcomes[obj.name_full])), views[obj.name_full]) for obj in reading.starts
+    }
     with ExitStack() as stack:
         with ActionWriter(scene.frame_start, reduce_keys=not settings_of(scene).use_all_frames) as writer:
             for action in writer.write(reading.bindings.all_channels(motion)):
                 baked_actions.append(action)
-                yield Step("keys", min(len(baked_actions) / len(texts), 1))
+                yield Step("keys", min(len(baked_actions) / len(results), 1))
             for context in (in_scene(scene), changes.ignored(), playhead_kept(scene)):
                 stack.enter_context(context)
             unset_walks = set(reading.baked_before) - {action.obj for action in baked_actions}
-            install_bakes(baked_actions, reading.starts, texts, list(unset_walks))
+            install_bakes(baked_actions, reading.starts, results, list(unset_walks))
         return playback_faults(scene, reading.shot, reading.bindings, motion)
 
 

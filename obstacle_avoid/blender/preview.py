@@ -14,7 +14,6 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..animation.channels import Value
-from ..sim.handover import continued
 from ..sim.simulation import Simulation
 from . import changes, snapshots
 from .evaluation import evaluate
@@ -42,7 +41,7 @@ class PreviewSession:
         if seen != self._updates and changes.revision(self.scene) != self._revision:
             restore_previewed()
             self._read()
-            self.simulation = continued(self.simulation, self.reading.shot)
+            self.simulation = self.simulation.resumed_in(self.reading.shot)
 
     def show(self) -> None:
         motion, frame = self.simulation.motion, self.simulation.frame

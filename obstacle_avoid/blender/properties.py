@@ -135,6 +135,7 @@ class BakeRecord(bpy.types.PropertyGroup):
         start: str
         carried: str
         outcome: str
+        debug_view: str
     else:
         format_version: stored(IntProperty)  # 0 while there is no bake
         action: stored(PointerProperty, type=bpy.types.Action)  # the bake itself
@@ -147,6 +148,7 @@ class BakeRecord(bpy.types.PropertyGroup):
         start: stored(StringProperty)  # JSON: the transform that was keyed on the first frame
         carried: stored(StringProperty)  # JSON: a digest of each of the user's curves in the bake's action
         outcome: stored(StringProperty)  # JSON: the actor's entry in the report
+        debug_view: stored(StringProperty)  # the casts or rays of every frame, for the overlay
 
 
 class WheelSlot(bpy.types.PropertyGroup):
@@ -191,6 +193,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         radius: float
         height: float
         turn_speed: float
+        look_ahead: float
         use_altitude_range: bool
         min_altitude: float
         max_altitude: float
@@ -266,6 +269,14 @@ class ObjectSettings(bpy.types.PropertyGroup):
         )
         turn_speed: angle(
             "Turn per Second", "Limit how fast the agent turns. Low values make it slow for corners", 270, 10, 3600
+        )
+        look_ahead: number(
+            "Look Ahead",
+            "Cast the capsule this many seconds of travel ahead. More turns earlier",
+            1.0,
+            0.1,
+            max=30.0,
+            soft_max=5.0,
         )
         use_altitude_range: switch("Altitude Range", "Plan flights between two heights only", False)
         min_altitude: length("Min Altitude", "Plan no lower than this world height", 0.0, -1e9)

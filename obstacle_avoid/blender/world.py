@@ -10,12 +10,13 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Vector
 
-from ..collision.casts import Contact, cast_capsule, cast_ray
+from ..collision.casts import CastHit, cast_capsule, cast_ray
 from ..collision.terrain import Scenery
-from .evaluation import evaluate, in_scene
+from .evaluation import evaluate, in_scene, metre_of
 from .properties import ACTOR_ROLES
 from .read import cache
 from .read.geometry import GeometryCollector
+from .roles import actors_in
 from .scenery_roles import SceneryRoles
 
 
@@ -41,7 +42,10 @@ class World:
             with collector.roles.revealed():
                 collector.check_size()
                 items = [item for item in collector.items() if item.piece.role not in ACTOR_ROLES]
-        return cls(cache.scenery_of([item.piece for item in items]), [item.owner for item in items])
+        return cls(
+            cache.scenery_of([item.piece for item in items], actors_in(scene), metre_of(scene)),
+            [item.owner for item in items],
+        )
 
     def ray_cast(self, origin: Sequence[float], direction: Sequence[float], distance: float) -> Hit | None:
         return self._hit(cast_ray(self._surfaces, self._local(origin, "origin"), heading(direction), reach(distance)))
@@ -63,7 +67,7 @@ class World:
     def _local(self, point: Sequence[float], name: str) -> Vector:
         return Vector(triple(point, name) - self._origin)
 
-    def _hit(self, contact: Contact | None) -> Hit | None:
+    def _hit(self, contact: CastHit | None) -> Hit | None:
         if contact is None:
             return None
         owner = self._owners[contact.surface.owners[contact.face]]

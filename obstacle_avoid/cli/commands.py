@@ -20,7 +20,7 @@ from ..blender.steps import Step, run_steps
 from ..blender.write.trajectories import write_trajectories
 from ..errors import SetupError
 from ..samples.picture import render_with_trails
-from ..sim.motion import Report
+from ..sim.report import Report
 from . import files
 
 FAILED, USAGE, NOT_ALL_ARRIVED, INTERRUPTED = 1, 2, 3, 130

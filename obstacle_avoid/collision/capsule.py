@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..maths.arrays import Point
-from .clearance import FAR, SKIN, Body, Clearance
+from .clearance import FAR, SKIN, UP, Body, Clearance
 from .terrain import LEVEL, GroundHit
 
 # In radii.
@@ -17,7 +17,7 @@ CRACK = 0.3  # the widest gap between two floors that is walked over
 
 
 class Sweep(NamedTuple):
-    spot: Clearance  # as far as the body got
+    end: Clearance  # as far as the body got
     distance: float
     normal: Point | None  # None if nothing was in the way
 
@@ -65,12 +65,14 @@ class Capsule(Body):
         self, spot: Clearance, end: GroundHit, fits: Callable[[Clearance], bool] | None = None
     ) -> Clearance | None:
         """The spot at `end`, if a straight line leads there and not to another floor."""
-        dx, dy, dz = end.x - spot.foot.x, end.y - spot.foot.y, 0.0 if self.grounded else end.z - spot.foot.z
-        if length := math.hypot(dx, dy, dz):
-            spot, _, normal = self.cast(spot, (dx / length, dy / length, dz / length), length, fits)
-            if normal:
-                return None
-        return spot if abs(spot.foot.z - end.z) < self.height / 2 else None
+        spot, _, normal = self.cast(spot, *self.toward(spot, end, not self.grounded), fits)
+        return spot if normal is None and abs(spot.foot.z - end.z) < self.height / 2 else None
+
+    def toward(self, spot: Clearance, point: Sequence[float], climbs: bool) -> tuple[Point, float]:
+        """The direction and the distance to a point. They are level unless the body `climbs`."""
+        dx, dy, dz = point[0] - spot.foot.x, point[1] - spot.foot.y, point[2] - spot.foot.z if climbs else 0.0
+        distance = math.hypot(dx, dy, dz)
+        return ((dx / distance, dy / distance, dz / distance) if distance else UP), distance
 
     def depenetrate(self, spot: Clearance, gap: float = 0.0) -> Clearance | None:
         """Push out of each contact in turn until the body has `gap`. None if that does not work out."""

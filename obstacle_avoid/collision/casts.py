@@ -15,7 +15,7 @@ TOUCH = 0.01  # a gap of this many radii counts as contact
 LEAVING = 1e-4  # a contact approached more slowly than this is being passed or left
 
 
-class Contact(NamedTuple):
+class CastHit(NamedTuple):
     position: Vector
     normal: Vector  # faces the caster
     distance: float
@@ -23,19 +23,19 @@ class Contact(NamedTuple):
     face: int
 
 
-def cast_ray(surfaces: Sequence[Surface], origin: Vector, direction: Vector, distance: float) -> Contact | None:
+def cast_ray(surfaces: Sequence[Surface], origin: Vector, direction: Vector, distance: float) -> CastHit | None:
     first = None
     for surface in surfaces:
         position, normal, face, travelled = surface.ray(origin, direction, distance)
         if position is not None:
-            first = Contact(position, -normal if normal.dot(direction) > 0 else normal, travelled, surface, face)
+            first = CastHit(position, -normal if normal.dot(direction) > 0 else normal, travelled, surface, face)
             distance = travelled
     return first
 
 
 def cast_capsule(
     surfaces: Sequence[Surface], point1: Vector, point2: Vector, radius: float, direction: Vector, distance: float
-) -> Contact | None:
+) -> CastHit | None:
     """Never late, and early by about 3% of the radius at most."""
     length = (point2 - point1).length
     gaps = max(1, math.ceil(length / (SPHERE_SPACING * radius)))
@@ -49,7 +49,7 @@ def cast_capsule(
     return first
 
 
-def cast_sphere(surface: Surface, start: Vector, radius: float, direction: Vector, distance: float) -> Contact | None:
+def cast_sphere(surface: Surface, start: Vector, radius: float, direction: Vector, distance: float) -> CastHit | None:
     travelled = 0.0
     while True:
         centre = start + direction * travelled
@@ -65,7 +65,7 @@ def cast_sphere(surface: Surface, start: Vector, radius: float, direction: Vecto
                 closing = -normal.dot(direction)
                 if closing > LEAVING:
                     if apart - radius <= TOUCH * radius:
-                        return Contact(position, normal.normalized(), travelled, surface, face)
+                        return CastHit(position, normal.normalized(), travelled, surface, face)
                     advance = min(advance, (apart - radius) / closing)
         travelled += advance
         if travelled > distance:

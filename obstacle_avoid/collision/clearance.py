@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from ..maths.arrays import Point
@@ -38,7 +39,14 @@ class Body:
     """A grounded body follows the floor. Any other goes where it is sent, and floors block it."""
 
     def __init__(
-        self, terrain: Terrain, radius: float, height: float, step: float, grounded: bool, flies: bool
+        self,
+        terrain: Terrain,
+        radius: float,
+        height: float,
+        step: float,
+        grounded: bool,
+        flies: bool,
+        floor_plan: FloorPlan | None = None,
     ) -> None:
         self.terrain, self.radius, self.grounded, self.flies = terrain, radius, grounded, flies
         self.skin_radius = radius * (1 + SKIN)
@@ -51,14 +59,14 @@ class Body:
         if not grounded:
             blocking.append((terrain.floors, self.lower_cap))
         self._blocking = [(surface, low) for surface, low in blocking if surface]
-        self.floor_plans: list[FloorPlan] = []  # these only make measuring faster
+        self.floor_plan = floor_plan
         # A ceiling is gentle, so it can only touch the upper cap this close to the crown.
         self._crown_reach = self.skin_radius * math.sqrt(2 - 2 * terrain.min_floor_normal)
 
     def among(self, obstacles: Surface) -> Self:
         """The same body with more things in its way."""
         other = copy.copy(self)
-        other._blocking, other.floor_plans = [*self._blocking, (obstacles, self.lower_cap)], []
+        other._blocking, other.floor_plan = [*self._blocking, (obstacles, self.lower_cap)], None
         return other
 
     def on_foot(self) -> Self:
@@ -81,6 +89,11 @@ class Body:
             else GroundHit(x, y, z)
         )
         return foot and self.measure(foot)
+
+    def measure_at(self, point: Sequence[float]) -> Clearance:
+        """As `stand`, but in the air if there is no ground."""
+        x, y, z = point
+        return self.stand(x, y, z) or self.measure(GroundHit(x, y, z))
 
     def measure(self, foot: GroundHit) -> Clearance:
         x, y, z, _, _, face = foot
@@ -116,10 +129,8 @@ class Body:
         return True
 
     def _plan_at(self, z: float) -> FloorPlan | None:
-        for plan in self.floor_plans:
-            if plan.lowest <= z <= plan.highest:
-                return plan
-        return None
+        plan = self.floor_plan
+        return plan if plan and plan.lowest <= z <= plan.highest else None
 
     def _measured(self, foot: GroundHit) -> Clearance:
         x, y, z = foot[:3]

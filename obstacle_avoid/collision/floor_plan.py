@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from itertools import chain
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from .surface import Surface
 from .terrain import Terrain
 
 FLATNESS = 1e-4  # of the height, by which a floor may be off its level
+SIZE_STEP = 2**0.25
+_plans: WeakKeyDictionary[Terrain, dict[tuple[float, float, float], FloorPlan]] = WeakKeyDictionary()
 FLATTEN = np.array([1, 1, 0], "f4")
 
 
@@ -66,6 +69,22 @@ class FloorPlan:
                 return False
             share += math.sqrt(room * room - radius * radius) / length
         return True
+
+
+def floor_plan_for(body_sizes: tuple[float, float], terrain: Terrain, feet: Array) -> FloorPlan | None:
+    """The plan of the floor under some feet, if it is level. `body_sizes` are the heights of the knee and the crown.
+
+    They are rounded up, so that bodies of nearly one size share a plan without any affecting another's.
+    """
+    knee, height = (SIZE_STEP ** math.ceil(math.log(size, SIZE_STEP)) for size in body_sizes)
+    (x, y, z), tolerance = feet.tolist(), FLATNESS * height
+    ground = terrain.ground(x, y, z + knee, z - knee)
+    if ground is None or math.hypot(ground.slope_x, ground.slope_y) > FLATNESS / 100:
+        return None
+    plans, key = _plans.setdefault(terrain, {}), (round(ground.z / tolerance) * tolerance, knee, height)
+    if key not in plans:
+        plans[key] = FloorPlan(terrain, *key)
+    return plans[key]
 
 
 def shadows_of(corners: Array, may_be_wall: Array, height: float) -> tuple[Array, Array]:

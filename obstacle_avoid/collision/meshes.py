@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..maths.arrays import Array
 from ..maths.transforms import transformed
+
+ORIGIN_GRID = 1024.0  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,10 +18,6 @@ class Mesh:
     vertices: Array
     triangles: Array
     digest: bytes  # equal for equal geometry
-
-    @cached_property
-    def centre(self) -> Array:
-        return self.vertices.mean(axis=0, dtype=float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +33,13 @@ class Piece:
         return transformed(self.matrix, self.mesh.vertices)
 
 
-def centre_of_detail(pieces: Sequence[Piece]) -> Array:
-    """Where most vertices are. Trees hold 32-bit floats, so they are built around this point."""
-    if not pieces:
-        return np.zeros(3)
-    centres = [transformed(piece.matrix, piece.mesh.centre) for piece in pieces]
-    return np.average(centres, axis=0, weights=[len(piece.mesh.vertices) for piece in pieces])
+def origin_near(places: Array, metre: float) -> Array:
+    """Trees hold 32-bit floats, so they are built round a point near the action.
+
+    It lies on a coarse grid, since an origin that moved with every addition to the scene would change all rounding.
+    """
+    middle = np.sort(places, axis=0)[(len(places) - 1) // 2] if len(places) else np.zeros(3)
+    return np.rint(middle / (ORIGIN_GRID * metre)) * (ORIGIN_GRID * metre) + 0.0
 
 
 def merged(pieces: Sequence[Piece], origin: Array) -> tuple[Array, Array, Array]:

@@ -22,8 +22,8 @@ class Mover:
     Trees are built in the mover's own space, so one that does not deform needs only one.
     """
 
-    def __init__(self, name: str, meshes: Sequence[Mesh | None], matrices: Array, fps: float) -> None:
-        self.name, self._meshes = name, meshes
+    def __init__(self, name: str, key: str, meshes: Sequence[Mesh | None], matrices: Array, fps: float) -> None:
+        self.name, self.key, self._meshes = name, key, meshes
         # Distances must survive the trip into the tree's space, so any stretch goes into the vertices.
         rotations, stretches = np.linalg.qr(matrices[:, :3, :3])
         signs = np.where(np.diagonal(stretches, axis1=1, axis2=2) < 0, -1.0, 1.0)

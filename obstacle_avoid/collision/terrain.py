@@ -10,7 +10,7 @@ import numpy as np
 
 from ..maths.arrays import Array, Point
 from .boundary_edges import boundary_slivers
-from .meshes import Piece, centre_of_detail, merged
+from .meshes import Piece, merged
 from .surface import Surface, face_normals
 
 DOWN = (0.0, 0.0, -1.0)
@@ -92,9 +92,8 @@ class Scenery:
 
     MAX_TERRAINS = 4
 
-    def __init__(self, pieces: Sequence[Piece], origin: Array | None = None) -> None:
-        self.pieces = pieces
-        self.origin = centre_of_detail(pieces) if origin is None else origin
+    def __init__(self, pieces: Sequence[Piece], origin: Array) -> None:
+        self.pieces, self.origin = pieces, origin
         self._terrains: dict[float, Terrain] = {}
 
     def terrain(self, max_slope: float = DEFAULT_SLOPE) -> Terrain:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from .arrays import Array
-from .vectors import from_columns, lengths
+from .vectors import TINY, dot, from_columns, lengths
 
 
 def stations(points: Array) -> Array:
@@ -31,3 +31,26 @@ def smoothed(points: Array, width: float) -> Array:
     kernel = np.exp(-0.5 * (np.arange(-pad, pad + 1) / width) ** 2)
     padded = np.pad(points, ((pad, pad), (0, 0)), "reflect", reflect_type="odd")
     return np.stack([np.convolve(column, kernel / kernel.sum(), "valid") for column in padded.T], axis=1)
+
+
+def nearest_points(points: Array, place: Array) -> tuple[Array, Array]:
+    """For each segment: the station of its nearest point to a place, and how far apart the two are."""
+    steps = np.diff(points, axis=0)
+    share = np.clip(dot(place - points[:-1], steps) / np.maximum(dot(steps, steps), TINY), 0, 1)
+    return stations(points)[:-1] + share * lengths(steps), lengths(points[:-1] + steps * share[:, None] - place)
+
+
+def between(points: Array, along: Array, start: float, end: float) -> Array:
+    """The part of a line from one station to another."""
+    first, last = sampled(points, along, np.array([start, end]))
+    return np.vstack([first, points[(along > start) & (along < end)], last])
+
+
+def crosses(points: Array, start: Array, end: Array) -> bool:
+    """Whether a line crosses a segment an odd number of times, seen from above."""
+    local = (points[:, 0] - start[0] + 1j * (points[:, 1] - start[1])) / complex(*(end - start)[:2])
+    before, after = local[:-1], local[1:]
+    changes = (before.imag > 0) != (after.imag > 0)
+    before, after = before[changes], after[changes]
+    at = (before + (after - before) * before.imag / (before.imag - after.imag)).real
+    return bool(np.count_nonzero((at >= 0) & (at <= 1)) % 2)

@@ -34,7 +34,12 @@ def scatter_add(indices: Array, vectors: Array, count: int) -> Array:
 
 
 def dot(a: Array, b: Array) -> Array:
-    return np.einsum("...i,...i->...", a, b)
+    """Summed in a fixed order, so that a row's result does not depend on how many rows there are."""
+    products = a * b
+    total = products[..., 0] + products[..., 1]
+    for axis in range(2, products.shape[-1]):
+        total += products[..., axis]
+    return total
 
 
 def lengths(vectors: Array) -> Array:
@@ -60,9 +65,9 @@ def direction(yaw: float) -> Array:
     return np.array([math.cos(yaw), math.sin(yaw), 0.0])
 
 
-def random_offset(random: np.random.Generator, radius: float, hole: float = 0.0) -> Array:
-    """To a place in a level disc, but not in the share `hole` of its radius."""
-    return direction(random.uniform(0, math.tau)) * radius * math.sqrt(random.uniform(hole**2, 1))
+def random_offset(random: np.random.Generator, radius: float) -> Array:
+    """To a place in a level disc."""
+    return direction(random.uniform(0, math.tau)) * radius * math.sqrt(random.uniform(0, 1))
 
 
 def wrapped(angles: Array) -> Array:

@@ -1,70 +1,80 @@
-"""Routes that keep to a path."""
+"""Checking a capsule's path, and leading it round what blocks it."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.capsule import Capsule
+from ..collision.capsule import Capsule, Sweep
 from ..collision.clearance import Clearance
-from ..maths.arrays import Array, Point
-from ..maths.polylines import resampled
-from .planner import Planner, Route
-
-PATH_SPACING = 1.5  # radii
-LEAD = 4  # path points by which a detour starts early and ends late
-
-
-def along(planner: Planner, start: Clearance, path: Array) -> Route:
-    """Keep to a path, and make a detour wherever it is blocked."""
-    stops = resampled(path, PATH_SPACING * planner.body.radius).tolist()
-    points: list[Point] = [start.foot[:3]]
-    spots, index = [start], 0  # `spots` are the last of `points`, since the last detour
-    while index < len(stops):
-        if spot := walked(planner.body, spots[-1], stops[index]):
-            spots.append(spot)
-            points.append(spot.foot[:3])
-            index += 1
-            continue
-        early = min(LEAD, len(spots) - 1)
-        del points[len(points) - early :], spots[len(spots) - early :]
-        detour = detour_from(planner, spots[-1], stops, index)
-        if detour is None:
-            rest = planner.to_point(spots[-1], tuple(stops[-1]))
-            return Route(np.vstack([points, rest.points[1:]]), rest.is_complete)
-        around, spot, index = detour
-        points += map(tuple, around[1:].tolist())
-        spots = [spot]
-    return Route(np.array(points), True)
+from ..collision.surface import Surface
+from ..maths.arrays import Array
+from ..maths.polylines import crosses, stations
+from ..maths.vectors import lengths, normalize
+from .planner import Planner
 
 
-def walked(body: Capsule, spot: Clearance, point: list[float]) -> Clearance | None:
+class Detour(NamedTuple):
+    points: Array
+    end: Clearance
+    rejoins_at: int  # the path's point that `end` stands for
+
+
+class Side(NamedTuple):
+    """On which side of a contact to pass."""
+
+    contact: Array
+    direction: Array  # along the surface
+
+
+def cast_along(body: Capsule, start: Clearance, point: Sequence[float]) -> Sweep:
     """Straight to a path's point. For a walker the ground decides the height, not the path."""
-    dx, dy, dz = point[0] - spot.foot.x, point[1] - spot.foot.y, point[2] - spot.foot.z if body.flies else 0.0
-    if not (length := math.hypot(dx, dy, dz)):
-        return spot
-    sweep = body.cast(spot, (dx / length, dy / length, dz / length), length)
-    return None if sweep.normal else sweep.spot
+    return body.cast(start, *body.toward(start, point, body.flies))
 
 
-def detour_from(
-    planner: Planner, start: Clearance, stops: list[list[float]], index: int
-) -> tuple[Array, Clearance, int] | None:
-    """The way to the first stretch of the path from `index` on that can be reached, its end, and the next stop."""
-    lift = start.foot.z - stops[max(index - 1, 0)][2] if index and not planner.body.flies else 0.0
-    while index < len(stops):
-        x, y, z = stops[index]
-        spot = planner.spot_for((x, y, z + lift), start)
+def find_detour(planner: Planner, start: Clearance, path: Array, blocked: int, lift: float) -> Detour | None:
+    """The shortest way to the first stretch of a path past `blocked` that can be reached.
+
+    `lift` is how far the ground lies above the path, which tells on which floor to look.
+    """
+    body, points, index = planner.body, path.tolist(), blocked
+    while index < len(points):
+        x, y, z = points[index]
+        end = planner.standing_place((x, y, z + lift), start)
+        if end and end.clearance >= 0:
+            end, index = follow(body, end, points, index, planner.params.rejoin_points)
+            if route := planner.connect(start, end):
+                return Detour(route.points, end, index)
+            _, index = follow(body, end, points, index, len(points))  # the rest of this stretch is shut in too
         index += 1
-        if spot is None or spot.clearance < 0:
-            continue
-        stretch = [spot]
-        while index < len(stops) and len(stretch) <= LEAD and (spot := walked(planner.body, stretch[-1], stops[index])):
-            stretch.append(spot)
-            index += 1
-        if (points := planner.connect(start, stretch[-1])) is not None:
-            return points, stretch[-1], index
-        while spot and index < len(stops):  # the rest of this stretch is shut in too
-            spot, index = walked(planner.body, spot, stops[index]), index + 1
     return None
+
+
+def follow(body: Capsule, start: Clearance, points: list[list[float]], index: int, count: int) -> tuple[Clearance, int]:
+    """From one point of a path on to at most `count` more, as far as it is free."""
+    for point in points[index + 1 : index + 1 + count]:
+        sweep = cast_along(body, start, point)
+        if sweep.normal:
+            break
+        start, index = sweep.end, index + 1
+    return start, index
+
+
+def pass_on_side(planner: Planner, start: Clearance, shortest: Detour, side: Side) -> Detour:
+    """The same detour on a given side, unless that is a trap or far longer.
+
+    A fence from the contact out to the other side leaves the search no choice.
+    """
+    body, level = planner.body, side.direction * (1, 1, 0)
+    limit = planner.params.max_side_stretch * stations(shortest.points)[-1]
+    far_end = side.contact - normalize(level) * limit
+    if lengths(level) < abs(side.direction[2]) or not crosses(shortest.points, side.contact, far_end):
+        return shortest
+    rise = np.array([0, 0, limit if body.flies else body.height])
+    corners = np.array([side.contact - rise, far_end - rise, far_end + rise, side.contact + rise], "f4")
+    fence = Surface(corners, np.array([(0, 1, 2), (0, 2, 3)]), np.zeros(2, "i4"))
+    fenced = Planner(body.among(fence), planner.wall_cost.distance, planner.params, planner.altitudes)
+    route = fenced.connect(fenced.body.measure(start.foot), fenced.body.measure(shortest.end.foot), max_length=limit)
+    return shortest._replace(points=route.points) if route else shortest

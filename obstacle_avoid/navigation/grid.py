@@ -9,9 +9,9 @@ from __future__ import annotations
 import math
 from itertools import product
 
-from ..collision.capsule import GRAZE, Capsule
+from ..collision.capsule import Capsule
 from ..collision.clearance import Clearance
-from ..collision.terrain import GroundHit
+from ..collision.terrain import LEVEL, GroundHit
 from ..maths.easing import clamp
 from .wall_distance import WallDistanceCost
 
@@ -19,32 +19,31 @@ ANY_HEIGHT = (-math.inf, math.inf)
 LEVEL_STEPS = [(i, j, 0) for i, j in product((-1, 0, 1), repeat=2)]
 FLYING_STEPS = [step for step in product((-1, 0, 1), repeat=3) if 0 in step]
 MAX_STRIDE = 4096  # cells
-TIGHT_COST = 0.7  # extra cost per length right beside a wall
-SQUEEZE, SQUEEZE_COST = 0.4, 3.0  # within this many radii of one, a slight error in following would stall the agent
 
 Cell = tuple[int, int, int]
 
 
 class Node:
-    __slots__ = ("cell", "ease", "links", "nearby", "point", "span", "spot", "stride", "toll")
+    __slots__ = ("cell", "clearance", "links", "nearby", "point", "span", "spot", "stride", "weight")
 
-    def __init__(self, spot: Clearance, cell: Cell, stride: int, ease: float, toll: float, span: float) -> None:
+    def __init__(self, spot: Clearance, cell: Cell, stride: int, clearance: float, weight: float, span: float) -> None:
         self.spot, self.point, self.cell, self.stride = spot, spot.foot[:3], cell, stride
-        self.ease = ease  # the gap to walls and ledges, up to what is comfortable
-        self.toll = toll  # half the cost per length of an edge that ends here
+        self.clearance = clearance  # the gap to walls and ledges, up to the wanted distance
+        self.weight = weight  # half the cost per length of an edge that ends here
         self.span = span  # a straight move of this length is known to be free
         self.nearby: list[Node] | None = None
         self.links: dict[Node, bool] = {}  # the edges that needed a cast
 
 
 class NavGrid:
-    def __init__(self, comfort: WallDistanceCost, size: float, altitudes: tuple[float, float]) -> None:
+    def __init__(self, wall_cost: WallDistanceCost, size: float, altitudes: tuple[float, float]) -> None:
         """`size` is the side of the finest cell."""
-        self.comfort, self.body, self.size, self.altitudes = comfort, comfort.body, size, altitudes
+        self.wall_cost, self.body, self.size, self.altitudes = wall_cost, wall_cost.body, size, altitudes
         self._steps = FLYING_STEPS if self.body.flies else LEVEL_STEPS
         low, high = (clamp(altitude / size, -1e9, 1e9) for altitude in altitudes)
         self._layers = math.floor(low), math.ceil(high)
-        self._floors: dict[Cell, list[tuple[float, Node | None]]] = {}
+        self.params = wall_cost.params
+        self._nodes: dict[tuple[Cell, float], Node | None] = {}
 
     def node(self, spot: Clearance, cell: Cell | None = None) -> Node:
         """With no cell, a node that stands apart from the grid: a start or a goal."""
@@ -52,11 +51,20 @@ class NavGrid:
         if cell is None:
             cell = round(spot.foot.x / size), round(spot.foot.y / size), round(spot.foot.z / size) if body.flies else 0
         stride = 1 << (int(min(max((spot.free_ground_radius - body.radius) / size, 1), MAX_STRIDE)).bit_length() - 1)
-        ease, gap = self.comfort.ease(spot), max(spot.clearance, 0.0)
-        squeeze = max(1 - ease / min(SQUEEZE * body.radius, self.comfort.distance), 0)
-        toll = (1 + TIGHT_COST * (1 - ease / self.comfort.distance) ** 2 + SQUEEZE_COST * squeeze) / 2
+        clearance, free = self.wall_cost.capped_clearance(spot), max(spot.clearance, 0.0)
+        squeeze = max(1 - clearance / min(self.params.squeeze_clearance * body.radius, self.wall_cost.distance), 0)
+        weight = (
+            1
+            + self.params.wall_cost * (1 - clearance / self.wall_cost.distance) ** 2
+            + self.params.squeeze_cost * squeeze
+        ) / 2
         return Node(
-            spot, cell, stride, ease, toll, min(math.sqrt(gap * (gap + 2 * body.skin_radius)), spot.free_ground_radius)
+            spot,
+            cell,
+            stride,
+            clearance,
+            weight,
+            min(math.sqrt(free * (free + 2 * body.skin_radius)), spot.free_ground_radius),
         )
 
     def neighbours(self, node: Node) -> list[Node]:
@@ -75,7 +83,7 @@ class NavGrid:
     def around(self, start: Node) -> list[Node]:
         """The node in the same cell, and its neighbours. Unlike the start's own, those are usually known."""
         home = self._node_in(start.cell, start)
-        return [home, *self.neighbours(home)] if home else self.neighbours(start)
+        return [home, *self.neighbours(home)] if home else list(self.neighbours(start))
 
     def are_joined(self, a: Node, b: Node) -> bool:
         if a.span + b.span > math.dist(a.point, b.point) and (
@@ -84,7 +92,7 @@ class NavGrid:
             return True
         if b not in a.links:
             body, end = self.body, b.spot.foot
-            a.links[b] = b.links[a] = body.is_open_on_plan(a.spot.foot, end, 0.0) or (
+            a.links[b] = body.is_open_on_plan(a.spot.foot, end, 0.0) or (
                 body.rays_pass(a.point, b.point, 0.8 * body.radius) and body.cast_to(a.spot, end) is not None
             )
         return a.links[b]
@@ -92,25 +100,32 @@ class NavGrid:
     def _node_in(self, cell: Cell, origin: Node) -> Node | None:
         if not self._layers[0] <= cell[2] <= self._layers[1]:  # or the same node would be made again in every layer
             cell = cell[0], cell[1], min(max(cell[2], self._layers[0]), self._layers[1])
-        body, floors = self.body, self._floors.setdefault(cell, [])
-        for z, node in floors:
-            if not body.grounded or abs(z - origin.point[2]) <= body.step_height:
-                return node
-        x, y = cell[0] * self.size, cell[1] * self.size
-        if body.grounded:
-            foot = ground_toward(body, origin.spot.foot, x, y)
-        else:
-            low, high = self.altitudes
-            foot = GroundHit(x, y, min(max(cell[2] * self.size, low), high) if body.flies else origin.point[2])
-        if foot is None:
+        height = self._height_in(cell, origin)
+        if height is None:
             return None
-        for z, node in floors:
-            if abs(z - foot.z) <= GRAZE * body.radius:
-                return node
-        spot = self.comfort.made_room(body.measure(foot), max(self.size / 2, 0.6 * self.comfort.distance))
-        node = self.node(spot, cell) if spot and self._is_allowed(spot) else None
-        floors.append((foot.z, node))
-        return node
+        if (cell, height) not in self._nodes:
+            self._nodes[cell, height] = self._make_node(cell, height)
+        return self._nodes[cell, height]
+
+    def _height_in(self, cell: Cell, origin: Node) -> float | None:
+        """Which of a cell's nodes is meant. A floor's height is rounded, so that it is the same from every side."""
+        body, foot, x, y = self.body, origin.spot.foot, cell[0] * self.size, cell[1] * self.size
+        if not body.grounded:
+            return clamp(cell[2] * self.size, *self.altitudes) if body.flies else foot.z
+        is_level = foot.face == LEVEL and math.hypot(x - foot.x, y - foot.y) < origin.spot.free_ground_radius
+        ground = foot if is_level else ground_toward(body, foot, x, y)
+        return None if ground is None else round(2 * ground.z / body.step_height) * body.step_height / 2
+
+    def _make_node(self, cell: Cell, height: float) -> Node | None:
+        body, x, y, rounding = self.body, cell[0] * self.size, cell[1] * self.size, 0.26 * self.body.step_height
+        foot = (
+            body.terrain.ground(x, y, height + rounding, height - rounding)
+            if body.grounded
+            else GroundHit(x, y, height)
+        )
+        max_push = max(self.size / 2, 0.6 * self.wall_cost.distance)
+        spot = foot and self.wall_cost.push_off_walls(body.measure(foot), max_push)
+        return self.node(spot, cell) if spot and self._is_allowed(spot) else None
 
     def _is_allowed(self, spot: Clearance) -> bool:
         low, high = self.altitudes

@@ -1,4 +1,8 @@
-"""A* over a lattice, in a form that can be paused, so that one search from a goal serves everyone who goes there."""
+"""A* over a NavGrid. One search from a goal serves everyone who goes there.
+
+A search closes its nodes in a fixed order, and each user reads that order from the beginning. So how far others have
+taken a search never changes an answer.
+"""
 
 from __future__ import annotations
 
@@ -7,70 +11,59 @@ import itertools
 import math
 from collections.abc import Callable
 
-from ..maths.arrays import Point
+from ..maths.arrays import Box, Point
 from .grid import NavGrid, Node
-
-GOOD_ENOUGH = 0.96  # a route is taken once none can be shorter than this share of it
-GRACE = 150  # nodes for which a search goes on after the one from the other end has run out
-PATIENCE = 1200  # nodes that are tried for getting nearer to an unreachable goal
-DETOUR_WORTH = 0.02  # how much nearer each length walked must bring it, or it would go right round for a hair
-MAX_NODES = 400_000
 
 
 class Search:
     """An edge is tested only when it is about to be used, which spares most casts."""
 
-    def __init__(self, lattice: NavGrid, root: Node, estimate: Callable[[Point], float]) -> None:
-        self.lattice, self.root, self._estimate = lattice, root, estimate
+    def __init__(self, grid: NavGrid, root: Node, toward: Box) -> None:
+        self.grid, self.root, self._estimate = grid, root, distance_to(toward)
+        self.rank: dict[Node, int] = {}  # the order in which nodes were closed
         self.cost: dict[Node, float] = {}
+        self._closed: list[Node] = []
+        self._bounds: list[float] = []
         self._parent: dict[Node, Node] = {}
         self._queue: list[tuple[float, int, float, Node, Node]] = []
-        self._order = itertools.count()
+        self._pushes = itertools.count()
         self._close(root, 0.0)
 
-    @property
-    def bound(self) -> float:
-        """No route that is yet to be found is cheaper."""
-        return self._queue[0][0] if self._queue and len(self.cost) < MAX_NODES else math.inf
-
-    def expand(self) -> Node | None:
-        """Find the way to one more node."""
-        queue, costs = self._queue, self.cost
-        while queue and len(costs) < MAX_NODES:
+    def node_at(self, rank: int) -> Node | None:
+        """None once every reachable node is closed."""
+        queue, closed = self._queue, self._closed
+        while rank >= len(closed):
+            if not queue or len(closed) == self.grid.params.max_nodes:
+                return None
             _, _, cost, node, parent = heapq.heappop(queue)
-            if node not in costs and self.lattice.are_joined(parent, node):
+            if node not in self.cost and self.grid.are_joined(parent, node):
                 self._parent[node] = parent
                 self._close(node, cost)
-                return node
-        return None
+        return closed[rank]
 
-    def _close(self, node: Node, cost: float) -> None:
-        costs, point, toll = self.cost, node.point, node.toll
-        costs[node] = cost
-        for other in self.lattice.neighbours(node):
-            if other not in costs:
-                total = cost + math.dist(point, other.point) * (toll + other.toll)
-                heapq.heappush(
-                    self._queue, (total + self._estimate(other.point), next(self._order), total, other, node)
-                )
+    def bound_after(self, rank: int) -> float:
+        """No route through a later node is cheaper."""
+        return self._bounds[rank] if self.node_at(rank) else math.inf
 
     def back_from(self, node: Node) -> list[Node]:
-        chain = [node]
-        while parent := self._parent.get(chain[-1]):
-            chain.append(parent)
-        return chain
+        nodes = [node]
+        while parent := self._parent.get(nodes[-1]):
+            nodes.append(parent)
+        return nodes
 
-    def joined_by(self, start: Node) -> list[Node] | None:
-        """The nodes from `start` to the root, if the search has already come near it."""
-        costs, lattice = self.cost, self.lattice
-        known = [node for node in lattice.around(start) if node in costs]
-        known.sort(key=lambda node: costs[node] + math.dist(start.point, node.point) * (start.toll + node.toll))
-        entry = next((node for node in known if lattice.are_joined(start, node)), None)
-        return [start, *self.back_from(entry)] if entry else None
+    def _close(self, node: Node, cost: float) -> None:
+        costs, point, weight, queue = self.cost, node.point, node.weight, self._queue
+        costs[node], self.rank[node] = cost, len(self._closed)
+        self._closed.append(node)
+        for other in self.grid.neighbours(node):
+            if other not in costs:
+                total = cost + math.dist(point, other.point) * (weight + other.weight)
+                heapq.heappush(queue, (total + self._estimate(other.point), next(self._pushes), total, other, node))
+        self._bounds.append(queue[0][0] if queue else math.inf)
 
 
-def toward_box(low: Point, high: Point) -> Callable[[Point], float]:
-    (x0, y0, z0), (x1, y1, z1) = low, high
+def distance_to(box: Box) -> Callable[[Point], float]:
+    (x0, y0, z0), (x1, y1, z1) = box
 
     def estimate(point: Point) -> float:
         x, y, z = point
@@ -83,35 +76,50 @@ def toward_box(low: Point, high: Point) -> Callable[[Point], float]:
     return estimate
 
 
-def meet(outward: Search, field: Search, limit: float = math.inf) -> list[Node] | None:
-    """The nodes from one root to the other, unless there is no way that costs less than `limit`.
-
-    Searching from both ends finds out quickly that either is shut in.
-    """
-    best, middle, grace = math.inf, None, GRACE
-    while grace:
-        for search, other in ((outward, field), (field, outward), (field, outward)):
-            node = search.expand()
-            if node and node in other.cost and search.cost[node] + other.cost[node] < best:
-                best, middle = search.cost[node] + other.cost[node], node
-            bound = max(outward.bound, field.bound)
-            if middle and bound >= GOOD_ENOUGH * best:
-                return outward.back_from(middle)[::-1] + field.back_from(middle)[1:] if best <= limit else None
-        if limit < outward.bound < math.inf:
+def join(start: Node, from_goal: Search, limit: float) -> list[Node] | None:
+    """The nodes from `start` to the goal, through the first node beside it that the search closes within `limit`."""
+    grid, ranks = from_goal.grid, from_goal.rank
+    entries = grid.around(start)
+    while entries:
+        entry = min(entries, key=lambda node: ranks.get(node, math.inf))
+        if entry not in ranks:
+            if from_goal.bound_after(len(ranks) - 1) > limit or not from_goal.node_at(len(ranks)):
+                return None
+        elif from_goal.bound_after(max(ranks[entry] - 1, 0)) > limit:
             return None
-        grace -= bound == math.inf
+        elif grid.are_joined(start, entry):
+            return [start, *from_goal.back_from(entry)]
+        else:
+            entries.remove(entry)
     return None
 
 
-def nearest_to(outward: Search, goal: Point) -> list[Node]:
+def meet(from_start: Search, from_goal: Search, limit: float) -> list[Node] | None:
+    """Bidirectional A*, which finds out quickly that either end is shut in. None if no way costs less than `limit`."""
+    params, searches, ranks = from_start.grid.params, (from_start, from_goal), [0, 0]
+    best, middle, spare = math.inf, None, params.nodes_after_exhaustion
+    while spare:
+        for side in (0, *[1] * params.goal_expansions):
+            ranks[side] += 1
+            node = searches[side].node_at(ranks[side])
+            is_shared = node and searches[1 - side].rank.get(node, math.inf) <= ranks[1 - side]
+            if node and is_shared and from_start.cost[node] + from_goal.cost[node] < best:
+                best, middle = from_start.cost[node] + from_goal.cost[node], node
+        bounds = from_start.bound_after(ranks[0]), from_goal.bound_after(ranks[1])
+        if middle and max(bounds) >= params.optimality * best:
+            return from_start.back_from(middle)[::-1] + from_goal.back_from(middle)[1:] if best <= limit else None
+        if limit < bounds[0] < math.inf:
+            return None
+        spare -= max(bounds) == math.inf
+    return None
+
+
+def nearest_to(from_start: Search, goal: Point) -> list[Node]:
     """The nodes to wherever is closest to a goal that cannot be reached."""
-
-    def remoteness(node: Node) -> float:
-        return math.dist(node.point, goal) + DETOUR_WORTH * outward.cost[node]
-
-    best, patience = min(outward.cost, key=remoteness), PATIENCE
-    while patience and (node := outward.expand()):
-        patience -= 1
-        if remoteness(node) < remoteness(best):
-            best, patience = node, PATIENCE
-    return outward.back_from(best)[::-1]
+    params, best, least, rank = from_start.grid.params, from_start.root, math.inf, 0
+    while rank <= from_start.rank[best] + params.nodes_without_gain and (node := from_start.node_at(rank)):
+        remoteness = math.dist(node.point, goal) + params.gain_per_length * from_start.cost[node]
+        if remoteness < least:
+            best, least = node, remoteness
+        rank += 1
+    return from_start.back_from(best)[::-1]

@@ -1,4 +1,4 @@
-"""Pulling a route straight: every node is cut out that can be seen past without a loss of comfort."""
+"""String pulling: every node is cut out that can be seen past without passing nearer to a wall."""
 
 from __future__ import annotations
 
@@ -11,23 +11,23 @@ from .wall_distance import WallDistanceCost
 
 
 def string_pull(
-    chain: list[Node], comfort: WallDistanceCost, reach: float = math.inf
+    nodes: list[Node], wall_cost: WallDistanceCost, horizon: float = math.inf
 ) -> tuple[list[Point], list[Point]]:
-    """The points that are kept until past `reach`, and the rest of the chain, as rough as it is."""
+    """The points that are kept until past `horizon`, and the rest of the nodes, as rough as it is."""
 
     def rays_pass(last: int) -> bool:
-        return comfort.rays_pass(chain[anchor].point, chain[last].point, min(eases[anchor : last + 1]))
+        return wall_cost.rays_pass(nodes[anchor].point, nodes[last].point, min(clearances[anchor : last + 1]))
 
-    def sees(last: int) -> bool:
-        places = list(zip(points[anchor : last + 1], eases[anchor : last + 1]))
-        return comfort.sees(chain[anchor].spot, chain[last].spot, places)
+    def is_free(last: int) -> bool:
+        places = list(zip(points[anchor : last + 1], clearances[anchor : last + 1]))
+        return wall_cost.allows_shortcut(nodes[anchor].spot, nodes[last].spot, places)
 
-    points, eases = [node.point for node in chain], [node.ease for node in chain]
-    kept, anchor, end = [points[0]], 0, len(chain) - 1
-    while anchor < end and reach > 0:
-        horizon = next((i for i in range(anchor + 1, end) if math.dist(kept[-1], points[i]) > reach), end)
-        anchor = farthest(anchor + 1, farthest(anchor + 1, horizon, rays_pass), sees)
-        reach -= math.dist(kept[-1], points[anchor])
+    points, clearances = [node.point for node in nodes], [node.clearance for node in nodes]
+    kept, anchor, end = [points[0]], 0, len(nodes) - 1
+    while anchor < end and horizon > 0:
+        last = next((i for i in range(anchor + 1, end) if math.dist(kept[-1], points[i]) > horizon), end)
+        anchor = farthest(anchor + 1, farthest(anchor + 1, last, rays_pass), is_free)
+        horizon -= math.dist(kept[-1], points[anchor])
         kept.append(points[anchor])
     return kept, points[anchor + 1 :]
 

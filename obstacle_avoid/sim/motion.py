@@ -1,15 +1,21 @@
-"""What a simulation leaves behind: a row per frame for every actor, and how each fared."""
+"""What a simulation leaves behind: a row per frame for every actor. Rows are only ever appended."""
 
 from __future__ import annotations
-
-from collections import Counter
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..maths.arrays import Array
+from ..maths.easing import clamp
+from ..maths.vectors import lengths
+from .agents.crowd import Crowd
+from .agents.state import AgentState
+from .debug_view import CAST_SHAPE, DEBUG_TYPE, cast_rows, sensor_rows, sensor_shape
+from .events import Contact
 from .shot import Shot
+from .vehicles.params import SensorParams
+from .vehicles.sensors import SENSOR_NAMES, Ray
+from .vehicles.state import VehicleState
+from .vehicles.vehicle import Vehicle
 
 
 class AgentMotion:
@@ -20,61 +26,63 @@ class AgentMotion:
         self.yaw = np.zeros((frames, count))
         self.bank = np.zeros((frames, count), "f4")
         self.speed = np.zeros((frames, count), "f4")
+        self.is_stalled = np.zeros((frames, count), bool)
+        self.casts = np.zeros((frames, count, *CAST_SHAPE), DEBUG_TYPE)
+
+    def append(self, frame: int, crowd: Crowd, state: AgentState) -> None:
+        now = state.kinematics
+        self.position[frame] = now.position
+        self.position[frame, :, 2] += now.stair_lag
+        self.yaw[frame], self.bank[frame], self.speed[frame] = now.yaw, now.bank, lengths(now.velocity)
+        self.is_stalled[frame] = state.steering.progress.stalled > crowd.shared_params.progress.trouble_time
+        self.casts[frame] = cast_rows(crowd, state)
 
 
 class CarMotion:
     """Indexed by frame."""
 
-    def __init__(self, frames: int, wheels: int) -> None:
+    def __init__(self, frames: int, wheels: int, params: SensorParams) -> None:
         self.matrix = np.zeros((frames, 4, 4))  # the rear axle's frame: x ahead, y left, on the ground
         self.yaw = np.zeros(frames)
         self.speed = np.zeros(frames)  # negative in reverse
         self.steer = np.zeros(frames)
-        self.braking = np.zeros(frames)
+        self.braking = np.zeros(frames)  # 1 is the Braking setting
         self.body = np.zeros((frames, 3))  # heave, pitch (nose up) and roll (left side up), against `matrix`
         self.wheels = np.zeros((frames, wheels, 3))  # lift, steering angle and spin
-        self.sensors = np.full((frames, 5), np.nan)  # the distance to each hit, from left to right
+        self.is_stalled = np.zeros(frames, bool)
+        self.sensors = np.full((frames, len(SENSOR_NAMES)), np.nan)  # the distance to each hit
+        self.rays = np.zeros((frames, *sensor_shape(params)), DEBUG_TYPE)
 
     @property
     def position(self) -> Array:
         return self.matrix[:, :3, 3]
 
+    def append(self, frame: int, vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> None:
+        now = state.drive
+        self.matrix[frame], self.yaw[frame] = now.pose.matrix(), now.pose.yaw
+        self.speed[frame], self.steer[frame] = now.velocity, now.steer
+        slowing = (abs(now.velocity - now.acceleration * vehicle.dt) - now.speed) / vehicle.dt
+        self.braking[frame] = clamp(slowing / vehicle.spec.braking, 0, 1)
+        self.body[frame] = [spring.shown for spring in state.suspension.springs]
+        self.wheels[frame] = np.reshape([wheel[:3] for wheel in state.suspension.wheels], (-1, 3))
+        self.is_stalled[frame] = state.progress.stalled[0] > vehicle.shared_params.progress.trouble_time
+        self.sensors[frame] = [ray.hit.distance if ray.hit else np.nan for ray in rays]
+        self.rays[frame] = sensor_rows(vehicle, state, rays)
+
 
 class Motion:
     def __init__(self, shot: Shot) -> None:
         self.agents = AgentMotion(shot.frame_count, len(shot.agents))
-        self.cars = [CarMotion(shot.frame_count, len(car.wheels)) for car in shot.cars]
+        self.cars = [CarMotion(shot.frame_count, len(car.wheels), shot.params.vehicles.sensors) for car in shot.cars]
+        self.contacts: dict[str, Contact] = {}  # the first of each actor
 
-
-@dataclass(frozen=True)
-class Outcome:
-    """How one actor fared. Frames are scene frames."""
-
-    status: str  # arrived, moving, blocked or unreachable
-    arrival_frame: int | None
-    stuck_frame: int | None
-    distance: float
-    least_clearance: float | None  # None if nothing came near
-    trouble_frames: list[int]  # where it stalled for a while
-    contact_frame: int | None = None
-    contact_object: str | None = None
-
-
-@dataclass(frozen=True)
-class Report:
-    frame_start: int
-    frame_end: int
-    agents: dict[str, Outcome]
-    warnings: list[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "frame_start": self.frame_start,
-            "frame_end": self.frame_end,
-            "agents": {name: dict(vars(outcome)) for name, outcome in self.agents.items()},
-            "warnings": list(self.warnings),
-        }
-
-    def summary(self) -> str:
-        counts = Counter(outcome.status for outcome in self.agents.values())
-        return ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
+    def copy_past(self, earlier: Motion, frame: int, agents: list[int | None], cars: list[int | None]) -> None:
+        """Fill the rows before `frame`. The lists give each actor's index in `earlier`; a new actor has stood still."""
+        known = [index for index, was in enumerate(agents) if was is not None]
+        for name, rows in vars(self.agents).items():
+            rows[:frame] = rows[frame]
+            rows[:frame, known] = getattr(earlier.agents, name)[:frame, [agents[index] for index in known]]
+        for motion, was in zip(self.cars, cars):
+            for name, rows in vars(motion).items():
+                past = rows if was is None else getattr(earlier.cars[was], name)
+                rows[:frame] = past[:frame] if past is not rows and past.shape == rows.shape else rows[frame]

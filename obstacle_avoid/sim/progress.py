@@ -1,52 +1,47 @@
-"""Whether actors are getting anywhere. Stuck is judged by the way that is left, since circling has speed."""
+"""Whether actors are getting anywhere. It is judged by the way that is left, since circling has speed too.
+
+This is the one stall timer: planning again, yielding and the report all read it.
+"""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ..maths.arrays import Array
 
-BLOCKED_AFTER = 3.0  # seconds without progress
-TROUBLE_AFTER = 1.5
 NEVER = -1
 
 
-class Progress:
-    def __init__(self, notch: Array, dt: float) -> None:
-        """`notch` is the least gain that counts as progress."""
-        count = len(notch)
-        self._notch, self._dt = notch, dt
-        self._best = np.full(count, np.inf)
-        self.gained_at = np.zeros(count, int)
-        self.stalled = np.zeros(count)  # seconds
-        self.arrived, self.unreachable = np.zeros(count, bool), np.zeros(count, bool)
-        self.arrived_at = np.full(count, NEVER)
-        self.contacts: dict[int, tuple[int, str]] = {}  # the first of each actor, and with what
-        self.troubles: dict[int, list[int]] = {}  # the frames on which each actor was found stalled
+class Progress(NamedTuple):
+    """A row per actor."""
 
-    def update(self, frame: int, remaining: Array, is_waiting: Array) -> None:
-        gained = (remaining < self._best - self._notch) | is_waiting | self.arrived
-        self._best = np.where(gained | np.isnan(self._best), remaining, self._best)
-        self.gained_at[gained] = frame
-        before, self.stalled = self.stalled, (frame - self.gained_at) * self._dt
-        for index in np.flatnonzero((before <= TROUBLE_AFTER) & (self.stalled > TROUBLE_AFTER)).tolist():
-            self.troubles.setdefault(index, []).append(frame)
-        self.arrived_at = np.where(self.arrived, np.where(self.arrived_at == NEVER, frame, self.arrived_at), NEVER)
+    least_remaining: Array
+    gained_on: Array  # the last frame with progress
+    stalled: Array  # seconds since then
+    arrived_on: Array
 
-    def note_contact(self, index: int, frame: int, name: str) -> None:
-        self.contacts.setdefault(index, (frame, name))
+    @classmethod
+    def starting(cls, count: int, frame: int) -> Progress:
+        return cls(np.full(count, np.inf), np.full(count, frame), np.zeros(count), np.full(count, NEVER))
 
-    def rebase(self, index: int) -> None:
-        """Measure from a new figure, because the way changed and not the actor's place on it."""
-        self._best[index] = np.nan
+    @property
+    def has_arrived(self) -> Array:
+        return self.arrived_on != NEVER
 
-    def excuse(self, index: int, distance: float) -> None:
-        """Keeping up with a goal that moves away is progress too."""
-        self._best[index] += distance
 
-    def status(self, index: int) -> str:
-        if self.unreachable[index]:
-            return "unreachable"
-        if self.arrived[index]:
-            return "arrived"
-        return "blocked" if self.stalled[index] > BLOCKED_AFTER else "moving"
+class Observation(NamedTuple):
+    remaining: Array
+    is_new_route: Array  # so `remaining` cannot be compared with what it was
+    target_moved: Array  # keeping up with a target that moves away is progress too
+    is_waiting: Array
+    has_arrived: Array
+
+
+def update_progress(before: Progress, now: Observation, min_gain: Array | float, frame: int, dt: float) -> Progress:
+    least = np.where(now.is_new_route, now.remaining, before.least_remaining + now.target_moved)
+    has_gained = (now.remaining < least - min_gain) | now.is_waiting | now.has_arrived
+    gained_on = np.where(has_gained, frame, before.gained_on)
+    arrived_on = np.where(now.has_arrived, np.where(before.has_arrived, before.arrived_on, frame), NEVER)
+    return Progress(np.where(has_gained, now.remaining, least), gained_on, (frame - gained_on) * dt, arrived_on)

@@ -1,7 +1,6 @@
 """Everything that a simulation needs to know, as plain data.
 
-Lengths are in scene units and positions are relative to the scenery's origin. A `Series` has a row for each frame,
-or a single row if it never changes.
+Lengths are in scene units, positions are relative to the scenery's origin, and frames count from the shot's first.
 """
 
 from __future__ import annotations
@@ -9,31 +8,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
 from ..collision.chassis import Footprint
 from ..collision.movers import Mover
 from ..collision.terrain import Scenery
 from ..maths.arrays import Array
-
-Series = Array
-
-
-def at(series: Series, frame: int) -> Array:
-    return series[min(frame, len(series) - 1)]
-
-
-@dataclass(frozen=True, eq=False)
-class Goal:
-    kind: str  # FORWARD, TARGET, PATH, ANIMATION or WANDER
-    points: Array = field(default_factory=lambda: np.zeros((1, 3)))  # a path's points, or else a Series
-    closed: bool = False
-    is_waypoints: bool = False  # every point is visited, wherever the actor starts
-    is_begun: bool = False  # the actor is part of the way along already
-    size: float = 0.0  # how far a solid target reaches from its origin, or how far to wander
-    facing: float | None = None  # the yaw in which a car parks
-    yaws: Array = field(default_factory=lambda: np.zeros(1))  # a Series of the way that an animation faces
-    leader: str | None = None  # the actor that is the target
+from ..maths.series import Series
+from .itinerary import Itinerary
+from .params import Params
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +22,9 @@ class ActorSpec:
     name: str
     position: Array  # the feet, or the ground under the rear axle
     yaw: float
-    goal: Goal
+    itinerary: Itinerary
     speed: Series
     start_speed: float
-    start_frame: int  # counted from the shot's first frame
     acceleration: float
     planning: bool
     max_slope: float
@@ -56,6 +36,15 @@ class ActorSpec:
     def top_speed(self) -> float:
         return float(self.speed.max())
 
+    @property
+    def size(self) -> float:
+        raise NotImplementedError
+
+    @property
+    def speed_scale(self) -> float:
+        """The top speed, but never nothing, so that tuning values can be given in terms of it."""
+        return max(self.top_speed, self.size / 100)
+
 
 @dataclass(frozen=True, eq=False)
 class AgentSpec(ActorSpec):
@@ -63,9 +52,14 @@ class AgentSpec(ActorSpec):
     height: float
     step_height: float
     turn_speed: float
+    look_ahead: float  # seconds
     flies: bool
     grounded: bool
     altitudes: tuple[float, float]
+
+    @property
+    def size(self) -> float:
+        return self.radius
 
 
 @dataclass(frozen=True)
@@ -103,6 +97,10 @@ class CarSpec(ActorSpec):
     max_steer: float
     steer_speed: float
 
+    @property
+    def size(self) -> float:
+        return self.footprint.length
+
 
 @dataclass(frozen=True, eq=False)
 class Shot:
@@ -114,7 +112,4 @@ class Shot:
     frame_count: int
     fps: float
     gravity: float
-
-    def range_of(self, actor: ActorSpec) -> float:
-        """The farthest that an actor can get in this shot."""
-        return actor.top_speed * self.frame_count / self.fps
+    params: Params = field(default_factory=Params)

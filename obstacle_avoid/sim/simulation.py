@@ -2,90 +2,92 @@
 
 from __future__ import annotations
 
-import math
-from itertools import pairwise
+from collections.abc import Iterable
 
 import numpy as np
 
-from ..collision.clearance import FAR
 from ..maths.arrays import Array
-from ..maths.vectors import lengths
-from .agents.flock import Flock
-from .motion import Motion, Outcome
-from .progress import NEVER, Progress
+from .agents.crowd import Crowd
+from .agents.step import step_agents
+from .events import Contact
+from .motion import Motion
 from .shot import Shot
-from .surroundings import Surroundings
-from .vehicles.car import Car
+from .state import SimState, contacts_at_start, first_state, middle_of
+from .surroundings import Actors
+from .vehicles.sensors import read_sensors
+from .vehicles.step import step_vehicle
+from .vehicles.vehicle import Vehicle
 
 
 class Simulation:
-    def __init__(self, shot: Shot, frame: int = 0) -> None:
-        """The actors stand where the shot puts them on `frame`, which is counted from the shot's first."""
-        self.shot, self.frame = shot, frame
-        self.motion = Motion(shot)
+    def __init__(self, shot: Shot, resume: tuple[Shot, SimState] | None = None) -> None:
+        """`resume` is a state to go on from, with the shot that it is of.
+
+        If that is this shot, the motion from there on is exactly that of an unbroken run. If it is an earlier version,
+        with the same origin, the actors keep their poses and their places in their itineraries, and plan again.
+        """
+        self.shot, self.motion = shot, Motion(shot)
+        self.crowd = Crowd(shot) if shot.agents else None
+        self.vehicles = [Vehicle(shot, spec) for spec in shot.cars]
         self.agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
-        self.flock = Flock(shot, frame, self._locate) if shot.agents else None
-        self.cars = [Car(shot, spec, self._locate) for spec in shot.cars]
-        self._surroundings = Surroundings(shot, self.cars, self.flock)
-        self._record()
+        self.vehicle_index = {spec.name: index for index, spec in enumerate(shot.cars)}
+        self._by_rank = sorted(range(len(shot.cars)), key=lambda index: -shot.cars[index].priority)
+        state = resume[1] if resume and resume[0] is shot else first_state(self.crowd, self.vehicles, resume)
+        self._advance_to(state, contacts_at_start(self.crowd, self.vehicles, state))
+
+    @property
+    def frame(self) -> int:
+        return self.state.frame
 
     @property
     def is_finished(self) -> bool:
         return self.frame >= self.shot.frame_count - 1
 
+    def resumed_in(self, edited: Shot) -> Simulation:
+        """With the motion so far. An edit to the frames or the origin starts it again."""
+        frames = [(shot.first_frame, shot.frame_count, shot.fps) for shot in (self.shot, edited)]
+        if frames[0] != frames[1] or not np.array_equal(self.shot.scenery.origin, edited.scenery.origin):
+            return Simulation(edited)
+        resumed = Simulation(edited, (self.shot, self.state))
+        agents = [self.agent_index.get(spec.name) for spec in edited.agents]
+        resumed.motion.copy_past(
+            self.motion, self.frame, agents, [self.vehicle_index.get(spec.name) for spec in edited.cars]
+        )
+        return resumed
+
     def step(self) -> None:
         """Cars go first, in order of priority, since an agent can react within the frame and a car cannot."""
-        for car in self._surroundings.cars_by_rank:
-            car.step(self.frame, self._surroundings.of_car(car, self.frame))
-        if self.flock:
-            self.flock.step(self.frame, self._surroundings.of_agents(self.frame))
-        self.frame += 1
-        self._record()
+        actors, agents, frame, contacts = self._actors, self.state.agents, self.frame, []
+        for index in self._by_rank:
+            obstacles = actors.obstacles_for_vehicle(index)
+            state, met = step_vehicle(
+                self.vehicles[index], actors.states[index], self._rays[index], obstacles, frame, self._locate
+            )
+            actors.note_step(index, state)
+            contacts += met
+        if self.crowd and agents:
+            agents, met = step_agents(self.crowd, agents, actors.obstacles_for_agents(self.crowd), frame, self._locate)
+            contacts += met
+        self._advance_to(SimState(frame + 1, agents, tuple(actors.states)), contacts)
 
-    def record_sensors(self) -> None:
-        """On request only, since a car that keeps to its plan has no need to read them."""
-        for car, motion in zip(self.cars, self.motion.cars):
-            motion.sensors[self.frame] = [ray.echo.distance if ray.echo else np.nan for ray in car.rays()]
-
-    def outcomes(self) -> dict[str, Outcome]:
-        results, done = {}, slice(self.frame + 1)
-        if self.flock:
-            strides = (lengths(after - before) for before, after in pairwise(self.motion.agents.position[done]))
-            distances = sum(strides, np.zeros(len(self.shot.agents))).tolist()
-            clearances = self.flock.spots.least_clearance().tolist()
-            for index, spec in enumerate(self.shot.agents):
-                clearance = clearances[index] if clearances[index] < FAR / 2 else math.inf
-                results[spec.name] = self._outcome(self.flock.guide.progress, index, distances[index], clearance)
-        for car, motion in zip(self.cars, self.motion.cars):
-            distance = float(lengths(np.diff(motion.position[done], axis=0)).sum())
-            clearance = car.least_clearance if car.least_clearance < car.clearance_limit else math.inf
-            results[car.spec.name] = self._outcome(car.progress, 0, distance, clearance)
-        return results
-
-    def _outcome(self, progress: Progress, index: int, distance: float, clearance: float) -> Outcome:
-        status, first = progress.status(index), self.shot.first_frame
-        stopped = progress.gained_at[index] if progress.arrived_at[index] == NEVER else progress.arrived_at[index]
-        contact = progress.contacts.get(index)
-        return Outcome(
-            status,
-            arrival_frame=first + int(stopped) if status == "arrived" else None,
-            stuck_frame=first + int(stopped) if status in {"blocked", "unreachable"} else None,
-            distance=distance,
-            least_clearance=clearance if clearance < math.inf else None,
-            trouble_frames=[first + frame for frame in progress.troubles.get(index, ())],
-            contact_frame=first + contact[0] if contact else None,
-            contact_object=contact[1] if contact else None,
-        )
+    def _advance_to(self, state: SimState, contacts: Iterable[Contact]) -> None:
+        """Read the sensors, now that everyone has moved, and append the frame to the motion."""
+        self.state, frame = state, state.frame
+        self._actors = Actors(self.shot, self.crowd, self.vehicles, state.agents, state.vehicles, frame)
+        self._rays = [
+            read_sensors(vehicle, own.drive.pose, self._actors.in_sensor_range(index), frame)
+            for index, (vehicle, own) in enumerate(zip(self.vehicles, state.vehicles))
+        ]
+        if self.crowd and state.agents:
+            self.motion.agents.append(frame, self.crowd, state.agents)
+        for motion, vehicle, own, rays in zip(self.motion.cars, self.vehicles, state.vehicles, self._rays):
+            motion.append(frame, vehicle, own, rays)
+        for contact in contacts:
+            self.motion.contacts.setdefault(contact.actor, contact)
 
     def _locate(self, name: str) -> Array:
-        """Where an actor is, for those that follow it."""
-        if self.flock and name in self.agent_index:
-            return self.flock.agents.position[self.agent_index[name]].copy()
-        car = next(car for car in self.cars if car.spec.name == name)
-        return np.array((*car.pose.ahead(car.spec.footprint.middle), car.pose.z))
-
-    def _record(self) -> None:
-        if self.flock:
-            self.flock.record(self.motion.agents, self.frame)
-        for car, motion in zip(self.cars, self.motion.cars):
-            car.record(motion, self.frame)
+        """Where an actor is at the start of the step, for those that follow it."""
+        if self.state.agents and name in self.agent_index:
+            return self.state.agents.kinematics.position[self.agent_index[name]].copy()
+        index = self.vehicle_index[name]
+        return middle_of(self.vehicles[index], self.state.vehicles[index].drive.pose)

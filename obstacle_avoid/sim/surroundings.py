@@ -1,84 +1,129 @@
-"""The hazards that each actor must mind on a frame."""
+"""What each actor must avoid on a frame: the animated obstacles, and the other actors as they are expected to move."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..collision.chassis import Footprint
+from ..collision.chassis import Footprint, Pose
+from ..collision.dynamic import DynamicObstacle
+from ..collision.forecast import Forecast
+from ..maths.arrays import Array
+from ..maths.boxes import are_apart
 from ..maths.vectors import lengths
-from .agents.flock import Flock
-from .forecast import Forecast
-from .hazards import Hazard, are_apart
+from .agents.crowd import Crowd
+from .agents.moving_obstacles import Obstacle
+from .agents.state import AgentState
 from .shot import Shot
-from .vehicles.car import Car
-from .vehicles.driver import WATCH_TIME
-
-WALKING_FORECAST = 3.0  # seconds for which an agent is expected to keep its velocity
-MAX_AGENTS_WATCHED = 16
+from .vehicles.state import VehicleState, forecast_of, must_decide
+from .vehicles.vehicle import Vehicle
 
 
-class Surroundings:
-    def __init__(self, shot: Shot, cars: list[Car], flock: Flock | None) -> None:
-        self.shot, self.flock = shot, flock
-        self.cars_by_rank = sorted(cars, key=lambda car: -car.spec.priority)
-        self._agent_priority = max((spec.priority for spec in shot.agents), default=0)
-        self._forecasts: dict[tuple[Car, bool], tuple[int, Forecast]] = {}
+class Actors:
+    """For one frame. It is told of each vehicle's step, since those that step later see where it has got to."""
 
-    def _forecast(self, car: Car, frame: int, has_right_of_way: bool) -> Forecast:
-        """Made once for all who ask."""
-        made_for, forecast = self._forecasts.get((car, has_right_of_way), (-1, None))
-        if forecast is None or made_for != frame:
-            forecast = car.forecast(frame, has_right_of_way)
-            self._forecasts[car, has_right_of_way] = frame, forecast
-        return forecast
+    def __init__(
+        self,
+        shot: Shot,
+        crowd: Crowd | None,
+        vehicles: list[Vehicle],
+        agents: AgentState | None,
+        states: Sequence[VehicleState],
+        frame: int,
+    ) -> None:
+        self._movers, self._crowd, self._vehicles, self._agents, self._frame = (
+            shot.movers,
+            crowd,
+            vehicles,
+            agents,
+            frame,
+        )
+        self.states = list(states)
+        self._frames = [frame] * len(states)
+        self._forecasts: dict[tuple[int, int, bool], Forecast] = {}
 
-    def of_agents(self, frame: int) -> list[Hazard]:
-        """The cars have moved already. They stop for people, unless they have the higher priority."""
-        return [
-            *self.shot.movers,
-            *(self._forecast(car, frame + 1, car.spec.priority > self._agent_priority) for car in self.cars_by_rank),
+    def note_step(self, index: int, state: VehicleState) -> None:
+        self.states[index], self._frames[index] = state, self._frame + 1
+
+    def obstacles_for_agents(self, crowd: Crowd) -> list[Obstacle]:
+        """A car stops for people, unless it has the higher priority."""
+        found = [Obstacle(mover, np.ones(crowd.count, bool)) for mover in self._movers]
+        for index, vehicle in enumerate(self._vehicles):
+            must_yield = crowd.priority < vehicle.spec.priority
+            masks = (True, must_yield), (False, ~must_yield)
+            found += [Obstacle(self._forecast(index, has_right), mask) for has_right, mask in masks if mask.any()]
+        return found
+
+    def obstacles_for_vehicle(self, index: int) -> list[DynamicObstacle]:
+        """Between decisions, a car needs only what it could touch. Those that have stepped already outrank it."""
+        vehicle, state, frame = self._vehicles[index], self.states[index], self._frame
+        now, watch, length = state.drive, vehicle.params.traffic.watch_time, vehicle.footprint.length
+        sight = 2 * length + max(watch * vehicle.spec.top_speed, now.speed**2 / vehicle.spec.braking)
+        decides, touch, here = must_decide(vehicle, state, frame), length + now.speed * vehicle.dt, now.pose[:3]
+        frames = frame, frame + round(2 * watch * vehicle.fps)
+        found: list[DynamicObstacle] = [
+            own for own in self._movers if not are_apart(own.extent(*frames), (here, here), sight)
         ]
+        for other, (own, theirs) in enumerate(zip(self._vehicles, self.states)):
+            reach = sight + watch * theirs.drive.speed if decides else touch + own.footprint.length
+            if other != index and math.dist(theirs.drive.pose[:3], here) < reach:
+                found.append(self._forecast(other, self._frames[other] > frame))
+        return found + self._agents_ahead(vehicle, now.pose, state.route.leg.gear, sight if decides else touch)
 
-    def of_car(self, car: Car, frame: int) -> list[Hazard]:
-        """Between its thoughts, a car needs only what it could touch."""
-        speed, size = abs(car.velocity), car.spec.footprint
-        is_thinking = car.thinks_on(frame)
-        sight = 2 * size.length + max(WATCH_TIME * car.spec.top_speed, speed**2 / car.spec.braking)
-        watch = sight if is_thinking else size.length + speed / self.shot.fps
-        here, soon = car.pose[:3], frame + round(2 * WATCH_TIME * self.shot.fps)
-        hazards: list[Hazard] = [
-            m for m in self.shot.movers if not are_apart(m.extent(frame, soon), (here, here), sight)
+    def in_sensor_range(self, index: int) -> list[DynamicObstacle]:
+        vehicle, pose, frame = self._vehicles[index], self.states[index].drive.pose, self._frame
+        spec, here = vehicle.spec.sensors, pose[:3]
+        reach = spec.ahead + spec.half_width + spec.length
+        found: list[DynamicObstacle] = [
+            own for own in self._movers if not are_apart(own.extent(frame, frame), (here, here), reach)
         ]
-        outranks = True
-        for other in self.cars_by_rank:
-            outranks &= other is not car
-            reach = sight + WATCH_TIME * abs(other.velocity) if is_thinking else watch + other.spec.footprint.length
-            if other is not car and math.dist(other.pose[:3], car.pose[:3]) < reach:
-                hazards.append(self._forecast(other, frame + outranks, outranks))
-        return hazards + self._agents_near(car, frame, watch)
+        for other, (own, theirs) in enumerate(zip(self._vehicles, self.states)):
+            if other != index and math.dist(theirs.drive.pose[:3], here) < reach + own.footprint.length:
+                found.append(Forecast(own.spec.name, own.footprint, [frame], [theirs.drive.pose[:4]], False))
+        if self._crowd and self._agents:
+            (ahead, aside), radius = self._seen_from(pose, self._agents), 2 * self._crowd.radius
+            width = spec.half_width + vehicle.params.sensors.angled_share * spec.length
+            seen = np.flatnonzero((ahead > spec.ahead - radius) & (ahead < reach + radius) & (aside < width + radius))
+            found += [self._agent(self._crowd, self._agents, agent, self._crowd.dt) for agent in seen.tolist()]
+        return found
 
-    def _agents_near(self, car: Car, frame: int, sight: float) -> list[Hazard]:
-        if not self.flock:
+    def _forecast(self, index: int, has_right_of_way: bool) -> Forecast:
+        key = index, self._frames[index], has_right_of_way
+        if key not in self._forecasts:
+            self._forecasts[key] = forecast_of(self._vehicles[index], self.states[index], *key[1:])
+        return self._forecasts[key]
+
+    def _agents_ahead(self, vehicle: Vehicle, pose: Pose, gear: int, sight: float) -> list[DynamicObstacle]:
+        crowd, agents, params, size = self._crowd, self._agents, vehicle.params.traffic, vehicle.footprint
+        if not (crowd and agents):
             return []
-        agents, size = self.flock.agents, car.spec.footprint
-        offset = agents.position - (*car.pose.ahead(size.middle), car.pose.z)
-        distance = lengths(offset)
+        distance = lengths(agents.kinematics.position - (*pose.ahead(size.middle), pose.z))
         if distance.min() >= sight:
             return []
-        cos, sin = math.cos(car.pose.yaw), math.sin(car.pose.yaw)
-        ahead, aside = offset[:, :2] @ (cos, sin) * car.navigator.leg.gear, np.abs(offset[:, :2] @ (-sin, cos))
-        is_ahead = (ahead > -size.length) & (aside < size.length + WALKING_FORECAST * agents.pace + ahead / 2)
+        ahead, aside = self._seen_from(pose, agents)
+        ahead = (ahead - size.middle) * gear
+        is_ahead = (ahead > -size.length) & (aside < size.length + params.walking_time * crowd.max_speed + ahead / 2)
         near = np.flatnonzero((distance < sight) & is_ahead)
-        nearest = near[np.argsort((distance + 2 * aside)[near], kind="stable")[:MAX_AGENTS_WATCHED]]
-        return [self._walking(self.flock, index, car, frame) for index in nearest.tolist()]
+        watched = near[np.argsort((distance + 2 * aside)[near], kind="stable")[: params.max_agents]]
+        seconds = np.where(crowd.priority[watched] >= vehicle.spec.priority, params.walking_time, params.yielding_time)
+        return [self._agent(crowd, agents, *own) for own in zip(watched.tolist(), seconds.tolist())]
 
-    def _walking(self, flock: Flock, index: int, watcher: Car, frame: int) -> Forecast:
-        """An agent that must give way is expected to stop at once."""
-        spec, position = flock.agents.specs[index], flock.agents.position[index]
-        seconds = WALKING_FORECAST if spec.priority >= watcher.spec.priority else 0.3
-        poses = [(*place.tolist(), 0.0) for place in (position, position + flock.agents.velocity[index] * seconds)]
-        box = Footprint(spec.radius, spec.radius, spec.radius, max(spec.height, 2 * spec.radius), 0.0, 0.0, 0.0)
-        frames = frame, frame + seconds * self.shot.fps
-        return Forecast(spec.name, box, frames, poses, bool(flock.guide.progress.arrived[index]))
+    def _seen_from(self, pose: Pose, agents: AgentState) -> tuple[Array, Array]:
+        """How far ahead of a pose each agent is, and how far to either side."""
+        (x, y, _), cos, sin = (agents.kinematics.position - pose[:3]).T, math.cos(pose.yaw), math.sin(pose.yaw)
+        return x * cos + y * sin, np.abs(y * cos - x * sin)
+
+    def _agent(self, crowd: Crowd, agents: AgentState, index: int, seconds: float) -> Forecast:
+        """As a box that keeps its velocity for some seconds."""
+        now, radius = agents.kinematics, crowd.radius.item(index)
+        poses = [
+            (*place.tolist(), 0.0)
+            for place in (now.position[index], now.position[index] + now.velocity[index] * seconds)
+        ]
+        box, frames = (
+            Footprint(radius, radius, radius, crowd.height.item(index), 0.0, 0.0, 0.0),
+            (self._frame, self._frame + seconds / crowd.dt),
+        )
+        return Forecast(crowd.specs[index].name, box, frames, poses, bool(agents.steering.progress.has_arrived[index]))

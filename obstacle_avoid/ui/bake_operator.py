@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..blender.bake import bake, bake_in_steps
 from ..blender.steps import Step, advance_steps
-from ..sim.motion import Report
+from ..sim.report import Report
 from .base import Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
 from .modal import Job, ModalOperator
 

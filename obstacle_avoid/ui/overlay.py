@@ -16,14 +16,15 @@ from ..blender.properties import settings_of
 from ..blender.rigs.detection import model_matrix
 from ..blender.roles import actors_of
 from ..errors import SetupError
+from .actor_sketches import ActorShape, baked_trails, live, on_frame, shapes_of
 from .base import Busy, Context, scene_settings
 from .preview import PreviewJob
-from .sketch import Sketch, baked_trails, live, shapes_of
+from .sketch import Sketch
 
 MAX_ACTORS = 100  # more would slow the viewport, and show nothing but lines
 LINE_WIDTH = 2.0
 
-_measured: dict[Any, tuple[dict[str, Sketch], Sketch]] = {}  # the last selection's shapes and trails
+_measured: dict[Any, tuple[dict[str, ActorShape], Sketch]] = {}  # the last selection's shapes and trails
 
 
 def sketch_for(context: Context) -> Sketch:
@@ -50,7 +51,7 @@ def at_rest(scene: Scene, actors: list[Object]) -> Sketch:
     sketch = Sketch().add(trails, np.eye(4))
     for actor in actors:
         if actor.name_full in shapes:
-            sketch.add(shapes[actor.name_full], model_matrix(actor))
+            sketch.add(on_frame(shapes[actor.name_full], model_matrix(actor), scene.frame_current), np.eye(4))
     return sketch
 
 

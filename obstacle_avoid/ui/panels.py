@@ -14,7 +14,7 @@ from ..blender.properties import ACTOR_ROLES, ObjectSettings, SceneSettings, set
 from ..blender.rigs.detection import rig_of
 from ..blender.roles import actors_in
 from ..blender.write import records
-from ..sim.motion import Outcome
+from ..sim.report import Outcome
 from .bake_operator import BakeJob
 from .base import Busy, Context, active_actor, actor_settings, scene_settings
 from .preset_menus import AddAgentPreset, AddCarPreset
@@ -158,7 +158,7 @@ class BodyPanel(ActorPanel):
 
 class MotionPanel(ActorPanel):
     bl_idname, bl_label = "OBSTACLE_AVOID_PT_motion", "Motion"
-    groups = ("acceleration turn_speed", "start_frame start_speed", "wall_distance")
+    groups = ("acceleration turn_speed", "look_ahead wall_distance", "start_frame start_speed")
 
     def draw(self, context: Context) -> None:
         super().draw(context)

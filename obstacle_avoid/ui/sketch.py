@@ -1,29 +1,17 @@
-"""The overlay's lines, as arrays in world space. Nothing here needs a GPU."""
+"""The overlay's lines, as arrays. Nothing here needs a GPU."""
 
 from __future__ import annotations
 
-import json
 import math
 from collections import defaultdict
 
 import numpy as np
-from bpy.types import Object, Scene
 
-from ..blender import compat
-from ..blender.bake import outcome_of
-from ..blender.properties import settings_of
-from ..blender.read.cars import measure_car, sensors_of
-from ..blender.read.fitting import agent_defaults, bounding_capsule, car_defaults, yaw_of
-from ..blender.read.geometry import measure_models
-from ..blender.rigs.detection import model_matrix
-from ..blender.write import records
 from ..collision.chassis import Footprint
-from ..errors import SetupError
 from ..maths.arrays import Array
 from ..maths.transforms import rotations_about, transformed
-from ..maths.vectors import direction
-from ..sim.simulation import Simulation
-from ..sim.vehicles.sensors import mounts_of
+from ..sim.debug_view import NORMAL_ROW
+from ..sim.vehicles.sensors import SENSOR_NAMES
 
 Colour = tuple[float, float, float, float]
 SHAPE: Colour = (0.35, 0.8, 1.0, 0.9)
@@ -31,6 +19,7 @@ CLEAR: Colour = (0.35, 1.0, 0.45, 0.95)
 HIT: Colour = (1.0, 0.2, 0.15, 1.0)
 NORMAL: Colour = (1.0, 0.4, 1.0, 1.0)
 TRAIL: Colour = (1.0, 0.8, 0.15, 1.0)
+SIDE: Colour = (1.0, 0.55, 0.1, 1.0)
 ROUTE: Colour = (1.0, 1.0, 1.0, 0.7)
 CIRCLE = np.exp(1j * np.linspace(0, math.tau, 25))
 
@@ -92,80 +81,34 @@ def box(size: Footprint) -> Sketch:
     return sketch
 
 
-def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, Sketch]:
-    """Each actor's capsule, or its footprint and sensors, in the object's own space."""
-    shapes = {}
-    for actor, points, metre in measure_models(scene, actors):
-        settings, matrix = settings_of(actor), model_matrix(actor)
-        if settings.role == "AGENT":
-            bounds = bounding_capsule(actor, points, matrix, metre)
-            values = agent_defaults(settings, bounds)
-            sketch, frame = capsule(values["radius"], values["height"]), placed(bounds.feet, yaw_of(actor, matrix))
-        else:
-            try:
-                geometry = measure_car(actor, points, matrix)
-            except SetupError:
-                continue  # Bake will say what is wrong
-            sketch, frame = box(geometry.footprint), geometry.frame
-            sensors = sensors_of(actor, car_defaults(settings, geometry.footprint, metre))
-            for left, angle, length in mounts_of(sensors):
-                start = np.array([sensors.ahead, left, sensors.height])
-                sketch.line(CLEAR, np.array([start, start + length * direction(angle)]))
-        shapes[actor.name_full] = Sketch().add(sketch, np.linalg.pinv(matrix) @ frame)
-    return shapes
-
-
-def baked_trails(scene: Scene, actors: list[Object]) -> Sketch:
-    sketch = Sketch()
-    for actor in filter(records.is_readable, filter(records.is_baked, actors)):
-        curves = [curve for curve in compat.curves_of(*records.playing(actor)) if curve.data_path == "location"]
-        if len(curves) < 3 or "location" not in json.loads(settings_of(actor).bake.rest):
-            continue
-        space = np.array(actor.matrix_world @ actor.matrix_basis.inverted_safe() if actor.parent else np.eye(4))
-        frames = range(scene.frame_start, scene.frame_end + 1)
-        local = np.array([[curve.evaluate(frame) for curve in curves] for frame in frames]) + actor.delta_location[:]
-        trail = transformed(space, local)
-        sketch.line(TRAIL, trail)
-        if outcome := outcome_of(actor):
-            for frame in (*outcome.trouble_frames, outcome.stuck_frame, outcome.contact_frame):
-                if frame is not None and frame in frames:
-                    sketch.cross(HIT, trail[frames.index(frame)], 0.02 * float(np.ptp(trail, axis=0).max()))
+def capsule_cast(rows: Array, radius: float) -> Sketch:
+    """From an agent's row of the debug view, with its feet at the origin."""
+    (cast, touch, normal, heading), sketch, centre = rows.astype(float) * radius, Sketch(), np.array([0, 0, radius])
+    if normal.any():
+        contact = centre + touch - normal
+        sketch.line(HIT, np.array([centre, centre + touch, contact]))
+        sketch.line(HIT, centre + touch + ring(radius))
+        sketch.arrow(NORMAL, contact, 2 * normal)
+        sketch.arrow(SIDE, contact, 4 * heading)
+    elif cast.any():
+        sketch.line(CLEAR, np.array([centre, centre + cast]))
+        sketch.line(CLEAR, centre + cast + ring(radius))
     return sketch
 
 
-def live(simulation: Simulation, names: set[str]) -> Sketch:
-    """What the named actors of a running simulation are, see and intend."""
-    sketch, past = Sketch(), slice(simulation.frame + 1)
-    for index in (simulation.agent_index[name] for name in names if name in simulation.agent_index):
-        assert simulation.flock
-        agents, guide, trail = (
-            simulation.flock.agents,
-            simulation.flock.guide,
-            simulation.motion.agents.position[past, index],
-        )
-        radius = agents.radius[index]
-        sketch.add(capsule(radius, agents.height[index]), placed(trail[-1], agents.yaw[index]))
-        sketch.line(TRAIL, trail)
-        for frame in guide.progress.troubles.get(index, ()):
-            sketch.cross(HIT, trail[frame], radius)
-        if not guide.roams[index]:
-            sketch.line(ROUTE, guide.tracks.rest_of(index))
-        if found := simulation.flock.deflector.latest.get(index):
-            contact = np.add(found.touch, (0, 0, radius)) - np.array(found.normal) * radius
-            sketch.line(HIT, np.array([trail[-1] + (0, 0, radius), contact]))
-            sketch.arrow(NORMAL, contact, 3 * radius * np.array(found.normal))
-            sketch.arrow(CLEAR, contact, 4 * radius * np.array(found.heading))
-    for car, motion in zip(simulation.cars, simulation.motion.cars):
-        if car.spec.name in names:
-            size = car.spec.footprint
-            sketch.add(box(size), motion.matrix[simulation.frame])
-            sketch.line(TRAIL, motion.position[past])
-            for frame in car.progress.troubles.get(0, ()):
-                sketch.cross(HIT, motion.position[frame], size.half_width)
-            for points in car.navigator.lines_ahead():
-                sketch.line(ROUTE, points)
-            for ray in car.rays():
-                sketch.line(HIT if ray.echo else CLEAR, np.array(ray.points))
-                if ray.echo:
-                    sketch.arrow(NORMAL, np.array(ray.echo.position), size.half_width * np.array(ray.echo.normal))
-    return Sketch().add(sketch, placed(simulation.shot.scenery.origin, 0.0))
+def sensor_rays(rows: Array, size: Footprint) -> Sketch:
+    """From a car's row of the debug view, with its rear axle at the origin."""
+    *rays, side = rows.astype(float)
+    sketch = Sketch()
+    for ray in rays:
+        points, normal = ray[:NORMAL_ROW] * size.length, ray[NORMAL_ROW]
+        sketch.line(HIT if normal.any() else CLEAR, points)
+        if normal.any():
+            sketch.arrow(NORMAL, points[-1], size.half_width * normal)
+    if side.any():
+        sketch.arrow(SIDE, rays[SENSOR_NAMES.index("centre")][0] * size.length, 3 * size.half_width * side[NORMAL_ROW])
+    return sketch
+
+
+def ring(radius: float) -> Array:
+    return np.column_stack([CIRCLE.real, CIRCLE.imag, 0 * CIRCLE.real]) * radius

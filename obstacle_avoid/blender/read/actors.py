@@ -14,7 +14,7 @@ from ...animation.transforms import TransformBinding
 from ...collision.meshes import Piece
 from ...collision.terrain import Scenery
 from ...maths.arrays import Array
-from ...sim.shot import Goal
+from ...sim.itinerary import FollowKeys, Wait
 from .. import snapshots
 from ..conflicts import keyed_deltas, moving_constraints
 from ..evaluation import metre_of
@@ -22,7 +22,7 @@ from ..meshes import array_of
 from ..properties import settings_of
 from ..transforms import local_transform
 from .geometry import points_of
-from .goals import GoalReader
+from .itineraries import StageReader
 from .timeline import Timeline
 
 IDENTITY: Array = np.eye(4)[None]
@@ -30,9 +30,9 @@ IDENTITY: Array = np.eye(4)[None]
 
 class ActorReader:
     def __init__(
-        self, scene: Scene, scenery: Scenery, timeline: Timeline, goals: GoalReader, models: dict[Object, list[Piece]]
+        self, scene: Scene, scenery: Scenery, timeline: Timeline, stages: StageReader, models: dict[Object, list[Piece]]
     ) -> None:
-        self.scene, self.scenery, self.timeline, self._goals, self._models = scene, scenery, timeline, goals, models
+        self.scene, self.scenery, self.timeline, self._stages, self._models = scene, scenery, timeline, stages, models
         self.origin, self.metre = scenery.origin, metre_of(scene)
         self._seed, self._first_frame = settings_of(scene).seed, scene.frame_start
 
@@ -56,35 +56,38 @@ class ActorReader:
         if constraints := moving_constraints(obj):
             bases = np.linalg.pinv(space) @ timeline.matrices(obj)
             held |= {constraint.path_from_id("influence"): 0.0 for constraint in constraints}
-        return TransformBinding(obj, local_transform(obj), space, bases, is_animated=True, held=held), space[0] @ bases[
-            0
-        ]
+        binding = TransformBinding(obj, local_transform(obj), space, bases, is_animated=True, held=held)
+        return binding, space[0] @ bases[0]
 
-    def animation(self, transform: TransformBinding, point: Array, yaw: float) -> Goal:
+    def animation(self, transform: TransformBinding, point: Array, yaw: float) -> FollowKeys:
         """Where an object's own animation takes a point that it carries, and how it turns."""
         matrices = transform.space @ transform.basis
         moves = matrices @ np.linalg.inv(matrices[0])
         ahead = moves[:, :3, :3] @ (math.cos(yaw), math.sin(yaw), 0)
         yaws = np.unwrap(np.arctan2(ahead[:, 1], ahead[:, 0]))
-        return Goal("ANIMATION", moves[:, :3, :3] @ point + moves[:, :3, 3] - self.origin, yaws=yaws - yaws[0] + yaw)
+        return FollowKeys(moves[:, :3, :3] @ point + moves[:, :3, 3] - self.origin, yaws - yaws[0] + yaw)
 
-    def common(self, obj: Object, values: dict[str, float], position: Array, yaw: float) -> dict[str, Any]:
-        """The fields of an ActorSpec."""
+    def common(
+        self, obj: Object, values: dict[str, float], position: Array, yaw: float, keys: FollowKeys | None
+    ) -> dict[str, Any]:
+        """The fields of an ActorSpec. `keys` is its animation, if that is its goal."""
         settings, keyed = settings_of(obj), self.timeline.speeds(obj)
         # Each actor is seeded from its own name, so adding an actor changes no other's random values.
         digest = hashlib.sha256(f"{self._seed} {obj.name_full}".encode()).digest()
         seed, *draws = struct.unpack("8I", digest)
         for_speed, for_start, for_target = (draw / 2**32 for draw in draws[:3])
         start = (settings.start_frame or self._first_frame) - self._first_frame
+        start = max(start, 0) + int(for_start * (settings.start_variation + 1))
+        stage = keys or self._stages.read(obj, position, values["wander_radius"], for_target)
+        waits = start > 0 and not (keys and settings.role == "AGENT")  # an agent's keys say when it sets off
         return {
             "name": obj.name_full,
             "position": position,
             "yaw": yaw,
-            "goal": self._goals.read(obj, position, values["wander_radius"], for_target),
+            "itinerary": (Wait(start), stage) if waits else (stage,),
             "speed": (np.array([values["speed"]]) if keyed is None else keyed)
             * (1 + settings.speed_variation * (2 * for_speed - 1)),
             "start_speed": settings.start_speed,
-            "start_frame": max(start, 0) + int(for_start * (settings.start_variation + 1)),
             "acceleration": values["acceleration"],
             "planning": settings.use_planning,
             "max_slope": settings.max_slope,

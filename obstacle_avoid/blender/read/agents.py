@@ -14,11 +14,12 @@ from ...collision.clearance import SKIN
 from ...collision.terrain import Terrain
 from ...maths.arrays import Array
 from ...navigation.grid import ANY_HEIGHT
-from ...sim.shot import AgentSpec, Goal
+from ...sim.shot import AgentSpec
 from ..properties import settings_of
 from .actors import ActorReader
 from .checks import check_radius
 from .fitting import BoundingCapsule, agent_defaults, bounding_capsule, yaw_of
+from .itineraries import lowered
 
 TOLERANCE_RADII = SKIN / 8  # how far key reduction may move each of an agent's location curves
 EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
@@ -53,15 +54,16 @@ def read_agent(
     elif not bounds.has_shape:
         pose = centred(pose, pose.height if flies or settings.is_property_set("height") else 2 * values["radius"])
 
-    common = reader.common(obj, values, pose.feet, yaw_of(obj, matrix))
-    yaws, offsets, altitudes = np.array([common["yaw"]]), pose.offset[None], ANY_HEIGHT
+    yaw, keys, altitudes = yaw_of(obj, matrix), None, ANY_HEIGHT
+    yaws, offsets = np.array([yaw]), pose.offset[None]
     if transform.is_animated:  # the middle is followed, since feet that tumble with the object would not stay below it
-        middle = min(pose.height, bounds.height) / 2
-        goal = reader.animation(transform, pose.feet + reader.origin + (0, 0, middle), common["yaw"])
-        common["goal"] = goal = lowered(goal, middle)
-        yaws, offsets = goal.yaws, (transform.space @ transform.basis)[:, :3, 3] - reader.origin - goal.points
-    elif flies and pose.offset[2] and common["goal"].kind in {"TARGET", "PATH"}:
-        common["goal"] = lowered(common["goal"], pose.offset[2])  # it is the origin that flies to a goal
+        middle = np.array([0, 0, min(pose.height, bounds.height) / 2])
+        keys = reader.animation(transform, pose.feet + reader.origin + middle, yaw)
+        keys = replace(keys, places=keys.places - middle)
+        yaws, offsets = keys.yaws, (transform.space @ transform.basis)[:, :3, 3] - reader.origin - keys.places
+    common = reader.common(obj, values, pose.feet, yaw, keys)
+    if flies and pose.offset[2]:  # it is the origin that flies to a goal
+        common["itinerary"] = tuple(lowered(stage, pose.offset[2]) for stage in common["itinerary"])
     if flies and settings.use_altitude_range:
         below = reader.origin[2] + pose.offset[2]
         altitudes = settings.min_altitude - below, settings.max_altitude - below
@@ -71,16 +73,13 @@ def read_agent(
         height=pose.height,
         step_height=values["step_height"],
         turn_speed=settings.turn_speed,
+        look_ahead=values["look_ahead"],
         flies=flies,
         grounded=pose.is_grounded,
         altitudes=altitudes,
     )
     upright = None if flies or transform.is_animated or transform.held else upright_rotation(obj)
     return spec, AgentBinding(transform, yaws, offsets, TOLERANCE_RADII * spec.radius, upright)
-
-
-def lowered(goal: Goal, drop: float) -> Goal:
-    return replace(goal, points=goal.points - (0, 0, drop))
 
 
 def centred(pose: StartPose, height: float) -> StartPose:

@@ -13,6 +13,7 @@ from ...animation.cars import CarBinding
 from ...collision.chassis import Footprint
 from ...errors import SetupError
 from ...maths.arrays import Array
+from ...maths.series import at
 from ...maths.transforms import rotations_about, transformed, unscaled
 from ...sim.shot import CarSpec, SensorSpec, SpringSpec, WheelSpec
 from ..evaluation import fps_of
@@ -70,10 +71,10 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarBinding]:
     geometry = measure_car(obj, reader.points(obj), matrix)
     values = car_defaults(settings, geometry.footprint, reader.metre)
     yaw = math.atan2(geometry.frame[1, 0], geometry.frame[0, 0])
-    common = reader.common(obj, values, geometry.frame[:3, 3] - reader.origin, yaw)
-    if transform.is_animated:  # its keys give the route and the timing, but it still drives as a car
-        common["goal"] = goal = reader.animation(transform, geometry.frame[:3, 3], yaw)
-        common["start_speed"] = math.dist(*goal.points[[0, min(1, len(goal.points) - 1)]]) * fps_of(reader.scene)
+    keys = reader.animation(transform, geometry.frame[:3, 3], yaw) if transform.is_animated else None
+    common = reader.common(obj, values, geometry.frame[:3, 3] - reader.origin, yaw, keys)
+    if keys:  # they give the route and the timing, but it still drives as a car
+        common["start_speed"] = math.dist(keys.places[0], at(keys.places, 1)) * fps_of(reader.scene)
         transform = replace(transform, basis=transform.basis[:1], is_animated=False)
     spec = CarSpec(
         **common,

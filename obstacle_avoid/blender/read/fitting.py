@@ -13,6 +13,7 @@ from ...maths.arrays import Array
 from ..properties import AXES, ForwardAxis, ObjectSettings, settings_of
 
 PERSON_HEIGHT = 1.8  # metres
+REACTION_TIME = 0.7  # seconds that an agent looks ahead, besides those that a quarter turn takes
 
 
 def level_forward(matrix: Array, axis: ForwardAxis, is_camera: bool = False) -> float:
@@ -70,6 +71,7 @@ def agent_defaults(settings: ObjectSettings, bounds: BoundingCapsule) -> dict[st
         "step_height": set_or_fitted(settings, "step_height", 0.15 * height),
         "wall_distance": set_or_fitted(settings, "wall_distance", radius),
         "wander_radius": set_or_fitted(settings, "wander_radius", 4.5 * height),
+        "look_ahead": set_or_fitted(settings, "look_ahead", REACTION_TIME + math.pi / 2 / settings.turn_speed),
     }
 
 

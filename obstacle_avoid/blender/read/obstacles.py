@@ -9,7 +9,7 @@ from ...collision.meshes import Mesh, Piece, merged
 from ...collision.movers import Mover
 from ...collision.terrain import Scenery
 from ...maths.arrays import Array
-from ..evaluation import fps_of
+from ..evaluation import fps_of, metre_of
 from ..meshes import digest_of
 from ..properties import ACTOR_ROLES
 from . import cache
@@ -20,19 +20,21 @@ ByFrame = dict[int, Piece]
 
 
 def read_obstacles(
-    items: list[MeshInstance], timeline: Timeline, locked_actors: dict[Object, list[Piece]], near: Array
+    items: list[MeshInstance], timeline: Timeline, locked_actors: dict[Object, list[Piece]], actors: list[Object]
 ) -> tuple[Scenery, list[Mover]]:
-    """`locked_actors` are the actors that are not being baked. `near` is the origin to use if there is no scenery."""
+    """`locked_actors` are the actors that are not being baked. `actors` are all of them."""
     count, recorded = len(timeline.frames), {owner for owner, _ in timeline.pieces}
     still = [item.piece for item in items if item.piece.role not in ACTOR_ROLES and item.owner not in recorded]
-    moving = []
-    for frames in [*timeline.pieces.values(), *(rigid(*locked, timeline) for locked in locked_actors.items())]:
+    moving, locked = {}, {(actor, ()): rigid(actor, pieces, timeline) for actor, pieces in locked_actors.items()}
+    for (owner, instance), frames in (*timeline.pieces.items(), *locked.items()):
         if len(frames) == count and len(set(map(cache.content, frames.values()))) == 1:
             still.append(frames[0])
         else:
-            moving.append(frames)
-    scenery = cache.scenery_of(still) if still else Scenery([], near)
-    return scenery, [as_mover(frames, count, scenery.origin, fps_of(timeline.scene)) for frames in moving]
+            moving[f"{owner.name_full} {instance}"] = frames
+    scenery = cache.scenery_of(still, actors, metre_of(timeline.scene))
+    return scenery, [
+        as_mover(key, moving[key], count, scenery.origin, fps_of(timeline.scene)) for key in sorted(moving)
+    ]
 
 
 def rigid(actor: Object, pieces: list[Piece], timeline: Timeline) -> ByFrame:
@@ -44,9 +46,9 @@ def rigid(actor: Object, pieces: list[Piece], timeline: Timeline) -> ByFrame:
     return {frame: Piece(actor.name_full, mesh, matrix, "OBSTACLE") for frame, matrix in enumerate(matrices)}
 
 
-def as_mover(frames: ByFrame, count: int, origin: Array, fps: float) -> Mover:
+def as_mover(key: str, frames: ByFrame, count: int, origin: Array, fps: float) -> Mover:
     any_piece = next(iter(frames.values()))
     matrices = np.array([frames.get(frame, any_piece).matrix for frame in range(count)])
     matrices[:, :3, 3] -= origin
     meshes = [frames[frame].mesh if frame in frames else None for frame in range(count)]
-    return Mover(any_piece.name, meshes, matrices, fps)
+    return Mover(any_piece.name, key, meshes, matrices, fps)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-import numpy as np
 from bpy.types import Object, Scene
 
 from ...animation.agents import AgentBindings
@@ -29,7 +28,7 @@ from .cars import read_car
 from .checks import check_actors, check_constraints, check_libraries, check_scene, check_transform
 from .clips import WalkReader
 from .geometry import GeometryCollector, MeshInstance, models_of
-from .goals import GoalReader, goal_objects
+from .itineraries import StageReader, goal_objects
 from .limits import check_actor_frames
 from .obstacles import read_obstacles
 from .timeline import Timeline
@@ -82,9 +81,9 @@ def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
             items = list(collector.items())
             solids = models_of(items)
             kept = {obj: solids[obj] for obj in locked_actors if obj in solids}
-            scenery, movers = read_obstacles(items, timeline, kept, np.array(actors[0].matrix_world.translation))
-            goals = GoalReader(timeline, hierarchy, scenery.origin, pieces_of(items, goal_set) | solids, actors)
-            reader = ActorReader(scene, scenery, timeline, goals, solids)
+            scenery, movers = read_obstacles(items, timeline, kept, [*actors, *locked_actors])
+            stages = StageReader(timeline, hierarchy, scenery.origin, pieces_of(items, goal_set) | solids, actors)
+            reader = ActorReader(scene, scenery, timeline, stages, solids)
             agents = read_agents([actor for actor in actors if settings_of(actor).role == "AGENT"], reader)
             walk_reader = WalkReader(hierarchy, fps_of(scene))
             walks = {

@@ -89,9 +89,11 @@ def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Array, dict[Obje
         with changes.ignored(), playhead_kept(scene), collector.roles.revealed():
             scene.frame_set(scene.frame_start)
             collector.check_size()
-            items = list(collector.items())
-            scenery = cache.scenery_of([item.piece for item in items if item.piece.role not in ACTOR_ROLES])
-            models, actors = models_of(items), filter(is_actor, collector.roles.objects)
+            items, actors = list(collector.items()), list(filter(is_actor, collector.roles.objects))
+            scenery = cache.scenery_of(
+                [item.piece for item in items if item.piece.role not in ACTOR_ROLES], actors, metre_of(scene)
+            )
+            models = models_of(items)
             capsules = {
                 obj: placed_capsule(obj, points_of(models.get(obj, [])), scenery, metre_of(scene)) for obj in actors
             }

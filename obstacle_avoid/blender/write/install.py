@@ -37,6 +37,13 @@ class BakedAction(NamedTuple):
     carried: dict[str, str]
 
 
+class ActorResult(NamedTuple):
+    """As they are saved in the record."""
+
+    outcome: str = ""
+    debug_view: str = ""
+
+
 class ObjectState(NamedTuple):
     """Everything that installing a bake changes about an object."""
 
@@ -93,12 +100,12 @@ def all_or_none(paths: dict[Object, Iterable[str]]) -> Iterator[dict[Object, Obj
 
 
 def install_bakes(
-    bakes: list[BakedAction], starts: dict[Object, Start], outcomes: dict[Object, str], dropped: list[Object]
+    bakes: list[BakedAction], starts: dict[Object, Start], results: dict[Object, ActorResult], dropped: list[Object]
 ) -> None:
     """Assign every baked action, and remove the bakes of `dropped`."""
     with all_or_none({bake.obj: bake.paths for bake in bakes} | dict.fromkeys(dropped, ())) as previous:
         for bake in bakes:
-            record_bake(bake, previous[bake.obj], starts.get(bake.obj), outcomes.get(bake.obj, ""))
+            record_bake(bake, previous[bake.obj], starts.get(bake.obj), results.get(bake.obj, ActorResult()))
         for bake in bakes:
             play(bake.obj, bake.action, bake.slot)
         for obj in dropped:
@@ -115,7 +122,7 @@ def uninstall_bakes(baked: list[Object], starts: dict[Object, Snapshot]) -> None
             restore(obj, starts.get(obj, {}))
 
 
-def record_bake(bake: BakedAction, before: ObjectState, start: Start | None, outcome: str) -> None:
+def record_bake(bake: BakedAction, before: ObjectState, start: Start | None, result: ActorResult) -> None:
     obj = bake.obj
     # Where an earlier bake has overwritten a value, its record has it.
     known = before.shown | before.rest | (start.channels if start else {})
@@ -134,7 +141,7 @@ def record_bake(bake: BakedAction, before: ObjectState, start: Start | None, out
             placement,
             json.dumps(bake.start),
             json.dumps(bake.carried),
-            outcome,
+            *result,
         ),
     )
     # Restore what only the old bake keyed. A custom property must exist to be keyed.

@@ -27,6 +27,7 @@ class Record(NamedTuple):
     start: str = ""
     carried: str = ""
     outcome: str = ""
+    debug_view: str = ""
 
 
 def is_baked(obj: Object) -> bool:

@@ -13,7 +13,7 @@ from mathutils import Matrix
 from ...maths.vectors import wrapped
 from ...sim.motion import Motion
 from ...sim.shot import Shot
-from ...sim.vehicles.sensors import NAMES
+from ...sim.vehicles.sensors import SENSOR_NAMES
 from ..evaluation import metre_of, played_matrices
 
 COLUMNS = [
@@ -31,7 +31,7 @@ COLUMNS = [
         "quat_z",
     ),
     *("heading_ccw_from_x_deg", "speed_m_per_s", "steer_left_deg"),
-    *(f"sensor_{name}_m" for name in NAMES),
+    *(f"sensor_{name}_m" for name in SENSOR_NAMES),
 ]
 
 
@@ -43,7 +43,7 @@ def as_text(name: str) -> str:
 def write_trajectories(file: TextIO, scene: Scene, shot: Shot, objects: list[Object], motion: Motion) -> None:
     """`objects` are the shot's agents, and then its cars."""
     metre, matrices = metre_of(scene), played_matrices(scene, objects)
-    blank = np.full((shot.frame_count, 1 + len(NAMES)), np.nan)
+    blank = np.full((shot.frame_count, 1 + len(SENSOR_NAMES)), np.nan)
     tracks = [("agent", motion.agents.yaw[:, i], motion.agents.speed[:, i], blank) for i in range(len(shot.agents))]
     tracks += [
         ("car", car.yaw, car.speed, np.column_stack([np.degrees(car.steer), car.sensors / metre]))

@@ -1,126 +1,114 @@
-"""Avoid: each agent that is heading for another, or for a hazard, picks the cheapest of a fan of velocities.
-
-Costs are on a scale where giving up the whole wish costs 1.
-"""
+"""What never changes about the agents of a shot, as a row each. Its caches never change an answer."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...collision.capsule import Capsule
+from ...collision.dynamic import DynamicObstacle, as_scenery
+from ...collision.floor_plan import floor_plan_for
+from ...collision.terrain import Terrain
 from ...maths.arrays import Array
-from ...maths.easing import eased
-from ...maths.vectors import capped, dot, gather, leftward, lengths, normalize, zero_vectors
-from ..hazards import Hazard
-from . import dodging, encounters
-from .dodging import Dodger
-from .encounters import Encounters
-from .neighbours import Neighbours
-from .spots import Spots
-from .state import Agents
+from ...maths.polylines import stations
+from ...maths.series import at
+from ...maths.vectors import from_columns, lengths
+from ...navigation.keyed_detours import detour_keys
+from ...navigation.planner import Planner
+from ..itinerary import FollowKeys, FollowPath, Roam
+from ..shot import AgentSpec, Shot
 
-CHOICE_LAG = 0.12
-CHANGE_COST = 0.3  # of departing from the last choice, without which an agent shivers
-LEFT_COST = 0.2  # with no habit of keeping right, a symmetric meeting never resolves
-WALL_COST, WALL_TIME = 1.5, 0.8
-COLLISION_COST = 1.1
-KEEP_RIGHT, KEEP_GOING = 0.6, 0.3
-IDLE_COST = 0.5
-HIT_COST, EARLY_HIT_COST = 0.8, 3.0
-COMMITMENT = 0.6  # or it dithers over the side on which to leave a hazard's way
-
-# Degrees off the wish, and a share of the speed.
-STRAIGHT = [(0, 1), (0, 0), (0, 0.7), (0, 0.45), (0, 0.2), (180, 0.5), (180, 1)]
-EITHER_SIDE = [(9, 1), (20, 1), (34, 1), (52, 1), (85, 1), (25, 0.6), (55, 0.55), (90, 0.4), (130, 0.8)]
-CLIMBS = [18, -18, 45, -45, 85, -85]
-
-
-class Intent(NamedTuple):
-    """A row per agent."""
-
-    wish: Array
-    bearing: Array  # the direction of the goal, whatever the way to it does at present
-    to_stop: Array  # seconds
-    stalled: Array
-
-
-def fan(flying: bool) -> Array:
-    """Velocities for a wish of (1, 0, 0). The first is the wish itself."""
-    degrees, speeds = np.array(STRAIGHT + [(side * angle, speed) for angle, speed in EITHER_SIDE for side in (-1, 1)]).T
-    yaw, pitch = np.radians(degrees), np.radians(CLIMBS if flying else [])
-    level = np.column_stack([np.cos(yaw), np.sin(yaw), 0 * yaw]) * speeds[:, None]
-    return np.vstack([level, np.column_stack([np.cos(pitch), 0 * pitch, np.sin(pitch)])])
+CACHE_SIZE = 256
 
 
 class Crowd:
-    def __init__(self, agents: Agents, spots: Spots, neighbours: Neighbours, dodger: Dodger) -> None:
-        self.agents, self.spots, self.neighbours, self.dodger = agents, spots, neighbours, dodger
-        self._fan = fan(bool(agents.flies.any())).astype("f4")
-        self._leftward, self._slowness = self._fan[:, 1], 1 - lengths(self._fan)
-        self._chosen, self._detour = zero_vectors(agents.count), zero_vectors(agents.count)
+    def __init__(self, shot: Shot) -> None:
+        self.specs, self.count, self.dt, self.gravity = shot.agents, len(shot.agents), 1 / shot.fps, shot.gravity
+        self.shared_params, self.params = shot.params, shot.params.agents
+        self.avoidance_period = shot.params.avoidance_period(shot.fps)
+        self.steering_period = shot.params.steering_period(shot.fps)
+        self.radius, self.acceleration = self.column("radius"), self.column("acceleration")
+        self.turn_speed, self.look_ahead = self.column("turn_speed"), self.column("look_ahead")
+        self.wall_distance, self.priority = self.column("wall_distance"), self.column("priority", np.int32)
+        self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
+        self.height = np.maximum(self.column("height"), 2 * self.radius)
+        self.free_axes = from_columns(np.ones(self.count), np.ones(self.count), self.flies)  # a walker cannot steer up
 
-    def choose(self, intent: Intent, hazards: list[Hazard], frame: int) -> None:
-        threats = self.dodger.threats(intent.wish, intent.to_stop, hazards, frame)
-        met = Encounters(self.agents, self.neighbours, intent.wish, intent.bearing, intent.to_stop, list(threats))
-        active, before = met.active, self._chosen
-        self._chosen = np.zeros_like(before)
-        if not len(active):
-            return
-        options = self._options(gather(intent.wish, active), active)
-        change, before = options - options[:, :1], gather(before, active).astype("f4")
-        effort = lengths(change) + CHANGE_COST * lengths(change - before[:, None]) + self._toward_wall(options, active)
-        cost = effort / self.agents.pace[active, None] + LEFT_COST * np.maximum(self._leftward, 0)
-        cost += self._cost_of_others(met, options, intent)
-        for index, near in threats.items():
-            row = int(np.searchsorted(active, index))
-            cost[row] = self._cost_with_hazards(index, options[row], cost[row], intent.to_stop[index], near, frame)
-        self._chosen[active] = change[np.arange(len(active)), cost.argmin(axis=1)]
+        stages = [spec.itinerary[-1] for spec in self.specs]
+        self.keys = {index: stage for index, stage in enumerate(stages) if isinstance(stage, FollowKeys)}
+        self.is_keyed = np.array([isinstance(stage, FollowKeys) for stage in stages])
+        self.roams = np.array([isinstance(stage, Roam) for stage in stages])
+        self.is_on_path = np.array([isinstance(stage, FollowPath) for stage in stages])
+        self.plans = self.column("planning", bool) & ~self.roams
 
-    def adjusted(self, wish: Array, elapsed: float) -> Array:
-        """The wish, eased toward the last choice."""
-        agents = self.agents
-        self._detour += (self._chosen - self._detour) * eased(elapsed, CHOICE_LAG)
-        self._detour *= (lengths(self._detour) >= 2e-3 * agents.pace)[:, None]
-        return capped(wish + self._detour, np.maximum(np.maximum(agents.top_speed, agents.pace / 2), lengths(wish)))
+        self.max_speed = self.column("speed_scale")
+        for index, stage in self.keys.items():
+            keyed = lengths(np.diff(stage.places, axis=0)).max(initial=0) / self.dt
+            self.max_speed[index] = max(self.max_speed[index], keyed)
+        self._first_speeds = np.array([spec.speed[0] for spec in self.specs], float)
+        self._keyed_speeds = {index: spec.speed for index, spec in enumerate(self.specs) if len(spec.speed) > 1}
 
-    def _options(self, wish: Array, active: Array) -> Array:
-        """By agent and option. One that wishes to stand still can still step aside at its own pace."""
-        agents, speed = self.agents, lengths(wish)
-        ahead = np.where(speed[:, None] > 0, normalize(wish), gather(agents.facing(), active))
-        left = normalize(leftward(ahead))
-        up = np.cross(ahead, left) * agents.flies[active, None] if agents.flies.any() else 0 * left
-        axes = np.stack([ahead.T, left.T, up.T], axis=1) * np.maximum(speed, 0.9 * agents.top_speed[active])
-        options = (self._fan @ axes.astype("f4")).T
-        options[:, 0] = wish
-        return options
+        self._shared_body = cache(Capsule)  # agents of one size share a body, and through it their searches
+        self.bodies = [self._body_of(spec, shot.scenery.terrain(spec.max_slope)) for spec in self.specs]
+        plans = dict.fromkeys(body.floor_plan for body in self.bodies)
+        self.floor_plans = {plan: np.array([own.floor_plan is plan for own in self.bodies]) for plan in plans if plan}
+        self._planners = lru_cache(CACHE_SIZE)(Planner)
+        self._keyed_lines: dict[int, tuple[Capsule, Array, Array]] = {}
+        self._bodies_among: dict[tuple[Any, ...], Capsule] = {}
 
-    def _toward_wall(self, options: Array, active: Array) -> Array:
-        """Only the speed toward a wall that the wish does not have already."""
-        allowed = np.maximum(self.spots.side()[active, None], 0) / WALL_TIME
-        inward = -dot(options, gather(self.spots.away, active).astype("f4")[:, None]) - allowed
-        return WALL_COST * np.maximum(inward - np.maximum(inward[:, :1], 0), 0)
+    def column(self, name: str, kind: type = float) -> Array:
+        return np.array([getattr(spec, name) for spec in self.specs], kind)
 
-    def _cost_of_others(self, met: Encounters, options: Array, intent: Intent) -> Array:
-        stalled, is_standing = intent.stalled[met.active, None], ~intent.wish.any(axis=1)[met.other]
-        cost = met.danger(options) * COLLISION_COST / (1 + stalled)  # impatience loosens a jam
+    def is_avoidance_tick(self, frame: int) -> bool:
+        return frame % self.avoidance_period == 0
 
-        # A queue may wait, but those who meet in the open keep right and keep going, as on a roundabout.
-        bearings = gather(intent.bearing, met.me), gather(intent.bearing, met.other)
-        is_opposed = (dot(*bearings) < -0.1) & ~is_standing
-        openness = np.clip(self.spots.side() / (2 * self.agents.radius), 0, 1)[met.active, None]
-        cost += met.with_any(is_opposed) * openness * (KEEP_GOING * self._slowness + KEEP_RIGHT * self._leftward)
+    def speed_on(self, frame: int) -> Array:
+        """The Speed setting, which can be keyed."""
+        speeds = self._first_speeds.copy()
+        for index, series in self._keyed_speeds.items():
+            speeds[index] = at(series, frame)
+        return speeds
 
-        # There is no use in waiting for one who is not going anywhere.
-        return cost + met.with_any(is_standing) * np.minimum(stalled, 2) * IDLE_COST * self._slowness
+    def planner(self, index: int, body: Capsule) -> Planner:
+        spec = self.specs[index]
+        return self._planners(body, spec.wall_distance, self.shared_params.grid, spec.altitudes)
 
-    def _cost_with_hazards(
-        self, index: int, options: Array, cost: Array, to_stop: float, near: list[Hazard], frame: int
-    ) -> Array:
-        pace, durations = self.agents.pace[index], np.full(len(options), dodging.HORIZON)
-        durations[0] = min(to_stop, dodging.HORIZON)
-        seconds = self.dodger.seconds_to_meet(index, options, durations, near, frame)
-        if to_stop < encounters.HORIZON:  # its goal is in the hazard's way, so no direction is better than another
-            cost = lengths(options) / pace / 2
-        cost = cost + COMMITMENT * lengths(options - self.agents.velocity[index]) / pace
-        return cost + np.where(seconds < np.inf, HIT_COST + EARLY_HIT_COST / (seconds + 0.3), 0)
+    def keyed_line(self, index: int, body: Capsule) -> tuple[Array, Array]:
+        """An agent's keyed places, led round the scenery, and the distance along them."""
+        if index not in self._keyed_lines or self._keyed_lines[index][0] is not body:
+            spec, line = self.specs[index], self.keys[index].places
+            line = detour_keys(line, body, spec.wall_distance, self.shared_params.grid) if spec.planning else line
+            self._keyed_lines[index] = body, line, stations(line)
+        return self._keyed_lines[index][1:]
+
+    def body_among(self, body: Capsule, obstacles: list[DynamicObstacle], frame: int) -> Capsule:
+        """A body to which some obstacles are scenery, as they stand on a frame."""
+        key = body, *((own.key, own.extent(frame, frame)) for own in obstacles)
+        if key not in self._bodies_among:
+            if len(self._bodies_among) == CACHE_SIZE:
+                self._bodies_among.clear()
+            surface = as_scenery(obstacles, frame)
+            self._bodies_among[key] = body.among(surface) if surface else body
+        return self._bodies_among[key]
+
+    def _body_of(self, spec: AgentSpec, terrain: Terrain) -> Capsule:
+        shape = terrain, spec.radius, spec.height, spec.step_height, spec.grounded, spec.flies
+        body = self._shared_body(*shape)
+        sizes = body.lower_cap, body.upper_cap + body.skin_radius
+        return self._shared_body(*shape, floor_plan_for(sizes, terrain, spec.position)) if spec.grounded else body
+
+
+class Kinematics(NamedTuple):
+    """Where the agents are, and how they move."""
+
+    position: Array  # the feet
+    velocity: Array
+    yaw: Array
+    yaw_rate: Array
+    bank: Array
+    stair_lag: Array  # how far the shown height trails the ground
+
+    def facing(self) -> Array:
+        return from_columns(np.cos(self.yaw), np.sin(self.yaw), np.zeros_like(self.yaw))

@@ -1,74 +1,85 @@
-"""Move: from the velocity that an agent wishes for to the one that its limits allow."""
+"""Phase 4: from the velocity that an agent asks for to the move that its limits allow."""
 
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.easing import eased
 from ...maths.vectors import TINY, capped, lengths, wrapped
-from .spots import Spots
-from .state import Agents
-
-VELOCITY_LAG = 0.2  # seconds. Shorter jolts; longer swings wide of corners
-TURN_LAG = 0.2
-TURN_RATE_LAG = 0.07
-STRIDE_ANGLE = math.radians(35)  # how far off its nose an agent can walk
-STANDING_TURN = math.radians(125)  # beyond this it turns on the spot
-SHUFFLE = 0.12  # of its pace, an agent can move in any direction without turning
-MAX_BANK = math.radians(25)
-BANK_LAG = 0.25
+from .clearances import Surroundings
+from .crowd import Crowd, Kinematics
 
 
-class Wish:
+class Demand(NamedTuple):
     """A velocity for each agent, taken apart once for all the frames that it lasts."""
 
-    def __init__(self, agents: Agents, velocity: Array) -> None:
-        self.velocity, self.yaw = velocity, np.arctan2(velocity[:, 1], velocity[:, 0])
-        level = lengths(velocity[:, :2])
-        shuffle = np.minimum(level, SHUFFLE * agents.pace)
-        self.urge = (level / (2 * SHUFFLE * agents.pace) - 0.25).clip(0, 1)  # to turn that way
-        self.stride = level - shuffle  # the speed that needs it to face that way
-        self.rest = np.copy(velocity)
-        self.rest[:, :2] *= (shuffle / np.maximum(level, TINY))[:, None]
+    velocity: Array
+    yaw: Array
+    urge: Array  # from 0 to 1, to turn that way
+    stride: Array  # the speed that needs the agent to face that way
+    shuffle: Array  # the rest of the velocity
 
 
-def turn(agents: Agents, wish: Wish) -> Array:
-    """Ease each agent round toward its wish. Returns the angle that is left."""
-    error = wrapped(wish.yaw - agents.yaw)
-    # Straight behind, the shorter way changes from frame to frame, so a turn that has begun goes on.
-    if len(behind := np.flatnonzero(np.abs(error) > 2.6)):
-        error[behind] -= np.copysign(math.tau, error[behind]) * (error[behind] * agents.yaw_rate[behind] < 0)
-    rate = (error * (eased(agents.dt, TURN_LAG) / agents.dt)).clip(-agents.turn_speed, agents.turn_speed) * wish.urge
-    agents.yaw_rate += (rate - agents.yaw_rate) * eased(agents.dt, TURN_RATE_LAG)
-    agents.yaw_rate *= (wish.urge > 0) | (np.abs(agents.yaw_rate) >= 1e-3)
-    turned = agents.yaw_rate * agents.dt
-    agents.yaw += turned
-    return error - turned
+class Move(NamedTuple):
+    step: Array
+    yaw: Array
+    yaw_rate: Array
 
 
-def walkable(agents: Agents, wish: Wish, error: Array) -> Array:
-    """The part of the wish that an agent can carry out while it still faces `error` away from it."""
-    stride = wish.stride * ((STANDING_TURN - np.abs(error)) / (STANDING_TURN - STRIDE_ANGLE)).clip(0, 1)
-    heading = agents.yaw + error.clip(-STRIDE_ANGLE, STRIDE_ANGLE)
-    result = np.copy(wish.rest)
-    result[:, 0] += stride * np.cos(heading)
-    result[:, 1] += stride * np.sin(heading)
-    return result
+def demand_for(crowd: Crowd, velocity: Array) -> Demand:
+    level, most = lengths(velocity[:, :2]), crowd.params.locomotion.shuffle_speed * crowd.max_speed
+    shuffle = np.copy(velocity)
+    shuffle[:, :2] *= np.minimum(most / np.maximum(level, TINY), 1)[:, None]
+    urge = ((level / most - 0.5) / 2).clip(0, 1)
+    return Demand(velocity, np.arctan2(velocity[:, 1], velocity[:, 0]), urge, np.maximum(level - most, 0), shuffle)
 
 
-def accelerated(agents: Agents, velocity: Array, wish: Array) -> Array:
-    """`velocity` one step nearer to the wish. Gaining speed is limited; slowing and swerving are only eased."""
-    result = velocity + (wish - velocity) * eased(agents.dt, VELOCITY_LAG)
-    goes_on = (lengths(result) >= 0.004 * agents.pace) | wish.any(axis=1)  # easing alone would creep for ever
-    return capped(result, (lengths(velocity) + agents.acceleration * agents.dt) * goes_on)
+def move(crowd: Crowd, now: Kinematics, demand: Demand) -> Move:
+    yaw_rate, error = turn(crowd, now, demand)
+    yaw = now.yaw + yaw_rate * crowd.dt
+    return Move(accelerate(crowd, now.velocity, walkable(crowd, demand, yaw, error)) * crowd.dt, yaw, yaw_rate)
 
 
-def bank(agents: Agents, gravity: float, spots: Spots) -> None:
+def turn(crowd: Crowd, now: Kinematics, demand: Demand) -> tuple[Array, Array]:
+    """The eased rate of turning, and the angle that is left after it."""
+    params, dt, error = crowd.params.locomotion, crowd.dt, wrapped(demand.yaw - now.yaw)
+    # Straight behind, the shorter way changes from frame to frame.
+    if len(behind := np.flatnonzero(np.abs(error) > params.reversal_angle)):
+        error[behind] -= np.copysign(math.tau, error[behind]) * (error[behind] * now.yaw_rate[behind] < 0)
+    wanted = (error * (eased(dt, params.turn_lag) / dt)).clip(-crowd.turn_speed, crowd.turn_speed) * demand.urge
+    rate = now.yaw_rate + (wanted - now.yaw_rate) * eased(dt, params.turn_rate_lag)
+    rate *= (demand.urge > 0) | (np.abs(rate) >= params.rest_turn_rate)
+    return rate, error - rate * dt
+
+
+def walkable(crowd: Crowd, demand: Demand, yaw: Array, error: Array) -> Array:
+    """The part of the demand that an agent can carry out while it still faces `error` away from it."""
+    params = crowd.params.locomotion
+    share = ((params.standing_angle - np.abs(error)) / (params.standing_angle - params.stride_angle)).clip(0, 1)
+    stride, heading = demand.stride * share, yaw + error.clip(-params.stride_angle, params.stride_angle)
+    velocity = np.copy(demand.shuffle)
+    velocity[:, 0] += stride * np.cos(heading)
+    velocity[:, 1] += stride * np.sin(heading)
+    return velocity
+
+
+def accelerate(crowd: Crowd, velocity: Array, wanted: Array) -> Array:
+    """`velocity` one step nearer to what is wanted. Gaining speed is limited; slowing and swerving are only eased."""
+    params = crowd.params.locomotion
+    result = velocity + (wanted - velocity) * eased(crowd.dt, params.velocity_lag)
+    goes_on = (lengths(result) >= params.rest_speed * crowd.max_speed) | wanted.any(axis=1)
+    return capped(result, (lengths(velocity) + crowd.acceleration * crowd.dt) * goes_on)
+
+
+def bank(crowd: Crowd, before: Array, velocity: Array, yaw_rate: Array, around: Surroundings) -> Array:
     """Lean flyers into their turns, as far as the room beside them allows."""
-    if agents.banks.any():
-        lean = np.arctan(agents.yaw_rate * lengths(agents.velocity[:, :2]) / gravity)
-        limit = np.clip(spots.side() / agents.height, 0, MAX_BANK) * agents.banks
-        agents.bank = np.clip(agents.bank + (lean - agents.bank) * eased(agents.dt, BANK_LAG), -limit, limit)
+    params, banks = crowd.params.locomotion, crowd.flies & ~crowd.is_keyed
+    if not banks.any():
+        return before
+    lean = np.arctan(yaw_rate * lengths(velocity[:, :2]) / crowd.gravity)
+    limit = np.clip(around.lateral() / crowd.height, 0, params.max_bank) * banks
+    return np.clip(before + (lean - before) * eased(crowd.dt, params.bank_lag), -limit, limit)

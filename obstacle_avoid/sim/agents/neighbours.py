@@ -2,74 +2,79 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.vectors import gather, lengths
-from .state import Agents
-
-SIGHT = 2.0  # seconds of travel within which others are noticed
-REGROUP_EVERY = 4  # updates between searches
+from .crowd import Crowd, Kinematics
 
 
-class Pairs:
-    """Pairs of agents, with what their sizes make of each."""
+class Pairs(NamedTuple):
+    first: Array
+    second: Array
+    span: Array  # the sum of their radii
+    lowest: Array  # while the second's feet are between these heights over the first's, their axes overlap
+    highest: Array
 
-    def __init__(self, agents: Agents, first: Array, second: Array) -> None:
-        self._agents, self.first, self.second = agents, first, second
-        self.span = agents.radius[first] + agents.radius[second]
-        # While the second's feet are within these heights of the first's, their axes overlap.
-        self._lowest, self._highest = self.span - agents.height[second], agents.height[first] - self.span
-
-    def __bool__(self) -> bool:
-        return len(self.first) > 0
+    @classmethod
+    def of(cls, crowd: Crowd, first: Array, second: Array) -> Pairs:
+        span = crowd.radius[first] + crowd.radius[second]
+        return cls(first, second, span, span - crowd.height[second], crowd.height[first] - span)
 
     def subset(self, mask: Array) -> Pairs:
-        return Pairs(self._agents, self.first[mask], self.second[mask])
+        rows = np.flatnonzero(mask)
+        return Pairs(*(column.take(rows) for column in self))
 
     def both_ways(self) -> Pairs:
         """These pairs, and after them the same in the other order."""
-        return Pairs(self._agents, np.concatenate([self.first, self.second]), np.concatenate([self.second, self.first]))
+        swapped = self.second, self.first, self.span, -self.highest, -self.lowest
+        return Pairs(*map(np.concatenate, zip(self, swapped)))
 
     def offsets(self, positions: Array) -> Array:
         """From the axis of each first capsule to that of the second, so agents on other floors are far apart."""
         offset = gather(positions, self.second)
         offset -= gather(positions, self.first)
-        offset[:, 2] -= np.minimum(np.maximum(offset[:, 2], self._lowest), self._highest)
+        offset[:, 2] -= np.minimum(np.maximum(offset[:, 2], self.lowest), self.highest)
         return offset
 
 
-class Neighbours:
-    """`close` holds each pair that may touch before the next update.
+class Neighbours(NamedTuple):
+    in_sight: Pairs  # each once, in the order of the agents
+    offset: Array
+    distance: Array
+    close: Pairs  # those that may touch before the next avoidance tick
 
-    `in_sight` holds each that is near enough to be noticed, in both orders, with its `offset` and `distance`.
-    """
 
-    def __init__(self, agents: Agents, interval: float) -> None:
-        self.agents, self._updates = agents, 0
-        travel = 1.1 * interval * agents.pace
-        self._reach = 1.9 * agents.radius + travel
-        self._always = self._reach + (REGROUP_EVERY - 1) * travel
-        self._at_most = np.maximum(2 * agents.radius + SIGHT * agents.pace, self._always)
+def find_neighbours(
+    crowd: Crowd, before: Neighbours | None, now: Kinematics, preferred: Array, frame: int
+) -> Neighbours:
+    params = crowd.params.neighbours
+    travel = params.speed_margin * crowd.avoidance_period * crowd.dt * crowd.max_speed
+    contact = params.contact_radii * crowd.radius + travel
+    if before and frame % (params.search_period * crowd.avoidance_period):
+        pairs = before.in_sight
+    else:
+        pairs = search(crowd, now, preferred, contact + (params.search_period - 1) * travel)
+    offset = pairs.offsets(now.position).astype("f4")  # enough for steering, and twice as fast
+    distance = lengths(offset)
+    return Neighbours(pairs, offset, distance, pairs.subset(distance < contact[pairs.first] + contact[pairs.second]))
 
-    def update(self, wish: Array) -> None:
-        if self._updates % REGROUP_EVERY == 0:
-            self._regroup(wish)
-        self._updates += 1
-        offset = self._pairs.offsets(self.agents.position).astype("f4")  # enough for steering, and twice as fast
-        distance = lengths(offset)
-        self.close = self._pairs.subset(distance < self._closeness)
-        self.offset, self.distance = np.concatenate([offset, -offset]), np.concatenate([distance, distance])
 
-    def _regroup(self, wish: Array) -> None:
-        """Those who go the same way need to see each other only from near by, which leaves few pairs in a stream."""
-        agents = self.agents
-        first, second, distance = pairs_within(agents.position, self._at_most)
-        closing = sum(lengths(gather(own, first) - gather(own, second)) for own in (wish, agents.velocity))
-        is_seen = distance < self._always[first] + self._always[second] + SIGHT / 2 * closing
-        self._pairs = pairs = Pairs(agents, first[is_seen], second[is_seen])
-        self._closeness = self._reach[pairs.first] + self._reach[pairs.second]
-        self.in_sight = pairs.both_ways()
+def search(crowd: Crowd, now: Kinematics, preferred: Array, contact: Array) -> Pairs:
+    """Those who go the same way need to see each other only from near by, which leaves few pairs in a stream."""
+    sight = crowd.params.neighbours.sight_time
+    first, second, distance = pairs_within(
+        now.position, np.maximum(2 * crowd.radius + sight * crowd.max_speed, contact)
+    )
+    closing = sum(lengths(gather(own, first) - gather(own, second)) for own in (preferred, now.velocity))
+    is_seen = distance < contact[first] + contact[second] + sight / 2 * closing
+    first, second = first[is_seen], second[is_seen]
+    # The grid's order depends on everyone. Sums over pairs must not, or a far agent would change their rounding.
+    return Pairs.of(
+        crowd, *np.divmod(np.sort(np.minimum(first, second) * crowd.count + np.maximum(first, second)), crowd.count)
+    )
 
 
 def pairs_within(points: Array, reach: Array) -> tuple[Array, Array, Array]:

@@ -1,152 +1,125 @@
-"""The line that each agent follows, and when it is drawn anew."""
+"""Phases 1 and 2, first part: which agents need a new route, and planning it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.capsule import Capsule
 from ...maths.arrays import Array
-from ...maths.vectors import lengths, random_offset
-from ...navigation.detours import along
-from ...navigation.planner import Planner, Route
-from ..courses import course_along
-from ..progress import Progress
-from ..shot import Shot, at
-from .spots import Spots
-from .state import Agents
-from .tracks import Tracks
-
-REPLAN_AFTER = 2.0  # seconds without progress. The wait doubles each time
-CAREFUL_FOR = 3.0  # seconds after that, in which the new route is followed slowly and to the letter
-TARGET_DRIFT = 0.15  # of the way that is left, by which a target may move before the route does
-WANDER_TRIES = 6
+from ...maths.polylines import resampled, stations
+from ...maths.vectors import lengths
+from ...navigation.planner import Route
+from ..itinerary import FollowKeys, Roam, Wait
+from ..objectives import Course, Destination, Locator, Situation, needs_new_route, objective_for
+from .clearances import Surroundings
+from .crowd import Crowd
+from .path_detours import check_paths
+from .routes import AgentRoute, Routes, routes_with
+from .settled_obstacles import Settled, changed_between
 
 
-class Router:
-    def __init__(
-        self, shot: Shot, agents: Agents, spots: Spots, progress: Progress, locate: Callable[[str], Array]
-    ) -> None:
-        self.shot, self.agents, self.spots, self.progress, self._locate = shot, agents, spots, progress, locate
-        specs = agents.specs
-        self.kinds = np.array([spec.goal.kind for spec in specs])
-        self.is_planned = agents.column("planning", bool) & (self.kinds != "FORWARD")
-        self.tracks = Tracks(agents.axes)
-        self.goal = np.asfortranarray([spec.goal.points[0 if spec.goal.kind == "TARGET" else -1] for spec in specs])
-        self.drift = np.zeros_like(self.goal)  # how far each target has moved since its route was drawn
-        self.stop_short = np.zeros(agents.count)
-        self._chasers = [
-            i
-            for i, spec in enumerate(specs)
-            if spec.goal.kind == "TARGET" and (spec.goal.leader or len(spec.goal.points) > 1)
-        ]
-        self._randoms = {
-            i: np.random.default_rng(spec.seed) for i, spec in enumerate(specs) if spec.goal.kind == "WANDER"
-        }
-        self.drawn_on = np.full(agents.count, -1)  # the frame on which the target last took the route with it
-        self.careful_until = np.full(agents.count, -1.0)  # a frame
-        self._patience = np.full(agents.count, REPLAN_AFTER)
-        self._planners: dict[tuple[Capsule, float, tuple[float, float]], Planner] = {}
+class Routing(NamedTuple):
+    routes: Routes
+    target: Array  # where each route's end has moved to since it was planned
+    retries: Array  # new plans in the present stall
+    settled: Settled  # that the routes were planned round
+    is_new: Array  # the route was replaced on this tick
+    target_moved: Array  # by this distance, on this tick
 
-        for index in np.flatnonzero(self.is_planned & (self.kinds == "TARGET")).tolist():
-            self.planner(index).expect(tuple(agents.position[index].tolist()), tuple(self.goal[index].tolist()))
-        for index, spec in enumerate(specs):
-            if spec.goal.kind == "TARGET":
-                self._to_goal(index, 0)
-            elif spec.goal.kind == "PATH":
-                self._along(index, course_along(spec.goal, spec.position, shot.range_of(spec)))
-            elif spec.goal.kind == "WANDER":
-                self._wander(index, 0)
 
-    def planner(self, index: int) -> Planner:
-        spec = self.agents.specs[index]
-        key = self.agents.bodies[index], spec.wall_distance, spec.altitudes
-        if key not in self._planners:
-            self._planners[key] = Planner(*key)
-        return self._planners[key]
+def first_routes(crowd: Crowd, situations: list[Situation], around: Surroundings, locate: Locator) -> Routing:
+    routes = routes_with(
+        None, {i: plan_route(crowd, i, own, around, locate) for i, own in enumerate(situations)}, crowd.free_axes
+    )
+    return Routing(routes, routes.end, np.zeros(crowd.count), {}, np.zeros(crowd.count, bool), np.zeros(crowd.count))
 
-    def update(self, frame: int, remaining: Array, is_queueing: Callable[[int], bool]) -> None:
-        agents, progress = self.agents, self.progress
-        for index in self._chasers:
-            goal = agents.specs[index].goal
-            point = self._locate(goal.leader) if goal.leader else at(goal.points, frame)
-            if (moved := point - self.goal[index]).any():
-                self.goal[index] = point
-                self.drift[index] += moved
-                progress.excuse(index, float(lengths(moved)))
-                if lengths(self.drift[index]) > max(agents.radius[index], TARGET_DRIFT * remaining[index]):
-                    self.drawn_on[index] = frame
-                    self._to_goal(index, frame)
-        for index in self._randoms:
-            if remaining[index] < 3 * agents.radius[index] or progress.stalled[index] > self._patience[index]:
-                self._patience[index] += progress.stalled[index]
-                self._wander(index, frame)
 
-        self._patience[progress.stalled == 0] = REPLAN_AFTER
-        for index in np.flatnonzero(self.is_planned & (progress.stalled > self._patience)).tolist():
-            self._patience[index] *= 2
-            if not is_queueing(index):  # or it would creep through the door that it has waited for
-                self.careful_until[index] = frame + CAREFUL_FOR / agents.dt
-            self._redraw(index, frame)
+def update_routes(
+    crowd: Crowd,
+    before: Routing,
+    along: Array,
+    stalled: Array,
+    settled: Settled,
+    around: Surroundings,
+    frame: int,
+    locate: Locator,
+) -> Routing:
+    """`along` is how far each agent has got on its route."""
+    routes, params = before.routes, crowd.shared_params.itinerary
+    retries = np.floor(np.log2(np.maximum(2 * stalled / crowd.params.routing.retry_time, 1)))
+    is_done = (along >= routes.renew_at) | (retries > before.retries)
+    must_plan, with_new_scenery = is_done.copy(), changed_between(before.settled, settled)
+    must_plan[with_new_scenery] |= crowd.plans[with_new_scenery]
 
-    def reconsider(self, frame: int, low: Array, high: Array) -> None:
-        """The scenery has changed within a box. Draw the routes anew that pass it, or that found no way."""
-        self._planners.clear()
-        for index in np.flatnonzero(self.is_planned & (~self.progress.arrived | self.progress.unreachable)).tolist():
-            rest, margin = self.tracks.rest_of(index), self.agents.height[index]
-            if (
-                self.progress.unreachable[index]
-                or ((rest.min(axis=0) < high + margin) & (rest.max(axis=0) > low - margin)).all()
-            ):
-                self._redraw(index, frame)
-
-    def _redraw(self, index: int, frame: int) -> None:
-        if self.kinds[index] == "TARGET":
-            self._to_goal(index, frame)
-        elif self.kinds[index] == "PATH":
-            rest = self.tracks.rest_of(index)
-            if self.progress.unreachable[index]:  # the track ends early, so go back to the path itself
-                spec = self.agents.specs[index]
-                rest = course_along(
-                    replace(spec.goal, is_waypoints=False, is_begun=True), rest[0], self.shot.range_of(spec)
-                )
-            self._along(index, rest)
-
-    def _to_goal(self, index: int, frame: int) -> None:
-        spec = self.agents.specs[index]
-        route = self._route_to(index, self.goal[index], 0.0 if spec.goal.leader else spec.goal.size, frame)
-        if spec.goal.size and (spec.goal.leader or len(spec.goal.points) > 1 or not self.is_planned[index]):
-            self.stop_short[index] = spec.goal.size + 2 * spec.radius
-        self.drift[index] = 0
-        self._follow(index, route)
-
-    def _route_to(self, index: int, point: Array, size: float, frame: int) -> Route:
-        if not self.is_planned[index]:
-            return Route(point[None].copy(), True)
-        reach = self.shot.range_of(self.agents.specs[index]) * (1 - frame / self.shot.frame_count)
-        return self.planner(index).to_point(
-            self.spots[index], tuple(point.tolist()), size, reach + 4 * self.agents.radius[index]
+    changed, target = {}, np.copy(before.target)
+    for index in np.flatnonzero((must_plan | (frame >= routes.review_on)) & ~crowd.is_keyed).tolist():
+        now = situation_of(routes.each[index], along[index], frame, around.position[index])._replace(
+            is_done=is_done[index]
         )
-
-    def _along(self, index: int, path: Array) -> None:
-        self._follow(
-            index,
-            along(self.planner(index), self.spots[index], path) if self.is_planned[index] else Route(path, True),
+        objective, remaining = (
+            objective_for(crowd.specs[index], now, locate, params),
+            routes.table.length[index] - along[index],
         )
+        if must_plan[index] or needs_new_route(
+            routes.each[index].objective, objective, remaining, crowd.radius[index], params
+        ):
+            changed[index] = plan_route(crowd, index, now, around, locate)
+        elif isinstance(objective, Destination):
+            target[index] = objective.point
+    routes, is_new = routes_with(routes, changed, crowd.free_axes), np.zeros(crowd.count, bool)
+    is_new[list(changed)] = True
 
-    def _wander(self, index: int, frame: int) -> None:
-        """Head for some place near home that can be reached."""
-        goal, random = self.agents.specs[index].goal, self._randoms[index]
-        for _ in range(WANDER_TRIES):
-            self.goal[index] = goal.points[0] + random_offset(random, goal.size)
-            route = self._route_to(index, self.goal[index], 0.0, frame)
-            if route.is_complete and lengths(self.goal[index] - self.agents.position[index]) > goal.size / 2:
-                break
-        self._follow(index, route._replace(is_complete=True))
+    checked = check_paths(crowd, routes, np.where(is_new, 0, along), around)
+    is_new[[index for index, route in checked.items() if route.points is not routes.each[index].points]] = True
+    routes = routes_with(routes, checked, crowd.free_axes)
+    np.copyto(target, routes.end, where=is_new[:, None])
+    return Routing(routes, target, retries, settled, is_new, lengths(target - before.target))
 
-    def _follow(self, index: int, route: Route) -> None:
-        self.tracks.assign(index, route.points)
-        self.progress.unreachable[index] = not route.is_complete
-        self.progress.rebase(index)
+
+def situation_of(route: AgentRoute, along: float, frame: int, position: Array) -> Situation:
+    return Situation(frame, position.copy(), route.objective, along - route.course_start)
+
+
+def plan_route(crowd: Crowd, index: int, now: Situation, around: Surroundings, locate: Locator) -> AgentRoute:
+    """A wanderer tries further places until it draws one that it can reach."""
+    for _ in range(crowd.params.routing.wander_tries):
+        objective = objective_for(crowd.specs[index], now, locate, crowd.shared_params.itinerary)
+        if isinstance(objective.stage, Wait | Roam | FollowKeys):
+            return AgentRoute(objective, now.position[None])
+        if isinstance(objective, Course):
+            return route_along(crowd, index, objective, around)
+        route = route_to(crowd, index, objective, around)
+        if route.is_complete or objective.is_final:
+            return route
+        now = now._replace(previous=objective, is_done=True)
+    return replace(route, is_complete=True)
+
+
+def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings) -> AgentRoute:
+    spec, params, (body, here) = crowd.specs[index], crowd.params.routing, around.of(index)
+    route = Route(np.array([here.foot[:3], goal.point]))
+    if spec.planning:
+        solid = 0.0 if goal.is_moving else goal.size
+        horizon = params.horizon * spec.speed_scale + params.horizon_margin * spec.radius
+        route = crowd.planner(index, body).to_point(here, tuple(goal.point.tolist()), solid, horizon)
+    is_unseen = goal.size > 0 and (goal.is_moving or not spec.planning)
+    renew_at = route.smooth_length - params.horizon_margin * spec.speed_scale
+    if not goal.is_final:
+        renew_at = stations(route.points * crowd.free_axes[index])[-1] - params.wander_arrival * spec.radius
+    return AgentRoute(
+        goal, route.points, route.is_complete, is_unseen * (goal.size + params.standoff * spec.radius), renew_at
+    )
+
+
+def route_along(crowd: Crowd, index: int, course: Course, around: Surroundings) -> AgentRoute:
+    """The path itself. What blocks it is found by `check_paths`, as the agent comes near."""
+    spec, params, (_, here) = crowd.specs[index], crowd.shared_params, around.of(index)
+    points = np.vstack([here.foot[:3], resampled(course.points, params.grid.path_spacing * spec.radius)])
+    along = stations(points * crowd.free_axes[index])
+    renew_at = math.inf if course.is_final else along[-1] - params.itinerary.renewal_share * (along[-1] - along[1])
+    return AgentRoute(
+        course, points, renew_at=renew_at, course_start=along[1], checked=(0, here) if spec.planning else None
+    )

@@ -1,52 +1,114 @@
-"""What all agents are and where they stand, one row each."""
+"""All that the agents carry from one frame to the next. It is never changed: each step makes a new one."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ...collision.surface import Surface
 from ...maths.arrays import Array
-from ...maths.vectors import from_columns
-from ..shot import Shot, at
-from .bodies import bodies_for
+from ...maths.vectors import direction, zero_vectors
+from ..itinerary import FollowKeys
+from ..objectives import Locator, Situation
+from ..progress import Progress
+from ..shot import AgentSpec
+from .arrival import Milestones
+from .avoidance import Avoidance
+from .clearances import Clearances, Surroundings, with_measurements
+from .crowd import Crowd, Kinematics
+from .keyed_motion import Playback
+from .locomotion import Demand, demand_for
+from .neighbours import Neighbours, find_neighbours
+from .route_following import Guidance
+from .routing import Routing, first_routes, situation_of
+from .scenery_avoidance import Deflections
+from .settled_obstacles import Settled
+from .yielding import Yielding
 
 
-class Agents:
-    def __init__(self, shot: Shot) -> None:
-        self.specs = shot.agents
-        self.count, self.dt = len(self.specs), 1 / shot.fps
-        self._plain_bodies = bodies_for(shot)
-        self.add_scenery(None)
+class Steering(NamedTuple):
+    """What was decided on the last steering tick."""
 
-        self.radius, self.acceleration = self.column("radius"), self.column("acceleration")
-        self.turn_speed, self.start_frame = self.column("turn_speed"), self.column("start_frame")
-        self.priority = self.column("priority", np.int32)
-        self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
-        self.height = np.maximum(self.column("height"), 2 * self.radius)
-        self.banks = self.flies & [spec.goal.kind != "ANIMATION" for spec in self.specs]
-        # Multiplies a vector to leave only what the agent can steer.
-        self.axes = from_columns(np.ones(self.count), np.ones(self.count), self.flies)
-        self.pace = np.maximum([spec.top_speed for spec in self.specs], 0.01 * self.radius)  # the scale of speeds
-        self.top_speed = np.array([spec.speed[0] for spec in self.specs], float)
-        self._keyed = [index for index, spec in enumerate(self.specs) if len(spec.speed) > 1]
+    frame: int
+    routing: Routing
+    guidance: Guidance
+    is_gathered: Array
+    milestones: Milestones
+    progress: Progress
+    neighbours: Neighbours
+    yielding: Yielding
+    avoidance: Avoidance
+    deflections: Deflections
+    demand: Demand
 
-        self.position = np.asfortranarray(self.column("position"))
-        self.yaw = self.column("yaw")
-        self.velocity = self.facing() * np.minimum(self.column("start_speed"), self.top_speed)[:, None]
-        self.yaw_rate, self.bank = np.zeros(self.count), np.zeros(self.count)
 
-    def add_scenery(self, obstacles: Surface | None) -> None:
-        """Replace whatever was added before."""
-        bodies = {body: body.among(obstacles) if obstacles else body for body in set(self._plain_bodies)}
-        self.bodies = [bodies[body] for body in self._plain_bodies]
-        self.floor_plans = max((body.floor_plans for body in bodies.values()), key=len)
+class AgentState(NamedTuple):
+    kinematics: Kinematics
+    clearances: Clearances
+    settled: Settled
+    playbacks: dict[int, Playback]
+    steering: Steering
 
-    def column(self, name: str, kind: type = float) -> Array:
-        return np.array([getattr(spec, name) for spec in self.specs], kind)
 
-    def facing(self) -> Array:
-        return from_columns(np.cos(self.yaw), np.sin(self.yaw), np.zeros(self.count))
+class AgentStart(NamedTuple):
+    """What an agent begins with: its place in the shot, or what it had before the scene was edited."""
 
-    def read_keyed_speeds(self, frame: int) -> None:
-        for index in self._keyed:
-            self.top_speed[index] = at(self.specs[index].speed, frame)
+    situation: Situation
+    velocity: Array
+    yaw: float
+    yaw_rate: float = 0.0
+    roaming_heading: Array | None = None
+    playback: Playback | None = None
+
+
+def agent_start(spec: AgentSpec, frame: int) -> AgentStart:
+    speed = 0.0 if isinstance(spec.itinerary[-1], FollowKeys) else min(spec.start_speed, float(spec.speed[0]))
+    return AgentStart(Situation(frame, spec.position), direction(spec.yaw) * speed, spec.yaw)
+
+
+def agent_start_from(state: AgentState, index: int, frame: int) -> AgentStart:
+    now, steering = state.kinematics, state.steering
+    route, along = steering.routing.routes.each[index], steering.guidance.along[index]
+    situation, heading = (
+        situation_of(route, along, frame, now.position[index]),
+        steering.deflections.roaming_heading[index],
+    )
+    return AgentStart(
+        situation, now.velocity[index], now.yaw[index], now.yaw_rate[index], heading, state.playbacks.get(index)
+    )
+
+
+def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate: Locator) -> AgentState:
+    count, zeros, vectors, nobody = (
+        crowd.count,
+        np.zeros(crowd.count),
+        zero_vectors(crowd.count),
+        np.zeros(crowd.count, bool),
+    )
+    measured = {
+        index: crowd.bodies[index].measure_at(own.situation.position.tolist()) for index, own in enumerate(starts)
+    }
+    position = np.asfortranarray([own.foot[:3] for own in measured.values()])
+    velocity = np.asfortranarray([own.velocity for own in starts]) * crowd.free_axes
+    yaw, yaw_rate = np.array([own.yaw for own in starts]), np.array([own.yaw_rate for own in starts])
+    now = Kinematics(position, velocity, yaw, yaw_rate, zeros, zeros)
+    clearances = with_measurements(Clearances.unmeasured(count), crowd, measured)
+    routing = first_routes(
+        crowd, [own.situation for own in starts], Surroundings(crowd.bodies, clearances, position), locate
+    )
+    headings = [direction(own.yaw) if own.roaming_heading is None else own.roaming_heading for own in starts]
+    steering = Steering(
+        frame - crowd.steering_period,
+        routing,
+        Guidance(zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, nobody, nobody),
+        nobody,
+        Milestones(position, zeros),
+        Progress.starting(count, frame),
+        find_neighbours(crowd, None, now, velocity, frame),
+        Yielding.by_nobody(count),
+        Avoidance(vectors, vectors),
+        Deflections(np.asfortranarray(headings), vectors, {}, vectors),
+        demand_for(crowd, velocity),
+    )
+    at_rest = Playback(frame, np.zeros(3), np.zeros(3), 0.0, 0.0, True)
+    return AgentState(now, clearances, {}, {index: starts[index].playback or at_rest for index in crowd.keys}, steering)

@@ -1,102 +1,129 @@
-"""Five rays from a car's nose, and the rule that turns their hits into steering."""
+"""Five rays from a car's nose. They see the scenery, animated obstacles, other cars and people."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from mathutils import Vector
 
+from ...collision.boundary_edges import WIDTH_PER_LENGTH
+from ...collision.casts import cast_ray
 from ...collision.chassis import Pose
+from ...collision.dynamic import DynamicObstacle
 from ...collision.surface import Surface
 from ...collision.terrain import Terrain
+from ...maths.boxes import may_cross
 from ..shot import SensorSpec
+from .five_sensor_rule import Advice, five_sensor_rule
+from .params import SensorParams
+from .vehicle import Vehicle
 
-NAMES = ("left_angled", "left", "centre", "right", "right_angled")
-ANGLED_REACH = 0.4  # of the straight rays' length. Longer ones shy from every kerbside wall
-LEGS = 4  # a ray bends this often to follow the ground
-
-
-class Advice(NamedTuple):
-    m: float  # positive means "go right"
-    is_blocked: bool = False
+SENSOR_NAMES = ("left_angled", "left", "centre", "right", "right_angled")
+STRAIGHT = slice(1, 4)
 
 
-def advise(
-    left_angled: bool, left: bool, centre: bool, right: bool, right_angled: bool, normal_points_left: bool
-) -> Advice:
-    """The five-sensor rule."""
-    m = (1.0 if left else 0.5 if left_angled else 0.0) - (1.0 if right else 0.5 if right_angled else 0.0)
-    if m == 0 and centre:
-        return Advice(-1.0 if normal_points_left else 1.0)
-    return Advice(m, is_blocked=m == 0 and left)  # a gap too narrow; two angled hits are only a corridor
-
-
-class Echo(NamedTuple):
+class SensorHit(NamedTuple):
     position: Vector
     normal: Vector
     distance: float
+    obstacle: str | None = None  # the key of what moves. None for scenery
 
 
 class Ray(NamedTuple):
     points: list[Vector]
     length: float
-    echo: Echo | None
+    hit: SensorHit | None
 
 
-Probe = Callable[[Vector, Vector, float], Echo | None]
-
-
-def mounts_of(spec: SensorSpec) -> list[tuple[float, float, float]]:
-    """Each ray's offset to the left, angle and length, in the order of NAMES."""
-    side, far, near = spec.half_width, spec.length, ANGLED_REACH * spec.length
+def mounts_of(spec: SensorSpec, params: SensorParams) -> list[tuple[float, float, float]]:
+    """Each ray's offset to the left, angle and length, in the order of SENSOR_NAMES."""
+    side, far, near = spec.half_width, spec.length, params.angled_share * spec.length
     return [(side, spec.angle, near), (side, 0.0, far), (0.0, 0.0, far), (-side, 0.0, far), (-side, -spec.angle, near)]
 
 
-class Sensors:
-    def __init__(self, terrain: Terrain, spec: SensorSpec, others: Probe) -> None:
-        """`others` casts a ray at what is not scenery."""
-        self.terrain, self.spec, self._mounts = terrain, spec, mounts_of(spec)
-        self._probes: list[Probe] = [partial(self._echo, own) for own in (terrain.walls, terrain.barriers) if own]
-        self._probes.append(others)
+def read_sensors(vehicle: Vehicle, pose: Pose, obstacles: Sequence[DynamicObstacle], frame: int) -> list[Ray]:
+    spec, matrix, rays = vehicle.spec.sensors, pose.matrix(), []
+    boxes = [(own, own.extent(frame, frame)) for own in obstacles]
+    for left, angle, length in mounts_of(spec, vehicle.params.sensors):
+        start, yaw = matrix @ Vector((spec.ahead, left, spec.height)), pose.yaw + angle
+        near = [own for own, box in boxes if may_cross(box, start[:2], yaw, length)]
+        rays.append(cast_sensor(vehicle, pose, start, yaw, length, near, frame))
+    return rays
 
-    def read(self, pose: Pose) -> list[Ray]:
-        matrix = pose.matrix()
-        return [
-            self._cast(matrix @ Vector((self.spec.ahead, left, self.spec.height)), pose, pose.yaw + angle, length)
-            for left, angle, length in self._mounts
-        ]
 
-    def _cast(self, start: Vector, pose: Pose, yaw: float, length: float) -> Ray:
-        """The ray keeps its height over the ground, so a hill neither counts as a hit nor hides what is on it."""
-        points, stride = [start], length / LEGS
-        step = Vector((math.cos(yaw), math.sin(yaw), pose.climb)) * stride
-        for leg in range(LEGS):
-            end = start + step
-            expected, slack = end.z - self.spec.height, self.spec.height + 0.25 * stride
-            if pose.feet and (ground := self.terrain.ground(end.x, end.y, expected + slack, expected - slack)):
-                end.z = ground.z + self.spec.height
-            step = end - start
-            direction, reach, echo = step.normalized(), step.length, None
-            for probe in self._probes:
-                echo = probe(start, direction, echo.distance if echo else reach) or echo
-            if echo:
-                return Ray(
-                    [*points, echo.position], length, echo._replace(distance=(leg + echo.distance / reach) * stride)
-                )
-            points.append(start := end)
-        return Ray(points, length, None)
+def advice_from(vehicle: Vehicle, pose: Pose, hits: list[SensorHit | None]) -> Advice:
+    """The centre's normal is judged in the car's frame."""
+    left_angled, left, centre, right, right_angled = hits
+    leftward = centre.normal.y * math.cos(pose.yaw) - centre.normal.x * math.sin(pose.yaw) if centre else 0.0
+    points_left = leftward > vehicle.params.sensors.square_on
+    return five_sensor_rule(bool(left_angled), bool(left), bool(centre), bool(right), bool(right_angled), points_left)
 
-    def _echo(self, surface: Surface, start: Vector, direction: Vector, reach: float) -> Echo | None:
-        terrain, travelled = self.terrain, 0.0
-        while travelled < reach:
-            position, normal, face, distance = surface.ray(start + direction * travelled, direction, reach - travelled)
-            if position is None:
-                break
-            is_ground = terrain.piece_at(surface, face).role == "GROUND" or abs(normal.z) >= terrain.min_floor_normal
-            if surface is terrain.barriers or not is_ground:
-                return Echo(position, -normal if normal.dot(direction) > 0 else normal, travelled + distance)
-            travelled += distance + 0.002 * reach
-        return None
+
+class PlanningSensors:
+    """The same rays and the same rule, from the poses that a plan is about to pass through."""
+
+    def __init__(self, vehicle: Vehicle, obstacles: Sequence[DynamicObstacle], frame: int) -> None:
+        self._vehicle, self._obstacles, self._frame, self.length = (
+            vehicle,
+            obstacles,
+            frame,
+            vehicle.spec.sensors.length,
+        )
+
+    def side_from(self, pose: Pose, matters: Callable[[Vector], bool]) -> int | None:
+        rays = read_sensors(self._vehicle, pose, self._obstacles, self._frame)
+        hits = [ray.hit if ray.hit and matters(ray.hit.position) else None for ray in rays]
+        advice = advice_from(self._vehicle, pose, hits)
+        return -int(np.sign(advice.m)) if advice.m or advice.is_blocked else None
+
+
+def cast_sensor(
+    vehicle: Vehicle, pose: Pose, start: Vector, yaw: float, length: float, obstacles: list[DynamicObstacle], frame: int
+) -> Ray:
+    """The ray keeps its height over the ground, so a hill neither counts as a hit nor hides what is on it."""
+    params, terrain, height = vehicle.params.sensors, vehicle.chassis.terrain, vehicle.spec.sensors.height
+    points, stride = [start], length / params.segments
+    step, slack = Vector((math.cos(yaw), math.sin(yaw), pose.climb)) * stride, height + params.max_gradient * stride
+    for segment in range(params.segments):
+        end = start + step
+        if pose.feet and (ground := terrain.ground(end.x, end.y, end.z - height + slack, end.z - height - slack)):
+            end.z = ground.z + height
+        step = end - start
+        direction, reach = step.normalized(), step.length
+        hits = [scenery_hit(terrain, own, start, direction, reach) for own in (terrain.walls, terrain.barriers) if own]
+        hits += [obstacle_hit(own, frame, start, direction, reach) for own in obstacles]
+        if any(hits):
+            hit = min(filter(None, hits), key=lambda own: own.distance)
+            return Ray(
+                [*points, hit.position], length, hit._replace(distance=(segment + hit.distance / reach) * stride)
+            )
+        points.append(start := end)
+    return Ray(points, length, None)
+
+
+def scenery_hit(terrain: Terrain, surface: Surface, start: Vector, direction: Vector, reach: float) -> SensorHit | None:
+    """The ray goes on through ground."""
+    travelled = 0.0
+    while travelled < reach:
+        position, normal, face, distance = surface.ray(start + direction * travelled, direction, reach - travelled)
+        if position is None:
+            break
+        is_ground = terrain.piece_at(surface, face).role == "GROUND" or abs(normal.z) >= terrain.min_floor_normal
+        if surface is terrain.barriers or not is_ground:
+            return SensorHit(position, -normal if normal.dot(direction) > 0 else normal, travelled + distance)
+        travelled += distance + WIDTH_PER_LENGTH * reach
+    return None
+
+
+def obstacle_hit(
+    obstacle: DynamicObstacle, frame: int, start: Vector, direction: Vector, reach: float
+) -> SensorHit | None:
+    if placed := obstacle.placed(frame):
+        surface, to_local = placed
+        rotation = to_local.to_3x3()
+        if hit := cast_ray([surface], to_local @ start, rotation @ direction, reach):
+            return SensorHit(start + direction * hit.distance, hit.normal @ rotation, hit.distance, obstacle.key)
+    return None

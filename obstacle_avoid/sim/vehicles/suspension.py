@@ -1,102 +1,113 @@
-"""Ground: wheels that steer, roll and follow the road, and a body that rides on springs."""
+"""Phase 6: wheels that steer, roll and follow the road, and a body that rides on springs."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
 
 from ...collision.chassis import Pose
-from ...collision.terrain import Terrain
 from ...maths.easing import clamp
-from ..shot import CarSpec, SpringSpec, WheelSpec
-
-TYRE_SAMPLES = (0.0, -0.3, 0.3, -0.6, 0.6, -0.85, 0.85)  # radii ahead of the hub, so that a kerb is rolled over
-LEAN_PER_G = math.radians(5)
-MAX_SWAY = 0.7  # of the guard's margin, by which the roof may move
-SPRING_STEP = 1 / 120
+from .vehicle import Drive, Vehicle
 
 
-class Spring:
+class Spring(NamedTuple):
     """One of the body's three ways to move against the wheels."""
 
-    def __init__(self, spec: SpringSpec, travel: float, road: float) -> None:
-        self._spec, self._travel, self._road = spec, travel, road
-        self._offset = self._rate = 0.0
-        self._road_rate: float | None = None
+    travel: float
+    road: float
+    road_rate: float | None = None
+    offset: float = 0.0
+    rate: float = 0.0
 
     @property
     def shown(self) -> float:
-        """It stiffens toward its stops, which keep the body inside the guard's margin."""
-        return self._travel * math.tanh(self._offset / self._travel)
-
-    def advance(self, road: float, rest: float, dt: float) -> None:
-        road_rate, travel = (road - self._road) / dt, self._travel
-        offset, rate = self._offset, self._rate - (0.0 if self._road_rate is None else road_rate - self._road_rate)
-        stiffness, count = math.tau * self._spec.frequency, math.ceil(dt / SPRING_STEP)
-        for _ in range(count):
-            rate += stiffness**2 * (rest - offset) * dt / count
-            rate /= 1 + 2 * self._spec.damping * stiffness * dt / count
-            offset += rate * dt / count
-        if abs(offset) > 2 * travel:
-            offset, rate = clamp(offset, -2 * travel, 2 * travel), 0.0
-        if abs(offset - rest) < 1e-3 * travel and abs(rate) < 1e-2 * travel:
-            offset, rate = rest, 0.0
-        self._offset, self._rate, self._road, self._road_rate = offset, rate, road, road_rate
+        """It stiffens toward its stops, which keep the body inside the collision margin."""
+        return self.travel * math.tanh(self.offset / self.travel)
 
 
-class Suspension:
-    def __init__(self, terrain: Terrain, spec: CarSpec, pose: Pose, margin: float, gravity: float) -> None:
-        self.terrain, self.spec, self.gravity = terrain, spec, gravity
-        size = spec.footprint
-        sway = MAX_SWAY * margin / size.height
-        travels = min(0.3 * size.step_height, 0.03 * size.height), sway / 2, sway
-        self._springs = [Spring(spec.springs, *own) for own in zip(travels, self._road_under(pose))]
-        self.wheels = np.zeros((len(spec.wheels), 3))  # lift, steering angle, spin
-        self._hubs: list[Vector] = []
-        self.place_wheels(pose, 0.0)
+class Wheel(NamedTuple):
+    lift: float
+    steer: float
+    spin: float
+    hub: Vector
 
-    def place_wheels(self, pose: Pose, steer: float) -> None:
-        matrix, hubs = pose.matrix(), []
-        rotation, wheelbase = matrix.to_3x3(), self.spec.footprint.wheelbase
-        curvature = math.tan(steer) / wheelbase
-        for index, wheel in enumerate(self.spec.wheels):
-            # Ackermann: every axle points at the one centre of the turn.
-            angle = (
-                math.atan2(wheel.ahead * curvature, 1 - wheel.left * curvature) if wheel.ahead > wheelbase / 2 else 0.0
-            )
-            hub = matrix @ Vector((wheel.ahead, wheel.left, wheel.height))
-            lift = self._lift(wheel, hub, pose.yaw + angle) * rotation[2][2] if pose.feet else 0.0
-            hubs.append(hub + rotation @ Vector((0.0, 0.0, lift)))
-            if self._hubs:
-                between = (angle + self.wheels[index, 1]) / 2
-                ahead = rotation @ Vector((math.cos(between), math.sin(between), 0.0))
-                self.wheels[index, 2] += (hubs[index] - self._hubs[index]).dot(ahead) / wheel.radius
-            self.wheels[index, :2] = lift, angle
-        self._hubs = hubs
 
-    def ride(self, pose: Pose, forward: float, leftward: float, dt: float) -> None:
-        """Advance the springs under the car's acceleration and the road's jolts."""
-        lean = self.spec.springs.lean * LEAN_PER_G / self.gravity
-        for spring, road, rest in zip(
-            self._springs, self._road_under(pose), (0.0, lean * forward / 2, lean * leftward)
-        ):
-            spring.advance(road, rest, dt)
+class Suspension(NamedTuple):
+    springs: tuple[Spring, ...]  # heave, pitch and roll
+    wheels: tuple[Wheel, ...]
 
-    def shown_body(self) -> list[float]:
-        """Heave, pitch and roll against the wheels."""
-        return [spring.shown for spring in self._springs]
 
-    def _road_under(self, pose: Pose) -> tuple[float, float, float]:
-        return pose.z + pose.climb * self.spec.footprint.wheelbase / 2, math.atan(pose.climb), math.atan(pose.camber)
+def suspension_at_rest(vehicle: Vehicle, now: Drive, spins: Sequence[float] = ()) -> Suspension:
+    params, size = vehicle.params.suspension, vehicle.footprint
+    sway, heave = (
+        params.max_sway * vehicle.margin / size.height,
+        min(np.multiply(params.max_heave, (size.step_height, size.height))),
+    )
+    wheels = [
+        wheel._replace(spin=spin) for wheel, spin in zip(place_wheels(vehicle, now, ()), chain(spins, repeat(0.0)))
+    ]
+    return Suspension(tuple(map(Spring, (heave, sway / 2, sway), road_under(vehicle, now.pose))), tuple(wheels))
 
-    def _lift(self, wheel: WheelSpec, hub: Vector, yaw: float) -> float:
-        """How far the hub must rise for the tyre to rest on the highest ground under it."""
-        heights, radius = [], wheel.radius
-        for share in TYRE_SAMPLES:
-            x, y = hub.x + share * radius * math.cos(yaw), hub.y + share * radius * math.sin(yaw)
-            if ground := self.terrain.ground(x, y, hub.z + radius / 2, hub.z - 2.5 * radius):
-                tilt = math.hypot(1.0, ground.slope_x, ground.slope_y) if share == 0 else math.sqrt(1 - share * share)
-                heights.append(ground.z + radius * tilt)
-        return max(heights, default=hub.z) - hub.z
+
+def ride(vehicle: Vehicle, before: Suspension, now: Drive) -> Suspension:
+    """Advance the springs under the car's acceleration and the road's jolts."""
+    lean = vehicle.spec.springs.lean * vehicle.params.suspension.lean_per_g / vehicle.gravity
+    rests = 0.0, lean * now.acceleration / 2, lean * now.velocity**2 * now.curvature
+    springs = (advance_spring(vehicle, *own) for own in zip(before.springs, road_under(vehicle, now.pose), rests))
+    return Suspension(tuple(springs), place_wheels(vehicle, now, before.wheels))
+
+
+def road_under(vehicle: Vehicle, pose: Pose) -> tuple[float, float, float]:
+    return pose.z + pose.climb * vehicle.wheelbase / 2, math.atan(pose.climb), math.atan(pose.camber)
+
+
+def advance_spring(vehicle: Vehicle, spring: Spring, road: float, rest: float) -> Spring:
+    spec, params, dt, travel = vehicle.spec.springs, vehicle.params.suspension, vehicle.dt, spring.travel
+    road_rate = (road - spring.road) / dt
+    offset, rate = spring.offset, spring.rate - (0.0 if spring.road_rate is None else road_rate - spring.road_rate)
+    stiffness, count = math.tau * spec.frequency, math.ceil(dt / params.substep)
+    for _ in range(count):
+        rate += stiffness**2 * (rest - offset) * dt / count
+        rate /= 1 + 2 * spec.damping * stiffness * dt / count
+        offset += rate * dt / count
+    if abs(offset) > 2 * travel:
+        offset, rate = clamp(offset, -2 * travel, 2 * travel), 0.0
+    if abs(offset - rest) < params.rest_offset * travel and abs(rate) < params.rest_rate * travel:
+        offset, rate = rest, 0.0
+    return Spring(travel, road, road_rate, offset, rate)
+
+
+def place_wheels(vehicle: Vehicle, now: Drive, before: Sequence[Wheel]) -> tuple[Wheel, ...]:
+    matrix, curvature, wheels = now.pose.matrix(), math.tan(now.steer) / vehicle.wheelbase, []
+    rotation = matrix.to_3x3()
+    for index, spec in enumerate(vehicle.spec.wheels):
+        # Ackermann steering: every axle points at the one centre of the turn.
+        steer = (
+            math.atan2(spec.ahead * curvature, 1 - spec.left * curvature) if spec.ahead > vehicle.wheelbase / 2 else 0.0
+        )
+        hub = matrix @ Vector((spec.ahead, spec.left, spec.height))
+        lift = tyre_lift(vehicle, spec.radius, hub, now.pose.yaw + steer) * rotation[2][2] if now.pose.feet else 0.0
+        hub, spin = hub + rotation @ Vector((0.0, 0.0, lift)), 0.0
+        if before:
+            between = (steer + before[index].steer) / 2
+            ahead = rotation @ Vector((math.cos(between), math.sin(between), 0.0))
+            spin = before[index].spin + (hub - before[index].hub).dot(ahead) / spec.radius
+        wheels.append(Wheel(lift, steer, spin, hub))
+    return tuple(wheels)
+
+
+def tyre_lift(vehicle: Vehicle, radius: float, hub: Vector, yaw: float) -> float:
+    """How far the hub must rise for the tyre to rest on the highest ground under it, so that a kerb is rolled over."""
+    params, heights = vehicle.params.suspension, []
+    top, bottom = hub.z + params.tyre_reach[0] * radius, hub.z - params.tyre_reach[1] * radius
+    for share in params.tyre_samples:
+        x, y = hub.x + share * radius * math.cos(yaw), hub.y + share * radius * math.sin(yaw)
+        if ground := vehicle.chassis.terrain.ground(x, y, top, bottom):
+            tilt = math.hypot(1.0, ground.slope_x, ground.slope_y) if share == 0 else math.sqrt(1 - share * share)
+            heights.append(ground.z + radius * tilt)
+    return max(heights, default=hub.z) - hub.z

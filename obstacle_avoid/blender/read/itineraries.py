@@ -1,0 +1,100 @@
+"""From each actor's goal to the stage of its itinerary that stands for it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object
+
+from ...collision.meshes import Piece
+from ...errors import SetupError
+from ...maths.arrays import Array
+from ...maths.vectors import lengths
+from ...sim.itinerary import FollowPath, GoTo, Roam, Stage, Wander
+from ..properties import settings_of
+from ..roles import Hierarchy, actor_of
+from .fitting import level_forward
+from .geometry import points_of
+from .limits import require_finite
+from .paths import curve_points, waypoints_of
+from .timeline import Timeline
+
+
+def goal_objects(actor: Object, hierarchy: Hierarchy) -> list[Object]:
+    settings = settings_of(actor)
+    if settings.goal == "TARGET" and settings.target:
+        return [settings.target]
+    if settings.goal == "COLLECTION" and settings.targets:
+        return sorted(settings.targets.all_objects, key=lambda obj: obj.name_full)
+    if settings.goal == "PATH" and settings.path:
+        return [settings.path] + ([] if settings.path.type == "CURVE" else hierarchy.children[settings.path])
+    return []
+
+
+class StageReader:
+    def __init__(
+        self,
+        timeline: Timeline,
+        hierarchy: Hierarchy,
+        origin: Array,
+        solids: dict[Object, list[Piece]],
+        actors: list[Object],
+    ) -> None:
+        """`solids` holds the pieces of every object and of every actor."""
+        self.timeline, self.hierarchy, self.origin = timeline, hierarchy, origin
+        self._solids, self._actors = solids, set(actors)
+        self._targets: dict[Object, GoTo] = {}
+        self._paths: dict[Object, FollowPath] = {}
+
+    def read(self, actor: Object, start: Array, wander_radius: float, chance: float) -> Stage:
+        """For any goal but Animation. `chance` is the actor's own random number, from 0 to 1."""
+        settings = settings_of(actor)
+        if settings.goal == "WANDER":
+            return Wander(start, wander_radius)
+        if settings.goal in {"TARGET", "COLLECTION"}:
+            targets = goal_objects(actor, self.hierarchy)
+            target = targets[int(chance * len(targets))]
+            if len(targets) > 1 and settings.target_choice == "NEAREST":
+                target = min(targets, key=lambda obj: math.dist(self._go_to(obj).places[0], start))
+            if settings.role == "CAR" and settings.use_target_facing:
+                return replace(self._go_to(target), facing=level_forward(self.timeline.matrices(target)[-1], "AUTO"))
+            return self._go_to(target)
+        if settings.goal == "PATH" and settings.path:
+            if settings.path not in self._paths:
+                self._paths[settings.path] = self._read_path(settings.path, actor)
+            return self._paths[settings.path]
+        return Roam()
+
+    def _go_to(self, target: Object) -> GoTo:
+        if target not in self._targets:
+            self._targets[target] = self._read_target(target)
+        return self._targets[target]
+
+    def _read_target(self, target: Object) -> GoTo:
+        points = self.timeline.matrices(target)[:, :3, 3]
+        leader = actor_of(target)
+        shape = points_of(self._solids.get(leader or target, [])) - points[0]
+        size = float(lengths(shape[:, :2]).max(initial=0))
+        is_flat = not len(shape) or np.ptp(shape[:, 2]) < 0.05 * size  # a mark on the floor is stood on
+        name = leader.name_full if leader and leader in self._actors else None
+        return GoTo(points - self.origin, size=0.0 if is_flat else size, actor=name)
+
+    def _read_path(self, path: Object, actor: Object) -> FollowPath:
+        is_curve = path.type == "CURVE"
+        points, closed = curve_points(path) if is_curve else (waypoints_of(path, self.hierarchy), False)
+        require_finite(path, points, "point")
+        extent = float(np.ptp(points, axis=0).max()) if len(points) else math.nan
+        if not (0 < extent < math.inf or (extent == 0 and not is_curve)):
+            raise SetupError(
+                f'"{actor.name}" follows "{path.name}", which has no points to follow. '
+                "Choose a curve with some length, or an object whose children are waypoints"
+            )
+        return FollowPath(points - self.origin, closed, is_waypoints=not is_curve)
+
+
+def lowered(stage: Stage, drop: float) -> Stage:
+    if isinstance(stage, GoTo):
+        return replace(stage, places=stage.places - (0, 0, drop))
+    return replace(stage, points=stage.points - (0, 0, drop)) if isinstance(stage, FollowPath) else stage

@@ -1,0 +1,29 @@
+"""Axis-aligned boxes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from .arrays import Array, Box
+
+
+def are_apart(a: Box, b: Box, margin: float) -> bool:
+    return any(low - high > margin for low, high in zip(a[0] + b[0], b[1] + a[1]))
+
+
+def gaps_to_capsules(box: Box, feet: Array, height: Array) -> Array:
+    """From a box to each of some upright axes, along whichever of x, y and z that is largest."""
+    below, above = np.subtract(box[0], feet), feet - box[1]
+    below[..., 2] -= height
+    return np.maximum(below, above).max(axis=-1)
+
+
+def may_cross(box: Box, start: Sequence[float], yaw: float, length: float) -> bool:
+    """Whether a ray passes through the circle round a box, seen from above."""
+    (x0, y0, _), (x1, y1, _) = box
+    x, y, radius = (x0 + x1) / 2 - start[0], (y0 + y1) / 2 - start[1], math.hypot(x1 - x0, y1 - y0) / 2
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return abs(y * cos - x * sin) <= radius and -radius <= x * cos + y * sin <= length + radius

@@ -1,0 +1,81 @@
+"""The line that a car's rear axle follows, as legs that are each driven in one gear."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..collision.chassis import Pose
+from ..maths.arrays import Array
+from ..maths.polylines import resampled, smoothed, stations
+from ..maths.vectors import TINY, lengths
+from .vehicle_limits import VehicleLimits
+
+
+class Leg:
+    def __init__(self, points: Array, limits: VehicleLimits, gear: int = 1) -> None:
+        self.gear = gear
+        self.points = resampled(points, limits.point_spacing)
+        steps = np.diff(self.points[:, :2], axis=0)
+        self.stations = stations(self.points[:, :2])
+        self.length = float(self.stations[-1])
+        self._rows = self.points[:, :2].tolist()
+        self._along = self.stations.tolist()
+        self.headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+        self._tangents = np.stack([np.cos(self.headings), np.sin(self.headings)], axis=1).tolist()
+
+        # The fastest speed at each point from which every later corner can still be taken.
+        turns = np.abs(np.diff(self.headings, prepend=self.headings[0], append=self.headings[-1]))
+        curvature = smoothed((turns / max(float(lengths(steps).mean()), TINY))[:, None], 2.0)[:, 0]
+        squared = (
+            limits.params.cornering_share * limits.cornering / np.maximum(curvature, 1e-9 / limits.footprint.wheelbase)
+        )
+        gain = limits.braking * self.stations  # half the braking is kept in hand
+        self._speeds = np.sqrt(np.maximum(np.minimum.accumulate((squared + gain)[::-1])[::-1] - gain, 0)).tolist()
+
+    def locate(self, x: float, y: float, index: int) -> tuple[int, float, float]:
+        """Walk on from segment `index` to a position: its segment, its station, and its offset to the left."""
+        last = len(self._tangents) - 1
+        while True:
+            (px, py), (tx, ty) = self._rows[index], self._tangents[index]
+            station = self._along[index] + (x - px) * tx + (y - py) * ty
+            if index == last or station < self._along[index + 1]:
+                return index, station, (y - py) * tx - (x - px) * ty
+            index += 1
+
+    def point_at(self, station: float, index: int) -> tuple[float, float]:
+        """Past either end, the leg carries straight on."""
+        last = len(self._tangents) - 1
+        while index < last and self._along[index + 1] < station:
+            index += 1
+        (px, py), (tx, ty), more = self._rows[index], self._tangents[index], station - self._along[index]
+        return px + tx * more, py + ty * more
+
+    def speed_at(self, index: int) -> float:
+        return self._speeds[index]
+
+    def pursue(self, pose: Pose, index: int, look: float, min_radius: float) -> tuple[int, float, float]:
+        """Pure pursuit: the segment and station reached, and the curvature that meets the leg `look` further on."""
+        index, station, offset = self.locate(pose.x, pose.y, index)
+        x, y = self.point_at(max(station, 0.0) + max(look, 2.5 * abs(offset)), index)
+        cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+        ahead, left = (x - pose.x) * cos + (y - pose.y) * sin, (y - pose.y) * cos - (x - pose.x) * sin
+        if ahead * self.gear < 0:
+            return index, station, math.copysign(1 / min_radius, left)
+        # A far point would be met by a huge arc, so it only gives the direction.
+        apart = math.hypot(ahead, left)
+        return index, station, 2 * left / max(apart * min(apart, 2 * look), TINY)
+
+
+def drivable(points: Array, limits: VehicleLimits) -> Array:
+    """A path with its corners rounded, ending where the rear axle is when the car stands on the path's end."""
+    spacing = limits.point_spacing
+    radius = limits.turning_radius / spacing
+    line = smoothed(resampled(points, spacing), 0.25 * radius)
+    # Smoothing shrinks every bend, so the heavy kind is kept for those that need it.
+    is_sharp = np.linalg.norm(np.gradient(np.gradient(line, axis=0), axis=0), axis=1) * radius > 0.6 * spacing
+    share = np.minimum(8 * smoothed(is_sharp[:, None].astype(float), 1.2 * radius).clip(0), 1)
+    line += (smoothed(line, 0.8 * radius) - line) * share * share * (3 - 2 * share)
+    along = stations(line)
+    return line[: max(2, int(np.searchsorted(along, along[-1] - limits.footprint.middle)) + 1)]

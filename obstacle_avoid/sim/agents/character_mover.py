@@ -1,0 +1,104 @@
+"""Phases 5 and 6: no agent enters anything, and every walker keeps its feet on the ground."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.capsule import FINE_STRIDE, GRAZE, Capsule
+from ...collision.clearance import Clearance
+from ...collision.terrain import GroundHit
+from ...maths.arrays import Array, Point
+from ...maths.easing import clamp, eased
+from .clearances import FACE, Surroundings
+from .crowd import Crowd
+from .moving_obstacles import MovingObstacleAvoidance
+from .neighbours import Pairs
+from .separation import push_apart, to_hold_back
+
+
+class Moved(NamedTuple):
+    position: Array
+    swept: dict[int, Clearance]  # for the agents whose budget did not cover their move
+
+
+def collide(
+    crowd: Crowd, step: Array, around: Surroundings, close: Pairs, is_settled: Array, obstacles: MovingObstacleAvoidance
+) -> Moved:
+    """Other agents and moving obstacles push. The scenery has the last word, and then whoever would overlap stays."""
+    start = around.position
+    step = np.copy(push_apart(crowd, start, step, close, is_settled))
+    for index, _, way_out, depth in obstacles.intrusions(start + step):
+        step[index] += (
+            way_out * depth * crowd.radius[index] / max(way_out @ way_out, crowd.params.collision.min_level_share)
+        )
+    end, swept = sweep_all(crowd, step, around)
+    held = to_hold_back(start, end, close)
+    return Moved(np.where(held[:, None], start, end), {index: own for index, own in swept.items() if not held[index]})
+
+
+def sweep_all(crowd: Crowd, step: Array, around: Surroundings) -> Moved:
+    clearances, start = around.clearances, around.position
+    end, is_on_face = clearances.on_ground(start + step, crowd.grounded)
+    budget, is_moving = clearances.budget, step.any(axis=1)
+    is_free = is_on_face & (clearances.used(end) < budget)
+    checked = np.flatnonzero(~is_free & (is_moving | (budget < -GRAZE * crowd.radius)))
+    easing = crowd.params.collision.depenetration_speed * crowd.dt
+    swept = {
+        index: sweep(*around.of(index), tuple(move), easing * crowd.max_speed.item(index))
+        for index, move in zip(checked.tolist(), step[checked].tolist())
+    }
+    np.copyto(end, start, where=~is_moving[:, None])
+    if swept:
+        end[checked] = [own.foot[:3] for own in swept.values()]
+    return Moved(end, swept)
+
+
+def sweep(body: Capsule, start: Clearance, step: Point, max_depenetration: float) -> Clearance:
+    length, finest = math.hypot(*step), FINE_STRIDE * body.radius
+    if length > finest:
+        # Keys are joined by straight lines, so a long move may stop short but never bend.
+        x, y, z = (part / length for part in step)
+        if (end := body.cast(start, (x, y, z), length).end) is not start:
+            return end
+        step = x * finest, y * finest, z * finest
+    regained = clamp(max_depenetration, 2 * GRAZE * body.radius, finest)
+    return slide(body, start, step, min(0.0, start.clearance + regained)) or start
+
+
+def slide(body: Capsule, start: Clearance, step: Point, clearance: float) -> Clearance | None:
+    """A short move that slides along whatever it meets, and ends with at least `clearance`."""
+    dx, dy, dz = step
+    ahead = body.shift(start, dx, dy, dz)
+    if ahead is None and (dx or dy):
+        nx, ny, _ = body.ledge_normal(start, dx, dy)
+        outward = (1 + 2 * GRAZE) * (dx * nx + dy * ny)  # a little more, so that rounding does not step off
+        ahead = body.shift(start, dx - outward * nx, dy - outward * ny, dz)
+    if ahead is None:
+        return None
+    return body.depenetrate(ahead, clearance) or (ahead if ahead.clearance > start.clearance else None)
+
+
+def ease_stairs(crowd: Crowd, before: Array, around: Surroundings, moved: Moved) -> Array:
+    """How far each shown height trails the ground, so that a riser is no jump. It never trails into anything."""
+    lags = before.copy()
+    for index, end in moved.swept.items():
+        if crowd.grounded[index] and end.foot.face != around.clearances.table[index, FACE]:
+            lags[index] -= riser(around.of(index)[1].foot, end.foot)
+    for index in np.flatnonzero(lags).tolist():
+        body, (x, y, z) = around.bodies[index], moved.position[index].tolist()
+        lag = lags[index] * (1 - eased(crowd.dt, crowd.params.collision.stair_lag))
+        lag = clamp(lag, -body.step_height, body.step_height)
+        while abs(lag) > GRAZE * body.radius and body.measure(GroundHit(x, y, z + lag)).clearance < 0:
+            lag /= 2
+        lags[index] = lag if abs(lag) > GRAZE * body.radius else 0
+    return lags
+
+
+def riser(start: GroundHit, end: GroundHit) -> float:
+    """The part of a change in height that neither face's slope explains."""
+    rise = end.z - start.z
+    low, high = sorted(foot.slope_x * (end.x - start.x) + foot.slope_y * (end.y - start.y) for foot in (start, end))
+    return rise - clamp(rise, low, high)

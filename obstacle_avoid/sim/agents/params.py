@@ -1,0 +1,182 @@
+"""Tuning values of the agents, by phase. A span is the sum of two agents' radii."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RoutingParams:
+    horizon: float = 15.0  # seconds of a long route that are smoothed at a time. Less plans more often
+    horizon_margin: float = 2.0  # seconds before the smooth part ends at which the route is planned again
+    retry_time: float = 2.0  # seconds without progress before planning again. It doubles with each try
+    wander_tries: int = 6  # random places that are tried for one that can be reached
+    wander_arrival: float = 3.0  # radii from a random place at which the next is drawn. Less makes it circle
+    standoff: float = 2.0  # radii short of a solid target that the planner cannot see
+    settle_period: int = 8  # avoidance ticks between looks for obstacles that have come to rest
+    settle_samples: int = 12  # points of the route ahead that are checked against those
+
+
+@dataclass(frozen=True)
+class FollowingParams:
+    """Pure pursuit: each agent heads for a point some way along its route."""
+
+    path_time: float = 0.35  # seconds of travel to that point on a path. More cuts corners; less wobbles
+    route_time: float = 0.9  # and on a route to a target, which need not be kept to as closely
+    path_rejoining: float = 2.0  # times the offset from a path, further on. Less turns sharply back onto it
+    route_rejoining: float = 8.0
+    least_distance: float = 0.7  # radii
+    least_time: float = 0.2  # seconds of travel, in a tight place
+    wall_share: float = 0.7  # of Wall Distance, that the line to that point may not cut into
+    corner_time: float = 0.5  # seconds past that point at which a corner is slowed for
+    right_angle_speed: float = 0.6  # of the top speed
+    least_corner_speed: float = 0.4
+
+
+@dataclass(frozen=True)
+class ArrivalParams:
+    arrival_radii: float = 0.15  # less never quite arrives
+    departure_radii: float = 0.6  # by which an agent must be pushed off to set out again. Less jitters at the goal
+    same_goal: float = 1.1  # spans between two goals that count as one
+    contact: float = 1.4  # spans, within which an agent is up against those at its goal
+    gathering_radii: float = 1.2  # from a shared goal, within which it then counts as arrived
+    gathering_growth: float = 1.6  # radii more, per square root of the number who are there
+    give_up_time: float = 6.0  # seconds of trying for a nearer place
+    roaming_radii: float = 2.0  # that an agent with no route must get from a place, for that to be progress
+
+
+@dataclass(frozen=True)
+class KeyedMotionParams:
+    return_time: float = 0.7  # seconds in which an agent closes on its keys again
+    max_lag: float = 3.0  # radii behind, at which the keys wait for it
+    min_catch_up: float = 1.1  # times the keyed speed, that it may always go
+    max_catch_up: float = 1.5
+    facing_lag: float = 0.2  # seconds
+    facing_speed: float = 0.3  # of the top speed, from which a detour turns the agent fully
+    max_veer: float = 2.0  # radians off the keyed way, past which it is being pushed back and does not turn
+
+
+@dataclass(frozen=True)
+class NeighbourParams:
+    sight_time: float = 2.0  # seconds of travel within which others are noticed
+    search_period: int = 4  # avoidance ticks between searches. More keeps more pairs
+    contact_radii: float = 1.9  # within which, plus a tick's travel, a pair is kept apart
+    speed_margin: float = 1.1  # being pushed can exceed the top speed
+
+
+@dataclass(frozen=True)
+class ThreatParams:
+    horizon: float = 2.5  # seconds to a collision, past which it is ignored. More makes a crowd timid
+    horizon_margin: float = 0.3  # seconds past its stop, that an agent still looks
+    personal_space: float = 1.22  # spans. At 1 agents brush; more clogs doors
+    max_neighbours: int = 7
+    behind: float = -0.2  # the cosine past which another is behind, and left to look after itself
+    close: float = 1.5  # personal spaces, within which whoever is ahead is avoided at any priority
+    same_way: float = 0.5  # the cosine between two bearings, above which they merge
+    reciprocity: float = 1.4  # how much more a change achieves when the other makes one too
+    threshold: float = 0.6  # of the danger at the horizon, that is taken off so that danger starts gently
+
+
+@dataclass(frozen=True)
+class SamplerParams:
+    """Costs are on a scale where giving up the whole preferred velocity costs 1."""
+
+    # Degrees off the preferred velocity, and a share of the speed. The first must be that velocity itself.
+    straight: tuple[tuple[float, float], ...] = ((0, 1), (0, 0), (0, 0.7), (0, 0.45), (0, 0.2), (180, 0.5), (180, 1))
+    either_side: tuple[tuple[float, float], ...] = (
+        *((angle, 1) for angle in (9, 20, 34, 52, 85)), (25, 0.6), (55, 0.55), (90, 0.4), (130, 0.8),
+    )  # fmt: skip
+    climbs: tuple[float, ...] = (18, -18, 45, -45, 85, -85)  # degrees, for flyers
+    sidestep_speed: float = 0.9  # of the top speed, that even a standing agent may use
+    lag: float = 0.12  # seconds over which a choice takes effect
+    rest_speed: float = 2e-3  # of the top speed, under which what is left of a choice is dropped
+    change_cost: float = 0.3  # of departing from the last choice. Less shivers; more is stubborn
+    left_cost: float = 0.2  # with no habit of keeping right, a symmetric meeting never resolves
+    wall_cost: float = 1.5
+    wall_time: float = 0.8  # seconds in which a choice may close the gap to a wall at no cost
+    collision_cost: float = 1.1  # less barges; more freezes
+    opposed: float = -0.1  # the cosine between two bearings, under which they meet and do not queue
+    keep_right_cost: float = 0.6
+    keep_going_cost: float = 0.3
+    waiting_cost: float = 0.5  # per second of waiting for one who stands
+    max_waiting_time: float = 2.0  # seconds that count
+
+
+@dataclass(frozen=True)
+class MovingObstacleParams:
+    horizon: float = 3.5  # seconds
+    standing_horizon: float = 2.5  # horizons, for which the place where a move ends must stay free
+    samples: int = 18  # moments within the horizon
+    response_time: float = 0.55  # seconds to turn and gain speed. At 0, doubling back looks as good as carrying on
+    margin: float = 0.6  # radii that are left to spare
+    hit_cost: float = 0.8
+    early_hit_cost: float = 3.0  # over the seconds to the hit, plus the next value
+    least_hit_time: float = 0.3
+    commitment_cost: float = 0.6  # of changing velocity. Less dithers over the side to leave by
+    sphere_spacing: float = 0.7  # radii between the spheres that stand for a capsule
+
+
+@dataclass(frozen=True)
+class YieldingParams:
+    insist_time: float = 1.5  # seconds without progress before an agent insists. Less breaks up queues
+    back_out_time: float = 2.0  # seconds in which stepping aside has not let the other through
+    blocking_spans: float = 1.9  # within which another is in the way
+    release_spans: float = 4.0  # and from which it no longer is
+    aside_spans: float = 1.25  # that a yielding agent gets out of the way
+    easing_spans: float = 0.25  # over which it comes to rest there
+    yielding_speed: float = 0.8  # of the top speed
+    swerve: float = 0.8  # of its speed, with which the winner keeps to its own side
+    stopped_speed: float = 0.1  # of the top speed, under which a winner is no longer waited for
+    chain_length: int = 4  # agents in a queue that back out together
+
+
+@dataclass(frozen=True)
+class DeflectionParams:
+    head_on: float = math.sin(math.radians(5))  # within this the projection is too short to trust
+    probe_radii: float = 3.0  # that are cast along a surface, to see whether that way is open
+    route_share: float = 0.5  # of Look Ahead, for an agent on a planned route. More fights the route at corners
+    wall_share: float = 0.5  # of Wall Distance, that counts as a hit without a route
+    gain: float = 1.7  # the turn is complete once the hit is this many times nearer than the cast is long
+    lag: float = 0.15  # seconds. Less snaps round; more turns late
+
+
+@dataclass(frozen=True)
+class LocomotionParams:
+    velocity_lag: float = 0.2  # seconds. Less jolts; more swings wide of corners
+    turn_lag: float = 0.2
+    turn_rate_lag: float = 0.07
+    stride_angle: float = math.radians(35)  # how far off its facing an agent can walk
+    standing_angle: float = math.radians(125)  # beyond this it turns on the spot
+    reversal_angle: float = math.radians(150)  # beyond this a turn that has begun keeps its direction
+    shuffle_speed: float = 0.12  # of the top speed, at which it can move any way without turning
+    rest_speed: float = 0.004  # of the top speed. Easing alone would creep for ever
+    rest_turn_rate: float = 1e-3  # radians per second, likewise
+    max_bank: float = math.radians(25)
+    bank_lag: float = 0.25  # seconds
+
+
+@dataclass(frozen=True)
+class CollisionParams:
+    separation_passes: int = 3  # fewer holds more agents back
+    push_speed: float = 1.03  # of the top speed, that being pushed may reach
+    arrived_mobility: float = 1e-3  # of a walking agent's. More lets latecomers push the others off their goal
+    depenetration_speed: float = 0.5  # of the top speed, at which an agent that starts inside something leaves it
+    min_level_share: float = 0.3  # of a push. One from above has next to none, and would throw a walker far
+    stair_lag: float = 0.1  # seconds over which a step up or down is spread
+
+
+@dataclass(frozen=True)
+class AgentParams:
+    routing: RoutingParams = RoutingParams()
+    following: FollowingParams = FollowingParams()
+    arrival: ArrivalParams = ArrivalParams()
+    keyed_motion: KeyedMotionParams = KeyedMotionParams()
+    neighbours: NeighbourParams = NeighbourParams()
+    threats: ThreatParams = ThreatParams()
+    sampler: SamplerParams = SamplerParams()
+    moving_obstacles: MovingObstacleParams = MovingObstacleParams()
+    yielding: YieldingParams = YieldingParams()
+    deflection: DeflectionParams = DeflectionParams()
+    locomotion: LocomotionParams = LocomotionParams()
+    collision: CollisionParams = CollisionParams()

@@ -1,0 +1,101 @@
+"""Phase 2: the velocity with which each agent would follow its route if nothing were in the way."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.clearance import FAR
+from ...maths.arrays import Array
+from ...maths.vectors import TINY, dot, lengths, normalize
+from ..progress import Observation
+from .arrival import Milestones, has_arrived
+from .clearances import Surroundings
+from .crowd import Crowd, Kinematics
+from .routes import RouteTable
+from .routing import Routing
+
+
+class Guidance(NamedTuple):
+    along: Array  # how far each agent has got on its route
+    offset: Array  # and how far it is from that place
+    velocity: Array
+    bearing: Array  # the direction of the goal, whatever the route does at present
+    aim_distance: Array  # to the point that it heads for
+    remaining: Array
+    speed_setting: Array
+    is_at_end: Array
+    is_on_keys: Array
+
+
+def follow_routes(
+    crowd: Crowd,
+    routing: Routing,
+    before: Guidance,
+    now: Kinematics,
+    around: Surroundings,
+    roaming_heading: Array,
+    is_gathered: Array,
+    frame: int,
+) -> Guidance:
+    routes, speed, setting = routing.routes, lengths(now.velocity), crowd.speed_on(frame)
+    look = pursuit_distance(crowd, setting, speed, before.offset, around)
+    along, offset = advance(crowd, routes.table, np.where(routing.is_new, 0, before.along), look, now.position)
+
+    beyond = np.maximum(routes.table.length - along - look, 0)
+    aim = routes.table.point_at(along + look) + (routing.target - routes.end) * (beyond == 0)[:, None]
+    toward = (aim - now.position) * crowd.free_axes
+    distance = lengths(toward)
+    heading = np.where(crowd.roams[:, None], roaming_heading, toward / np.maximum(distance, TINY)[:, None])
+    # Routes are followed in plan, so one can be run to its end on the wrong floor.
+    is_on_wrong_floor = (
+        (beyond == 0) & crowd.plans & ~crowd.is_on_path & (np.abs(aim - now.position)[:, 2] > crowd.height / 2 + look)
+    )
+    remaining = np.maximum(distance + beyond - routes.standoff, 0) + crowd.height * is_on_wrong_floor
+    remaining[crowd.roams] = np.inf
+
+    lag = crowd.params.locomotion.velocity_lag
+    to_brake = np.where(routes.has_end, np.maximum(remaining - speed * lag, 0), np.inf)
+    is_at_end = has_arrived(crowd, to_brake, before.is_at_end) | is_gathered
+    next_leg = routes.table.point_at(along + look + crowd.params.following.corner_time * speed) - aim
+    cornering = np.where((beyond > 0) & (speed > 0), corner_share(crowd, heading, next_leg), 1)
+    limit = np.minimum(np.minimum(np.sqrt(crowd.acceleration * to_brake), to_brake / lag), setting * cornering)
+    velocity = heading * (limit * ~(is_at_end | routes.is_waiting))[:, None]
+    bearing = np.where(crowd.roams[:, None], heading, normalize(routing.target - now.position))
+    return Guidance(
+        along, offset, velocity, bearing, distance, remaining, setting, is_at_end, np.zeros(crowd.count, bool)
+    )
+
+
+def pursuit_distance(crowd: Crowd, setting: Array, speed: Array, offset: Array, around: Surroundings) -> Array:
+    """On a planned route it is less near a wall or a step, or the way there would cut a corner."""
+    params = crowd.params.following
+    on_path = params.path_time * setting + params.path_rejoining * offset
+    wanted = np.where(crowd.is_on_path, on_path, params.route_time * setting + params.route_rejoining * offset)
+    spare = (around.lateral() - params.wall_share * crowd.wall_distance).clip(
+        0, around.clearances.free_ground_radius / 2
+    )
+    wanted = np.where(crowd.plans, np.minimum(wanted, spare + params.least_time * speed), wanted)
+    return params.least_distance * crowd.radius + np.where(crowd.plans | crowd.is_on_path, wanted, FAR)
+
+
+def advance(crowd: Crowd, table: RouteTable, along: Array, look: Array, position: Array) -> tuple[Array, Array]:
+    """Move each agent's place on its route up to it. Going by the chord gets round a corner that the agent cuts."""
+    here = table.point_at(along)
+    chord = normalize((table.point_at(along + look) - here) * crowd.free_axes)
+    offset = (position - here) * crowd.free_axes
+    return np.minimum(along + dot(offset, chord).clip(0, look), table.length), lengths(offset)
+
+
+def corner_share(crowd: Crowd, heading: Array, next_leg: Array) -> Array:
+    params, straightness = crowd.params.following, dot(normalize(next_leg * crowd.free_axes), heading)
+    return (params.right_angle_speed + straightness / 2).clip(params.least_corner_speed, 1)
+
+
+def observe(crowd: Crowd, routing: Routing, guidance: Guidance, milestones: Milestones) -> Observation:
+    """What progress is judged by."""
+    remaining = np.where(crowd.roams | crowd.is_keyed, -milestones.covered, guidance.remaining)
+    is_stopped = guidance.speed_setting < crowd.shared_params.progress.standstill_share * crowd.max_speed
+    is_waiting = routing.routes.is_waiting | is_stopped | guidance.is_on_keys
+    return Observation(remaining, routing.is_new, routing.target_moved, is_waiting, guidance.is_at_end)

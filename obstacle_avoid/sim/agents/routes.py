@@ -1,0 +1,99 @@
+"""The line that each agent follows. All lie in one table, so that one search samples them all."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.clearance import Clearance
+from ...maths.arrays import Array
+from ...maths.polylines import stations
+from ...maths.vectors import TINY
+from ..itinerary import Wait
+from ..objectives import Destination, Objective, review_frame
+from .deflection import Deflection
+
+
+@dataclass(frozen=True, eq=False)
+class AgentRoute:
+    objective: Objective
+    points: Array
+    is_complete: bool = True
+    standoff: float = 0.0  # from the last point, at which to stop
+    renew_at: float = math.inf  # the distance along it at which it is planned again
+    course_start: float = 0.0  # the distance along it at which the objective's course begins
+    checked: tuple[int, Clearance] | None = (
+        None  # on a path: the last point that is known to be free, and the spot there
+    )
+    deflection: Deflection | None = None  # that chose the side of the detour with which it begins
+
+
+class RouteTable:
+    """Never changed once it is made. Distances are measured along the axes that each agent can steer."""
+
+    def __init__(self, routes: Sequence[AgentRoute], along: Sequence[Array]) -> None:
+        counts = np.array([len(own) for own in along])
+        points, self._along = np.concatenate([route.points for route in routes]), np.concatenate(along)
+        last = np.cumsum(counts) - 1
+        slopes = np.diff(points, axis=0, append=points[-1:]) / np.maximum(np.diff(self._along, append=0), TINY)[:, None]
+        slopes[last] = 0
+        self.along, self.length = along, self._along[last]
+        self._rows = np.hstack([points, slopes])
+        # Complex numbers sort by their real part first. Offsets on one axis would let one route round another's.
+        self._keys = np.repeat(np.arange(len(counts)), counts) + 1j * self._along
+
+    def point_at(self, distance: Array) -> Array:
+        """For each agent. Past its end, a route stays there."""
+        distance = np.minimum(distance, self.length)
+        index = np.searchsorted(self._keys, np.arange(len(distance)) + 1j * distance, "right") - 1
+        rows = np.asfortranarray(self._rows.take(index, axis=0))
+        return rows[:, :3] + rows[:, 3:] * (distance - self._along[index])[:, None]
+
+
+class Routes(NamedTuple):
+    """Each agent's route, and the columns of them that are read on every tick."""
+
+    each: tuple[AgentRoute, ...]
+    table: RouteTable
+    standoff: Array
+    renew_at: Array
+    review_on: Array
+    is_complete: Array
+    has_end: Array  # the agent stops where its route does
+    is_waiting: Array
+    end: Array  # where it is meant to get to
+
+
+def routes_with(before: Routes | None, changed: dict[int, AgentRoute], free_axes: Array) -> Routes:
+    """Without `before`, every agent's must be given."""
+    if before and not changed:
+        return before
+    each, along = (
+        (list(before.each), list(before.table.along)) if before else ([*changed.values()], [free_axes] * len(changed))
+    )
+    is_redrawn = not before
+    for index, route in changed.items():
+        if not before or route.points is not each[index].points:
+            along[index], is_redrawn = stations(route.points * free_axes[index]), True
+        each[index] = route
+    if before and not is_redrawn:
+        return before._replace(each=tuple(each))
+    rows = [columns_of(route) for route in changed.values()]
+    columns = [np.array(column) for column in zip(*rows)]
+    if before:
+        columns, new = [np.copy(column) for column in before[2:]], columns
+        for column, values in zip(columns, new):
+            column[list(changed)] = values
+    return Routes(tuple(each), RouteTable(each, along), *columns)
+
+
+def columns_of(route: AgentRoute) -> tuple[float, float, float, bool, bool, bool, Array]:
+    objective = route.objective
+    has_end = objective.is_final or not route.is_complete
+    end = objective.point if isinstance(objective, Destination) else objective.points[-1]
+    is_waiting = isinstance(objective.stage, Wait)
+    return route.standoff, route.renew_at, float(review_frame(objective)), route.is_complete, has_end, is_waiting, end

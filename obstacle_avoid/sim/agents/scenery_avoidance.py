@@ -1,0 +1,77 @@
+"""Phase 3, last part: deflection is applied to the velocity that is left after avoiding other actors."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Vector
+
+from ...maths.arrays import Array
+from ...maths.easing import eased
+from ...maths.vectors import TINY, dot, lengths, normalize
+from .clearances import Surroundings
+from .crowd import Crowd
+from .deflection import Cast, Deflection, deflect
+from .path_detours import look_distance
+from .route_following import Guidance
+
+
+class Deflections(NamedTuple):
+    roaming_heading: Array  # an agent with no goal keeps each new heading as its own
+    bend: Array  # what is added to the direction of the others, eased
+    hits: dict[int, Deflection]
+    casts: Array  # from each agent to where its cast ends
+
+
+def avoid_scenery(
+    crowd: Crowd, before: Deflections, velocity: Array, guidance: Guidance, around: Surroundings, elapsed: float
+) -> tuple[Array, Deflections]:
+    """The deflected velocity.
+
+    Without a route, deflection finds the way, so speed is kept. On a route it only answers being pushed off that, so
+    the speed into the surface is lost.
+    """
+    params, speed, heading = crowd.params.deflection, lengths(velocity), normalize(velocity)
+    distance = np.minimum(
+        np.where(
+            crowd.plans,
+            np.minimum(params.route_share * crowd.look_ahead * speed, guidance.aim_distance),
+            look_distance(crowd, guidance.speed_setting),
+        ),
+        guidance.remaining,
+    ) * ((speed > 0) & ~guidance.is_on_keys)
+    hits = cast_ahead(crowd, before.hits, heading, distance, around)
+
+    wanted, roaming_heading = np.zeros_like(velocity), np.copy(before.roaming_heading)
+    for index, hit in hits.items():
+        way = np.array(hit.heading[:])
+        if crowd.roams[index]:
+            heading[index] = roaming_heading[index] = way
+        else:
+            kept = max(way @ heading[index], 0) if crowd.plans[index] else 1
+            wanted[index] = (way * kept - heading[index]) * min(params.gain * (1 - hit.distance / distance[index]), 1)
+    bend = before.bend + (wanted - before.bend) * eased(elapsed, params.lag)
+    bent = (heading + bend * ~guidance.is_on_keys[:, None]) * (speed > 0)[:, None]
+    bent /= np.maximum(lengths(bent), np.where(crowd.plans, 1, TINY))[:, None]
+    return bent * speed[:, None], Deflections(roaming_heading, bend, hits, normalize(velocity) * distance[:, None])
+
+
+def cast_ahead(
+    crowd: Crowd, last: dict[int, Deflection], heading: Array, distance: Array, around: Surroundings
+) -> dict[int, Deflection]:
+    """No cast is needed within an agent's clearance. On a route, none is until it heads for the nearest wall."""
+    params, clearances = crowd.params.deflection, around.clearances
+    margin = params.wall_share * crowd.wall_distance * ~(crowd.plans | crowd.roams)
+    may_hit = distance + margin > clearances.budget - clearances.used(around.position)
+    nears_wall = -dot(heading, clearances.lateral_normal) * distance > around.lateral()
+    probe = np.minimum(distance, params.probe_radii * crowd.radius) * ~crowd.plans
+    hits = {}
+    for index in np.flatnonzero((distance > 0) & may_hit & (nears_wall | ~crowd.plans)).tolist():
+        remembered = last[index].heading if index in last and not (crowd.plans[index] or crowd.roams[index]) else None
+        cast = Cast(
+            Vector(heading[index].tolist()), distance.item(index), margin.item(index), probe.item(index), remembered
+        )
+        if hit := deflect(*around.of(index), cast, params):
+            hits[index] = hit
+    return hits

@@ -1,0 +1,57 @@
+"""What an actor is told to do, as a list of stages, and what it must head for now. Agents and cars share all of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..maths.arrays import Array
+from ..maths.series import Series
+
+
+@dataclass(frozen=True)
+class Wait:
+    until: int  # a frame
+
+
+@dataclass(frozen=True, eq=False)
+class GoTo:
+    places: Series
+    size: float = 0.0  # how far a solid target reaches from its origin
+    facing: float | None = None  # the yaw in which to end
+    actor: str | None = None  # the actor that is the target, in place of `places`
+
+    @property
+    def is_moving(self) -> bool:
+        return self.actor is not None or len(self.places) > 1
+
+
+@dataclass(frozen=True, eq=False)
+class FollowPath:
+    points: Array
+    is_closed: bool = False
+    is_waypoints: bool = False  # it is begun at its first point, and not at its nearest
+
+
+@dataclass(frozen=True, eq=False)
+class FollowKeys:
+    places: Series
+    yaws: Series
+
+
+@dataclass(frozen=True, eq=False)
+class Wander:
+    centre: Array
+    radius: float
+
+
+@dataclass(frozen=True)
+class Roam:
+    """Keep going."""
+
+
+Stage = Wait | GoTo | FollowPath | FollowKeys | Wander | Roam
+Itinerary = tuple[Stage, ...]  # the last stage never ends
+
+
+def stage_on(itinerary: Itinerary, frame: int) -> Stage:
+    return next(stage for stage in itinerary if not (isinstance(stage, Wait) and frame >= stage.until))

@@ -1,0 +1,99 @@
+"""Phase 3: the sensors advise, rollouts check the advice, and traffic limits the speed."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from ...maths.easing import clamp
+from .car_following import FreeWay, free_way, seconds_along
+from .rollout import Rollout, hold_angle, nearest_free_angle, roll_out, safe_speed
+from .route_following import pursuit
+from .routing import VehicleRoute
+from .sensors import SENSOR_NAMES, STRAIGHT, Ray, SensorHit, advice_from
+from .traffic import Traffic
+from .vehicle import Drive, Vehicle
+
+
+class Decision(NamedTuple):
+    steer: float | None  # None to follow the route
+    speed: float
+    side: float  # 1 while going round something by the left, -1 by the right
+    rollout: Rollout
+    free_way: FreeWay = FreeWay(math.inf, frozenset())
+
+
+def decide(
+    traffic: Traffic, route: VehicleRoute, now: Drive, rays: list[Ray], side: float, top_speed: float
+) -> Decision:
+    vehicle, start = traffic.vehicle, now._replace(velocity=max(now.speed, traffic.vehicle.crawl / 2) * route.leg.gear)
+    distance = sight_distance(traffic, route, now.speed, top_speed)
+    decision = keep_to_plan(traffic, route, start, side, distance) if vehicle.plans else None
+    decision = decision or steer_by_sensors(traffic, route, start, rays, side, distance)
+    seconds = seconds_along(vehicle, decision.rollout, now.speed, min(top_speed, route.leg.speed_at(route.segment)))
+    free = free_way(traffic, decision.rollout, seconds)
+    speed = min(decision.speed, vehicle.stopping_speed(free.distance - decision.rollout.stride, is_gentle=True))
+    return decision._replace(speed=speed, free_way=free)
+
+
+def sight_distance(traffic: Traffic, route: VehicleRoute, speed: float, top_speed: float) -> float:
+    vehicle, spec, params = traffic.vehicle, traffic.vehicle.spec, traffic.vehicle.params
+    to_stop = vehicle.stopping_distance(speed) + params.braking.reaction_time * speed + vehicle.wheelbase / 2
+    watch = params.traffic.watch_time if traffic.to_pass or traffic.to_wait_for else 0.0
+    to_watch = watch * min(top_speed, speed + spec.acceleration * watch / 2)
+    return min(
+        max(to_stop, to_watch, params.sensors.decision_share * spec.sensors.length),
+        max(route.leg_remaining, vehicle.margin),
+    )
+
+
+def keep_to_plan(traffic: Traffic, route: VehicleRoute, start: Drive, side: float, distance: float) -> Decision | None:
+    """The sensors have had their say in the plan. None if something is in its way that it does not know."""
+    vehicle = traffic.vehicle
+    rollout = roll_out(traffic, start, pursuit(vehicle, route, start.speed), distance, vehicle.margin)
+    is_known = rollout.is_free or (rollout.met_scenery and not side)
+    return Decision(None, safe_speed(vehicle, rollout), 0.0, rollout) if is_known else None
+
+
+def steer_by_sensors(
+    traffic: Traffic, route: VehicleRoute, start: Drive, rays: list[Ray], side: float, distance: float
+) -> Decision:
+    """The angle that the rule asks for, or the nearest one to it that is free. A wide margin is tried first."""
+    vehicle = traffic.vehicle
+    following = pursuit(vehicle, route, start.speed)(start.pose, 0.0)
+    hits = [hit if hit and hit.distance < route.leg_remaining else None for hit in traffic.hits_to_pass(rays)]
+    advised, speed, side = heed_sensors(vehicle, start, rays, hits, following, side)
+    for margin in (max(vehicle.spec.wall_distance / 2, vehicle.margin), vehicle.margin):
+        policy = pursuit(vehicle, route, start.speed) if advised is None else hold_angle(vehicle, advised, distance)
+        steer, rollout = advised, roll_out(traffic, start, policy, distance, margin)
+        is_unseen = (
+            rollout.met_scenery and rollout.free > vehicle.params.sensors.decision_share * vehicle.spec.sensors.length
+        )
+        if advised is None and (rollout.is_free or is_unseen):
+            side = 0.0
+            break
+        if not rollout.is_free:
+            wanted = following if advised is None else advised
+            steer, rollout = nearest_free_angle(traffic, start, wanted, side, distance, margin)
+            side = math.copysign(1, steer - wanted) if rollout.is_free else side
+        if rollout.is_free:
+            break
+    return Decision(steer, min(speed, safe_speed(vehicle, rollout)), side, rollout)
+
+
+def heed_sensors(
+    vehicle: Vehicle, now: Drive, rays: list[Ray], hits: list[SensorHit | None], following: float, side: float
+) -> tuple[float | None, float, float]:
+    """The rule's steering angle, scaled by nearness and capped by grip; the speed that suits the hits; and the side."""
+    m, is_blocked = advice_from(vehicle, now.pose, hits)
+    if is_blocked:
+        m = -side or 1.0
+    if not m or now.velocity < 0:
+        return None, math.inf, side
+    if m * side > 0 and hits[SENSOR_NAMES.index("centre")]:
+        m = -m  # with something dead ahead, changing sides now would steer across it
+    grip = vehicle.steer_for_grip(now.speed, vehicle.params.sensors.grip_share)
+    nearness = max(1 - hit.distance / ray.length for ray, hit in zip(rays, hits) if hit)
+    steer = following + (clamp(-m * vehicle.spec.max_steer, -grip, grip) - following) * nearness
+    nearest = min((hit.distance for hit in hits[STRAIGHT] if hit), default=math.inf)
+    return steer, max(vehicle.stopping_speed(nearest), vehicle.crawl), side or -math.trunc(m)

@@ -1,0 +1,65 @@
+"""Phases 4 and 5: the car moves as a bicycle does about its rear axle, as far as its footprint is free."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from ...collision.chassis import Pose
+from ...maths.easing import clamp, eased
+from .traffic import Traffic
+from .vehicle import Controls, Drive, Vehicle
+
+
+class VehicleMove(NamedTuple):
+    """One frame's move, before anything is in its way."""
+
+    velocity: float  # at its end
+    steer: float
+    curvature: float
+
+
+def move(vehicle: Vehicle, now: Drive, controls: Controls, top_speed: float) -> VehicleMove:
+    spec, params, dt = vehicle.spec, vehicle.params.driving, vehicle.dt
+    wanted = (
+        0.0 if controls.velocity * now.velocity < 0 else min(abs(controls.velocity), top_speed)
+    )  # stop to change gear
+    is_late = now.speed - wanted > params.emergency_time * spec.braking
+    braking = spec.braking * (params.emergency_braking if is_late else 1)
+    speed = now.speed + clamp((wanted - now.speed) * eased(dt, params.pedal_lag), -braking * dt, spec.acceleration * dt)
+    if max(wanted, speed / 2) < params.rest_speed * vehicle.crawl:
+        speed = 0.0
+    grip = vehicle.steer_for_grip(speed, params.grip_margin)
+    steer = turn_wheels(vehicle, now.steer, clamp(controls.steer, -grip, grip), dt)
+    curvature = math.tan((now.steer + steer) / 2) / vehicle.wheelbase
+    return VehicleMove(math.copysign(speed, now.velocity or controls.velocity), steer, curvature)
+
+
+def turn_wheels(vehicle: Vehicle, steer: float, target: float, dt: float) -> float:
+    """The steering angle `dt` later."""
+    spec = vehicle.spec
+    change = (clamp(target, -spec.max_steer, spec.max_steer) - steer) * eased(dt, vehicle.params.driving.steer_lag)
+    return steer + clamp(change, -spec.steer_speed * dt, spec.steer_speed * dt)
+
+
+def collide(traffic: Traffic, now: Drive, arc: VehicleMove) -> tuple[Drive, bool]:
+    """Go along the arc, and say whether all of it was free. If not, the car stops dead."""
+    vehicle, pose, is_free = traffic.vehicle, now.pose, True
+    distance, margin = (
+        (now.velocity + arc.velocity) / 2 * vehicle.dt,
+        vehicle.params.driving.collision_share * vehicle.margin,
+    )
+
+    def meets(own: Pose, within: float) -> bool:
+        return vehicle.chassis.touches(own, within) or traffic.touching(own, within) is not None
+
+    count = math.ceil(abs(distance) / (vehicle.params.rollout.stride * vehicle.wheelbase))
+    for _ in range(count):
+        ahead = vehicle.chassis.roll(pose, distance / count, arc.curvature)
+        # A car that is within the margin of something already may still move, so long as it touches nothing.
+        if ahead is None or (meets(ahead, margin) and (not meets(pose, margin) or meets(ahead, 0.0))):
+            is_free = False
+            break
+        pose = ahead
+    velocity = arc.velocity if is_free else 0.0
+    return Drive(pose, velocity, arc.steer, (velocity - now.velocity) / vehicle.dt, arc.curvature), is_free

@@ -1,0 +1,44 @@
+"""A car that stands with nothing to wait for plans again, or without a plan backs up. After a few tries it gives up."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from .rollout import roll_out, safe_speed
+from .traffic import Traffic
+from .vehicle import Controls, Drive, Vehicle
+
+
+class Recovery(NamedTuple):
+    standing: float = 0.0  # seconds
+    tries: int = 0
+    tried_at: float = math.inf  # the way that was left at the first of them
+    to_reverse: float = 0.0
+    must_plan: bool = False
+
+
+def update_recovery(
+    vehicle: Vehicle, before: Recovery, is_held_up: bool, remaining: float, to_reverse: float
+) -> Recovery:
+    """A car `is_held_up` if it stands though it wants to go, and not for traffic."""
+    params, spec, standing = vehicle.params.recovery, vehicle.spec, before.standing + vehicle.dt if is_held_up else 0.0
+    if standing < params.standing_time + 2 * spec.max_steer / spec.steer_speed:
+        return Recovery(standing, before.tries, before.tried_at, to_reverse)
+    has_got_on = remaining < before.tried_at - vehicle.footprint.length
+    tries, tried_at = (0, remaining) if has_got_on else (before.tries, before.tried_at)
+    if tries == params.tries:
+        return Recovery(0.0, tries, tried_at)
+    return Recovery(
+        0.0, tries + 1, tried_at, 0.0 if vehicle.plans else params.reversing_distance * vehicle.wheelbase, vehicle.plans
+    )
+
+
+def reverse(traffic: Traffic, now: Drive, distance: float, side: float) -> tuple[Controls, float]:
+    """Swing the nose toward the side to be tried next. Also returns the distance that is left."""
+    vehicle, params = traffic.vehicle, traffic.vehicle.params.recovery
+    steer = -(side or -1) * vehicle.spec.max_steer * params.reversing_lock
+    rollout = roll_out(traffic, now._replace(velocity=-vehicle.crawl), lambda *_: steer, distance, vehicle.margin)
+    speed = min(safe_speed(vehicle, rollout), vehicle.stopping_speed(distance), vehicle.crawl)
+    left = distance - now.speed * vehicle.dt if speed >= params.least_speed * vehicle.crawl else 0.0
+    return Controls(steer, -speed), left

@@ -1,0 +1,95 @@
+"""Phase 2: the steering and the speed with which a vehicle would follow its route if nothing were in the way."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...collision.chassis import Pose
+from ...maths.easing import clamp
+from ...maths.series import at
+from ...maths.vectors import TINY
+from ..itinerary import Wait
+from ..objectives import Destination
+from ..progress import Observation, Progress, update_progress
+from .rollout import Policy
+from .routing import VehicleRoute, is_at_leg_end
+from .vehicle import Controls, Drive, Vehicle
+
+
+def top_speed_on(vehicle: Vehicle, route: VehicleRoute, frame: int) -> float:
+    """The Speed setting, or what keeps the car to its keys."""
+    setting, keyed = float(at(vehicle.spec.speed, frame)), vehicle.keyed_stations
+    if isinstance(route.objective.stage, Wait):
+        return 0.0
+    if keyed is None:
+        return setting
+    params, speed = vehicle.params.pursuit, float(at(keyed, frame + 1) - at(keyed, frame)) * vehicle.fps
+    late = float(at(keyed, frame)) - (keyed[-1] - route.course_length * route.remaining / max(route.length, TINY))
+    return clamp(speed + late / params.catch_up_time, 0.0, max(params.max_catch_up * speed, setting))
+
+
+def pursuit(vehicle: Vehicle, route: VehicleRoute, speed: float) -> Policy:
+    """A policy that follows the leg from where the car is now."""
+    params, segment, radius = vehicle.params.pursuit, route.segment, vehicle.limits.turning_radius
+    look = (
+        params.planned_look_at_rest if vehicle.plans else params.look_at_rest
+    ) * vehicle.wheelbase + params.look_time * speed
+    target = route.objective.point if isinstance(route.objective, Destination) and not vehicle.plans else None
+
+    def policy(pose: Pose, _: float) -> float:
+        nonlocal segment
+        segment, _, curvature = route.leg.pursue(pose, segment, look, radius)
+        # A target inside the turning circle cannot be steered at until the car has pulled away.
+        centres = () if target is None else (math.dist(pose.ahead(0, side * radius), target[:2]) for side in (-1, 1))
+        return (
+            0.0
+            if any(apart < radius - 2 * vehicle.margin for apart in centres)
+            else math.atan(curvature * vehicle.wheelbase)
+        )
+
+    return policy
+
+
+def controls_for(vehicle: Vehicle, route: VehicleRoute, now: Drive, steer: float | None, speed: float) -> Controls:
+    """Follow the leg unless `steer` is given, at up to `speed`, slowing for bends and for the leg's end."""
+    spec, params = vehicle.spec, vehicle.params.pursuit
+    to_end = route.leg_remaining - params.arrival * vehicle.wheelbase
+    if to_end <= 0 or is_at_leg_end(vehicle, route, now):
+        return Controls(now.steer, 0.0)
+    steer = clamp(
+        pursuit(vehicle, route, now.speed)(now.pose, 0.0) if steer is None else steer, -spec.max_steer, spec.max_steer
+    )
+    speed = min(
+        speed,
+        route.leg.speed_at(route.segment),
+        math.sqrt(spec.cornering * vehicle.wheelbase / max(abs(math.tan(steer)), TINY)),
+        vehicle.stopping_speed(to_end, is_gentle=True) + params.arrival_speed * vehicle.wheelbase,
+        vehicle.crawl / 2 if route.leg.gear < 0 else math.inf,
+    )
+    if now.speed < vehicle.crawl and vehicle.plans:  # a plan's tight turns hold only if the wheels are turned first
+        speed *= float(np.interp(abs(steer - now.steer) / spec.max_steer, vehicle.params.driving.wheel_wait, (1, 0)))
+    return Controls(steer, speed * route.leg.gear)
+
+
+def progress_on(
+    vehicle: Vehicle,
+    before: Progress,
+    routes: tuple[VehicleRoute, VehicleRoute],
+    now: Drive,
+    top_speed: float,
+    frame: int,
+) -> Progress:
+    """`routes` are the last frame's and this one's."""
+    old, route = routes
+    has_arrived = route.has_end and len(route.legs) == 1 and is_at_leg_end(vehicle, route, now)
+    # A new plan changes the way that is left, which is not the car's doing. What it has driven meanwhile is.
+    replanned = (
+        route.remaining - old.remaining + now.speed * vehicle.dt if route.objective is not old.objective else 0.0
+    )
+    if not vehicle.plans and isinstance(route.objective, Destination) and not route.objective.is_moving:
+        replanned *= not route.has_end  # its line is drawn anew on every frame, and always to the same place
+    is_waiting = top_speed <= vehicle.shared_params.progress.standstill_share * vehicle.spec.top_speed
+    seen = Observation(*map(np.atleast_1d, (route.remaining, False, replanned, is_waiting, has_arrived)))
+    return update_progress(before, seen, vehicle.params.pursuit.min_gain * vehicle.wheelbase, frame, vehicle.dt)

@@ -1,0 +1,166 @@
+"""Phases 1 and 2, first part: the line that a vehicle follows, how far along it is, and when it is planned anew."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.chassis import Pose
+from ...maths.arrays import Array
+from ...maths.polylines import stations
+from ...maths.vectors import dot, normalize
+from ...navigation.legs import Leg, drivable
+from ...navigation.pose_validator import PoseValidator
+from ...navigation.vehicle_planner import Plan, VehiclePlanner, legs_of
+from ..itinerary import FollowPath, Wait, Wander
+from ..objectives import (
+    Course,
+    Destination,
+    Locator,
+    Objective,
+    Situation,
+    needs_new_route,
+    objective_for,
+    review_frame,
+)
+from .sensors import PlanningSensors
+from .traffic import Traffic
+from .vehicle import Drive, Vehicle
+
+
+class VehicleRoute(NamedTuple):
+    objective: Objective
+    legs: tuple[Leg, ...]
+    is_complete: bool
+    end: Pose
+    course_length: float = 0.0  # of the objective's course, which the legs have been fitted to
+    length: float = 0.0  # of the legs, as they were planned
+    joining_length: float = 0.0  # of those, before the course begins
+    segment: int = 0  # of the first leg, at which the car is
+    station: float = 0.0
+
+    @property
+    def leg(self) -> Leg:
+        return self.legs[0]
+
+    @property
+    def leg_remaining(self) -> float:
+        return self.leg.length - self.station
+
+    @property
+    def remaining(self) -> float:
+        return self.leg_remaining + sum(leg.length for leg in self.legs[1:])
+
+    @property
+    def has_end(self) -> bool:
+        return self.objective.is_final
+
+    def lines_ahead(self) -> list[Array]:
+        return [self.leg.points[self.segment :], *(leg.points for leg in self.legs[1:])]
+
+    def situation(self, frame: int, pose: Pose) -> Situation:
+        return Situation(frame, np.array(pose[:3]), self.objective, self.length - self.remaining - self.joining_length)
+
+
+def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bool, locate: Locator) -> VehicleRoute:
+    """A car that `is_stuck` plans afresh from where it is."""
+    vehicle, frame, pose = traffic.vehicle, traffic.frame, now.pose
+    params, size = vehicle.shared_params.itinerary, vehicle.footprint.length
+    segment, station, _ = route.leg.locate(pose.x, pose.y, route.segment)
+    route = route._replace(segment=segment, station=station)
+    is_done = not route.has_end and isinstance(route.objective.stage, Wander) and route.remaining < size
+    situation, gear = route.situation(frame, pose)._replace(is_done=is_done), -1 if now.velocity < 0 else 1
+    if (
+        is_stuck
+        or is_done
+        or frame >= review_frame(route.objective)
+        or not (vehicle.plans or isinstance(route.objective, Course))
+    ):
+        objective, drift = (
+            objective_for(vehicle.spec, situation, locate, params),
+            vehicle.params.pursuit.target_drift * size,
+        )
+        if is_stuck or not vehicle.plans or needs_new_route(route.objective, objective, route.remaining, drift, params):
+            return plan_route(traffic, objective, pose, gear)
+    if (
+        isinstance(route.objective, Course)
+        and route.is_complete
+        and not route.has_end
+        and route.remaining < params.renewal_share * route.course_length
+    ):
+        return extend_route(traffic, route, locate)
+    if len(route.legs) > 1 and is_at_leg_end(vehicle, route, now):
+        return route._replace(legs=route.legs[1:], segment=0, station=0.0)
+    return route
+
+
+def is_at_leg_end(vehicle: Vehicle, route: VehicleRoute, now: Drive) -> bool:
+    return route.leg_remaining < 2 * vehicle.params.pursuit.arrival * vehicle.wheelbase and not now.velocity
+
+
+def plan_route(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> VehicleRoute:
+    vehicle, here = traffic.vehicle, np.array(pose[:3])
+    if isinstance(objective.stage, Wait):
+        return VehicleRoute(objective, legs_of([], pose, vehicle.limits), True, pose)
+    if isinstance(objective, Destination):
+        plan = plan_to(traffic, objective, pose, gear)
+        return VehicleRoute(objective, *plan, length=sum(leg.length for leg in plan.legs))
+    away, stage = math.dist(objective.points[0, :2], here[:2]), objective.stage
+    must_join = isinstance(stage, FollowPath) and stage.is_waypoints and not objective.station
+    joins = must_join or away > vehicle.params.pursuit.joining_distance * vehicle.footprint.length
+    plan = plan_along(
+        traffic, objective, np.vstack([here, objective.points]) if joins else objective.points, pose, gear
+    )
+    return VehicleRoute(
+        objective, *plan, stations(objective.points)[-1], sum(leg.length for leg in plan.legs), away * joins
+    )
+
+
+def extend_route(traffic: Traffic, route: VehicleRoute, locate: Locator) -> VehicleRoute:
+    """On an endless course, the next part is planned from the end of this one, so that the car's line does not jump."""
+    vehicle, end = traffic.vehicle, route.legs[-1].points[-1]
+    situation = Situation(traffic.frame, end, route.objective, route.length - route.joining_length)
+    course = objective_for(vehicle.spec, situation, locate, vehicle.shared_params.itinerary)
+    assert isinstance(course, Course)
+    plan = plan_along(traffic, course, np.vstack([end, course.points[1:]]), route.end, 1)
+    stretches = [
+        *zip((leg.gear for leg in route.legs), route.lines_ahead()),
+        *((leg.gear, leg.points) for leg in plan.legs),
+    ]
+    legs = legs_of(stretches, route.end, vehicle.limits)
+    return VehicleRoute(
+        course, legs, *plan[1:], stations(course.points)[-1], sum(leg.length for leg in legs), route.remaining
+    )
+
+
+def plan_along(traffic: Traffic, course: Course, points: Array, pose: Pose, gear: int) -> Plan:
+    vehicle = traffic.vehicle
+    line = drivable(points, vehicle.limits) if isinstance(course.stage, FollowPath) else points
+    if not vehicle.plans:
+        return Plan((Leg(line, vehicle.limits),), True, pose)
+    return planner_for(traffic).along(
+        pose, gear, line, PlanningSensors(vehicle, traffic.to_pass, traffic.frame), course.is_final
+    )
+
+
+def plan_to(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -> Plan:
+    vehicle, here, point, size = traffic.vehicle, np.array(pose[:3]), goal.point, traffic.vehicle.footprint
+    toward, apart = normalize((point - here) * (1, 1, 0)), math.dist(point[:2], here[:2])
+    is_unseen = goal.size > 0 and (goal.is_moving or not vehicle.plans)
+    if is_unseen:
+        point = point - toward * min(goal.size + vehicle.params.pursuit.standoff * size.length, apart - size.middle)
+    if vehicle.plans:
+        return planner_for(traffic).to_target(pose, gear, point, goal.facing, 0.0 if is_unseen else goal.size)
+    distance = float(dot(point - here, toward)) - size.middle
+    return Plan(
+        legs_of([(1, np.array([here, here + toward * distance]))] if distance > 0 else [], pose, vehicle.limits),
+        True,
+        pose,
+    )
+
+
+def planner_for(traffic: Traffic) -> VehiclePlanner:
+    vehicle = traffic.vehicle
+    return VehiclePlanner(PoseValidator(vehicle.chassis, vehicle.limits, traffic.is_occupied), vehicle.guides)

@@ -1,0 +1,79 @@
+"""All that a vehicle carries from one frame to the next. It is never changed: each step makes a new one."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.forecast import Forecast
+from ..objectives import Locator, Situation, objective_for
+from ..progress import Progress
+from .avoidance import Decision
+from .car_following import seconds_along
+from .recovery import Recovery
+from .route_following import top_speed_on
+from .routing import VehicleRoute, plan_route
+from .suspension import Suspension, suspension_at_rest
+from .traffic import Traffic
+from .vehicle import Drive, Vehicle
+
+
+class VehicleState(NamedTuple):
+    drive: Drive
+    route: VehicleRoute
+    progress: Progress
+    suspension: Suspension
+    least_clearance: float
+    decision: Decision | None = None  # None if the last no longer holds
+    side: float = 0.0  # 1 while going round something by the left, -1 by the right
+    oncoming: frozenset[str] = frozenset()
+    recovery: Recovery = Recovery()
+
+
+def first_vehicle_state(
+    vehicle: Vehicle, frame: int, locate: Locator, before: VehicleState | None = None
+) -> VehicleState:
+    """`before` is the state that the vehicle had before the scene was edited."""
+    spec, pose = vehicle.spec, vehicle.chassis.stand(*before.drive.pose[:4]) if before else vehicle.start
+    situation = before.route.situation(frame, pose) if before else Situation(frame, np.array(pose[:3]))
+    objective = objective_for(spec, situation, locate, vehicle.shared_params.itinerary)
+    route = plan_route(
+        Traffic(vehicle, frame, [], []), objective, pose, -1 if before and before.drive.velocity < 0 else 1
+    )
+    drive = (
+        before.drive._replace(pose=pose)
+        if before
+        else Drive(pose, min(spec.start_speed, top_speed_on(vehicle, route, frame)), 0.0)
+    )
+    suspension = suspension_at_rest(
+        vehicle, drive, [wheel.spin for wheel in before.suspension.wheels] if before else ()
+    )
+    clearance = vehicle.chassis.clearance(pose, vehicle.clearance_limit)
+    return VehicleState(
+        drive, route, Progress.starting(1, frame), suspension, clearance, side=before.side if before else 0.0
+    )
+
+
+def forecast_of(vehicle: Vehicle, state: VehicleState, frame: int, has_right_of_way: bool) -> Forecast:
+    """Where others can expect the car, given that it is in `state` on `frame`.
+
+    Without right of way, it claims only the ground that it needs to stop on.
+    """
+    now, decision, has_arrived = state.drive, state.decision, bool(state.progress.has_arrived[0])
+    poses, seconds = [now.pose], [0.0]
+    if decision and not has_arrived and (top_speed := top_speed_on(vehicle, state.route, frame)):
+        claim = min(decision.free_way.distance, math.inf if has_right_of_way else vehicle.stopping_distance(now.speed))
+        rollout, driven = decision.rollout, math.dist(decision.rollout.poses[0][:2], now.pose[:2])
+        poses += [pose for index, pose in enumerate(rollout.poses) if driven < index * rollout.stride <= claim + driven]
+        seconds = seconds_along(
+            vehicle, rollout._replace(poses=poses), now.speed, top_speed if has_right_of_way else 0.0
+        )
+    is_parked = has_arrived or (not now.speed and state.recovery.tries == vehicle.params.recovery.tries)
+    frames = [frame + moment * vehicle.fps for moment in seconds]
+    return Forecast(vehicle.spec.name, vehicle.footprint, frames, [pose[:4] for pose in poses], is_parked)
+
+
+def must_decide(vehicle: Vehicle, state: VehicleState, frame: int) -> bool:
+    return vehicle.is_avoidance_tick(frame) or state.decision is None or state.recovery.must_plan
