@@ -1,22 +1,14 @@
 import os
 import sys
 
+import bpy  # noqa: F401  (mathutils can be imported only after it)
 import pytest
-from building import fresh_scene
 from hypothesis import HealthCheck, settings
-
-import obstacle_avoid
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-
-
-@pytest.fixture(autouse=True)
-def scene():
-    obstacle_avoid.register()
-    return fresh_scene()
 
 
 def pytest_sessionfinish(session, exitstatus):

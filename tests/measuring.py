@@ -1,25 +1,8 @@
-"""What Blender plays, measured with plain NumPy and none of the add-on's geometry."""
+"""Measures of motion and contact, in plain NumPy and with none of the add-on's geometry."""
 
-import bpy
+import itertools
+
 import numpy as np
-
-
-def instants(per_frame=2):
-    scene = bpy.context.scene
-    for tick in range(per_frame * scene.frame_start, per_frame * scene.frame_end + 1):
-        scene.frame_set(tick // per_frame, subframe=tick % per_frame / per_frame)
-        yield tick / per_frame
-    scene.frame_set(scene.frame_start)
-
-
-def matrices(*objects, per_frame=2):
-    """By object, then instant."""
-    rows = np.array([[obj.matrix_world.copy() for obj in objects] for _ in instants(per_frame)])
-    return rows[:, 0] if len(objects) == 1 else rows.transpose(1, 0, 2, 3)
-
-
-def track(*objects, per_frame=2):
-    return matrices(*objects, per_frame=per_frame)[..., :3, 3]
 
 
 def headings(poses):
@@ -31,31 +14,8 @@ def length(points):
     return np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
 
 
-def speeds(points, per_frame=2):
-    return np.linalg.norm(np.diff(points, axis=0), axis=1) * per_frame * bpy.context.scene.render.fps
-
-
-def triangles(*objects):
-    found = []
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        owner = instance.parent if instance.is_instance else instance.object
-        if instance.object.type == "MESH" and owner.original in objects:
-            data, matrix = instance.object.data, instance.matrix_world
-            found += [[matrix @ data.vertices[i].co for i in face.vertices] for face in data.loop_triangles]
-    return np.array(found)
-
-
-def vertices(*objects):
-    """In a fixed order, as they are shown."""
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    shown = [obj.evaluated_get(depsgraph) for obj in objects]
-    return np.array([obj.matrix_world @ vertex.co for obj in shown for vertex in obj.data.vertices])
-
-
-def shown_meshes():
-    return sorted(
-        (obj for obj in bpy.context.scene.objects if obj.type == "MESH" and obj.visible_get()), key=lambda obj: obj.name
-    )
+def speeds(points, per_frame=2, fps=24):
+    return np.linalg.norm(np.diff(points, axis=0), axis=1) * per_frame * fps
 
 
 def distances(points, faces):
@@ -75,6 +35,46 @@ def distances(points, faces):
     return best
 
 
+def closed_part(faces):
+    """The triangles that are left once those with a free edge have been peeled away, again and again."""
+    corners = np.unique(faces.reshape(-1, 3).round(6) + 0.0, axis=0, return_inverse=True)[1].reshape(-1, 3)
+    following = np.roll(corners, -1, axis=1)
+    edges = np.minimum(corners, following) * corners.size + np.maximum(corners, following)
+    while True:
+        names, counts = np.unique(edges, return_counts=True)
+        is_open = np.isin(edges, names[counts == 1]).any(axis=1)
+        if not is_open.any():
+            return faces
+        faces, edges = faces[~is_open], edges[~is_open]
+
+
+def is_inside(points, solids):
+    """By winding number: seen from within, a closed surface fills the whole sphere."""
+    low, high = solids.min(axis=(0, 1), initial=np.inf), solids.max(axis=(0, 1), initial=-np.inf)
+    is_near, angles = ((low < points) & (points < high)).all(axis=1), np.zeros(len(points))
+    near = points[is_near]
+    for corners in solids:
+        rays = corners[:, None] - near
+        a, b, c = rays / np.maximum(np.linalg.norm(rays, axis=2, keepdims=True), 1e-30)
+        angles[is_near] += 2 * np.arctan2((a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1))
+    return np.abs(angles) > 2 * np.pi
+
+
+def is_in_outline(places, faces):
+    """Whether any triangle covers each place, seen from above."""
+    is_covered = np.zeros(len(places), bool)
+    for corners in faces[:, :, :2]:
+        edges, offsets = np.roll(corners, -1, axis=0) - corners, places[:, None] - corners
+        sides = edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0]
+        is_covered |= ((sides >= 0).all(axis=1) | (sides <= 0).all(axis=1)) & (np.abs(sides.sum(axis=1)) > 1e-9)
+    return is_covered
+
+
+def signed_distances(points, faces):
+    """Negative inside a closed solid."""
+    return distances(points, faces) * np.where(is_inside(points, closed_part(faces)), -1, 1)
+
+
 def densely(points, spacing):
     count = int(np.linalg.norm(np.diff(points, axis=0), axis=1).max(initial=0) / spacing) + 1
     between = np.linspace(0, len(points) - 1, count * (len(points) - 1) + 1)
@@ -82,18 +82,21 @@ def densely(points, spacing):
 
 
 def capsule_gap(feet, faces, radius=0.3, height=1.8, step=0.0):
-    """The least gap between the triangles and a capsule that is carried along `feet`."""
+    """The least gap between the triangles and a capsule that is carried along `feet`. Negative in a solid."""
     levels = np.linspace(radius + step, max(height - radius, radius + step), 9)
     axis = densely(feet, radius / 4)[:, None] + levels[:, None] * (0, 0, 1)
-    return distances(axis.reshape(-1, 3), faces).min() - radius
+    return signed_distances(axis.reshape(-1, 3), faces).min() - radius
 
 
 def car_gap(poses, faces):
-    """The least gap, seen from above, between the triangles' edges and the standard car at any of the poses."""
+    """The least gap, seen from above, between the triangles' edges and the standard car at any of the poses.
+
+    It is negative if an edge is within the car, or the car is within the outline of a closed solid.
+    """
     edges = np.concatenate([densely(corners[[0, 1, 2, 0]] * (1, 1, 0), 0.1) for corners in faces])
     edges = np.unique(edges.round(2), axis=0)
     gaps = [(np.abs((edges - pose[:3, 3]) @ pose[:3, :2]) - (0.9, 2.2)).max(axis=1).min() for pose in poses]
-    return min(gaps)
+    return np.where(is_in_outline(np.array(poses)[:, :2, 3], closed_part(faces)), -np.abs(gaps), gaps).min()
 
 
 def swings(angles, threshold):
@@ -107,23 +110,5 @@ def swings(angles, threshold):
     return count
 
 
-def census():
-    return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in ("objects", "actions", "meshes", "curves")}
-
-
-def everything():
-    """All that is shown, on a few frames."""
-    scene = bpy.context.scene
-    before, rows = scene.frame_current, []
-    for frame in np.linspace(scene.frame_start, scene.frame_end, 5).astype(int).tolist():
-        scene.frame_set(frame)
-        rows.append(vertices(*shown_meshes()))
-    scene.frame_set(before)
-    return np.array(rows)
-
-
-def curves_of(obj):
-    animation = obj.animation_data
-    if bpy.app.version < (4, 4):
-        return animation.action.fcurves
-    return animation.action.layers[0].strips[0].channelbag(animation.action_slot).fcurves
+def least_distance(tracks):
+    return min(np.linalg.norm(a - b, axis=1).min() for a, b in itertools.combinations(tracks, 2))

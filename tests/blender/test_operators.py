@@ -4,12 +4,13 @@ import bpy
 import numpy as np
 import pytest
 from building import agent, bake, box, busy_shot, floor, last, select, wall
-from measuring import capsule_gap, census, everything, shown_meshes, track, triangles, vertices
+from measuring import capsule_gap
+from playback import census, everything, shown_meshes, track, triangles, vertices
 
 import obstacle_avoid
 from obstacle_avoid.blender.preview import PreviewSession, restore_previewed
 from obstacle_avoid.blender.properties import ObjectSettings, SceneSettings
-from obstacle_avoid.ui import sketch
+from obstacle_avoid.ui import actor_sketches, sketch
 
 ops = bpy.ops.obstacle_avoid
 
@@ -52,7 +53,7 @@ def test_a_result_leads_to_where_the_actor_got_stuck(scene):
     ops.show_result(actor="Agent")
     assert scene.frame_current == stuck > 24
     assert bpy.context.selected_objects == [walker]
-    assert sketch.HIT in sketch.baked_trails(scene, [walker]).segments
+    assert sketch.HIT in actor_sketches.baked_trails(scene, [walker]).segments
 
 
 @pytest.mark.parametrize(("kind", "names"), [("agent", {"Person", "Animal", "Drone"}), ("car", {"Car", "Truck"})])
@@ -118,7 +119,7 @@ def test_a_preview_shows_what_a_bake_writes_and_leaves_nothing(scene):
         show.show()
         if scene.frame_current % 40 == 0:
             shown[scene.frame_current] = vertices(*shown_meshes())
-    assert sketch.TRAIL in sketch.live(show.simulation, {"Agent", "Car"}).segments
+    assert sketch.TRAIL in actor_sketches.live(show.simulation, {"Agent", "Car"}).segments
     restore_previewed()
     assert (scene.frame_current, census()) == (1, names)
     assert np.array_equal(everything(), before)

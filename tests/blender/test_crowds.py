@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 import pytest
 from building import add, agent, bake, box, box_data, configure, floor, last, select
-from measuring import capsule_gap, census, everything, instants, length, speeds, track, triangles
+from measuring import capsule_gap, speeds
+from playback import census, everything, instants, track, triangles
 
 import obstacle_avoid
 
@@ -56,25 +57,6 @@ def test_chance_comes_from_the_seed_and_a_newcomer_reshuffles_nobody(scene):
     scene.obstacle_avoid.seed = 1
     bake()
     assert np.abs(track(*walkers) - first).max() > 1
-
-
-def test_a_wanderer_keeps_moving_near_home():
-    last(40)
-    floor()
-    obstacle, walker = box(1, -1, 2, 2), agent(goal="WANDER", wander_radius=4.0)
-    assert bake()["Agent"]["status"] == "moving"
-    feet = track(walker)
-    assert length(feet) > 30
-    assert np.linalg.norm(feet, axis=1).max() < 4.5
-    assert capsule_gap(feet, triangles(obstacle)) > 0
-
-
-def test_a_start_frame_is_waited_for():
-    walker = agent(start_frame=50)
-    assert bake()["Agent"]["trouble_frames"] == []
-    feet = track(walker, per_frame=1)
-    assert not feet[:50].any()
-    assert feet[55, 0] > 0
 
 
 @pytest.mark.parametrize("choice", ["NEAREST", "RANDOM"])

@@ -30,7 +30,7 @@ def blender(tmp_path_factory):
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
-    run("-c", "extension", "build", "--source-dir", HERE.parent, "--output-filepath", home / "addon.zip")
+    run("-c", "extension", "build", "--source-dir", HERE.parents[1], "--output-filepath", home / "addon.zip")
     run("-c", "extension", "validate", home / "addon.zip")
     run("-c", "extension", "install-file", "-r", "user_default", "-e", home / "addon.zip")
     return run

@@ -7,14 +7,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from measuring import everything
+from playback import everything
 
 import obstacle_avoid
 from obstacle_avoid.blender.properties import ObjectSettings, SceneSettings
 from obstacle_avoid.blender.write import trajectories
 from obstacle_avoid.cli import commands
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 SCRIPTING = (ROOT / "docs/scripting.md").read_text("utf-8")
 
 

@@ -23,7 +23,8 @@ from building import (
     wall,
 )
 from mathutils import Matrix
-from measuring import capsule_gap, census, track, triangles
+from measuring import capsule_gap
+from playback import census, track, triangles
 
 import obstacle_avoid
 from obstacle_avoid.blender.read import cache, limits

@@ -24,7 +24,8 @@ from building import (
     warnings_of_a_bake,
 )
 from mathutils import Matrix
-from measuring import capsule_gap, census, everything, matrices, track, triangles, vertices
+from measuring import capsule_gap
+from playback import census, everything, matrices, track, triangles, vertices
 
 import obstacle_avoid
 

@@ -6,7 +6,8 @@ import pytest
 from building import add, agent, box, floor, fresh_scene, mesh_data, post
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from measuring import densely, distances, triangles
+from measuring import densely, distances
+from playback import triangles
 
 from obstacle_avoid import World
 

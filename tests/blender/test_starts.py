@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from building import add, agent, bake, clear, floor, key, rigacar, select, warnings_of_a_bake
-from measuring import curves_of, matrices, track
+from playback import curves_of, matrices, track
 
 import obstacle_avoid
 

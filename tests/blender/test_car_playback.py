@@ -1,10 +1,13 @@
+"""What a baked car's rig shows: wheels, body, lights and warnings."""
+
 import math
 
 import bpy
 import numpy as np
 import pytest
 from building import add, bake, box, car, curve, floor, key, last, post, select, terrain, wall
-from measuring import car_gap, distances, headings, instants, matrices, speeds, swings, track, triangles
+from measuring import car_gap, distances, headings, speeds
+from playback import instants, matrices, track, triangles
 
 import obstacle_avoid
 from obstacle_avoid.ui.panels import road_speed
@@ -12,20 +15,6 @@ from obstacle_avoid.ui.panels import road_speed
 
 def wheels():
     return [bpy.data.objects[f"Wheel.{name}"] for name in ("FL", "FR", "RL", "RR")]
-
-
-@pytest.mark.parametrize("speed", [5.0, 12.0, 22.0])
-def test_an_obstacle_is_passed_in_one_swerve_at_speed(speed):
-    last(200 / speed + 8)
-    floor(400)
-    block, rig = box(88, -0.7, 92, 1.1), car(path=curve([(0, 0), (200, 0)]), speed=speed, start_speed=speed)
-    assert bake()["Car"]["status"] == "arrived"
-    poses = matrices(rig, per_frame=1)
-    points = poses[:, :3, 3]
-    assert swings(points[:, 1], 0.15) == 1
-    assert abs(points[-1, 1]) < 0.05
-    assert car_gap(poses, triangles(block)) > 0.3
-    assert speeds(points, 1)[points[1:, 0] < 120].min() > 0.8 * speed
 
 
 def test_speed_can_be_keyed_to_a_stop_and_a_restart_and_is_baked_for_lights():
@@ -52,54 +41,6 @@ def test_a_turn_in_a_narrow_street_reverses():
     assert abs(headings(poses)[-1]) == pytest.approx(180, abs=15)
     assert car_gap(poses, triangles(walls)) > 0
     assert any(rig["reversing"] for _ in instants(1))
-
-
-@pytest.mark.parametrize(
-    ("neighbours", "space", "facing"),
-    [
-        ([(16.3, 4, 18.1, 8.4), (21.9, 4, 23.7, 8.4), (10, 9, 30, 10)], (20, 6.2), 90),
-        ([(16.3, 4, 18.1, 8.4), (21.9, 4, 23.7, 8.4), (10, 9, 30, 10)], (20, 6.2), -90),
-        ([(11, 2.1, 15.4, 3.9), (24.6, 2.1, 29, 3.9), (5, 4.5, 35, 5)], (20, 3), 0),
-    ],
-    ids=["nose in", "backed in", "parallel"],
-)
-def test_parking_ends_as_the_target_faces(neighbours, space, facing):
-    last(35)
-    floor()
-    parked = [box(*corners, top=1.4) for corners in neighbours]
-    rig = car(goal="TARGET", target=add("Space", at=space, heading=facing), use_target_facing=True)
-    assert bake()["Car"]["status"] == "arrived"
-    poses = matrices(rig)
-    assert math.dist(poses[-1, :2, 3], space) < 0.4
-    assert abs(math.remainder(headings(poses)[-1] - facing, 360)) < 6
-    assert car_gap(poses, triangles(*parked)) > 0
-
-
-def test_a_walled_in_target_is_unreachable():
-    last(14)
-    floor()
-    wall((25, -8), (41, -8), (41, 8), (25, 8), (25, -8))
-    rig = car(to=(33, 0))
-    assert bake()["Car"]["status"] == "unreachable"
-    assert track(rig)[-1, 0] > 18
-
-
-def test_a_path_that_starts_behind_the_car_is_joined():
-    last(20)
-    floor()
-    rig = car(path=curve([(0, 0), (-50, 0)]))
-    assert bake()["Car"]["status"] == "arrived"
-    assert math.dist(track(rig)[-1], (-50, 0, 0)) < 0.6
-
-
-@pytest.mark.parametrize(("roof", "passes_under"), [(1.7, True), (1.3, False)])
-def test_a_car_passes_under_what_it_fits_under(roof, passes_under):
-    last(14)
-    floor()
-    box(20, -6, 26, 6, top=3, bottom=roof)
-    rig = car(to=(50, 0))
-    assert bake()["Car"]["status"] == "arrived"
-    assert (np.abs(track(rig)[:, 1]).max() < 0.05) == passes_under
 
 
 def test_every_wheel_keeps_to_rough_ground_and_climbs_a_kerb():
@@ -154,3 +95,18 @@ def test_a_curve_from_the_bake_leads_a_follower_the_same_way_at_the_same_time():
     follower.constraints.new("FOLLOW_PATH").target = bpy.context.active_object
     driven, followed = track(rig, follower, per_frame=1)
     assert np.abs(driven - followed).max() < 0.02
+
+
+def test_wheels_roll_true_and_steer_about_one_centre():
+    floor()
+    ring = [(12 * math.sin(a), 12 - 12 * math.cos(a)) for a in np.arange(24) * math.tau / 24]
+    rig = car(path=curve(ring, "BEZIER", cyclic=True), speed=5.0)
+    bake()
+    body, *wheels = matrices(rig, *(bpy.data.objects[f"Wheel.{name}"] for name in ("FL", "FR", "RL", "RR")))
+    for poses in wheels:
+        axle, move = poses[1:, :3, 0], np.diff(poses[:, :3, 3], axis=0)
+        spin = np.unwrap(np.arctan2(poses[:, 2, 1], poses[:, 2, 2]))
+        assert (spin[-1] - spin[0]) * 0.35 == pytest.approx(np.linalg.norm(move, axis=1).sum(), rel=0.01)
+        assert np.abs((move * axle).sum(axis=1)).sum() < 0.02 * np.linalg.norm(move, axis=1).sum()
+    inner, outer = (math.acos(poses[-1, :3, 0] @ body[-1, :3, 0]) for poses in wheels[:2])
+    assert 1 / math.tan(outer) - 1 / math.tan(inner) == pytest.approx(1.6 / 2.7, abs=0.03)

@@ -9,18 +9,15 @@ import bpy
 import numpy as np
 import pytest
 from building import add, agent, bake, box, busy_shot, clear, collected, floor, key, last, reopen, rigacar, select
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from measuring import census, curves_of, everything, track
+from playback import census, curves_of, everything, track
 
 import obstacle_avoid
-from obstacle_avoid.animation.key_reduction import keys_to_keep
 from obstacle_avoid.blender import changes
 from obstacle_avoid.blender.bake import bake_in_steps, outcome_of
 from obstacle_avoid.blender.properties import FORMAT_VERSION
 from obstacle_avoid.blender.write import fcurves, install
 from obstacle_avoid.sim.simulation import Simulation
-from obstacle_avoid.ui import sketch
+from obstacle_avoid.ui import actor_sketches
 
 
 def test_keys_are_linear_and_a_steady_run_needs_few(scene):
@@ -34,28 +31,6 @@ def test_keys_are_linear_and_a_steady_run_needs_few(scene):
     bake()
     assert {len(curve.keyframe_points) for curve in curves_of(walker)} == {scene.frame_end}
     assert np.abs(track(walker) - thinned).max() < 0.0031
-
-
-@settings(max_examples=40)
-@given(st.integers(0, 10**6), st.integers(1, 80), st.floats(1e-3, 1))
-def test_thinning_stays_within_its_tolerance(seed, count, tolerance):
-    random = np.random.default_rng(seed)
-    values = np.cumsum(
-        np.cumsum(random.normal(0, 0.05, (count, 3)), axis=0) * (random.random((count, 1)) > 0.3), axis=0
-    )
-    for column, keep in zip(values.T, keys_to_keep(values.T, np.full(3, tolerance), np.array([0, 0, 1]))):
-        assert np.abs(np.interp(range(count), np.flatnonzero(keep), column[keep]) - column).max() <= tolerance + 1e-9
-
-
-@settings(max_examples=40)
-@given(st.integers(0, 10**6))
-def test_thinning_never_adds_speed(seed):
-    headings = np.cumsum(np.random.default_rng(seed).normal(0, 0.3, 80))
-    places = np.cumsum([np.cos(headings), np.sin(headings)], axis=1)
-    keep = keys_to_keep(places, np.full(2, 0.2), np.zeros(2, int))
-    played = [np.interp(range(80), np.flatnonzero(kept), axis[kept]) for axis, kept in zip(places, keep)]
-    assert keep.mean() < 0.5
-    assert np.hypot(*np.diff(played)).max() <= 1 + 1e-9
 
 
 def test_baking_twice_gives_the_same_keys_and_clear_gives_everything_back(scene):
@@ -298,7 +273,7 @@ def test_a_file_of_each_format_opens_whole(version):
     """Each holds `busy_shot()`, baked by Blender 4.2."""
     busy_shot()
     rest = everything()
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / f"saved/format-{version}.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / f"saved/format-{version}.blend"))
     assert not changes.is_out_of_date(bpy.context.scene)
     walker, rig = bpy.data.objects["Agent"], bpy.data.objects["Car"]
     assert (walker.obstacle_avoid.role, walker.obstacle_avoid.goal, rig.obstacle_avoid.goal) == (
@@ -316,7 +291,7 @@ def test_a_file_of_each_format_opens_whole(version):
 def test_a_format_1_bake_gains_what_later_ones_can_do():
     busy_shot()
     rest = everything()
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "saved/format-1.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "saved/format-1.blend"))
     bpy.context.scene.frame_set(90)
     bpy.data.objects["Agent"].rotation_mode = "QUATERNION"
     bpy.data.objects["Car"].data.bones["Wheel.FL"].name = "Tyre"
@@ -396,6 +371,21 @@ def test_a_record_from_a_newer_release_is_not_read(scene):
     record = walker.obstacle_avoid.bake
     record.format_version, record.outcome, record.rest = 99, '{"mood": "new"}', "new"
     assert outcome_of(walker) is None
-    assert not sketch.baked_trails(scene, [walker]).segments
+    assert not actor_sketches.baked_trails(scene, [walker]).segments
     with pytest.raises(obstacle_avoid.SetupError, match="newer"):
         clear()
+
+
+def test_a_bake_leaves_the_collector_as_it_found_it():
+    """The thresholds are its own, since an earlier bake might have left the usual ones changed already."""
+    usual, own = gc.get_threshold(), (701, 11, gc.get_threshold()[2])
+    gc.set_threshold(*own)
+    try:
+        with pytest.raises(obstacle_avoid.SetupError):
+            bake()
+        floor()
+        agent()
+        bake()
+        assert gc.get_threshold() == own
+    finally:
+        gc.set_threshold(*usual)

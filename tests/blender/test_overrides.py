@@ -20,7 +20,7 @@ from building import (
     select,
     tyre_data,
 )
-from measuring import everything, shown_meshes, track, vertices
+from playback import everything, shown_meshes, track, vertices
 
 import obstacle_avoid
 

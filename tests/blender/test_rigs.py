@@ -22,7 +22,8 @@ from building import (
     tyre_data,
 )
 from mathutils import Matrix
-from measuring import census, instants, shown_meshes, speeds, track, vertices
+from measuring import speeds
+from playback import census, instants, shown_meshes, track, vertices
 
 import obstacle_avoid
 from obstacle_avoid.blender.rigs.detection import rig_of

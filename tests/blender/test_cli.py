@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 import pytest
 from building import add, agent, box, busy_shot, collected, floor, wall
-from measuring import track
+from playback import track
 
 import obstacle_avoid
 from obstacle_avoid import samples

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from building import bake, busy_shot, car_parts, configure, fresh_scene, make_car, select
-from measuring import shown_meshes, vertices
+from playback import shown_meshes, vertices
 
 import obstacle_avoid
 

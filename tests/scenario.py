@@ -1,0 +1,281 @@
+"""Shots built from plain arrays, with no Blender scene. The defaults are those that the add-on fits to a model."""
+
+import hashlib
+import itertools
+import math
+import struct
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from obstacle_avoid.collision.chassis import Footprint
+from obstacle_avoid.collision.meshes import Mesh, Piece
+from obstacle_avoid.collision.movers import Mover
+from obstacle_avoid.collision.terrain import Scenery
+from obstacle_avoid.sim.itinerary import FollowKeys, FollowPath, GoTo, Roam, Wait, Wander
+from obstacle_avoid.sim.report import outcomes_of
+from obstacle_avoid.sim.shot import AgentSpec, CarSpec, SensorSpec, Shot, SpringSpec, WheelSpec
+from obstacle_avoid.sim.simulation import Simulation
+
+FIRST_FRAME = 1
+CAR = Footprint(nose=3.55, tail=0.85, half_width=0.9, height=1.45, wheelbase=2.7, half_track=0.8, step_height=0.21)
+CAR_WHEELS = tuple(WheelSpec(ahead, left, 0.35, 0.35) for ahead in (2.7, 0.0) for left in (0.8, -0.8))
+
+
+def point(at):
+    return np.array((*at, 0)[:3], float)
+
+
+def placement(at=(0, 0), degrees=0):
+    cos, sin, matrix = math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), np.eye(4)
+    matrix[:2, :2], matrix[:3, 3] = [(cos, -sin), (sin, cos)], point(at)
+    return matrix
+
+
+def keys(*stops):
+    """A place per frame from (frame, place) stops, with straight lines between them."""
+    frames, places = zip(*stops)
+    every = np.arange(FIRST_FRAME, frames[-1] + 1)
+    return np.column_stack([np.interp(every, frames, axis) for axis in np.transpose([point(at) for at in places])])
+
+
+def curve(points, cyclic=False):
+    return FollowPath(np.array([point(at) for at in points]), cyclic)
+
+
+def circle(centre, radius, start=0):
+    """Anticlockwise, from `start` degrees."""
+    angles = math.radians(start) + np.arange(288) * math.tau / 288
+    return curve(point(centre) + radius * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]), cyclic=True)
+
+
+@dataclass(eq=False)
+class Solid:
+    name: str
+    vertices: np.ndarray
+    triangles: np.ndarray
+    role: str = "AUTO"
+    matrix: np.ndarray = field(default_factory=placement)
+    keys: np.ndarray | None = None  # a shift per frame, which makes it a mover
+
+    def mesh(self):
+        digest = hashlib.sha256(self.vertices.tobytes() + self.triangles.tobytes()).digest()
+        return Mesh(self.vertices, self.triangles, digest)
+
+    def matrix_on(self, index):
+        return self.matrix if self.keys is None else placement(self.keys[min(index, len(self.keys) - 1)]) @ self.matrix
+
+
+def triangles(*solids, index=0):
+    """In the world, `index` frames into the shot."""
+    placed = [(solid, solid.matrix_on(index)) for solid in solids]
+    return np.concatenate([(own.vertices @ at[:3, :3].T + at[:3, 3])[own.triangles] for own, at in placed])
+
+
+@dataclass(eq=False)
+class Actor:
+    name: str
+    at: np.ndarray  # an agent's feet, or the ground under a car's middle
+    heading: float  # degrees
+    settings: dict
+
+
+class Scenario:
+    """Add scenery and actors, `run`, and then ask for their `track` or `matrices`.
+
+    An actor's goal is one of `to` (a place, `keys` or another agent), `path`, `keys` and `wander_radius`.
+    With none of them it keeps going.
+    """
+
+    def __init__(self, seconds=10, fps=24):
+        self.fps, self.solids, self.agents, self.cars, self.simulation = fps, [], [], [], None
+        self._names = set()
+        self.last(seconds)
+
+    def last(self, seconds):
+        self.frame_count = round(seconds * self.fps) + 1
+
+    def _unique(self, name):
+        numbered = (f"{name}.{number:03}" if number else name for number in itertools.count())
+        self._names.add(name := next(own for own in numbered if own not in self._names))
+        return name
+
+    def mesh(self, vertices, faces, name="Mesh"):
+        fans = [(face[0], *pair) for face in faces for pair in itertools.pairwise(face[1:])]
+        self.solids.append(Solid(self._unique(name), np.array(vertices, "f4"), np.array(fans, "i4")))
+        return self.solids[-1]
+
+    def prism(self, outline, bottom, top, name):
+        n, vertices = len(outline), [(x, y, z) for z in (bottom, top) for x, y in outline]
+        sides = [(i, (i + 1) % n, (i + 1) % n + n, i + n) for i in range(n)]
+        return self.mesh(vertices, [*sides, range(n)[::-1], range(n, 2 * n)], name)
+
+    def floor(self, size=200, z=0.0):
+        return self.terrain(lambda x, y: z, (-size, size), (-size, size))
+
+    def terrain(self, height, xs, ys):
+        n = len(ys)
+        faces = [(k, k + n, k + n + 1, k + 1) for i in range(len(xs) - 1) for k in range(i * n, i * n + n - 1)]
+        return self.mesh([(x, y, height(x, y)) for x in xs for y in ys], faces, "Floor")
+
+    def box(self, x0, y0, x1, y1, top=2.5, bottom=0.0, name="Box"):
+        return self.prism([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], bottom, top, name)
+
+    def post(self, x, y, radius, top=2.5):
+        angles = np.arange(16) * math.tau / 16
+        return self.prism([(x + radius * math.cos(a), y + radius * math.sin(a)) for a in angles], 0, top, "Post")
+
+    def wall(self, *corners, top=2.5):
+        """With no thickness."""
+        n, vertices = len(corners), [(x, y, z) for z in (0, top) for x, y in corners]
+        return self.mesh(vertices, [(i, i + 1, i + n + 1, i + n) for i in range(n - 1)], "Wall")
+
+    def agent(self, at=(0, 0), heading=0, to=None, name="Agent", **settings):
+        self.agents.append(Actor(self._unique(name), point(at), heading, {"to": to, **settings}))
+        return self.agents[-1]
+
+    def car(self, at=(0, 0), heading=0, to=None, name="Car", **settings):
+        self.cars.append(Actor(self._unique(name), point(at), heading, {"to": to, **settings}))
+        return self.cars[-1]
+
+    def turn(self, degrees):
+        """Turn the scenery, the actors and their paths about Z. Returns the rotation."""
+        matrix = placement(degrees=degrees)
+        for solid in self.solids:
+            solid.matrix = matrix @ solid.matrix
+        for actor in (*self.agents, *self.cars):
+            actor.at, actor.heading = matrix[:3, :3] @ actor.at, actor.heading + degrees
+            if path := actor.settings.get("path"):
+                actor.settings["path"] = curve(path.points @ matrix[:3, :3].T, path.is_closed)
+        return matrix[:3, :3]
+
+    def shot(self):
+        def by_name(items):
+            return sorted(items, key=lambda own: own.name)
+
+        count, solids = self.frame_count, by_name(self.solids)
+        still = [Piece(own.name, own.mesh(), own.matrix, own.role) for own in solids if own.keys is None]
+        scenery = Scenery(still, np.zeros(3))
+        movers = [
+            Mover(own.name, own.name, [own.mesh()] * count, np.array([*map(own.matrix_on, range(count))]), self.fps)
+            for own in solids
+            if own.keys is not None
+        ]
+        agents = [agent_spec(own, scenery, count, **own.settings) for own in by_name(self.agents)]
+        cars = [car_spec(own, self.fps, count, **own.settings) for own in by_name(self.cars)]
+        return Shot(scenery, movers, agents, cars, FIRST_FRAME, count, self.fps, 9.81)
+
+    def start(self):
+        self.simulation = Simulation(self.shot())
+        return self.simulation
+
+    def run(self):
+        """Each actor's entry in the report."""
+        self.start()
+        return self.finish()
+
+    def finish(self):
+        return {name: vars(outcome) for name, outcome in outcomes_of(finished(self.simulation)).items()}
+
+    def motion_of(self, actor):
+        """Every array of the Motion that is about the actor, by name."""
+        motion = self.simulation.motion
+        if actor in self.cars:
+            return vars(motion.cars[self.simulation.vehicle_index[actor.name]])
+        return {name: rows[:, self.simulation.agent_index[actor.name]] for name, rows in vars(motion.agents).items()}
+
+    def matrices(self, *actors, per_frame=2):
+        """By actor, then instant, for a model that faces -Y. Between frames it moves as linear keys would move it."""
+        frames = np.arange(self.frame_count)
+        instants, found = np.arange(per_frame * frames[-1] + 1) / per_frame, []
+        for actor in actors:
+            motion = self.motion_of(actor)
+            places = motion["matrix"][:, :3] @ (CAR.middle, 0, 0, 1) if actor in self.cars else motion["position"]
+            columns = [np.interp(instants, frames, own) for own in (*places.T, np.unwrap(motion["yaw"]))]
+            found.append([placement(at, math.degrees(yaw) + 90) for *at, yaw in zip(*columns)])
+        return np.array(found[0] if len(actors) == 1 else found)
+
+    def track(self, *actors, per_frame=2):
+        return self.matrices(*actors, per_frame=per_frame)[..., :3, 3]
+
+
+def finished(simulation):
+    while not simulation.is_finished:
+        simulation.step()
+    return simulation
+
+
+def per_frame(places, count):
+    return places[np.minimum(np.arange(count), len(places) - 1)]
+
+
+def stage_of(position, yaw, count, to=None, facing=None, path=None, keys=None, wander_radius=None):
+    if isinstance(to, Actor):
+        return GoTo(to.at[None], size=to.settings.get("radius", 0.3), actor=to.name)
+    if to is not None:
+        places = per_frame(to, count) if np.ndim(to) == 2 else point(to)[None]
+        return GoTo(places, facing=None if facing is None else math.radians(facing))
+    if keys is not None:
+        return FollowKeys(per_frame(keys - keys[0] + position, count), np.full(count, yaw))
+    return path or (Wander(position, wander_radius) if wander_radius else Roam())
+
+
+def actor_fields(
+    actor, position, count, speed, start_speed=0.0, start_frame=0, use_planning=True, max_slope=None, priority=0, **goal
+):
+    yaw = math.radians(math.remainder(actor.heading, 360))
+    stage = stage_of(position, yaw, count, **goal)
+    return {
+        "name": actor.name,
+        "position": position,
+        "yaw": yaw,
+        "itinerary": (Wait(start_frame - FIRST_FRAME), stage) if start_frame else (stage,),
+        "speed": np.array([speed], float),
+        "start_speed": start_speed,
+        "planning": use_planning,
+        "max_slope": max_slope or math.radians(50),
+        "priority": priority,
+        "seed": struct.unpack("8I", hashlib.sha256(f"0 {actor.name}".encode()).digest())[0],
+    }
+
+
+def agent_spec(actor, scenery, count, radius=0.3, height=1.8, movement="WALK", altitudes=None, **settings):
+    flies, walking = movement == "FLY", 1.4 * height / 1.8
+    speed = settings.pop("speed", walking * (5 if flies else 1))
+    fitted = {
+        "acceleration": 1.5 * max(speed, walking),
+        "step_height": 0.15 * height,
+        "wall_distance": radius,
+        "turn_speed": math.radians(270),
+        "look_ahead": 0.7 + 90 / 270,
+    }
+    fitted = {name: settings.pop(name, value) for name, value in fitted.items()}
+    (x, y, z), terrain = actor.at.tolist(), scenery.terrain(settings.get("max_slope", math.radians(50)))
+    ground = None if flies or "keys" in settings else terrain.ground(x, y, z + fitted["step_height"], z - height)
+    return AgentSpec(
+        **actor_fields(actor, point((x, y, ground.z if ground else z)), count, speed, **settings),
+        **fitted,
+        radius=radius,
+        height=height,
+        flies=flies,
+        grounded=ground is not None,
+        altitudes=altitudes or (-math.inf, math.inf),
+    )
+
+
+def car_spec(actor, fps, count, speed=8.0, sensor_length=12.0, sensor_height=1.6 * CAR.step_height, **settings):
+    fitted = {"acceleration": 3.0, "braking": 4.0, "cornering": 4.5, "wall_distance": 0.8 * CAR.half_width}
+    fitted = {name: settings.pop(name, value) for name, value in fitted.items()}
+    if "keys" in settings:
+        settings["start_speed"] = math.dist(*settings["keys"][:2]) * fps
+    rear_axle = placement(actor.at, actor.heading)[:3] @ (-CAR.middle, 0, 0, 1)
+    return CarSpec(
+        **actor_fields(actor, rear_axle, count, speed, **settings),
+        **fitted,
+        footprint=CAR,
+        wheels=CAR_WHEELS,
+        sensors=SensorSpec(sensor_length, math.radians(30), CAR.nose, CAR.half_width, sensor_height),
+        springs=SpringSpec(1.4, 0.45, 1.0),
+        max_steer=math.radians(35),
+        steer_speed=math.radians(90),
+    )

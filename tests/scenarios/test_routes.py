@@ -1,0 +1,186 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from measuring import capsule_gap, distances, length
+from scenario import Scenario, curve, keys, triangles
+
+from obstacle_avoid.navigation.grid import NavGrid
+
+
+def arrives(scenario, walker, goal, within=0.1):
+    assert scenario.run()[walker.name]["status"] == "arrived"
+    feet = scenario.track(walker)
+    assert math.dist(feet[-1], (*goal, 0)[:3]) < within
+    return feet
+
+
+@pytest.fixture
+def nodes(monkeypatch):
+    """Every lattice node that gets made."""
+    made, real = [], NavGrid.node
+    monkeypatch.setattr(NavGrid, "node", lambda *arguments: made.append(1) or real(*arguments))
+    return made
+
+
+@pytest.mark.parametrize("distance", [0.05, 0.3, 0.7])
+def test_the_way_out_of_a_trap_is_short_and_keeps_its_distance(scenario, distance):
+    scenario.last(20)
+    scenario.floor()
+    trap = scenario.wall((-1, 3), (4, 3), (4, -3), (-1, -3))
+    feet = arrives(scenario, scenario.agent((1, 0), to=(9, 0), wall_distance=distance), (9, 0))
+    shortest = math.hypot(2, 3) + 5 + math.hypot(5, 3) + 0.3 * 2.7
+    assert length(feet) < 1.15 * shortest + 2.7 * max(distance - 0.3, 0)
+    assert capsule_gap(feet, triangles(trap)) > 0.3 * distance
+    assert (
+        capsule_gap(feet[(feet[:, 0] > 0.5) & (feet[:, 0] < 2.5) & (np.abs(feet[:, 1]) > 3)], triangles(trap))
+        > 0.7 * distance
+    )
+
+
+@settings(max_examples=6)
+@given(st.floats(0, math.tau), st.floats(-12, 12))
+def test_a_narrow_door_is_found_at_any_angle(angle, door):
+    scenario = Scenario(28)
+    scenario.floor(1000)
+
+    def turned(x, y):
+        return x * math.cos(angle) - y * math.sin(angle), x * math.sin(angle) + y * math.cos(angle)
+
+    corners = [(3, door + 0.4), (3, 150), (150, 150), (150, -150), (3, -150), (3, door - 0.4)]
+    walls = scenario.wall(*(turned(*corner) for corner in corners))
+    assert capsule_gap(arrives(scenario, scenario.agent(to=turned(6, 0)), turned(6, 0)), triangles(walls)) > 0
+
+
+@pytest.mark.parametrize("offset", [0.0, 0.13, 0.21])
+def test_a_gap_a_sixth_wider_than_the_agent_will_do(scenario, offset):
+    scenario.floor()
+    scenario.wall((3, 2.35 + offset), (3, 9), (9, 9), (9, -9), (3, -9), (3, 1.65 + offset))
+    arrives(scenario, scenario.agent(to=(6, 0)), (6, 0))
+
+
+def test_the_work_follows_the_ground_searched_not_the_scene(nodes):
+    counts = []
+    for size in (20, 2000):
+        scenario = Scenario(1)
+        scenario.floor(size)
+        scenario.wall((-1, 3), (4, 3), (4, -3), (-1, -3))
+        scenario.agent(to=(9, 0))
+        scenario.run()
+        counts.append(len(nodes) - sum(counts))
+    assert counts[1] < 1.5 * counts[0] < 5000
+
+
+@pytest.mark.parametrize("shut_in", [(10, 0), (0, 0)], ids=["goal", "start"])
+def test_an_unreachable_goal_is_found_out_quickly_and_approached(scenario, nodes, shut_in):
+    scenario.floor(1000)
+    x = shut_in[0]
+    scenario.wall((x - 2, -2), (x + 2, -2), (x + 2, 2), (x - 2, 2), (x - 2, -2))
+    walker = scenario.agent(to=(10, 0))
+    assert scenario.run()["Agent"]["status"] == "unreachable"
+    assert math.dist(scenario.track(walker)[-1], (10, 0, 0)) < (2.8 if x else 8.8)
+    assert len(nodes) < 5000
+
+
+@pytest.mark.parametrize(
+    ("target", "end"),
+    [((5.1, 0), (4.5, 0)), ((3, 2, 1.5), (3, 2)), ((3, 2, -0.4), (3, 2))],
+    ids=["in a wall", "above", "below"],
+)
+def test_a_misplaced_target_means_the_nearest_place_to_stand(scenario, target, end):
+    scenario.floor()
+    scenario.box(5, -3, 8, 3)
+    arrives(scenario, scenario.agent(to=target), end, within=0.35)
+
+
+@pytest.mark.parametrize(("step_height", "status"), [(0.25, "arrived"), (0.12, "unreachable")])
+def test_stairs_lead_to_the_floor_above_if_they_can_be_climbed(scenario, step_height, status):
+    scenario.last(25)
+    scenario.floor()
+    solids = [scenario.box(3 + 0.28 * i, -0.6, 3.28 + 0.28 * i, 0.6, top=0.18 * (i + 1)) for i in range(15)]
+    solids += [scenario.box(7.2, -0.6, 9, 4, 2.7, 2.5), scenario.box(-1, 2, 7.2, 4, 2.7, 2.5)]
+    walker = scenario.agent((0, 3), to=(0, 3, 2.7), step_height=step_height)
+    assert scenario.run()["Agent"]["status"] == status
+    feet = scenario.track(walker)
+    assert feet[-1, 2] == pytest.approx(2.7 if status == "arrived" else 0, abs=0.01)
+    assert capsule_gap(feet, triangles(*solids), step=step_height) > 0
+    assert np.abs(np.diff(feet[::2, 2])).max() < 0.13
+
+
+@settings(max_examples=10)
+@given(st.floats(-2, 2.5), st.floats(1, 4), st.floats(0.24, 0.34), st.sampled_from([1.0, 1.4, 2.5]))
+def test_open_sided_stairs_are_boarded_from_any_side(x, y, tread, speed):
+    scenario = Scenario(14)
+    scenario.floor()
+    for index in range(10):
+        scenario.box(3 + tread * index, -0.6, 3 + tread * 10 + 1.5, 0.6, top=0.18 * (index + 1), bottom=0.18 * index)
+    goal = (3.7 + tread * 10, 0, 1.8)
+    arrives(scenario, scenario.agent((x, y), to=goal, speed=speed), goal)
+
+
+@pytest.mark.parametrize(("degrees", "status"), [(40, "arrived"), (25, "unreachable")])
+def test_the_slope_limit_decides_on_a_ramp(scenario, degrees, status):
+    scenario.floor()
+    scenario.mesh(
+        [(x, y, z) for x, z in ((2, 0), (5, 1.8), (8, 1.8)) for y in (-1, 1)], [(0, 2, 3, 1), (2, 4, 5, 3)], "Ramp"
+    )
+    scenario.agent(to=(7, 0, 1.8), max_slope=math.radians(degrees))
+    assert scenario.run()["Agent"]["status"] == status
+
+
+@pytest.mark.parametrize(("height", "goes_under"), [(1.0, True), (1.8, False)])
+def test_height_decides_on_a_low_bridge(scenario, height, goes_under):
+    scenario.last(14)
+    scenario.floor()
+    scenario.box(3, -4, 5, 4, top=1.5, bottom=1.3)
+    assert (length(arrives(scenario, scenario.agent(to=(8, 0), height=height, speed=1.4), (8, 0))) < 8.1) == goes_under
+
+
+def test_a_path_is_kept_to_except_round_what_blocks_it(scenario):
+    scenario.last(22)
+    scenario.floor()
+    block = scenario.wall((8, -2.5), (10, -2.5), (10, 1.5), (8, 1.5), (8, -2.5))
+    feet = arrives(scenario, scenario.agent(path=curve([(0, 0), (16, 0), (16, 4)])), (16, 4))
+    assert capsule_gap(feet, triangles(block)) > 0
+    assert np.abs(feet[(feet[:, 0] < 4.5) | ((feet[:, 0] > 13.5) & (feet[:, 0] < 15)), 1]).max() < 0.1
+
+
+def test_a_moving_target_is_planned_for_again(scenario):
+    scenario.last(25)
+    scenario.floor()
+    trap, walker = scenario.wall((3, 2), (3, 6), (8, 6), (8, 2)), scenario.agent(to=keys((100, (5, 4)), (101, (5, 8))))
+    assert capsule_gap(arrives(scenario, walker, (5, 8)), triangles(trap)) > 0
+
+
+@pytest.mark.parametrize("ceiling", [None, 2.0, 0.9])
+def test_a_flyer_plans_in_three_dimensions_within_its_altitudes(scenario, nodes, ceiling):
+    scenario.last(14)
+    scenario.floor()
+    screen = scenario.box(4, -5, 4.3, 5, top=3)
+    drone = scenario.agent((0, 0, 0.8), to=(8, 0, 0.8), height=0.6, speed=2.0, movement="FLY")
+    if ceiling:
+        drone.settings["altitudes"] = 0.0, ceiling
+    feet = arrives(scenario, drone, (8, 0, 0.8))
+    assert capsule_gap(feet, triangles(screen), height=0.6) > 0
+    assert feet[:, 2].max() < ceiling + 0.1 if ceiling else feet[:, 2].max() > 3
+    assert len(nodes) < 20_000
+
+
+@settings(max_examples=6)
+@given(st.integers(0, 10**6))
+def test_any_clutter_with_a_way_through_is_crossed(seed):
+    scenario = Scenario(25)
+    random, ground = np.random.default_rng(seed), scenario.floor()
+    spots = random.uniform((1.5, -5), (10.5, 5), (40, 2))
+    posts = [scenario.post(*spot, 0.25) for spot in spots]
+    feet = arrives(scenario, scenario.agent(to=(12, 0)), (12, 0))
+    assert (
+        capsule_gap(
+            feet[::2],
+            triangles(*(p for p, s in zip(posts, spots) if np.linalg.norm(feet[:, :2] - s, axis=1).min() < 1.2)),
+        )
+        > 0
+    )
+    assert distances(feet, triangles(ground)).max() < 0.01
