@@ -11,7 +11,7 @@ import numpy as np
 from ..maths.arrays import Array
 from ..maths.transforms import rotations_about
 from ..sim.motion import AgentMotion
-from .channels import Channel, Frames, ObjectChannels, Value, rows
+from .channels import Channel, ObjectChannels, Value, rows
 from .transforms import ANGLE_TOLERANCE, TransformBinding
 
 BATCH_SIZE = 256  # bounds the memory that a long shot takes
@@ -25,18 +25,16 @@ class AgentBinding:
     tolerance: float
     upright: tuple[float, ...] | None  # the unbaked Euler angles or quaternion, if it can be batched
 
-    def pose(self, motion: AgentMotion, index: int, origin: Array, frames: Frames) -> tuple[Array, Array]:
-        """The object's origin, and its turn from the unbaked orientation, in world space."""
-        yaw, offset = motion.yaw[frames, index], rows(self.offset, frames)
-        turn = yaw - rows(self.yaw, frames)
-        location = motion.position[frames, index] + origin + (rotations_about(2, turn) @ offset[:, :, None])[:, :, 0]
-        return location, rotations_about(2, yaw) @ rotations_about(0, -motion.bank[frames, index]) @ rotations_about(
-            2, turn - yaw
-        )
-
     def object_channels(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> ObjectChannels:
-        pose = self.pose(motion, index, origin, frames)
+        moved = motion.position[frames, index] + origin, motion.yaw[frames, index], motion.bank[frames, index]
+        pose = object_poses(*moved, rows(self.yaw, frames), rows(self.offset, frames))
         return ObjectChannels(self.transform.owner, self.transform.channels(*pose, frames, self.tolerance))
+
+
+def object_poses(feet: Array, yaw: Array, bank: Array, unbaked_yaw: Array, offset: Array) -> tuple[Array, Array]:
+    """Each object's origin, and its turn from the unbaked orientation, in world space."""
+    location = feet + (rotations_about(2, yaw - unbaked_yaw) @ offset[..., None])[..., 0]
+    return location, rotations_about(2, yaw) @ rotations_about(0, -bank) @ rotations_about(2, -unbaked_yaw)
 
 
 class BindingBatch:
@@ -101,3 +99,11 @@ class AgentBindings:
             yield from batch.values_on(motion, origin, frame)
         for index, binding in self._unbatched:
             yield from binding.object_channels(motion, index, origin, slice(frame, frame + 1)).first_values()
+
+    def poses(self, motion: AgentMotion, origin: Array, frames: Array) -> tuple[Array, Array]:
+        """As `object_poses`, by agent and frame."""
+        yaws, offsets = np.empty((len(self.bindings), len(frames))), np.empty((len(self.bindings), len(frames), 3))
+        for index, binding in enumerate(self.bindings):
+            yaws[index], offsets[index] = rows(binding.yaw, frames), rows(binding.offset, frames)
+        feet = motion.position[frames].swapaxes(0, 1) + origin
+        return object_poses(feet, motion.yaw[frames].T, motion.bank[frames].T, yaws, offsets)

@@ -28,8 +28,8 @@ class ShotBindings:
 
     def poses(self, motion: Motion, frames: Array) -> Iterator[tuple[TransformBinding, Array, Array, float]]:
         """For each actor: its origins and its turns in world space, and the tolerance of key reduction."""
-        for index, agent in enumerate(self.agents.bindings):
-            yield agent.transform, *agent.pose(motion.agents, index, self.origin, frames), agent.tolerance
+        for agent, origins, turns in zip(self.agents.bindings, *self.agents.poses(motion.agents, self.origin, frames)):
+            yield agent.transform, origins, turns, agent.tolerance
         for car, driven in zip(self.cars, motion.cars):
             yield car.transform, *car.pose(driven, self.origin, frames), car.tolerance
 

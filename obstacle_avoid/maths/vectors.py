@@ -35,10 +35,9 @@ def scatter_add(indices: Array, vectors: Array, count: int) -> Array:
 
 def dot(a: Array, b: Array) -> Array:
     """Summed in a fixed order, so that a row's result does not depend on how many rows there are."""
-    products = a * b
-    total = products[..., 0] + products[..., 1]
-    for axis in range(2, products.shape[-1]):
-        total += products[..., axis]
+    total = a[..., 0] * b[..., 0]
+    for axis in range(1, a.shape[-1]):
+        total += a[..., axis] * b[..., axis]
     return total
 
 

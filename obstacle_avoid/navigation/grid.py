@@ -43,6 +43,7 @@ class NavGrid:
         low, high = (clamp(altitude / size, -1e9, 1e9) for altitude in altitudes)
         self._layers = math.floor(low), math.ceil(high)
         self.params = wall_cost.params
+        self._heights: dict[tuple[Cell, float, float], float | None] = {}
         self._nodes: dict[tuple[Cell, float], Node | None] = {}
 
     def node(self, spot: Clearance, cell: Cell | None = None) -> Node:
@@ -112,9 +113,18 @@ class NavGrid:
         body, foot, x, y = self.body, origin.spot.foot, cell[0] * self.size, cell[1] * self.size
         if not body.grounded:
             return clamp(cell[2] * self.size, *self.altitudes) if body.flies else foot.z
-        is_level = foot.face == LEVEL and math.hypot(x - foot.x, y - foot.y) < origin.spot.free_ground_radius
-        ground = foot if is_level else ground_toward(body, foot, x, y)
-        return None if ground is None else round(2 * ground.z / body.step_height) * body.step_height / 2
+        distance = math.hypot(x - foot.x, y - foot.y)
+        if foot.face != LEVEL:
+            return self._rounded(ground_toward(body, foot, x, y))
+        if distance < origin.spot.free_ground_radius:
+            return self._rounded(foot)
+        key = cell, foot.z, min(body.step_height + distance * body.terrain.max_gradient, body.height)
+        if key not in self._heights:  # from a level floor one ray will do, and it is the same from most sides
+            self._heights[key] = self._rounded(body.terrain.ground(x, y, foot.z + key[2], foot.z - key[2]))
+        return self._heights[key]
+
+    def _rounded(self, ground: GroundHit | None) -> float | None:
+        return None if ground is None else round(2 * ground.z / self.body.step_height) * self.body.step_height / 2
 
     def _make_node(self, cell: Cell, height: float) -> Node | None:
         body, x, y, rounding = self.body, cell[0] * self.size, cell[1] * self.size, 0.26 * self.body.step_height

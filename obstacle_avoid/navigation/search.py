@@ -81,16 +81,15 @@ def join(start: Node, from_goal: Search, limit: float) -> list[Node] | None:
     grid, ranks = from_goal.grid, from_goal.rank
     entries = grid.around(start)
     while entries:
-        entry = min(entries, key=lambda node: ranks.get(node, math.inf))
-        if entry not in ranks:
+        while ranks.keys().isdisjoint(entries):
             if from_goal.bound_after(len(ranks) - 1) > limit or not from_goal.node_at(len(ranks)):
                 return None
-        elif from_goal.bound_after(max(ranks[entry] - 1, 0)) > limit:
+        entry = min((entry for entry in entries if entry in ranks), key=ranks.__getitem__)
+        if from_goal.bound_after(max(ranks[entry] - 1, 0)) > limit:
             return None
-        elif grid.are_joined(start, entry):
+        if grid.are_joined(start, entry):
             return [start, *from_goal.back_from(entry)]
-        else:
-            entries.remove(entry)
+        entries.remove(entry)
     return None
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import json
 import zlib
 
 import numpy as np
@@ -18,9 +17,10 @@ from .records import is_readable
 
 
 def pack(first_frame: int, rows: Array) -> str:
-    """Blender cannot hold bytes in a property that library overrides can save, so they become text."""
-    data = base64.b64encode(zlib.compress(rows.tobytes(), 1)).decode()
-    return json.dumps([first_frame, rows.shape, data])
+    """As text: the compressed rows, the first frame, and the rows' shape."""
+    compressor = zlib.compressobj(1, wbits=10, memLevel=1)  # a larger state takes longer to set up than to use
+    data = compressor.compress(rows.tobytes()) + compressor.flush()
+    return " ".join([base64.b64encode(data).decode(), *map(str, (first_frame, *rows.shape))])
 
 
 def saved_debug_view(actor: Object) -> dict[int, Array]:
@@ -28,7 +28,8 @@ def saved_debug_view(actor: Object) -> dict[int, Array]:
     text = is_readable(actor) and settings_of(actor).bake.debug_view
     if not text:
         return {}
-    first_frame, shape, data = json.loads(text)
+    data, *numbers = text.split()
+    first_frame, *shape = map(int, numbers)
     rows = np.frombuffer(zlib.decompress(base64.b64decode(data)), DEBUG_TYPE).reshape(shape)
     return dict(enumerate(rows, first_frame))
 

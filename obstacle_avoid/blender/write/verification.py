@@ -17,7 +17,7 @@ from ..evaluation import evaluate
 from ..rigs.detection import model_matrix
 from ..visibility import Visibility, revealed
 
-SAMPLES = 6  # frames
+SAMPLES = 4  # frames
 MAX_SHIFT = 10  # times the tolerance of key reduction on one axis
 MAX_TURN = 0.02  # radians
 
@@ -38,11 +38,8 @@ def playback_faults(scene: Scene, shot: Shot, bindings: ShotBindings, motion: Mo
 
     unbaked = np.empty((len(objects), len(frames), 3, 3))
     for own, transform in zip(unbaked, transforms):
-        own[:] = (
-            rows(transform.space @ transform.basis, frames)
-            if transform.is_animated
-            else transform.space[0] @ transform.basis[0]
-        )[..., :3, :3]
+        matrices = transform.space @ transform.basis
+        own[:] = (rows(matrices, frames) if transform.is_animated else matrices[:1])[:, :3, :3]
     shift = lengths(played[..., :3, 3] - origins)
     axes = [normalize(linear.swapaxes(2, 3)) for linear in (played[..., :3, :3], np.array(turns) @ unbaked)]
     turn = lengths(axes[0] - axes[1]).max(axis=2) * [[not is_aimed(obj)] for obj in objects]

@@ -44,12 +44,13 @@ class RouteTable:
         self.along, self.length = along, self._along[last]
         self._rows = np.hstack([points, slopes])
         # Complex numbers sort by their real part first. Offsets on one axis would let one route round another's.
-        self._keys = np.repeat(np.arange(len(counts)), counts) + 1j * self._along
+        self._agents = np.arange(len(counts), dtype=complex)
+        self._keys = self._agents.repeat(counts) + 1j * self._along
 
     def point_at(self, distance: Array) -> Array:
         """For each agent. Past its end, a route stays there."""
         distance = np.minimum(distance, self.length)
-        index = np.searchsorted(self._keys, np.arange(len(distance)) + 1j * distance, "right") - 1
+        index = self._keys.searchsorted(self._agents + 1j * distance, "right") - 1
         rows = np.asfortranarray(self._rows.take(index, axis=0))
         return rows[:, :3] + rows[:, 3:] * (distance - self._along[index])[:, None]
 

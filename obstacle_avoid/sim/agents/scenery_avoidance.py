@@ -41,7 +41,7 @@ def avoid_scenery(
         ),
         guidance.remaining,
     ) * ((speed > 0) & ~guidance.is_on_keys)
-    hits = cast_ahead(crowd, before.hits, heading, distance, around)
+    casts, hits = heading * distance[:, None], cast_ahead(crowd, before.hits, heading, distance, around)
 
     wanted, roaming_heading = np.zeros_like(velocity), np.copy(before.roaming_heading)
     for index, hit in hits.items():
@@ -54,7 +54,7 @@ def avoid_scenery(
     bend = before.bend + (wanted - before.bend) * eased(elapsed, params.lag)
     bent = (heading + bend * ~guidance.is_on_keys[:, None]) * (speed > 0)[:, None]
     bent /= np.maximum(lengths(bent), np.where(crowd.plans, 1, TINY))[:, None]
-    return bent * speed[:, None], Deflections(roaming_heading, bend, hits, normalize(velocity) * distance[:, None])
+    return bent * speed[:, None], Deflections(roaming_heading, bend, hits, casts)
 
 
 def cast_ahead(
