@@ -11,7 +11,7 @@ import bpy
 from mathutils import Vector
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT / "tests/in_blender"))
+sys.path.insert(0, str(ROOT / "tests/window/in_blender"))
 from driving import call, module, press, show_sidebar, start, turns, viewport, window  # noqa: E402
 
 
@@ -54,12 +54,12 @@ def script():
     yield from capture("panel")
 
     yield from stage("road", "Car", (29, -7, 11), (39, 3, 0))
-    preview_until(lambda s: s.frame > 100 and any(ray.echo and ray.echo.distance < 8 for ray in s.cars[0].rays()))
+    preview_until(lambda s: s.frame > 100 and (s.motion.cars[0].sensors[s.frame, 1:4] < 11).any())
     yield from capture("sensors")
     yield from press("ESC")
 
     yield from stage("room", "Visitor", (4, -8, 7.5), (0.8, 0, 0))
-    preview_until(lambda s: s.frame > 300 and 1 in s.flock.deflector.latest)
+    preview_until(lambda s: s.frame > 300 and 1 in s.state.agents.steering.deflections.hits)
     yield from capture("deflection")
 
 

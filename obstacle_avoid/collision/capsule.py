@@ -15,6 +15,8 @@ GRAZE = SKIN / 8  # so that a body resting against a wall is not blocked by roun
 FINE_STRIDE = 0.4
 CRACK = 0.3  # the widest gap between two floors that is walked over
 
+Fits = Callable[[Clearance], bool]
+
 
 class Sweep(NamedTuple):
     end: Clearance  # as far as the body got
@@ -41,9 +43,12 @@ class Capsule(Body):
         return foot and self.measure(foot)
 
     def cast(
-        self, spot: Clearance, direction: Point, distance: float, fits: Callable[[Clearance], bool] | None = None
+        self, spot: Clearance, direction: Point, distance: float, fits: Fits | None = None, is_exact: bool = True
     ) -> Sweep:
-        """Move in a straight line, over the ground if grounded. `fits` can turn down spots that do not touch."""
+        """Move in a straight line, over the ground if grounded. `fits` can turn down spots that do not touch.
+
+        It ends within a fine stride of a hit. Unless it `is_exact`, it only tells whether there is one.
+        """
         dx, dy, dz = direction
         travelled, limit, finest = 0.0, FAR, FINE_STRIDE * self.radius
         while travelled < distance:
@@ -53,19 +58,19 @@ class Capsule(Body):
                 if stride <= finest / 2:
                     return Sweep(spot, travelled, self.ledge_normal(spot, dx * stride, dy * stride))
                 limit = stride / 2  # two stairs in one stride look like a wall
-            elif ahead.clearance < -GRAZE * self.radius and ahead.clearance < spot.clearance:
-                return Sweep(spot, travelled, ahead.normal)
-            elif fits and not fits(ahead):
-                return Sweep(spot, travelled, ahead.lateral_normal)
-            else:
+                continue
+            touches = ahead.clearance < -GRAZE * self.radius and ahead.clearance < spot.clearance
+            if not (touches or (fits and not fits(ahead))):
                 spot, travelled, limit = ahead, travelled + stride, 2 * limit
+            elif is_exact and stride > finest:
+                limit = max(stride / 2, finest)
+            else:
+                return Sweep(spot, travelled, ahead.normal if touches else ahead.lateral_normal)
         return Sweep(spot, distance, None)
 
-    def cast_to(
-        self, spot: Clearance, end: GroundHit, fits: Callable[[Clearance], bool] | None = None
-    ) -> Clearance | None:
+    def cast_to(self, spot: Clearance, end: GroundHit, fits: Fits | None = None) -> Clearance | None:
         """The spot at `end`, if a straight line leads there and not to another floor."""
-        spot, _, normal = self.cast(spot, *self.toward(spot, end, not self.grounded), fits)
+        spot, _, normal = self.cast(spot, *self.toward(spot, end, not self.grounded), fits, is_exact=False)
         return spot if normal is None and abs(spot.foot.z - end.z) < self.height / 2 else None
 
     def toward(self, spot: Clearance, point: Sequence[float], climbs: bool) -> tuple[Point, float]:

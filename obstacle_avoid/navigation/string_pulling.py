@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+from ..collision.clearance import Clearance
 from ..maths.arrays import Point
 from .grid import Node
 from .wall_distance import WallDistanceCost
@@ -23,13 +24,24 @@ def string_pull(
         return wall_cost.allows_shortcut(nodes[anchor].spot, nodes[last].spot, places)
 
     points, clearances = [node.point for node in nodes], [node.clearance for node in nodes]
-    kept, anchor, end = [points[0]], 0, len(nodes) - 1
+    kept, anchor, end = [nodes[0].spot], 0, len(nodes) - 1
     while anchor < end and horizon > 0:
-        last = next((i for i in range(anchor + 1, end) if math.dist(kept[-1], points[i]) > horizon), end)
+        start = points[anchor]
+        last = next((i for i in range(anchor + 1, end) if math.dist(start, points[i]) > horizon), end)
         anchor = farthest(anchor + 1, farthest(anchor + 1, last, rays_pass), is_free)
-        horizon -= math.dist(kept[-1], points[anchor])
-        kept.append(points[anchor])
-    return kept, points[anchor + 1 :]
+        horizon -= math.dist(start, points[anchor])
+        kept.append(nodes[anchor].spot)
+    for index in range(1, len(kept) - 1):
+        kept[index] = widened(*kept[index - 1 : index + 2], wall_cost)
+    return [spot.foot[:3] for spot in kept], points[anchor + 1 :]
+
+
+def widened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: WallDistanceCost) -> Clearance:
+    """A corner moved out to the wanted distance, if both its sides stay free. The grid's nodes only come near that."""
+    body, moved = wall_cost.body, wall_cost.push_off_walls(corner, wall_cost.distance)
+    if moved is None or moved is corner:
+        return corner
+    return moved if body.cast_to(before, moved.foot) and body.cast_to(moved, after.foot) else corner
 
 
 def farthest(known: int, last: int, passes: Callable[[int], bool]) -> int:

@@ -36,7 +36,7 @@ def cast_rows(crowd: Crowd, state: AgentState) -> Array:
         state.kinematics.position,
         np.zeros((crowd.count, *CAST_SHAPE), DEBUG_TYPE),
     )
-    rows[:, 0] = steering.deflections.casts / crowd.radius[:, None]
+    rows[:, 0] = (steering.deflections.cast_ends - position) / crowd.radius[:, None]
     for index, hit in (detour_deflections(crowd, state) | steering.deflections.hits).items():
         rows[index, 1:] = (hit.touch - position[index]) / crowd.radius[index], hit.normal[:], hit.heading[:]
     return rows

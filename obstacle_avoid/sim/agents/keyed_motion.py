@@ -64,7 +64,8 @@ def guided_by_keys(crowd: Crowd, guidance: Guidance, playbacks: dict[int, Playba
     for index, own in playbacks.items():
         guidance.velocity[index], guidance.bearing[index] = own.velocity, normalize(own.velocity)
         guidance.remaining[index] = guidance.aim_distance[index] = own.remaining
-        guidance.is_at_end[index] = own.remaining < crowd.params.arrival.arrival_radii * crowd.radius[index]
+        until_next_tick = lengths(own.keyed_velocity) * (crowd.steering_period - 1) * crowd.dt
+        guidance.is_at_end[index] = own.remaining - until_next_tick < crowd.params.arrival.arrival_radii * crowd.radius[index]
         guidance.is_on_keys[index] = own.is_on_keys
     return guidance
 

@@ -84,7 +84,7 @@ def routes_with(before: Routes | None, changed: dict[int, AgentRoute], free_axes
     if before and not is_redrawn:
         return before._replace(each=tuple(each))
     rows = [columns_of(route) for route in changed.values()]
-    columns = [np.array(column) for column in zip(*rows)]
+    columns = [np.asfortranarray(column) for column in zip(*rows)]
     if before:
         columns, new = [np.copy(column) for column in before[2:]], columns
         for column, values in zip(columns, new):

@@ -21,7 +21,7 @@ class Deflections(NamedTuple):
     roaming_heading: Array  # an agent with no goal keeps each new heading as its own
     bend: Array  # what is added to the direction of the others, eased
     hits: dict[int, Deflection]
-    casts: Array  # from each agent to where its cast ends
+    cast_ends: Array
 
 
 def avoid_scenery(
@@ -41,7 +41,7 @@ def avoid_scenery(
         ),
         guidance.remaining,
     ) * ((speed > 0) & ~guidance.is_on_keys)
-    casts, hits = heading * distance[:, None], cast_ahead(crowd, before.hits, heading, distance, around)
+    cast_ends, hits = around.position + heading * distance[:, None], cast_ahead(crowd, before.hits, heading, distance, around)
 
     wanted, roaming_heading = np.zeros_like(velocity), np.copy(before.roaming_heading)
     for index, hit in hits.items():
@@ -54,7 +54,7 @@ def avoid_scenery(
     bend = before.bend + (wanted - before.bend) * eased(elapsed, params.lag)
     bent = (heading + bend * ~guidance.is_on_keys[:, None]) * (speed > 0)[:, None]
     bent /= np.maximum(lengths(bent), np.where(crowd.plans, 1, TINY))[:, None]
-    return bent * speed[:, None], Deflections(roaming_heading, bend, hits, casts)
+    return bent * speed[:, None], Deflections(roaming_heading, bend, hits, cast_ends)
 
 
 def cast_ahead(

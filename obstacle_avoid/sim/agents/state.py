@@ -107,7 +107,7 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate
         find_neighbours(crowd, None, now, velocity, frame),
         Yielding.by_nobody(count),
         Avoidance(vectors, vectors),
-        Deflections(np.asfortranarray(headings), vectors, {}, vectors),
+        Deflections(np.asfortranarray(headings), vectors, {}, position),
         demand_for(crowd, velocity),
     )
     at_rest = Playback(frame, np.zeros(3), np.zeros(3), 0.0, 0.0, True)
