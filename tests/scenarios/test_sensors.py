@@ -14,7 +14,7 @@ def on_a_road(scenario, **more):
 
 
 @pytest.mark.parametrize("side", [1, -1])
-def test_a_car_steers_away_and_comes_back(scenario, side):
+def test_a_car_goes_round_a_block_and_comes_back(scenario, side):
     scenario.floor()
     block, rig = scenario.box(24, min(0.4 * side, 3 * side), 26, max(0.4 * side, 3 * side)), on_a_road(scenario)
     result = scenario.run()["Car"]
@@ -25,6 +25,20 @@ def test_a_car_steers_away_and_comes_back(scenario, side):
     assert (offset * side).max() < 0.2
     assert math.dist(poses[-1, :2, 3], (60, 0)) < 0.5
     assert result["least_clearance"] == pytest.approx(car_gap(poses, triangles(block)), abs=0.08)
+
+
+def test_a_car_steers_away_from_the_corner_that_hits_first():
+    """The guard alone gets round a wedge too, but by the right whichever way it points."""
+    for side in (1, -1):
+        scenario = Scenario()
+        scenario.floor()
+        wedge = scenario.prism([(24, side), (26, -2 * side), (27, -2 * side), (27, side)], 0, 2.5, "Wedge")
+        rig = on_a_road(scenario)
+        assert scenario.run()["Car"]["status"] == "arrived"
+        poses = scenario.matrices(rig)
+        assert poses[(poses[:, 0, 3] > 26).argmax(), 1, 3] * side < -2.9
+        assert car_gap(poses, triangles(wedge)) > 0
+        assert math.dist(poses[-1, :2, 3], (60, 0)) < 0.5
 
 
 @pytest.mark.parametrize("degrees", [100, 250])
