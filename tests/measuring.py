@@ -53,7 +53,7 @@ def is_inside(points, solids):
     low, high = solids.min(axis=(0, 1), initial=np.inf), solids.max(axis=(0, 1), initial=-np.inf)
     is_near, angles = ((low < points) & (points < high)).all(axis=1), np.zeros(len(points))
     near = points[is_near]
-    for corners in solids:
+    for corners in solids if len(near) else ():
         rays = corners[:, None] - near
         a, b, c = rays / np.maximum(np.linalg.norm(rays, axis=2, keepdims=True), 1e-30)
         angles[is_near] += 2 * np.arctan2((a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1))
@@ -70,9 +70,16 @@ def is_in_outline(places, faces):
     return is_covered
 
 
-def signed_distances(points, faces):
-    """Negative inside a closed solid."""
-    return distances(points, faces) * np.where(is_inside(points, closed_part(faces)), -1, 1)
+def least_signed_distance(points, faces):
+    """Negative if any point is inside a closed solid."""
+    if len(inside := points[is_inside(points, closed_part(faces))]):
+        return -distances(inside, faces).max()
+    least, columns = np.inf, np.ascontiguousarray(points.T)
+    for corners in faces:  # a point that is far from a triangle's box need not be measured
+        low, high = corners.min(axis=0)[:, None] - least, corners.max(axis=0)[:, None] + least
+        if len(near := points[((low <= columns) & (columns <= high)).all(axis=0)]):
+            least = min(least, distances(near, [corners]).min())
+    return least
 
 
 def densely(points, spacing):
@@ -85,7 +92,7 @@ def capsule_gap(feet, faces, radius=0.3, height=1.8, step=0.0):
     """The least gap between the triangles and a capsule that is carried along `feet`. Negative in a solid."""
     levels = np.linspace(radius + step, max(height - radius, radius + step), 9)
     axis = densely(feet, radius / 4)[:, None] + levels[:, None] * (0, 0, 1)
-    return signed_distances(axis.reshape(-1, 3), faces).min() - radius
+    return least_signed_distance(axis.reshape(-1, 3), faces) - radius
 
 
 def car_gap(poses, faces):
