@@ -58,7 +58,8 @@ def left_nothing(has_walker=True):
     yield from until(lambda: job() is None)
     yield from press("LEFT_SHIFT")
     assert not [op for op in window().modal_operators if op and op.bl_idname.startswith("OBSTACLE")]
-    assert not [f for f in bpy.app.handlers.save_pre if "obstacle_avoid" in f.__module__]
+    lasting = [handler for event, handler in module("registration").HANDLERS if event == "save_pre"]
+    assert [f for f in bpy.app.handlers.save_pre if "obstacle_avoid" in f.__module__ and f not in lasting] == []
     assert not has_walker or np.allclose(walker().location, (0, 0, 0.9))
     assert frame() == 1
     assert not bpy.data.actions
