@@ -32,7 +32,7 @@ def string_pull(
         horizon -= math.dist(start, points[anchor])
         kept.append(nodes[anchor].spot)
     for index in range(1, len(kept) - 1):
-        kept[index] = widened(*kept[index - 1 : index + 2], wall_cost)
+        kept[index] = widened(kept[index - 1], kept[index], kept[index + 1], wall_cost)
     return [spot.foot[:3] for spot in kept], points[anchor + 1 :]
 
 

@@ -64,7 +64,7 @@ def sensor_rows(vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> Array
 def chosen_side(vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> float:
     """The one that the sensors are steering to, or else the one on which the plan passes the scenery dead ahead."""
     ahead = [ray.hit.position for ray in rays[STRAIGHT] if ray.hit and ray.hit.obstacle is None]
-    if state.side or not (ahead and vehicle.plans):
-        return state.side
+    if state.driver.side or not (ahead and vehicle.plans):
+        return state.driver.side
     _, station, left = state.route.leg.locate(ahead[0].x, ahead[0].y, state.route.segment)
     return -math.copysign(1, left) if station < state.route.leg.length else 0.0

@@ -16,6 +16,8 @@ from ..maths.series import Series
 from .itinerary import Itinerary
 from .params import Params
 
+LEAST_SPEED = 0.01  # sizes per second
+
 
 @dataclass(frozen=True, eq=False)
 class ActorSpec:
@@ -43,7 +45,7 @@ class ActorSpec:
     @property
     def speed_scale(self) -> float:
         """The top speed, but never nothing, so that tuning values can be given in terms of it."""
-        return max(self.top_speed, self.size / 100)
+        return max(self.top_speed, self.size * LEAST_SPEED)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..maths.arrays import Array
+from .actors import Actors
 from .agents.crowd import Crowd
 from .agents.step import step_agents
 from .events import Contact
 from .motion import Motion
 from .shot import Shot
 from .state import SimState, contacts_at_start, first_state, middle_of
-from .surroundings import Actors
 from .vehicles.sensors import read_sensors
 from .vehicles.step import step_vehicle
 from .vehicles.vehicle import Vehicle

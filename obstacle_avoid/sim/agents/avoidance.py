@@ -22,10 +22,9 @@ from .yielding import Yielding
 
 
 class Avoidance(NamedTuple):
-    """What is added to each agent's preferred velocity."""
-
-    chosen: Array
-    eased: Array
+    chosen: Array  # the change to each agent's preferred velocity
+    eased: Array  # as much of it as has taken effect
+    velocity: Array  # with that change
 
 
 def intent_of(guidance: Guidance, yielding: Yielding, progress: Progress) -> Intent:
@@ -36,13 +35,13 @@ def intent_of(guidance: Guidance, yielding: Yielding, progress: Progress) -> Int
 
 def avoid(
     crowd: Crowd, before: Avoidance, chosen: Array, preferred: Array, setting: Array, elapsed: float
-) -> tuple[Array, Avoidance]:
+) -> Avoidance:
     """The preferred velocity, eased toward the last choice."""
     params = crowd.params.sampler
     change = before.eased + (chosen - before.eased) * eased(elapsed, params.lag)
     change *= (lengths(change) >= params.rest_speed * crowd.max_speed)[:, None]
     limit = np.maximum(np.maximum(setting, crowd.max_speed / 2), lengths(preferred))
-    return capped(preferred + change, limit), Avoidance(chosen, change)
+    return Avoidance(chosen, change, capped(preferred + change, limit))
 
 
 class VelocitySampler:

@@ -1,4 +1,4 @@
-"""Phases 5 and 6: no agent enters anything, and every walker keeps its feet on the ground."""
+"""Phase 5: no agent enters anything, and no walker leaves the ground."""
 
 from __future__ import annotations
 
@@ -9,10 +9,9 @@ import numpy as np
 
 from ...collision.capsule import FINE_STRIDE, GRAZE, Capsule
 from ...collision.clearance import Clearance
-from ...collision.terrain import GroundHit
 from ...maths.arrays import Array, Point
-from ...maths.easing import clamp, eased
-from .clearances import FACE, Surroundings
+from ...maths.easing import clamp
+from .clearances import Surroundings
 from .crowd import Crowd
 from .moving_obstacles import MovingObstacleAvoidance
 from .neighbours import Pairs
@@ -25,11 +24,16 @@ class Moved(NamedTuple):
 
 
 def collide(
-    crowd: Crowd, step: Array, around: Surroundings, close: Pairs, is_settled: Array, obstacles: MovingObstacleAvoidance
+    crowd: Crowd,
+    step: Array,
+    around: Surroundings,
+    close: Pairs,
+    is_standing: Array,
+    obstacles: MovingObstacleAvoidance,
 ) -> Moved:
     """Other agents and moving obstacles push. The scenery has the last word, and then whoever would overlap stays."""
     start = around.position
-    step = np.copy(push_apart(crowd, start, step, close, is_settled))
+    step = np.copy(push_apart(crowd, start, step, close, is_standing))
     for index, _, way_out, depth in obstacles.intrusions(start + step):
         step[index] += (
             way_out * depth * crowd.radius[index] / max(way_out @ way_out, crowd.params.collision.min_level_share)
@@ -79,26 +83,3 @@ def slide(body: Capsule, start: Clearance, step: Point, clearance: float) -> Cle
     if ahead is None:
         return None
     return body.depenetrate(ahead, clearance) or (ahead if ahead.clearance > start.clearance else None)
-
-
-def ease_stairs(crowd: Crowd, before: Array, around: Surroundings, moved: Moved) -> Array:
-    """How far each shown height trails the ground, so that a riser is no jump. It never trails into anything."""
-    lags = before.copy()
-    for index, end in moved.swept.items():
-        if crowd.grounded[index] and end.foot.face != around.clearances.table[index, FACE]:
-            lags[index] -= riser(around.of(index)[1].foot, end.foot)
-    for index in np.flatnonzero(lags).tolist():
-        body, (x, y, z) = around.bodies[index], moved.position[index].tolist()
-        lag = lags[index] * (1 - eased(crowd.dt, crowd.params.collision.stair_lag))
-        lag = clamp(lag, -body.step_height, body.step_height)
-        while abs(lag) > GRAZE * body.radius and body.measure(GroundHit(x, y, z + lag)).clearance < 0:
-            lag /= 2
-        lags[index] = lag if abs(lag) > GRAZE * body.radius else 0
-    return lags
-
-
-def riser(start: GroundHit, end: GroundHit) -> float:
-    """The part of a change in height that neither face's slope explains."""
-    rise = end.z - start.z
-    low, high = sorted(foot.slope_x * (end.x - start.x) + foot.slope_y * (end.y - start.y) for foot in (start, end))
-    return rise - clamp(rise, low, high)

@@ -65,7 +65,9 @@ def guided_by_keys(crowd: Crowd, guidance: Guidance, playbacks: dict[int, Playba
         guidance.velocity[index], guidance.bearing[index] = own.velocity, normalize(own.velocity)
         guidance.remaining[index] = guidance.aim_distance[index] = own.remaining
         until_next_tick = lengths(own.keyed_velocity) * (crowd.steering_period - 1) * crowd.dt
-        guidance.is_at_end[index] = own.remaining - until_next_tick < crowd.params.arrival.arrival_radii * crowd.radius[index]
+        guidance.is_at_end[index] = (
+            own.remaining - until_next_tick < crowd.params.arrival.arrival_radii * crowd.radius[index]
+        )
         guidance.is_on_keys[index] = own.is_on_keys
     return guidance
 
@@ -73,13 +75,13 @@ def guided_by_keys(crowd: Crowd, guidance: Guidance, playbacks: dict[int, Playba
 def moved_by_keys(
     crowd: Crowd,
     move: Move,
-    playbacks: tuple[dict[int, Playback], dict[int, Playback]],
+    before: dict[int, Playback],
+    after: dict[int, Playback],
     correction: Array,
     now: Kinematics,
     frame: int,
 ) -> Move:
     """Keys may go sideways and at any speed, so only what departs from them is eased. `correction` avoids things."""
-    before, after = playbacks
     if not after:
         return move
     velocity, wanted, yaw = np.copy(now.velocity), np.copy(correction), move.yaw.copy()

@@ -10,7 +10,6 @@ import numpy as np
 from ...maths.arrays import Array
 from ...maths.easing import eased
 from ...maths.vectors import TINY, capped, lengths, wrapped
-from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 
 
@@ -73,13 +72,3 @@ def accelerate(crowd: Crowd, velocity: Array, wanted: Array) -> Array:
     result = velocity + (wanted - velocity) * eased(crowd.dt, params.velocity_lag)
     goes_on = (lengths(result) >= params.rest_speed * crowd.max_speed) | wanted.any(axis=1)
     return capped(result, (lengths(velocity) + crowd.acceleration * crowd.dt) * goes_on)
-
-
-def bank(crowd: Crowd, before: Array, velocity: Array, yaw_rate: Array, around: Surroundings) -> Array:
-    """Lean flyers into their turns, as far as the room beside them allows."""
-    params, banks = crowd.params.locomotion, crowd.flies & ~crowd.is_keyed
-    if not banks.any():
-        return before
-    lean = np.arctan(yaw_rate * lengths(velocity[:, :2]) / crowd.gravity)
-    limit = np.clip(around.lateral() / crowd.height, 0, params.max_bank) * banks
-    return np.clip(before + (lean - before) * eased(crowd.dt, params.bank_lag), -limit, limit)

@@ -16,6 +16,7 @@ from ...collision.dynamic import DynamicObstacle, gap_to_axis
 from ...maths.arrays import Array
 from ...maths.boxes import gaps_to_capsules
 from ...maths.vectors import lengths
+from ..events import Contact
 from .crowd import Crowd, Kinematics
 from .params import MovingObstacleParams
 from .threats import Intent
@@ -78,6 +79,11 @@ class MovingObstacleAvoidance:
                 yield Intrusion(
                     index, shape.name, np.array(away) * crowd.free_axes[index], skin - gap / crowd.radius[index]
                 )
+
+    def contacts(self, positions: Array) -> list[Contact]:
+        """The intrusions that reach the capsule itself."""
+        touching = (own for own in self.intrusions(positions) if own.depth > 2 * SKIN)
+        return [Contact(self.frame + 1, self.crowd.specs[own.agent].name, own.obstacle) for own in touching]
 
     def _times_to_meet(self, index: int, velocities: Array, durations: Array, near: list[DynamicObstacle]) -> Array:
         """Each velocity lasts for its duration, and then the agent stands. That tells fleeing from stepping aside."""

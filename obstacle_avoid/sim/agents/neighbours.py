@@ -22,7 +22,9 @@ class Pairs(NamedTuple):
     def of(cls, crowd: Crowd, first: Array, second: Array) -> Pairs:
         span = crowd.radius[first] + crowd.radius[second]
         # Two on one floor always count as side by side, or a small one would slip under a large one's lower cap.
-        return cls(first, second, span, np.minimum(span - crowd.height[second], 0), np.maximum(crowd.height[first] - span, 0))
+        return cls(
+            first, second, span, np.minimum(span - crowd.height[second], 0), np.maximum(crowd.height[first] - span, 0)
+        )
 
     def subset(self, mask: Array) -> Pairs:
         rows = np.flatnonzero(mask)

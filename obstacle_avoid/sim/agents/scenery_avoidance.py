@@ -41,7 +41,10 @@ def avoid_scenery(
         ),
         guidance.remaining,
     ) * ((speed > 0) & ~guidance.is_on_keys)
-    cast_ends, hits = around.position + heading * distance[:, None], cast_ahead(crowd, before.hits, heading, distance, around)
+    cast_ends, hits = (
+        around.position + heading * distance[:, None],
+        cast_ahead(crowd, before.hits, heading, distance, around),
+    )
 
     wanted, roaming_heading = np.zeros_like(velocity), np.copy(before.roaming_heading)
     for index, hit in hits.items():

@@ -12,7 +12,7 @@ from .crowd import Crowd
 from .neighbours import Pairs
 
 
-def push_apart(crowd: Crowd, position: Array, step: Array, pairs: Pairs, is_settled: Array) -> Array:
+def push_apart(crowd: Crowd, position: Array, step: Array, pairs: Pairs, is_standing: Array) -> Array:
     """Steps after which no pair is within its skin, as far as a few passes and the agents' speeds allow."""
     params, wanted = crowd.params.collision, pairs.span * (1 + SKIN)
     for _ in range(params.separation_passes if len(wanted) else 0):
@@ -23,7 +23,7 @@ def push_apart(crowd: Crowd, position: Array, step: Array, pairs: Pairs, is_sett
         first, second, offset, distance = pairs.first[close], pairs.second[close], offset[close], distance[close]
         offset[distance == 0] = (1, 0, 0)  # copies that were never moved
         push = normalize(offset) * (wanted[close] - distance)[:, None]
-        mobility = np.where(is_settled, params.arrived_mobility, 1)
+        mobility = np.where(is_standing, params.arrived_mobility, 1)
         share = (mobility[first] / (mobility[first] + mobility[second]))[:, None]
         pushes = scatter_add(
             np.concatenate([first, second]), np.concatenate([push * -share, push * (1 - share)]), crowd.count

@@ -41,6 +41,15 @@ class Steering(NamedTuple):
     deflections: Deflections
     demand: Demand
 
+    @property
+    def correction(self) -> Array:
+        """All that avoiding things has added to the preferred velocity."""
+        return self.demand.velocity - self.guidance.velocity
+
+    @property
+    def is_standing(self) -> Array:
+        return self.progress.has_arrived & ~self.yielding.is_yielding
+
 
 class AgentState(NamedTuple):
     kinematics: Kinematics
@@ -106,7 +115,7 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate
         Progress.starting(count, frame),
         find_neighbours(crowd, None, now, velocity, frame),
         Yielding.by_nobody(count),
-        Avoidance(vectors, vectors),
+        Avoidance(vectors, vectors, velocity),
         Deflections(np.asfortranarray(headings), vectors, {}, position),
         demand_for(crowd, velocity),
     )

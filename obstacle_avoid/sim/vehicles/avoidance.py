@@ -1,4 +1,4 @@
-"""Phase 3: the sensors advise, rollouts check the advice, and traffic limits the speed."""
+"""One decision: the sensors advise, rollouts check the advice, and traffic limits the speed."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ class Decision(NamedTuple):
     side: float  # 1 while going round something by the left, -1 by the right
     rollout: Rollout
     free_way: FreeWay = FreeWay(math.inf, frozenset())
+    gear: int = 1
 
 
 def decide(
@@ -33,7 +34,7 @@ def decide(
     seconds = seconds_along(vehicle, decision.rollout, now.speed, min(top_speed, route.leg.speed_at(route.segment)))
     free = free_way(traffic, decision.rollout, seconds)
     speed = min(decision.speed, vehicle.stopping_speed(free.distance - decision.rollout.stride, is_gentle=True))
-    return decision._replace(speed=speed, free_way=free)
+    return decision._replace(speed=speed, free_way=free, gear=route.leg.gear)
 
 
 def sight_distance(traffic: Traffic, route: VehicleRoute, speed: float, top_speed: float) -> float:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...collision.chassis import Pose
 from ...maths.easing import clamp, eased
+from ..events import Contact
 from .traffic import Traffic
 from .vehicle import Controls, Drive, Vehicle
 
@@ -42,8 +43,8 @@ def turn_wheels(vehicle: Vehicle, steer: float, target: float, dt: float) -> flo
     return steer + clamp(change, -spec.steer_speed * dt, spec.steer_speed * dt)
 
 
-def collide(traffic: Traffic, now: Drive, arc: VehicleMove) -> tuple[Drive, bool]:
-    """Go along the arc, and say whether all of it was free. If not, the car stops dead."""
+def collide(traffic: Traffic, now: Drive, arc: VehicleMove) -> Drive:
+    """Go along the arc as far as it is free. If that is not all of it, the car stops dead."""
     vehicle, pose, is_free = traffic.vehicle, now.pose, True
     distance, margin = (
         (now.velocity + arc.velocity) / 2 * vehicle.dt,
@@ -62,4 +63,14 @@ def collide(traffic: Traffic, now: Drive, arc: VehicleMove) -> tuple[Drive, bool
             break
         pose = ahead
     velocity = arc.velocity if is_free else 0.0
-    return Drive(pose, velocity, arc.steer, (velocity - now.velocity) / vehicle.dt, arc.curvature), is_free
+    return Drive(pose, velocity, arc.steer, (velocity - now.velocity) / vehicle.dt, arc.curvature, not is_free)
+
+
+def least_clearance(vehicle: Vehicle, before: float, now: Drive) -> float:
+    return vehicle.chassis.clearance(now.pose, before) if now.velocity else before
+
+
+def contacts_of(traffic: Traffic, now: Drive) -> list[Contact]:
+    """Only a car that stands can be run into, since one that moves has just been swept."""
+    touching = None if now.velocity else traffic.touching(now.pose, 0.0)
+    return [Contact(traffic.frame + 1, traffic.vehicle.spec.name, touching.name)] if touching else []

@@ -71,7 +71,7 @@ def comes_head_on(vehicle: Vehicle, pose: Pose, low: Array, high: Array) -> bool
 
 def seconds_along(vehicle: Vehicle, rollout: Rollout, speed: float, top_speed: float) -> list[float]:
     """When the car will be at each pose of a rollout, if it drives on."""
-    limit = max(top_speed, speed, vehicle.crawl / 4)
+    limit = max(top_speed, speed, vehicle.params.traffic.least_speed * vehicle.crawl)
     gain = 2 * vehicle.params.braking.share * vehicle.spec.acceleration * rollout.stride
     speeds = (min(math.sqrt(speed**2 + gain * index), limit) for index in range(len(rollout.poses)))
     return list(accumulate((2 * rollout.stride / (a + b) for a, b in pairwise(speeds)), initial=0.0))

@@ -62,6 +62,7 @@ class TrafficParams:
     frames_tested: int = 5  # of those on which boxes overlap, for the exact test
     head_on: float = 0.85  # the cosine above which another comes head-on, and is driven round
     least_approach: float = 0.1  # wheelbases that it must come, for that
+    least_speed: float = 0.25  # of a crawl, at which a standing car reckons to get going
     walking_time: float = 3.0  # seconds for which an agent is expected to keep its velocity
     yielding_time: float = 0.3  # and for one that must give way
     max_agents: int = 16  # that one car watches
@@ -70,6 +71,7 @@ class TrafficParams:
 @dataclass(frozen=True)
 class DrivingParams:
     crawl: float = 0.8  # wheelbases per second, for tight spots
+    reversing_speed: float = 0.5  # of a crawl
     pedal_lag: float = 0.2  # seconds. Less jolts; more overshoots stops
     steer_lag: float = 0.2  # seconds: the wheels ease toward their target at 5 per second
     emergency_braking: float = 1.8  # times the setting

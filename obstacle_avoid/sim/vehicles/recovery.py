@@ -14,24 +14,18 @@ class Recovery(NamedTuple):
     standing: float = 0.0  # seconds
     tries: int = 0
     tried_at: float = math.inf  # the way that was left at the first of them
-    to_reverse: float = 0.0
-    must_plan: bool = False
+    is_trying: bool = False  # the next try is to begin
 
 
-def update_recovery(
-    vehicle: Vehicle, before: Recovery, is_held_up: bool, remaining: float, to_reverse: float
-) -> Recovery:
+def update_recovery(vehicle: Vehicle, before: Recovery, is_held_up: bool, remaining: float) -> Recovery:
     """A car `is_held_up` if it stands though it wants to go, and not for traffic."""
-    params, spec, standing = vehicle.params.recovery, vehicle.spec, before.standing + vehicle.dt if is_held_up else 0.0
+    params, spec = vehicle.params.recovery, vehicle.spec
+    standing = before.standing + vehicle.dt if is_held_up else 0.0
     if standing < params.standing_time + 2 * spec.max_steer / spec.steer_speed:
-        return Recovery(standing, before.tries, before.tried_at, to_reverse)
+        return Recovery(standing, before.tries, before.tried_at)
     has_got_on = remaining < before.tried_at - vehicle.footprint.length
     tries, tried_at = (0, remaining) if has_got_on else (before.tries, before.tried_at)
-    if tries == params.tries:
-        return Recovery(0.0, tries, tried_at)
-    return Recovery(
-        0.0, tries + 1, tried_at, 0.0 if vehicle.plans else params.reversing_distance * vehicle.wheelbase, vehicle.plans
-    )
+    return Recovery(0.0, min(tries + 1, params.tries), tried_at, is_trying=tries < params.tries)
 
 
 def reverse(traffic: Traffic, now: Drive, distance: float, side: float) -> tuple[Controls, float]:

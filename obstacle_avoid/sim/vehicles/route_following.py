@@ -56,7 +56,7 @@ def controls_for(vehicle: Vehicle, route: VehicleRoute, now: Drive, steer: float
     """Follow the leg unless `steer` is given, at up to `speed`, slowing for bends and for the leg's end."""
     spec, params = vehicle.spec, vehicle.params.pursuit
     to_end = route.leg_remaining - params.arrival * vehicle.wheelbase
-    if to_end <= 0 or is_at_leg_end(vehicle, route, now):
+    if to_end <= 0:
         return Controls(now.steer, 0.0)
     steer = clamp(
         pursuit(vehicle, route, now.speed)(now.pose, 0.0) if steer is None else steer, -spec.max_steer, spec.max_steer
@@ -66,7 +66,7 @@ def controls_for(vehicle: Vehicle, route: VehicleRoute, now: Drive, steer: float
         route.leg.speed_at(route.segment),
         math.sqrt(spec.cornering * vehicle.wheelbase / max(abs(math.tan(steer)), TINY)),
         vehicle.stopping_speed(to_end, is_gentle=True) + params.arrival_speed * vehicle.wheelbase,
-        vehicle.crawl / 2 if route.leg.gear < 0 else math.inf,
+        vehicle.params.driving.reversing_speed * vehicle.crawl if route.leg.gear < 0 else math.inf,
     )
     if now.speed < vehicle.crawl and vehicle.plans:  # a plan's tight turns hold only if the wheels are turned first
         speed *= float(np.interp(abs(steer - now.steer) / spec.max_steer, vehicle.params.driving.wheel_wait, (1, 0)))

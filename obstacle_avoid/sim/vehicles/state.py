@@ -10,8 +10,8 @@ import numpy as np
 from ...collision.forecast import Forecast
 from ..objectives import Locator, Situation, objective_for
 from ..progress import Progress
-from .avoidance import Decision
 from .car_following import seconds_along
+from .driver import Driver
 from .recovery import Recovery
 from .route_following import top_speed_on
 from .routing import VehicleRoute, plan_route
@@ -26,10 +26,8 @@ class VehicleState(NamedTuple):
     progress: Progress
     suspension: Suspension
     least_clearance: float
-    decision: Decision | None = None  # None if the last no longer holds
-    side: float = 0.0  # 1 while going round something by the left, -1 by the right
-    oncoming: frozenset[str] = frozenset()
-    recovery: Recovery = Recovery()
+    driver: Driver
+    recovery: Recovery
 
 
 def first_vehicle_state(
@@ -52,7 +50,13 @@ def first_vehicle_state(
     )
     clearance = vehicle.chassis.clearance(pose, vehicle.clearance_limit)
     return VehicleState(
-        drive, route, Progress.starting(1, frame), suspension, clearance, side=before.side if before else 0.0
+        drive,
+        route,
+        Progress.starting(1, frame),
+        suspension,
+        clearance,
+        Driver(side=before.driver.side if before else 0.0),
+        Recovery(),
     )
 
 
@@ -61,7 +65,7 @@ def forecast_of(vehicle: Vehicle, state: VehicleState, frame: int, has_right_of_
 
     Without right of way, it claims only the ground that it needs to stop on.
     """
-    now, decision, has_arrived = state.drive, state.decision, bool(state.progress.has_arrived[0])
+    now, decision, has_arrived = state.drive, state.driver.decision, bool(state.progress.has_arrived[0])
     poses, seconds = [now.pose], [0.0]
     if decision and not has_arrived and (top_speed := top_speed_on(vehicle, state.route, frame)):
         claim = min(decision.free_way.distance, math.inf if has_right_of_way else vehicle.stopping_distance(now.speed))
@@ -73,7 +77,3 @@ def forecast_of(vehicle: Vehicle, state: VehicleState, frame: int, has_right_of_
     is_parked = has_arrived or (not now.speed and state.recovery.tries == vehicle.params.recovery.tries)
     frames = [frame + moment * vehicle.fps for moment in seconds]
     return Forecast(vehicle.spec.name, vehicle.footprint, frames, [pose[:4] for pose in poses], is_parked)
-
-
-def must_decide(vehicle: Vehicle, state: VehicleState, frame: int) -> bool:
-    return vehicle.is_avoidance_tick(frame) or state.decision is None or state.recovery.must_plan

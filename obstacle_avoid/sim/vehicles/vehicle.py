@@ -71,6 +71,7 @@ class Drive(NamedTuple):
     steer: float
     acceleration: float = 0.0
     curvature: float = 0.0
+    is_blocked: bool = False  # its last move was cut short
 
     @property
     def speed(self) -> float:

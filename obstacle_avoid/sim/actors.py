@@ -17,7 +17,8 @@ from .agents.crowd import Crowd
 from .agents.moving_obstacles import Obstacle
 from .agents.state import AgentState
 from .shot import Shot
-from .vehicles.state import VehicleState, forecast_of, must_decide
+from .vehicles.driver import must_decide
+from .vehicles.state import VehicleState, forecast_of
 from .vehicles.vehicle import Vehicle
 
 
@@ -61,7 +62,11 @@ class Actors:
         vehicle, state, frame = self._vehicles[index], self.states[index], self._frame
         now, watch, length = state.drive, vehicle.params.traffic.watch_time, vehicle.footprint.length
         sight = 2 * length + max(watch * vehicle.spec.top_speed, now.speed**2 / vehicle.spec.braking)
-        decides, touch, here = must_decide(vehicle, state, frame), length + now.speed * vehicle.dt, now.pose[:3]
+        decides, touch, here = (
+            must_decide(vehicle, state.driver, now, state.recovery, frame),
+            length + now.speed * vehicle.dt,
+            now.pose[:3],
+        )
         frames = frame, frame + round(2 * watch * vehicle.fps)
         found: list[DynamicObstacle] = [
             own for own in self._movers if not are_apart(own.extent(*frames), (here, here), sight)

@@ -1,0 +1,66 @@
+"""Phases 1 to 3. Each takes the steering so far, and returns it with its own parts renewed."""
+
+from __future__ import annotations
+
+from ..progress import update_progress
+from .arrival import gather_at_goals, rivals_among, update_milestones
+from .avoidance import VelocitySampler, avoid, intent_of
+from .keyed_motion import guided_by_keys
+from .locomotion import demand_for
+from .neighbours import find_neighbours
+from .route_following import follow_routes, observe
+from .routing import update_routes
+from .scenery_avoidance import avoid_scenery
+from .state import Steering
+from .tick import Tick
+from .yielding import update_yielding
+
+
+def is_steering_due(tick: Tick, steering: Steering) -> bool:
+    return tick.crowd.is_avoidance_tick(tick.frame) or tick.frame - steering.frame >= tick.crowd.steering_period
+
+
+def follow_itineraries(tick: Tick, steering: Steering) -> Steering:
+    along, stalled = steering.guidance.along, steering.progress.stalled
+    routing = update_routes(
+        tick.crowd, steering.routing, along, stalled, tick.settled, tick.around, tick.frame, tick.locate
+    )
+    return steering._replace(routing=routing)
+
+
+def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
+    crowd, now, routing, progress, before = tick.crowd, tick.now, steering.routing, steering.progress, steering.guidance
+    was_gathered, close = steering.is_gathered & ~steering.yielding.is_yielding, steering.neighbours.close
+    is_gathered = gather_at_goals(crowd, was_gathered, close, routing, progress, before.remaining, now.position)
+    heading = steering.deflections.roaming_heading
+    guidance = follow_routes(crowd, routing, before, now, tick.around, heading, is_gathered, tick.frame)
+    guidance = guided_by_keys(crowd, guidance, tick.playbacks)
+    milestones = update_milestones(crowd, steering.milestones, now.position)
+    observed = observe(crowd, routing, guidance, milestones)
+    progress = update_progress(progress, observed, crowd.radius, tick.frame, crowd.dt)
+    return steering._replace(guidance=guidance, is_gathered=is_gathered, milestones=milestones, progress=progress)
+
+
+def avoid_actors(tick: Tick, steering: Steering) -> Steering:
+    """Choices are made on avoidance ticks only, and eased in on every steering tick."""
+    crowd, now, guidance, progress = tick.crowd, tick.now, steering.guidance, steering.progress
+    neighbours, yielding, chosen = steering.neighbours, steering.yielding, steering.avoidance.chosen
+    if crowd.is_avoidance_tick(tick.frame):
+        neighbours = find_neighbours(crowd, neighbours, now, guidance.velocity, tick.frame)
+        rivals = rivals_among(crowd, neighbours.close, steering.routing, progress)
+        yielding = update_yielding(crowd, yielding, now, guidance.velocity, progress.stalled, rivals, tick.frame)
+        sampler = VelocitySampler(
+            crowd, now, intent_of(guidance, yielding, progress), guidance.speed_setting, tick.around
+        )
+        chosen = sampler.choose(chosen, neighbours, tick.moving)
+    preferred, elapsed = yielding.applied_to(guidance.velocity), (tick.frame - steering.frame) * crowd.dt
+    avoidance = avoid(crowd, steering.avoidance, chosen, preferred, guidance.speed_setting, elapsed)
+    return steering._replace(neighbours=neighbours, yielding=yielding, avoidance=avoidance)
+
+
+def deflect_off_scenery(tick: Tick, steering: Steering) -> Steering:
+    crowd, velocity, elapsed = tick.crowd, steering.avoidance.velocity, (tick.frame - steering.frame) * tick.crowd.dt
+    velocity, deflections = avoid_scenery(
+        crowd, steering.deflections, velocity, steering.guidance, tick.around, elapsed
+    )
+    return steering._replace(frame=tick.frame, deflections=deflections, demand=demand_for(crowd, velocity))
