@@ -54,7 +54,7 @@ def script():
     yield from capture("panel")
 
     yield from stage("road", "Car", (29, -7, 11), (39, 3, 0))
-    preview_until(lambda s: s.frame > 100 and (s.motion.cars[0].sensors[s.frame, 1:4] < 11).any())
+    preview_until(lambda s: s.frame > 100 and (s.motion.cars[0].sensors[s.frame, 1:4] < 8).any())
     yield from capture("sensors")
     yield from press("ESC")
 

@@ -64,7 +64,8 @@ def save_rest_values(scene: Scene, values: Iterable[Value]) -> None:
         paths.setdefault(obj, []).append(path)
     settings_of(scene).preview_rest = json.dumps({"frame_current": scene.frame_current})
     for obj, own in paths.items():
-        settings_of(obj).preview_rest = json.dumps(snapshots.capture(obj, own))
+        rows = [(path, snapshots.by_position(obj, path), value) for path, value in snapshots.capture(obj, own).items()]
+        settings_of(obj).preview_rest = json.dumps(rows)
 
 
 @bpy.app.handlers.persistent
@@ -80,5 +81,7 @@ def restore_previewed(*_: Any) -> None:
             scene.frame_set(json.loads(settings_of(scene).preview_rest)["frame_current"])
             settings_of(scene).preview_rest = ""
         for obj in posed:
-            snapshots.apply(obj, json.loads(settings_of(obj).preview_rest))
+            for path, numbered, value in json.loads(settings_of(obj).preview_rest):
+                is_renamed = snapshots.value_at(obj, path) is None
+                snapshots.set_value(obj, numbered if is_renamed else path, value)
             settings_of(obj).preview_rest = ""

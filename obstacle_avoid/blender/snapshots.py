@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+import bpy
 from bpy.types import Object
 
 Snapshot = dict[str, Any]  # None stands for a custom property that is not there
+NAMED_ITEM = re.compile(r'(?<=\w)\["((?:[^"\\]|\\.)*)"\]')
 
 
 def capture(obj: Object, paths: Iterable[str]) -> Snapshot:
@@ -43,3 +46,13 @@ def set_value(obj: Object, path: str, value: Any) -> None:
         owner_path, _, name = path.rpartition(".")
         with suppress(ValueError):  # the bone or constraint has been deleted since
             setattr(obj.path_resolve(owner_path), name, value)
+
+
+def by_position(obj: Object, path: str) -> str:
+    """The same data path with bones and constraints given by their index, so that it outlasts a rename."""
+
+    def numbered(match: re.Match[str]) -> str:
+        items: Any = obj.path_resolve(path[: match.start()])
+        return f"[{items.find(bpy.utils.unescape_identifier(match[1]))}]"
+
+    return NAMED_ITEM.sub(numbered, path)

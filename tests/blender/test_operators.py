@@ -81,6 +81,17 @@ def test_scatter_needs_no_goals_and_keeps_clear_of_other_actors():
     assert np.linalg.norm(places - (1, 1, 0), axis=1).min() > 1.3
 
 
+def test_a_constraint_that_is_renamed_during_a_preview_gets_its_influence_back(scene):
+    walker = agent(goal="ANIMATION")
+    follow = walker.constraints.new("COPY_LOCATION")
+    follow.name, follow.target, follow.influence = 'a"]', box(3, 3, 4, 4), 0.5
+    preview.PreviewSession(scene).show()
+    assert follow.influence == 0
+    follow.name = "Route"
+    preview.restore_previewed()
+    assert follow.influence == 0.5
+
+
 def test_every_setting_and_operator_has_a_tooltip():
     for group in (ObjectSettings, SceneSettings):
         shown = [
