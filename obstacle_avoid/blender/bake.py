@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from bpy.types import Object, Scene
 
+from ..errors import SetupError
 from ..sim.motion import Motion
 from ..sim.report import Outcome, Report, outcomes_of
 from ..sim.simulation import Simulation
@@ -23,7 +24,7 @@ from .write import records
 from .write.actions import ActionWriter
 from .write.debug_views import packed_debug_views
 from .write.install import ActorResult, install_bakes, uninstall_bakes, update_records
-from .write.starts import shown_as_start, starts_of
+from .write.starts import has_own_transform_keys, shown_as_start, starts_of
 from .write.verification import playback_faults, wheel_aliasing_warnings
 
 
@@ -52,6 +53,10 @@ def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
 def start_here(scene: Scene, actors: list[Object]) -> None:
     """Remove the actors' bakes, and leave each where it is shown."""
     baked = refresh_bakes(scene, actors)
+    for actor in filter(has_own_transform_keys, actors):
+        raise SetupError(
+            f'"{actor.name}" starts where its own location and rotation keys do. Press Clear, and move those'
+        )
     remove_bakes(scene, baked, {actor: shown_as_start(actor) for actor in filter(records.is_baked, actors)})
 
 

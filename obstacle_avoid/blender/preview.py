@@ -24,9 +24,9 @@ from .steps import run_steps
 
 
 class PreviewSession:
-    def __init__(self, scene: Scene, names: set[str] | None = None) -> None:
-        """`names` limits it to some of the actors. Raises SetupError before anything is changed."""
-        self.scene, self._names = scene, names
+    def __init__(self, scene: Scene, actors: list[Object] | None = None) -> None:
+        """`actors` limits it to some of them. Raises SetupError before anything is changed."""
+        self.scene, self._chosen = scene, None if actors is None else {obj.session_uid for obj in actors}
         self._updates, self._revision = 0, (0, "")
         self._read()
         self.simulation = Simulation(self.reading.shot)
@@ -40,8 +40,10 @@ class PreviewSession:
         seen, self._updates = self._updates, changes.update_count()
         if seen != self._updates and changes.revision(self.scene) != self._revision:
             restore_previewed()
+            before = self._names
             self._read()
-            self.simulation = self.simulation.resumed_in(self.reading.shot)
+            renamed = {name: self._names[uid] for uid, name in before.items() if uid in self._names}
+            self.simulation = self.simulation.resumed_in(self.reading.shot, renamed)
 
     def show(self) -> None:
         motion, frame = self.simulation.motion, self.simulation.frame
@@ -53,7 +55,8 @@ class PreviewSession:
                 snapshots.set_value(obj, path, value)
 
     def _read(self) -> None:
-        actors = [obj for obj in actors_in(self.scene) if self._names is None or obj.name_full in self._names]
+        actors = [obj for obj in actors_in(self.scene) if self._chosen is None or obj.session_uid in self._chosen]
+        self._names: dict[int, str] = {obj.session_uid: obj.name_full for obj in actors}
         self.reading = run_steps(read(self.scene, actors))
         self._updates, self._revision = changes.update_count(), changes.revision(self.scene)
 

@@ -75,9 +75,8 @@ def save_blend(path: Path) -> None:
 @contextmanager
 def replacing(paths: list[Path]) -> Iterator[dict[Path, Path]]:
     """A draft beside each path. They take the paths' places only if all are written whole."""
-    drafts = {
-        path: path.with_name(f".{path.stem}.{os.getpid()}.draft{path.suffix}") for path in map(checked_output, paths)
-    }
+    targets = {path: checked_output(path).resolve() for path in paths}  # a symbolic link is written through
+    drafts = {path: own.with_name(f".{own.stem}.{os.getpid()}.draft{path.suffix}") for path, own in targets.items()}
     try:
         for draft in drafts.values():  # an unusable folder is found before the work is done
             draft.parent.mkdir(parents=True, exist_ok=True)
@@ -90,7 +89,7 @@ def replacing(paths: list[Path]) -> Iterator[dict[Path, Path]]:
             if path.exists():
                 shutil.copymode(path, draft)
         for path, draft in drafts.items():
-            os.replace(draft, path)
+            os.replace(draft, targets[path])
     except OSError as error:
         names = ", ".join(f'"{path}"' for path in paths)
         raise OSError(

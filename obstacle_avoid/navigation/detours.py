@@ -27,6 +27,7 @@ class Side(NamedTuple):
 
     contact: Array
     direction: Array  # along the surface
+    max_stretch: float  # of the shortest route, past which that side is given up
 
 
 def cast_along(body: Capsule, start: Clearance, point: Sequence[float]) -> Sweep:
@@ -62,19 +63,19 @@ def follow(body: Capsule, start: Clearance, points: list[list[float]], index: in
     return start, index
 
 
-def pass_on_side(planner: Planner, start: Clearance, shortest: Detour, side: Side) -> Detour:
-    """The same detour on a given side, unless that is a trap or far longer.
+def pass_on_side(planner: Planner, start: Clearance, end: Clearance, shortest: Array, side: Side) -> Array:
+    """A route on a given side of a contact, or else the shortest one.
 
     A fence from the contact out to the other side leaves the search no choice.
     """
     body, level = planner.body, side.direction * (1, 1, 0)
-    limit = planner.params.max_side_stretch * stations(shortest.points)[-1]
+    limit = side.max_stretch * stations(shortest)[-1]
     far_end = side.contact - normalize(level) * limit
-    if lengths(level) < abs(side.direction[2]) or not crosses(shortest.points, side.contact, far_end):
+    if lengths(level) < abs(side.direction[2]) or not crosses(shortest, side.contact, far_end):
         return shortest
     rise = np.array([0, 0, limit if body.flies else body.height])
     corners = np.array([side.contact - rise, far_end - rise, far_end + rise, side.contact + rise], "f4")
     fence = Surface(corners, np.array([(0, 1, 2), (0, 2, 3)]), np.zeros(2, "i4"))
     fenced = Planner(body.among(fence), planner.wall_cost.distance, planner.params, planner.altitudes)
-    route = fenced.connect(fenced.body.measure(start.foot), fenced.body.measure(shortest.end.foot), max_length=limit)
-    return shortest._replace(points=route.points) if route else shortest
+    route = fenced.connect(fenced.body.measure(start.foot), fenced.body.measure(end.foot), max_length=limit)
+    return route.points if route else shortest

@@ -29,7 +29,6 @@ class GridParams:
     max_nodes: int = 400_000
     path_spacing: float = 1.5  # radii between the points at which a path is checked
     rejoin_points: int = 4  # of those, that must be free in a row for a detour to end
-    max_side_stretch: float = 1.5  # of the shortest detour, past which the side that deflection chose is overruled
     keyed_lead: float = 8.0  # radii by which a detour from keys starts early and ends late
     keyed_rounding: float = 1.0  # radii over which its corners are rounded
 
@@ -49,6 +48,7 @@ class SwerveParams:
         3  # offsets from one station to the next. It also keeps a swerve under 1.2 times the path's length
     )
     left_cost: float = 1.02  # settles a tie
+    max_target_angle: float = math.radians(10)  # off a car's heading, within which it drives straight at a target
     detour_lead: float = 2.5  # car lengths by which a searched detour starts early and ends late
     max_joining_angle: float = math.radians(50)  # between a car and its path, past which the way on is searched for
 

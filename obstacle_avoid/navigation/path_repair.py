@@ -65,6 +65,13 @@ class PathRepair:
         self.stretches.append((1, self._line[self._done :]))
         return True
 
+    def run_one_swerve(self) -> bool:
+        """Whether the path is blocked, and a single swerve gets past it all."""
+        if not (self._bad and self._poses[-1] and self._swerve()) or self._bad:
+            return False
+        self.stretches.append((1, self._line[self._done :]))
+        return True
+
     def _swerve(self) -> bool:
         speed = min(self.limits.top_speed, self._leg.speed_at(self._bad[0]))
         lead = round(self.params.window * self._fade(speed) / self._spacing)

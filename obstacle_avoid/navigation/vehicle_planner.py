@@ -11,7 +11,7 @@ from ..collision.capsule import Capsule
 from ..collision.chassis import Chassis, Pose
 from ..maths.arrays import Array
 from ..maths.polylines import resampled, stations
-from ..maths.vectors import direction
+from ..maths.vectors import direction, lengths, normalize
 from .hybrid_astar import HybridAStar, Manoeuvre, PoseGoal, Stretch
 from .legs import Leg
 from .params import GridParams
@@ -52,6 +52,19 @@ class VehiclePlanner:
             destination = PoseGoal(point - behind, facing, is_parking=True)
         manoeuvre = self._manoeuvre(pose, gear, destination, size)
         return Plan(legs_of(manoeuvre.stretches, pose, self.limits), manoeuvre.is_complete, manoeuvre.end)
+
+    def with_one_swerve(self, pose: Pose, point: Array, sensors: SideChooser) -> Plan | None:
+        """To a target that is straight ahead but for one obstacle. The line there is passed as a path would be."""
+        size, offset = self.limits.footprint, (point - pose[:3]) * (1, 1, 0)
+        off_course = abs(math.remainder(math.atan2(offset[1], offset[0]) - pose.yaw, math.tau))
+        if off_course > self.limits.params.swerve.max_target_angle or lengths(offset) < 2 * size.length:
+            return None
+        repair = PathRepair(
+            self.validator, sensors, pose, np.array([pose[:3], point - normalize(offset) * size.middle])
+        )
+        if not repair.run_one_swerve() or abs(repair.end.z - point[2]) > size.height:
+            return None
+        return Plan(legs_of(repair.stretches, pose, self.limits), True, repair.end)
 
     def along(self, pose: Pose, gear: int, path: Array, sensors: SideChooser, is_final: bool) -> Plan:
         """Unless it `is_final`, the path goes on, and the plan may end short of the last point."""

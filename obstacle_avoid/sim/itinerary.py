@@ -30,6 +30,7 @@ class FollowPath:
     points: Array
     is_closed: bool = False
     is_waypoints: bool = False  # it is begun at its first point, and not at its nearest
+    name: str = ""  # tells a path that was edited from another one
 
 
 @dataclass(frozen=True, eq=False)

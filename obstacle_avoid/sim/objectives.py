@@ -14,7 +14,7 @@ from ..maths.series import at
 from ..maths.vectors import direction, random_offset
 from .itinerary import FollowKeys, FollowPath, GoTo, Roam, Stage, Wait, Wander, stage_on
 from .params import ItineraryParams
-from .shot import ActorSpec
+from .shot import ActorSpec, AgentSpec
 
 
 class Destination(NamedTuple):
@@ -25,6 +25,10 @@ class Destination(NamedTuple):
     is_moving: bool = False  # so it is not part of the scenery, and the route cannot know where it is solid
     is_final: bool = True  # if not, another objective follows
     draws: int = 0  # the random places that have been drawn so far
+
+    def needs_standoff(self, plans: bool) -> bool:
+        """Whether it is solid without the route knowing where, so that the actor must stop short by its size."""
+        return self.size > 0 and (self.is_moving or not plans)
 
 
 class Course(NamedTuple):
@@ -58,12 +62,19 @@ def objective_for(actor: ActorSpec, now: Situation, locate: Locator, params: Iti
         case Wander():
             return wander(stage, now, actor.seed)
         case FollowKeys():
-            return rest_of_path(stage, stage.places, station_reached(now, stage, params) or 0.0)
+            station = station_reached(now, stage, params)
+            if station is None:  # one that was doing something else joins its keys where they are now
+                is_joining = now.previous is not None and not isinstance(now.previous.stage, Wait)
+                station = float(at(stations(stage.places), now.frame)) if is_joining else 0.0
+            return rest_of_path(stage, stage.places, station)
         case FollowPath():
             points = np.vstack([stage.points, stage.points[:1]]) if stage.is_closed else stage.points
             station = station_reached(now, stage, params)
             station = first_station(stage, points, now.position, params) if station is None else station
-            return laps(stage, points, station, length) if stage.is_closed else rest_of_path(stage, points, station)
+            if not stage.is_closed:
+                return rest_of_path(stage, points, station)
+            # An agent checks its path only as it goes, so whole laps cost nothing, and no obstacle can hide their end.
+            return laps(stage, points, station, length + isinstance(actor, AgentSpec) * 2 * stations(points)[-1])
         case Roam():
             station = station_reached(now, stage, params) or 0.0
             points = actor.position + direction(actor.yaw) * np.array([[station], [station + length]])
@@ -117,6 +128,8 @@ def station_reached(now: Situation, stage: Stage, params: ItineraryParams) -> fl
     """None if the stage has not been begun. The distance travelled tells the way out from the way back."""
     course = now.previous
     if not (isinstance(course, Course) and type(course.stage) is type(stage)):
+        return None
+    if isinstance(stage, FollowPath) and isinstance(course.stage, FollowPath) and stage.name != course.stage.name:
         return None
     if now.travelled <= 0:
         return course.station

@@ -35,7 +35,7 @@ class Observation(NamedTuple):
     remaining: Array
     is_new_route: Array  # so `remaining` cannot be compared with what it was
     target_moved: Array  # keeping up with a target that moves away is progress too
-    is_waiting: Array
+    is_waiting: Array  # or for another reason not stalled
     has_arrived: Array
 
 

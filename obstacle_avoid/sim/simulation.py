@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from .agents.crowd import Crowd
 from .agents.step import step_agents
 from .events import Contact
 from .motion import Motion
-from .shot import Shot
+from .shot import ActorSpec, Shot
 from .state import SimState, contacts_at_start, first_state, middle_of
 from .vehicles.sensors import read_sensors
 from .vehicles.step import step_vehicle
@@ -43,15 +44,20 @@ class Simulation:
     def is_finished(self) -> bool:
         return self.frame >= self.shot.frame_count - 1
 
-    def resumed_in(self, edited: Shot) -> Simulation:
-        """With the motion so far. An edit to the frames or the origin starts it again."""
+    def resumed_in(self, edited: Shot, renamed: Mapping[str, str] | None = None) -> Simulation:
+        """With the motion so far. An edit to the frames or the origin starts it again.
+
+        `renamed` gives the new names of actors by their old ones.
+        """
         frames = [(shot.first_frame, shot.frame_count, shot.fps) for shot in (self.shot, edited)]
         if frames[0] != frames[1] or not np.array_equal(self.shot.scenery.origin, edited.scenery.origin):
             return Simulation(edited)
-        resumed = Simulation(edited, (self.shot, self.state))
-        agents = [self.agent_index.get(spec.name) for spec in edited.agents]
+        names = renamed or {}
+        agents = [replace(spec, name=names.get(spec.name, spec.name)) for spec in self.shot.agents]
+        cars = [replace(spec, name=names.get(spec.name, spec.name)) for spec in self.shot.cars]
+        resumed = Simulation(edited, (replace(self.shot, agents=agents, cars=cars), self.state))
         resumed.motion.copy_past(
-            self.motion, self.frame, agents, [self.vehicle_index.get(spec.name) for spec in edited.cars]
+            self.motion, self.frame, indices_in(agents, edited.agents), indices_in(cars, edited.cars)
         )
         return resumed
 
@@ -71,7 +77,10 @@ class Simulation:
         self._advance_to(SimState(frame + 1, agents, tuple(actors.states)), contacts)
 
     def _advance_to(self, state: SimState, contacts: Iterable[Contact]) -> None:
-        """Read the sensors, now that everyone has moved, and append the frame to the motion."""
+        """Read the sensors, now that everyone has moved, and append the frame to the motion.
+
+        The rays and `_actors` derive from the state alone, so they are not part of it.
+        """
         self.state, frame = state, state.frame
         self._actors = Actors(self.shot, self.crowd, self.vehicles, state.agents, state.vehicles, frame)
         self._rays = [
@@ -91,3 +100,8 @@ class Simulation:
             return self.state.agents.kinematics.position[self.agent_index[name]].copy()
         index = self.vehicle_index[name]
         return middle_of(self.vehicles[index], self.state.vehicles[index].drive.pose)
+
+
+def indices_in(earlier: Sequence[ActorSpec], actors: Sequence[ActorSpec]) -> list[int | None]:
+    indices = {spec.name: index for index, spec in enumerate(earlier)}
+    return [indices.get(spec.name) for spec in actors]

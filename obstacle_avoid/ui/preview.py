@@ -26,9 +26,7 @@ class PreviewJob(Job):
 
     def __init__(self, context: Context, selected_only: bool) -> None:
         chosen = chosen_objects(context, selected_only)
-        self.session = PreviewSession(
-            context.scene, None if chosen is None else {obj.name_full for obj in actors_of(chosen)}
-        )
+        self.session = PreviewSession(context.scene, None if chosen is None else actors_of(chosen))
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         self.is_paused, self._clock, self._owed = False, time.monotonic(), 0.0

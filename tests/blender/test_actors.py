@@ -11,6 +11,7 @@ from building import (
     bake,
     box,
     box_data,
+    car,
     clear,
     configure,
     curve,
@@ -358,3 +359,9 @@ def test_a_rig_that_is_animated_on_its_root_bone(scene, animate, goal):
         assert math.dist(driven[-1], keyed[-1] if goal == "ANIMATION" else (3, -20, 0)) < 1
     clear()
     assert np.allclose(track(body), keyed, atol=1e-4)
+
+
+def test_a_lap_that_is_shorter_than_the_car_is_refused():
+    car(path=curve([(0, 0), (0.01, 0), (0, 0.01)], cyclic=True))
+    with pytest.raises(obstacle_avoid.SetupError, match='"Car" follows a closed path'):
+        bake()

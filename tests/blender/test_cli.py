@@ -246,3 +246,13 @@ def test_every_sample_opens_beside_the_users_work_and_bakes_cleanly(scene, name)
     for actor, outcome in commands.bake_with_progress(sample).report.agents.items():
         has_an_end = sample.objects[actor].obstacle_avoid.goal in {"TARGET", "PATH"}
         assert (actor, outcome.status, outcome.contact_frame) == (actor, "arrived" if has_an_end else "moving", None)
+
+
+def test_an_output_that_is_a_link_is_written_through(folder):
+    agent()
+    save()
+    before = Path("in.blend").read_bytes()
+    Path("link.blend").symlink_to("in.blend")
+    assert run("bake link.blend -o link.blend --overwrite") == 0
+    assert Path("link.blend").is_symlink()
+    assert Path("in.blend").read_bytes() != before

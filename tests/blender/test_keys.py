@@ -389,3 +389,13 @@ def test_a_bake_leaves_the_collector_as_it_found_it():
         assert gc.get_threshold() == own
     finally:
         gc.set_threshold(*usual)
+
+
+def test_a_copy_of_a_bake_does_not_take_the_place_of_the_users_action():
+    walker, _ = busy_shot()
+    mine = walker.animation_data.action
+    bake()
+    walker.animation_data.action = copy = walker.animation_data.action.copy()
+    bake()
+    clear()
+    assert (walker.animation_data.action, copy.use_fake_user) == (mine, True)

@@ -3,7 +3,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from building import agent, bake, box, busy_shot, floor, last, select, wall
+from building import agent, bake, box, busy_shot, car, configure, curve, floor, last, select, wall
 from measuring import capsule_gap
 from playback import census, everything, shown_meshes, track, triangles, vertices
 
@@ -85,10 +85,10 @@ def test_a_constraint_that_is_renamed_during_a_preview_gets_its_influence_back(s
     walker = agent(goal="ANIMATION")
     follow = walker.constraints.new("COPY_LOCATION")
     follow.name, follow.target, follow.influence = 'a"]', box(3, 3, 4, 4), 0.5
-    preview.PreviewSession(scene).show()
+    PreviewSession(scene).show()
     assert follow.influence == 0
     follow.name = "Route"
-    preview.restore_previewed()
+    restore_previewed()
     assert follow.influence == 0.5
 
 
@@ -201,3 +201,32 @@ def test_a_preview_gives_a_baked_actor_back_as_it_was_shown(scene, is_moved):
     assert (walker.location[:], scene.frame_current) == (before, frame)
     bake()
     assert track(walker)[0] == pytest.approx((0, 3 * is_moved, 0), abs=1e-5)
+
+
+def previewed(session, frames):
+    for _ in range(frames):
+        session.apply_edits()
+        session.simulation.step()
+        session.show()
+        yield
+
+
+@pytest.mark.parametrize("make", [agent, car])
+def test_an_actor_that_is_renamed_in_a_preview_carries_on(scene, make):
+    actor = make()
+    session = PreviewSession(scene, [actor])
+    places = [actor.location.x for _ in previewed(session, 40)]
+    actor.name = "Hero"
+    places += [actor.location.x for _ in previewed(session, 40)]
+    assert list(session.simulation.agent_index | session.simulation.vehicle_index) == ["Hero"]
+    assert np.diff(places).min() > 0
+
+
+def test_another_path_is_begun_at_its_nearest_point(scene):
+    last(20)
+    walker, other = agent(path=curve([(0, 0), (30, 0)])), curve([(11, 0), (11, 4), (15, 4)])
+    session = PreviewSession(scene)
+    list(previewed(session, 190))
+    configure(walker, path=other)
+    places = np.array([walker.location[:2] for _ in previewed(session, 200)])
+    assert np.linalg.norm(places - (11, 4), axis=1).min() < 0.6

@@ -126,3 +126,31 @@ def test_a_rig_with_a_posed_root_bone_starts_where_it_is_shown(scene):
     rig.location.x += 5
     bake()
     assert track(scene.objects["Body"])[0] == pytest.approx((8, -2, 0), abs=1e-3)
+
+
+def test_a_start_moves_with_a_parent_that_is_set_after_the_bake(walker):
+    bake()
+    group = add("Group", at=(3, 3))
+    select(group, walker)
+    bpy.ops.object.parent_set()
+    group.location.x += 10
+    bake()
+    assert track(walker)[0] == pytest.approx((11, 2, 0), abs=1e-4)
+
+
+def test_a_key_before_the_first_frame_hides_none_on_it(scene, walker):
+    bake()
+    key(walker, "location", (0, (0, 3, 0)), (1, (0, 3, 0)))
+    scene.frame_set(90)
+    bake()
+    assert track(walker)[0] == pytest.approx((0, 3, 0), abs=1e-4)
+
+
+def test_a_start_that_the_actors_own_keys_would_undo_is_not_moved_silently(walker):
+    key(walker, "location", (1, (1, 2, 0)), (9, (2, 2, 0)))
+    bake()
+    walker.location.y = 5
+    select(walker)
+    with pytest.raises(RuntimeError, match="its own location"):
+        bpy.ops.obstacle_avoid.start_here()
+    assert "its own keys" in warnings_of_a_bake()[0]

@@ -57,7 +57,6 @@ ADDITIONS = {
     "parked car": lambda own, name: own.car((FAR, 0), to=(FAR, 0), name=name),
     "mover": lambda own, name: mover(own, name, 190),
     "mover at rest": lambda own, name: mover(own, name, 10),
-    "scenery": scenery,
 }
 
 
@@ -94,3 +93,13 @@ def test_what_is_far_away_changes_nothing(alone, addition, name):
     scenario = busy_scenario()
     ADDITIONS[addition](scenario, name)
     assert changed(alone, motions(scenario)) == []
+
+
+def test_far_scenery_changes_no_more_than_rounding(alone):
+    """It reorders the BVHTree, which then breaks ties between triangles differently, in 32 bits."""
+    scenario = busy_scenario()
+    scenery(scenario, "Far")
+    after = motions(scenario)
+    for actor, motion in alone.items():
+        path = "position" if "position" in motion else "matrix"
+        assert np.abs(after[actor][path] - motion[path]).max() < 1e-5

@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
+import pytest
 from measuring import capsule_gap, car_gap, headings, speeds
-from scenario import circle, triangles
+from scenario import Scenario, circle, curve, triangles
 
 SECONDS = 150
 UNDER_WAY = slice(5 * 24, None)
@@ -50,3 +51,19 @@ def test_a_car_laps_smoothly(scenario):
     assert speeds(points, 1)[UNDER_WAY].min() > 0.8 * 8
     assert np.abs(speeds(points, 1)[is_cruising] - 8).max() < 0.1
     assert np.abs(turning[is_cruising] - math.degrees(8 / 35)).max() < 3
+
+
+@pytest.mark.parametrize("start", [8, 14, 20, 26])
+def test_a_long_obstacle_anywhere_on_a_lap_is_walked_round(start):
+    scenario = Scenario(45)
+    scenario.floor()
+    scenario.box(start, -2, start + 18, 2)
+    walker = scenario.agent(path=curve([(0, 0), (50, 0), (50, 20), (0, 20)], cyclic=True))
+    assert scenario.run()["Agent"]["status"] == "moving"
+    assert scenario.track(walker)[-1, 1] > 4
+
+
+def test_a_wanderer_in_a_small_area_is_not_blocked(scenario):
+    scenario.floor()
+    scenario.agent(wander_radius=0.8)
+    assert scenario.run()["Agent"]["status"] == "moving"

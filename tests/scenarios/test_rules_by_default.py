@@ -99,3 +99,14 @@ def test_the_sensors_read_the_gap_to_a_person(scenario):
     assert is_seen.sum() > 12
     assert read[is_seen] == pytest.approx(gaps[is_seen], abs=0.05)
     assert np.isnan(read[gaps > 12.2]).all()
+
+
+@SIDES
+@pytest.mark.parametrize(("kind", "scale"), [("agent", 1), ("car", 4)])
+def test_a_leaning_board_decides_the_side_on_the_way_to_a_target(kind, scale, side):
+    scenario = Scenario(22)
+    scenario.floor()
+    scenario.wall((7.7 * scale, -0.8 * side * scale), (8.3 * scale, 1.1 * side * scale))
+    actor = getattr(scenario, kind)(to=(16 * scale, 0))
+    assert scenario.run()[actor.name]["status"] == "arrived"
+    assert side_taken(scenario.track(actor)) == side

@@ -13,8 +13,10 @@ from ...animation.cars import CarBinding
 from ...collision.chassis import Footprint
 from ...errors import SetupError
 from ...maths.arrays import Array
+from ...maths.polylines import stations
 from ...maths.series import at
 from ...maths.transforms import rotations_about, transformed, unscaled
+from ...sim.itinerary import FollowPath
 from ...sim.shot import CarSpec, SensorSpec, SpringSpec, WheelSpec
 from ..evaluation import fps_of
 from ..properties import settings_of
@@ -76,6 +78,9 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarBinding]:
     if keys:  # they give the route and the timing, but it still drives as a car
         common["start_speed"] = math.dist(keys.places[0], at(keys.places, 1)) * fps_of(reader.scene)
         transform = replace(transform, basis=transform.basis[:1], is_animated=False)
+    stage = common["itinerary"][-1]
+    if isinstance(stage, FollowPath) and stage.is_closed and stations(stage.points)[-1] < geometry.footprint.length:
+        raise SetupError(f'"{obj.name}" follows a closed path that is shorter than the car. Scale the path up')
     spec = CarSpec(
         **common,
         footprint=replace(geometry.footprint, step_height=max(values["step_height"], 0.02 * geometry.footprint.height)),

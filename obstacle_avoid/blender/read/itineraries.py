@@ -91,7 +91,7 @@ class StageReader:
                 f'"{actor.name}" follows "{path.name}", which has no points to follow. '
                 "Choose a curve with some length, or an object whose children are waypoints"
             )
-        return FollowPath(points - self.origin, closed, is_waypoints=not is_curve)
+        return FollowPath(points - self.origin, closed, is_waypoints=not is_curve, name=str(path.session_uid))
 
 
 def lowered(stage: Stage, drop: float) -> Stage:

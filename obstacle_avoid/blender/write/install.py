@@ -96,7 +96,7 @@ def all_or_none(paths: dict[Object, Iterable[str]]) -> Iterator[dict[Object, Obj
         for obj, before in previous.items():
             roll_back(obj, before)
         raise
-    delete_unused_actions([before.record for before in previous.values()])
+    delete_unused_actions(list(previous.values()))
 
 
 def install_bakes(
@@ -176,11 +176,11 @@ def roll_back(obj: Object, before: ObjectState) -> None:
     snapshots.apply(obj, before.shown)
 
 
-def delete_unused_actions(records: list[Record]) -> None:
-    """Delete the bakes that nothing plays any more. The user's actions are kept, and so is a bake that was renamed."""
-    unused = {
-        action for record in records for action in (record.action, record.user_action) if action and not action.users
-    }
+def delete_unused_actions(previous: list[ObjectState]) -> None:
+    """Delete the bakes that nothing plays any more. The user's actions are kept, and so is a copied or renamed bake."""
+    records, played = [own.record for own in previous], [own.animation[0] for own in previous if own.animation]
+    actions = [*played, *(action for record in records for action in (record.action, record.user_action))]
+    unused = {action for action in actions if action and not action.users}
     obsolete = {
         own.action for own in records if own.action in unused and own.action and ACTION_NAME.fullmatch(own.action.name)
     }

@@ -50,10 +50,13 @@ def baked_curves(obj: Object) -> Any:
 
 
 def user_animation(obj: Object) -> tuple[Any, int]:
-    """The action and slot that would play without the bake. One assigned since the bake takes the old one's place."""
+    """The action and slot that would play without the bake.
+
+    One that was assigned since the bake takes the old one's place, unless it is a copy of a bake.
+    """
     action, slot = playing(obj)
     record = settings_of(obj).bake
-    if is_baked(obj) and action in (None, record.action):
+    if is_baked(obj) and (action is None or BAKE_MARK in action):
         return record.user_action, record.user_slot
     return action, slot
 

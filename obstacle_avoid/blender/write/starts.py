@@ -15,7 +15,7 @@ from mathutils import Euler, Matrix, Quaternion
 
 from ...animation.transforms import TransformBinding
 from ...maths.arrays import Array
-from .. import snapshots
+from .. import compat, snapshots
 from ..conflicts import animation_problem
 from ..evaluation import evaluate, playhead_kept
 from ..meshes import array_of
@@ -24,7 +24,7 @@ from ..rigs.detection import root_offset
 from ..snapshots import Snapshot
 from ..transforms import delta_rotation, local_transform, transform_paths
 from ..visibility import Visibility
-from .records import baked_curves, playing
+from .records import baked_curves, playing, user_animation
 
 Rows = list[list[float]]
 
@@ -73,6 +73,8 @@ def starts_of(scene: Scene, baked: list[Object]) -> Starts:
                     f'"{obj.name}" was moved after its first frame, so it starts where it did before. '
                     f"Move it on frame {first:.0f}, or press Start Here"
                 )
+        if moves[obj] and has_own_transform_keys(obj):
+            warnings.append(f'"{obj.name}" was moved, but starts where its own keys do. Press Clear, and move those')
     return Starts({obj: start_after(scene, obj, move) for obj, move in moves.items()}, warnings)
 
 
@@ -99,7 +101,8 @@ def transform_curves(obj: Object) -> dict[str, list[Any]]:
 def keyed_on_first_frame(obj: Object) -> Snapshot:
     baked, frame, keyed = json.loads(settings_of(obj).bake.start), placement_of(obj).frame, {}
     for path, curves in transform_curves(obj).items():
-        frames, values = zip(*(curve.keyframe_points[0].co for curve in curves))
+        firsts = (next((key.co for key in curve.keyframe_points if key.co.x >= frame), (None, 0)) for curve in curves)
+        frames, values = zip(*firsts)
         if set(frames) == {frame} and differs(values, baked[path]):
             keyed[path] = list(values)
     return keyed
@@ -126,13 +129,19 @@ def start_after(scene: Scene, obj: Object, move: Snapshot) -> Snapshot:
     is_reparented = record.parent != obj.parent or placement.parent_inverse != parent_inverse(obj)
     if is_reparented or placement.rotation_mode != obj.rotation_mode:
         basis = basis_of(obj, rest, placement.rotation_mode)
-        if is_reparented:
+        if (
+            is_reparented
+            and obj.parent
+            and (placement.parent_inverse is None or not is_identity(obj.matrix_parent_inverse))
+        ):
+            basis = placement.space @ basis  # the parent inverse cancels the parent as it stood, so later moves count
+        elif is_reparented:
             with playhead_kept(scene):
                 scene.frame_set(round(placement.frame))
                 basis = np.linalg.pinv(space_of(obj)) @ placement.space @ basis
         rest |= channels_for(obj, basis)
     start = {path: rest[path] for path in paths}
-    if move and not np.array_equal(placement.root_offset, np.eye(4)):
+    if move and not is_identity(placement.root_offset):
         return off_root(obj, channels_for(obj, basis_of(obj, start, obj.rotation_mode) @ placement.root_offset) | move)
     return start | move
 
@@ -140,7 +149,7 @@ def start_after(scene: Scene, obj: Object, move: Snapshot) -> Snapshot:
 def off_root(obj: Object, channels: Snapshot) -> Snapshot:
     """Where the object must stand for its rig to be shown as at `channels`, once the Root bone is posed again."""
     offset = placement_of(obj).root_offset
-    if np.array_equal(offset, np.eye(4)):
+    if is_identity(offset):
         return channels
     return channels_for(obj, basis_of(obj, channels, obj.rotation_mode) @ np.linalg.inv(offset))
 
@@ -174,3 +183,13 @@ def channels_for(obj: Object, basis: Array) -> Snapshot:
     transform = TransformBinding(obj, local_transform(obj), np.eye(4)[None], basis[None])
     channels = transform.channels(basis[None, :3, 3], np.eye(3)[None], slice(1), 0.0)
     return {path: values[0].tolist() for path, values, _ in channels}
+
+
+def is_identity(matrix: Any) -> bool:
+    return np.array_equal(matrix, np.eye(4))
+
+
+def has_own_transform_keys(obj: Object) -> bool:
+    """Those say where it starts, and would win over any other start."""
+    curves = compat.curves_of(*user_animation(obj))
+    return any(curve.data_path in transform_paths(obj) for curve in curves)

@@ -137,6 +137,8 @@ class DeflectionParams:
     probe_radii: float = 3.0  # that are cast along a surface, to see whether that way is open
     route_share: float = 0.5  # of Look Ahead, for an agent on a planned route. More fights the route at corners
     wall_share: float = 0.5  # of Wall Distance, that counts as a hit without a route
+    max_detour_stretch: float = 1.5  # of the shortest detour from a path, past which the planner overrules the side
+    max_route_stretch: float = 1.1  # and of the shortest route to a target. More takes ways that look needless
     gain: float = 1.7  # the turn is complete once the hit is this many times nearer than the cast is long
     lag: float = 0.15  # seconds. Less snaps round; more turns late
 

@@ -97,5 +97,5 @@ def observe(crowd: Crowd, routing: Routing, guidance: Guidance, milestones: Mile
     """What progress is judged by."""
     remaining = np.where(crowd.roams | crowd.is_keyed, -milestones.covered, guidance.remaining)
     is_stopped = guidance.speed_setting < crowd.shared_params.progress.standstill_share * crowd.max_speed
-    is_waiting = routing.routes.is_waiting | is_stopped | guidance.is_on_keys
+    is_waiting = routing.routes.is_waiting | is_stopped | guidance.is_on_keys | routing.has_reached
     return Observation(remaining, routing.is_new, routing.target_moved, is_waiting, guidance.is_at_end)

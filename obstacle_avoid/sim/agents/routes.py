@@ -69,27 +69,26 @@ class Routes(NamedTuple):
     end: Array  # where it is meant to get to
 
 
-def routes_with(before: Routes | None, changed: dict[int, AgentRoute], free_axes: Array) -> Routes:
-    """Without `before`, every agent's must be given."""
-    if before and not changed:
+def new_routes(each: list[AgentRoute], free_axes: Array) -> Routes:
+    along = [stations(route.points * axes) for route, axes in zip(each, free_axes)]
+    return Routes(tuple(each), RouteTable(each, along), *map(np.asfortranarray, zip(*map(columns_of, each))))
+
+
+def routes_with(before: Routes, changed: dict[int, AgentRoute], free_axes: Array) -> Routes:
+    """The table is rebuilt only if a route's points have changed."""
+    if not changed:
         return before
-    each, along = (
-        (list(before.each), list(before.table.along)) if before else ([*changed.values()], [free_axes] * len(changed))
-    )
-    is_redrawn = not before
-    for index, route in changed.items():
-        if not before or route.points is not each[index].points:
-            along[index], is_redrawn = stations(route.points * free_axes[index]), True
-        each[index] = route
-    if before and not is_redrawn:
-        return before._replace(each=tuple(each))
-    rows = [columns_of(route) for route in changed.values()]
-    columns = [np.asfortranarray(column) for column in zip(*rows)]
-    if before:
-        columns, new = [np.copy(column) for column in before[2:]], columns
-        for column, values in zip(columns, new):
-            column[list(changed)] = values
-    return Routes(tuple(each), RouteTable(each, along), *columns)
+    each, table, *columns = before
+    redrawn = [index for index, route in changed.items() if route.points is not each[index].points]
+    each = tuple(changed.get(index, route) for index, route in enumerate(each))
+    if not redrawn:
+        return before._replace(each=each)
+    along, copies = list(table.along), [np.copy(np.asarray(column)) for column in columns]
+    for index in redrawn:
+        along[index] = stations(each[index].points * free_axes[index])
+        for column, value in zip(copies, columns_of(each[index])):
+            column[index] = value
+    return Routes(each, RouteTable(each, along), *copies)
 
 
 def columns_of(route: AgentRoute) -> tuple[float, float, float, bool, bool, bool, Array]:

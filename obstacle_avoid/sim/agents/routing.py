@@ -16,8 +16,8 @@ from ..itinerary import FollowKeys, Roam, Wait
 from ..objectives import Course, Destination, Locator, Situation, needs_new_route, objective_for
 from .clearances import Surroundings
 from .crowd import Crowd
-from .path_detours import check_paths
-from .routes import AgentRoute, Routes, routes_with
+from .detours import check_paths, with_deflected_side
+from .routes import AgentRoute, Routes, new_routes, routes_with
 from .settled_obstacles import Settled, changed_between
 
 
@@ -27,14 +27,22 @@ class Routing(NamedTuple):
     retries: Array  # new plans in the present stall
     settled: Settled  # that the routes were planned round
     is_new: Array  # the route was replaced on this tick
+    has_reached: Array  # because the agent had come to its end, which is progress
     target_moved: Array  # by this distance, on this tick
 
 
 def first_routes(crowd: Crowd, situations: list[Situation], around: Surroundings, locate: Locator) -> Routing:
-    routes = routes_with(
-        None, {i: plan_route(crowd, i, own, around, locate) for i, own in enumerate(situations)}, crowd.free_axes
+    each = [plan_route(crowd, index, own, around, locate) for index, own in enumerate(situations)]
+    routes = new_routes(each, crowd.free_axes)
+    return Routing(
+        routes,
+        routes.end,
+        np.zeros(crowd.count),
+        {},
+        np.zeros(crowd.count, bool),
+        np.zeros(crowd.count, bool),
+        np.zeros(crowd.count),
     )
-    return Routing(routes, routes.end, np.zeros(crowd.count), {}, np.zeros(crowd.count, bool), np.zeros(crowd.count))
 
 
 def update_routes(
@@ -50,22 +58,18 @@ def update_routes(
     """`along` is how far each agent has got on its route."""
     routes, params = before.routes, crowd.shared_params.itinerary
     retries = np.floor(np.log2(np.maximum(2 * stalled / crowd.params.routing.retry_time, 1)))
-    is_done = (along >= routes.renew_at) | (retries > before.retries)
-    must_plan, with_new_scenery = is_done.copy(), changed_between(before.settled, settled)
+    has_reached = along >= routes.renew_at
+    is_done = has_reached | (retries > before.retries)
+    with_new_scenery = changed_between(before.settled, settled)
+    must_plan = is_done.copy()
     must_plan[with_new_scenery] |= crowd.plans[with_new_scenery]
 
     changed, target = {}, np.copy(before.target)
     for index in np.flatnonzero((must_plan | (frame >= routes.review_on)) & ~crowd.is_keyed).tolist():
-        now = situation_of(routes.each[index], along[index], frame, around.position[index])._replace(
-            is_done=is_done[index]
-        )
-        objective, remaining = (
-            objective_for(crowd.specs[index], now, locate, params),
-            routes.table.length[index] - along[index],
-        )
-        if must_plan[index] or needs_new_route(
-            routes.each[index].objective, objective, remaining, crowd.radius[index], params
-        ):
+        route, remaining = routes.each[index], routes.table.length[index] - along[index]
+        now = situation_of(route, along[index], frame, around.position[index])._replace(is_done=is_done[index])
+        objective = objective_for(crowd.specs[index], now, locate, params)
+        if must_plan[index] or needs_new_route(route.objective, objective, remaining, crowd.radius[index], params):
             changed[index] = plan_route(crowd, index, now, around, locate)
         elif isinstance(objective, Destination):
             target[index] = objective.point
@@ -76,7 +80,7 @@ def update_routes(
     is_new[[index for index, route in checked.items() if route.points is not routes.each[index].points]] = True
     routes = routes_with(routes, checked, crowd.free_axes)
     np.copyto(target, routes.end, where=is_new[:, None])
-    return Routing(routes, target, retries, settled, is_new, lengths(target - before.target))
+    return Routing(routes, target, retries, settled, is_new, has_reached, lengths(target - before.target))
 
 
 def situation_of(route: AgentRoute, along: float, frame: int, position: Array) -> Situation:
@@ -92,10 +96,19 @@ def plan_route(crowd: Crowd, index: int, now: Situation, around: Surroundings, l
         if isinstance(objective, Course):
             return route_along(crowd, index, objective, around)
         route = route_to(crowd, index, objective, around)
+        if lets_deflection_choose(crowd, index, now, route):
+            return with_deflected_side(crowd, index, route, around)
         if route.is_complete or objective.is_final:
             return route
         now = now._replace(previous=objective, is_done=True)
     return replace(route, is_complete=True)
+
+
+def lets_deflection_choose(crowd: Crowd, index: int, now: Situation, route: AgentRoute) -> bool:
+    """Whether an agent sets out round something to a near target. A second search for all would cost too much."""
+    sets_out = now.previous is None or isinstance(now.previous.stage, Wait)
+    is_near = math.dist(now.position, route.points[-1]) < crowd.params.routing.horizon * crowd.max_speed[index]
+    return sets_out and is_near and route.objective.is_final and route.is_complete and len(route.points) > 2
 
 
 def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings) -> AgentRoute:
@@ -105,13 +118,11 @@ def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings) 
         solid = 0.0 if goal.is_moving else goal.size
         horizon = params.horizon * spec.speed_scale + params.horizon_margin * spec.radius
         route = crowd.planner(index, body).to_point(here, tuple(goal.point.tolist()), solid, horizon)
-    is_unseen = goal.size > 0 and (goal.is_moving or not spec.planning)
+    standoff = goal.size + params.standoff * spec.radius if goal.needs_standoff(spec.planning) else 0.0
     renew_at = route.smooth_length - params.horizon_margin * spec.speed_scale
     if not goal.is_final:
         renew_at = stations(route.points * crowd.free_axes[index])[-1] - params.wander_arrival * spec.radius
-    return AgentRoute(
-        goal, route.points, route.is_complete, is_unseen * (goal.size + params.standoff * spec.radius), renew_at
-    )
+    return AgentRoute(goal, route.points, route.is_complete, standoff, renew_at)
 
 
 def route_along(crowd: Crowd, index: int, course: Course, around: Surroundings) -> AgentRoute:

@@ -13,7 +13,7 @@ from ...maths.vectors import TINY, dot, lengths, normalize
 from .clearances import Surroundings
 from .crowd import Crowd
 from .deflection import Cast, Deflection, deflect
-from .path_detours import look_distance
+from .detours import look_distance
 from .route_following import Guidance
 
 

@@ -97,4 +97,6 @@ def heed_sensors(
     nearness = max(1 - hit.distance / ray.length for ray, hit in zip(rays, hits) if hit)
     steer = following + (clamp(-m * vehicle.spec.max_steer, -grip, grip) - following) * nearness
     nearest = min((hit.distance for hit in hits[STRAIGHT] if hit), default=math.inf)
-    return steer, max(vehicle.stopping_speed(nearest), vehicle.crawl), side or -math.trunc(m)
+    if not side and abs(m) == 1:  # an angled ray alone commits the car to no side
+        side = -m
+    return steer, max(vehicle.stopping_speed(nearest), vehicle.crawl), side

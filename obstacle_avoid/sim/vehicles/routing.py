@@ -70,7 +70,7 @@ def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bo
     params, size = vehicle.shared_params.itinerary, vehicle.footprint.length
     segment, station, _ = route.leg.locate(pose.x, pose.y, route.segment)
     route = route._replace(segment=segment, station=station)
-    is_done = not route.has_end and isinstance(route.objective.stage, Wander) and route.remaining < size
+    is_done = isinstance(route.objective.stage, Wander) and route.remaining < size
     situation, gear = route.situation(frame, pose)._replace(is_done=is_done), -1 if now.velocity < 0 else 1
     if (
         is_stuck
@@ -148,11 +148,13 @@ def plan_along(traffic: Traffic, course: Course, points: Array, pose: Pose, gear
 def plan_to(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -> Plan:
     vehicle, here, point, size = traffic.vehicle, np.array(pose[:3]), goal.point, traffic.vehicle.footprint
     toward, apart = normalize((point - here) * (1, 1, 0)), math.dist(point[:2], here[:2])
-    is_unseen = goal.size > 0 and (goal.is_moving or not vehicle.plans)
-    if is_unseen:
+    stands_off = goal.needs_standoff(vehicle.plans)
+    if stands_off:
         point = point - toward * min(goal.size + vehicle.params.pursuit.standoff * size.length, apart - size.middle)
     if vehicle.plans:
-        return planner_for(traffic).to_target(pose, gear, point, goal.facing, 0.0 if is_unseen else goal.size)
+        planner, sensors = planner_for(traffic), PlanningSensors(vehicle, traffic.to_pass, traffic.frame)
+        plan = planner.with_one_swerve(pose, point, sensors) if goal.facing is None and gear > 0 else None
+        return plan or planner.to_target(pose, gear, point, goal.facing, 0.0 if stands_off else goal.size)
     distance = float(dot(point - here, toward)) - size.middle
     return Plan(
         legs_of([(1, np.array([here, here + toward * distance]))] if distance > 0 else [], pose, vehicle.limits),
