@@ -154,3 +154,23 @@ def test_a_start_that_the_actors_own_keys_would_undo_is_not_moved_silently(walke
     with pytest.raises(RuntimeError, match="its own location"):
         bpy.ops.obstacle_avoid.start_here()
     assert "its own keys" in warnings_of_a_bake()[0]
+
+
+@pytest.mark.parametrize("path", ["location", "rotation_euler"])
+@pytest.mark.parametrize("frame", [-5, 30, 30.5])
+def test_a_key_that_the_next_bake_replaces_is_warned_of(walker, path, frame):
+    bake()
+    getattr(walker, path)[2] += 0.5
+    walker.keyframe_insert(path, frame=frame)
+    bpy.context.scene.frame_set(1)
+    (warning,) = warnings_of_a_bake()
+    assert walker.name in warning and "replaced" in warning
+    assert warnings_of_a_bake() == []
+
+
+def test_keys_that_the_next_bake_keeps_are_not_warned_of(walker):
+    bake()
+    walker.location.x += 1
+    walker.keyframe_insert("location", frame=1)
+    walker.keyframe_insert("scale", frame=30)
+    assert warnings_of_a_bake() == []

@@ -21,6 +21,7 @@ from ..transforms import transform_paths
 from ..write.install import unbaked, update_records
 from ..write.records import is_baked
 from ..write.starts import Placement, Start, starts_of
+from ..write.user_edits import replaced_key_warnings
 from . import cache
 from .actors import ActorReader
 from .agents import read_agents
@@ -54,6 +55,7 @@ def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
     baked = [obj for obj in scene.objects if is_baked(obj) and actor_of(obj) in chosen]
     update_records(baked)
     baked_starts, warnings = starts_of(scene, baked)
+    warnings += replaced_key_warnings(baked)
     with in_scene(scene):
         evaluate()
         roles, hierarchy = SceneryRoles(scene, actors), Hierarchy(scene)

@@ -17,7 +17,7 @@ from ..conflicts import TRANSFORM_PATHS
 from ..properties import FORMAT_VERSION
 from . import fcurves
 from .install import BakedAction, action_name
-from .records import BAKE_MARK, user_animation
+from .records import BAKE_MARK, CHECKSUM, user_animation
 from .renames import group_by_owner
 
 VALUES_PER_BATCH = 2_000_000  # key reduction is fast on many curves at once, and this bounds its memory
@@ -49,9 +49,12 @@ class ActionWriter:
             for (obj, channels), layout, (action, slot) in zip(batch, layouts, actions):
                 curves = compat.curves_of(action, slot)[:]
                 others = len(curves) - sum(width for _, width in layout)
+                checksum = 0
                 for curve, own in zip(curves[others:], keys):
+                    checksum += fcurves.checksum_of(curve.data_path, own)
                     if len(own) > 2 or own[1]:  # a constant zero is there already
                         fcurves.write_linear(curve, own)
+                action[CHECKSUM] = str(checksum)  # too large for an integer property
                 start = {path: values[0].tolist() for path, values, _ in channels if path in TRANSFORM_PATHS}
                 carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves[:others]}
                 paths = [path for path, _ in layout]

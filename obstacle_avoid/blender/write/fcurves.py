@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import zlib
 from array import array
 from typing import Any
 
 from ...maths.arrays import Array
+from ..conflicts import TRANSFORM_PATHS
 from ..meshes import column
 
 LINEAR = 1
@@ -26,6 +28,11 @@ def write_linear(curve: Any, frames_and_values: Array) -> None:
         keys.foreach_set("interpolation", array("i", [LINEAR]) * count)
     keys.foreach_set("co", frames_and_values)
     curve.update()
+
+
+def checksum_of(path: str, frames_and_values: Array) -> int:
+    """Leaves out the first key of a transform, since changing that is how a start is moved."""
+    return zlib.crc32(frames_and_values[2 * (path in TRANSFORM_PATHS) :].tobytes())
 
 
 def name_of(curve: Any) -> str:

@@ -11,6 +11,7 @@ from .. import compat
 from ..properties import FORMAT_VERSION, settings_of
 
 BAKE_MARK = "obstacle_avoid_bake"  # on the action, holding the format version
+CHECKSUM = "obstacle_avoid_checksum"  # on the action, of the baked keys as they were written
 
 
 class Record(NamedTuple):

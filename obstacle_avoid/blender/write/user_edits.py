@@ -8,9 +8,10 @@ import bpy
 from bpy.types import Object
 
 from .. import compat
+from ..meshes import column
 from ..properties import settings_of
 from . import fcurves
-from .records import baked_curves
+from .records import CHECKSUM, baked_curves
 
 
 def keep_user_edits(obj: Object) -> None:
@@ -34,3 +35,24 @@ def keep_user_edits(obj: Object) -> None:
         if now[name] != before.get(name):
             fcurves.copy_into(own, curve)
     record.carried = json.dumps(now)
+
+
+def replaced_key_warnings(baked: list[Object]) -> list[str]:
+    return [
+        f'Keys of "{obj.name}" that were edited on baked channels have been replaced. '
+        "Undo to get them back, and edit keys only after the last bake"
+        for obj in filter(has_edited_baked_keys, baked)
+    ]
+
+
+def has_edited_baked_keys(obj: Object) -> bool:
+    record = settings_of(obj).bake
+    if record.action is None or CHECKSUM not in record.action:
+        return False
+    paths = json.loads(record.rest)
+    checksum = sum(
+        fcurves.checksum_of(curve.data_path, column(curve.keyframe_points, "co", "f4", 2).ravel())
+        for curve in baked_curves(obj)
+        if curve.data_path in paths
+    )
+    return str(checksum) != record.action[CHECKSUM]
