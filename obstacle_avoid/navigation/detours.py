@@ -35,9 +35,10 @@ def cast_along(body: Capsule, start: Clearance, point: Sequence[float]) -> Sweep
     return body.cast(start, *body.toward(start, point, body.flies))
 
 
-def find_detour(planner: Planner, start: Clearance, path: Array, blocked: int, lift: float) -> Detour | None:
+def find_detour(planner: Planner, start: Clearance, path: Array, blocked: int, lead: int, lift: float) -> Detour | None:
     """The shortest way to the first stretch of a path past `blocked` that can be reached.
 
+    It ends as many points past the obstacle as it begins before it, `lead`, so that both turns are equally gentle.
     `lift` is how far the ground lies above the path, which tells on which floor to look.
     """
     body, points, index = planner.body, path.tolist(), blocked
@@ -45,7 +46,7 @@ def find_detour(planner: Planner, start: Clearance, path: Array, blocked: int, l
         x, y, z = points[index]
         end = planner.standing_place((x, y, z + lift), start)
         if end and end.clearance >= 0:
-            end, index = follow(body, end, points, index, planner.params.rejoin_points)
+            end, index = follow(body, end, points, index, max(lead, planner.params.rejoin_points))
             if route := planner.connect(start, end):
                 return Detour(route.points, end, index)
             _, index = follow(body, end, points, index, len(points))  # the rest of this stretch is shut in too

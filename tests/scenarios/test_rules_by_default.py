@@ -58,6 +58,12 @@ def test_look_ahead_decides_when_the_path_is_left(side):
 
 
 @SIDES
+def test_a_path_that_is_left_earlier_is_rejoined_later(side):
+    late, early = (walk_past_a_board(side, look_ahead=seconds)[::-1] for seconds in (1.0, 4.0))
+    assert leaves_at(early) - leaves_at(late) > 2
+
+
+@SIDES
 def test_sensor_length_decides_when_the_path_is_left(side):
     late, early = (drive_past_a_board(side, sensor_length=metres) for metres in (12.0, 30.0))
     assert leaves_at(late) - leaves_at(early) > 6

@@ -47,7 +47,8 @@ def with_detour(crowd: Crowd, index: int, route: AgentRoute, along: float, aroun
     body, here = around.of(index)
     planner, params = crowd.planner(index, body), crowd.params.deflection
     lift = 0.0 if body.flies else last_free.foot.z - route.points[free, 2]
-    detour = find_detour(planner, here, route.points, free + 1, lift)
+    lead = free - int(stations(route.points * crowd.free_axes[index]).searchsorted(along))
+    detour = find_detour(planner, here, route.points, free + 1, lead, lift)
     if detour is None:
         rest = planner.to_point(here, tuple(route.points[-1].tolist()))
         return AgentRoute(route.objective, rest.points, rest.is_complete, course_start=route.course_start - along)
