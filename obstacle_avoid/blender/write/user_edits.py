@@ -47,7 +47,8 @@ def replaced_key_warnings(baked: list[Object]) -> list[str]:
 
 def has_edited_baked_keys(obj: Object) -> bool:
     record = settings_of(obj).bake
-    if record.action is None or CHECKSUM not in record.action:
+    written = record.action and record.action.get(CHECKSUM)
+    if not written:
         return False
     paths = json.loads(record.rest)
     checksum = sum(
@@ -55,4 +56,4 @@ def has_edited_baked_keys(obj: Object) -> bool:
         for curve in baked_curves(obj)
         if curve.data_path in paths
     )
-    return str(checksum) != record.action[CHECKSUM]
+    return str(checksum) != written
