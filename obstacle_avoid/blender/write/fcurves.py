@@ -32,7 +32,8 @@ def write_linear(curve: Any, frames_and_values: Array) -> None:
 
 def checksum_of(path: str, frames_and_values: Array) -> int:
     """Leaves out the first key of a transform, since changing that is how a start is moved."""
-    return zlib.crc32(frames_and_values[2 * (path in TRANSFORM_PATHS) :].tobytes())
+    keys = frames_and_values[2 * (path in TRANSFORM_PATHS) :]
+    return zlib.crc32((keys + 0).tobytes())  # adding turns -0 into 0, as it is in a constant curve
 
 
 def name_of(curve: Any) -> str:
