@@ -71,7 +71,8 @@ def test_goals(scene, kind, goal):
     obj, settings = {"agent": agent, "car": car}[kind]((1, 2), 30), getattr(scenario, kind)((1, 2), 30).settings
     if "path" in goal:
         configure(obj, path=curve(LINE, cyclic="closed" in goal))
-        settings["path"] = plain.curve(LINE, cyclic="closed" in goal)
+        path = plain.curve(LINE, cyclic="closed" in goal)
+        settings["path"] = dataclasses.replace(path, name=str(obj.obstacle_avoid.path.session_uid))
     elif goal == "wander":
         configure(obj, goal="WANDER", wander_radius=4.0)
         settings["wander_radius"] = 4.0
