@@ -245,6 +245,7 @@ def agent_spec(actor, scenery, count, radius=0.3, height=1.8, movement="WALK", a
     fitted = {
         "acceleration": 1.5 * max(speed, walking),
         "step_height": 0.15 * height,
+        "stair_pace": 0.5,
         "wall_distance": radius,
         "turn_speed": math.radians(270),
         "look_ahead": 0.7 + 90 / 270,

@@ -44,7 +44,7 @@ GOALS = [
 ]
 TargetChoice = Literal["NEAREST", "RANDOM"]
 TARGET_CHOICES = [
-    ("NEAREST", "Nearest", "Take the target that is nearest at the start, as the crow flies", 0),
+    ("NEAREST", "Nearest", "Take the target that is nearest at the start, along the route", 0),
     ("RANDOM", "Random", "Let the scene's seed choose", 1),
 ]
 Movement = Literal["WALK", "FLY"]
@@ -194,6 +194,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         height: float
         turn_speed: float
         look_ahead: float
+        stair_pace: float
         use_altitude_range: bool
         min_altitude: float
         max_altitude: float
@@ -277,6 +278,9 @@ class ObjectSettings(bpy.types.PropertyGroup):
             0.1,
             max=30.0,
             soft_max=5.0,
+        )
+        stair_pace: number(
+            "Stair Pace", "Take stairs at this share of the Speed, seen from above", 0.5, 0.1, max=1.0, subtype="FACTOR"
         )
         use_altitude_range: switch("Altitude Range", "Plan flights between two heights only", False)
         min_altitude: length("Min Altitude", "Plan no lower than this world height", 0.0, -1e9)

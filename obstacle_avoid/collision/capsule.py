@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from ..maths.arrays import Point
 from .clearance import FAR, SKIN, UP, Body, Clearance
-from .terrain import LEVEL, GroundHit
+from .terrain import GroundHit
 
 # In radii.
 GRAZE = SKIN / 8  # so that a body resting against a wall is not blocked by rounding
 FINE_STRIDE = 0.4
-CRACK = 0.3  # the widest gap between two floors that is walked over
 
 Fits = Callable[[Clearance], bool]
 
@@ -33,14 +32,8 @@ class Capsule(Body):
         x, y = start.x + dx, start.y + dy
         if not self.grounded:
             return self.measure(GroundHit(x, y, start.z + dz))
-        if start.face == LEVEL and math.hypot(dx, dy) < spot.free_ground_radius:
-            return self.measure(GroundHit(x, y, start.z, 0.0, 0.0, LEVEL))
-        foot = self._step_to(start, x, y)
-        if foot is None and (dx or dy):
-            across = CRACK * self.radius / math.hypot(dx, dy)
-            if self._step_to(start, x + dx * across, y + dy * across):
-                foot = GroundHit(x, y, start.z)
-        return foot and self.measure(foot)
+        foot = self.support.step_to(start, x, y, self.lower_cap)
+        return foot and self.measure(foot, spot.is_on_tile and math.hypot(dx, dy) < spot.clearance + self.radius)
 
     def cast(
         self, spot: Clearance, direction: Point, distance: float, fits: Fits | None = None, is_exact: bool = True
@@ -110,10 +103,9 @@ class Capsule(Body):
         """How far the next sample may be with nothing missed in between."""
         gap = max(spot.clearance, 0.0)
         stride = math.sqrt(gap * (gap + 2 * self.skin_radius))
-        if self.grounded and spot.foot.face != LEVEL:
+        if self.grounded:
             # The ray for the next ground hit must start under the ceiling.
-            stride = min(
-                stride, spot.free_ground_radius, (self.height + gap - self.step_height) / self.terrain.max_gradient
-            )
+            headroom = self.height + (0.0 if spot.is_on_tile else gap) - self.step_height
+            stride = min(stride, spot.free_ground_radius, headroom / self.terrain.max_gradient)
             stride /= math.hypot(1.0, spot.foot.slope_x, spot.foot.slope_y)
         return max(stride, FINE_STRIDE * self.radius)

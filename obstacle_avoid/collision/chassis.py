@@ -11,12 +11,14 @@ from mathutils import Euler, Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
 from ..maths.arrays import Array, Point
+from .support import Support
 from .surface import Surface
 from .terrain import GroundHit, Terrain
 
 BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 # Overlap tests find crossing faces only, so a slanted shelf helps to catch what is wholly inside.
 BOX_FACES = [*BOX_SIDES, (0, 4, 7, 3)]
+TYRE_STEPS = 0.6  # step heights in the radius of the disc that carries a tyre
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Pose(NamedTuple):
 class Chassis:
     def __init__(self, terrain: Terrain, footprint: Footprint) -> None:
         self.terrain, self.footprint = terrain, footprint
+        self.support = Support(terrain, TYRE_STEPS * footprint.step_height, footprint.step_height)
         self._corners = [
             (x, y) for x in (0.0, footprint.wheelbase) for y in (footprint.half_track, -footprint.half_track)
         ]
@@ -98,16 +101,16 @@ class Chassis:
     def stand(self, x: float, y: float, z: float, yaw: float) -> Pose:
         """The pose on whatever ground is near, or at the given height if there is none."""
         pose, reach = Pose(x, y, z, yaw), self.footprint.height
-        feet = [self.terrain.ground(*pose.ahead(*corner), z + reach / 2, z - reach) for corner in self._corners]
+        feet = [self.support.ground(*pose.ahead(*corner), z + reach / 2, z - reach) for corner in self._corners]
         return self._on(x, y, yaw, feet) or pose
 
     def move(self, pose: Pose, x: float, y: float, yaw: float) -> Pose | None:
         """The pose a short way from `pose`, or None if a wheel cannot get there."""
         if not pose.feet:
             return Pose(x, y, pose.z, yaw)
-        cos, sin, step_to, step = math.cos(yaw), math.sin(yaw), self.terrain.step_to, self.footprint.step_height
+        cos, sin, step_to = math.cos(yaw), math.sin(yaw), self.support.step_to
         feet = [
-            step_to(foot, x + ahead * cos - left * sin, y + ahead * sin + left * cos, step)
+            step_to(foot, x + ahead * cos - left * sin, y + ahead * sin + left * cos)
             for foot, (ahead, left) in zip(pose.feet, self._corners)
         ]
         return self._on(x, y, yaw, feet)

@@ -8,17 +8,20 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from ..maths.arrays import Point
-from .floor_plan import FloorPlan
+from .ground_tiles import tiles_for
+from .ledges import STRIDES, nearest_ledge
+from .support import Support
 from .surface import Surface
-from .terrain import LEVEL, NO_FACE, GroundHit, Terrain
+from .terrain import NO_FACE, GroundHit, Terrain
 
 # In radii. The skin pays for three errors: measuring, the chord between two fine strides, and thinned keys.
 SKIN = 0.08
 MEASURING_ERROR = SKIN / 4
-PLAN_GAP = 0.2  # a floor plan takes every wall for upright, so this near to one the real thing is measured
-LEDGE_STRIDE, LEDGE_STRIDES = 0.3, 6  # how a ledge is felt for
+FOOT = 0.4  # the disc that carries it
+TILE_GAP = 0.2  # a ground tile takes every wall for upright, so this near to one the real thing is measured
+LEDGE_STRIDE = 0.3  # at which a ledge is felt for
+LEDGE_RANGE = LEDGE_STRIDE * STRIDES
 LEDGE_SKIN = 0.25
-COMPASS = [(math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)) for turn in range(8)]
 FAR = 1e9
 UP = (0.0, 0.0, 1.0)
 
@@ -33,6 +36,8 @@ class Clearance(NamedTuple):
     lateral_normal: Point
     free_ground_radius: float  # within this distance there is no wall, step or ledge
     wall_clearance: float  # as `lateral_clearance`, leaving out ledges too
+    lift: float = 0.0  # by which the body is carried above the feet, on stairs
+    is_on_tile: bool = False  # so there is headroom wherever the body can get within its clearance
 
 
 class Body:
@@ -46,7 +51,7 @@ class Body:
         step: float,
         grounded: bool,
         flies: bool,
-        floor_plan: FloorPlan | None = None,
+        foot_radius: float | None = None,
     ) -> None:
         self.terrain, self.radius, self.grounded, self.flies = terrain, radius, grounded, flies
         self.skin_radius = radius * (1 + SKIN)
@@ -59,14 +64,18 @@ class Body:
         if not grounded:
             blocking.append((terrain.floors, self.lower_cap))
         self._blocking = [(surface, low) for surface, low in blocking if surface]
-        self.floor_plan = floor_plan
+        self.support = Support(terrain, foot_radius or FOOT * radius, self.step_height)
+        # Under a sloping ceiling, the upper cap touches beside the crown.
+        headroom = self.upper_cap + self.skin_radius / terrain.min_floor_normal
+        self.tiles = tiles_for(terrain, headroom, self.step_height) if grounded else None
+        self.least_tile_room = max(self.skin_radius + TILE_GAP * radius, self.support.ramp_length)
         # A ceiling is gentle, so it can only touch the upper cap this close to the crown.
         self._crown_reach = self.skin_radius * math.sqrt(2 - 2 * terrain.min_floor_normal)
 
     def among(self, obstacles: Surface) -> Self:
         """The same body with more things in its way."""
         other = copy.copy(self)
-        other._blocking, other.floor_plan = [*self._blocking, (obstacles, self.lower_cap)], None
+        other._blocking, other.tiles = [*self._blocking, (obstacles, self.lower_cap)], None
         return other
 
     def on_foot(self) -> Self:
@@ -84,7 +93,7 @@ class Body:
     def stand(self, x: float, y: float, z: float) -> Clearance | None:
         """The spot at a point that is on the ground, give or take a step."""
         foot = (
-            self.terrain.ground(x, y, z + self.step_height, z - self.step_height)
+            self.support.ground(x, y, z + self.step_height, z - self.step_height)
             if self.grounded
             else GroundHit(x, y, z)
         )
@@ -95,26 +104,27 @@ class Body:
         x, y, z = point
         return self.stand(x, y, z) or self.measure(GroundHit(x, y, z))
 
-    def measure(self, foot: GroundHit) -> Clearance:
+    def measure(self, foot: GroundHit, has_headroom: bool = False) -> Clearance:
+        """By a ground tile where that will do. `has_headroom` is known from a spot on a tile near by."""
         x, y, z, _, _, face = foot
-        if face != NO_FACE and (plan := self._plan_at(z)) and (wall := plan.nearest_wall(x, y)):
-            away, room = wall
-            side, margin = room - self.skin_radius, PLAN_GAP * self.radius
-            if side > margin:
-                foot = foot if face == LEVEL else GroundHit(x, y, z, 0.0, 0.0, LEVEL)
-                return Clearance(foot, side - margin / 2, away, side, away, room, side)
-        if face == LEVEL:
-            foot = self.terrain.ground(x, y, z + self.step_height, z - self.step_height) or GroundHit(x, y, z)
-        return self._measured(foot)
+        if face == NO_FACE or self.tiles is None:
+            return self._measured(foot)
+        room, away = self.tiles.room_at(x, y, z)
+        if room <= self.least_tile_room or not (has_headroom or self._has_headroom(x, y, z, self.tiles.height)):
+            return self._measured(foot)
+        side = room - self.skin_radius
+        gap = side - TILE_GAP / 2 * self.radius
+        if away:
+            return Clearance(foot, gap, away, side, away, room, side, 0.0, True)
+        if room < LEDGE_RANGE * self.radius:
+            return self._measured(foot)
+        apart, normal, side, away = self._nearest_solid(x, y, z)
+        return Clearance(foot, gap, normal, side, away, max(room, apart - self.lower_cap), side, 0.0, True)
 
-    def is_open_on_plan(self, start: GroundHit, end: GroundHit, gap: float) -> bool:
-        """Whether a floor plan shows a straight way with `gap` to either side. If not, a cast may still find one."""
-        plan = self._plan_at(start.z) if start.face == LEVEL else None
-        return (
-            plan is not None
-            and plan is self._plan_at(end.z)
-            and plan.is_clear(start[:3], end[:3], self.skin_radius + gap)
-        )
+    def is_open_on_tiles(self, start: Clearance, end: GroundHit, gap: float) -> bool:
+        """Whether the tiles show a straight way with `gap` to either side. If not, a cast may still find one."""
+        tiles = self.tiles if start.is_on_tile else None
+        return tiles is not None and tiles.is_clear(self.terrain, start.foot, end, self.skin_radius + gap)
 
     def rays_pass(self, start: Point, end: Point, aside: float) -> bool:
         """Whether three rays get through at mid-height: from one point to another, and `aside` to either side."""
@@ -128,37 +138,36 @@ class Body:
                     return False
         return True
 
-    def _plan_at(self, z: float) -> FloorPlan | None:
-        plan = self.floor_plan
-        return plan if plan and plan.lowest <= z <= plan.highest else None
+    def _has_headroom(self, x: float, y: float, z: float, height: float) -> bool:
+        return self.terrain.floors.ray((x, y, z + MEASURING_ERROR * self.radius), UP, height)[0] is None
 
-    def _measured(self, foot: GroundHit) -> Clearance:
-        x, y, z = foot[:3]
-        gap = side = FAR
+    def _nearest_solid(self, x: float, y: float, z: float) -> tuple[float, Point, float, Point]:
+        """The axis's distance and the way out; then the skin's gap to what is beside it, and the way from that."""
+        apart = side = FAR
         normal = away = UP
         for surface, low in self._blocking:
             bound, outward, beside, sideways = self._clearance(surface, x, y, z + low, z + self.upper_cap)
-            if bound < gap:
-                gap, normal = bound, outward
+            if bound < apart:
+                apart, normal = bound, outward
             if beside < side:
                 side, away = beside, sideways
-        room = gap
-        gap = gap - self.skin_radius
-        side = wall = side - self.skin_radius
+        return apart, normal, side - self.skin_radius, away
+
+    def _measured(self, foot: GroundHit) -> Clearance:
+        (x, y, z), lift = foot[:3], self.support.lift(foot) if self.grounded else 0.0
+        room, normal, side, away = self._nearest_solid(x, y, z + lift)
+        gap, wall = room - self.skin_radius, side
         if self.grounded:
             room = room - self.lower_cap if room > 4 * self.lower_cap else self.terrain.walls.distance((x, y, z), room)
-            headroom, downward = self._headroom(x, y, z + self.upper_cap, gap)
+            headroom, downward = self._headroom(x, y, z + lift + self.upper_cap, gap)
             if headroom < gap:
                 gap, normal = headroom, downward
             # A ledge can be near only if something at the feet is nearer than the walls explain.
-            if room < min(LEDGE_STRIDE * LEDGE_STRIDES * self.radius, 0.9 * wall + self.radius):
-                ledge, inward = self._ledge(foot)
-                if ledge < side:
-                    side, away = ledge, inward
-        return Clearance(foot, gap, normal, side, away, room, wall)
-
-    def _step_to(self, start: GroundHit, x: float, y: float) -> GroundHit | None:
-        return self.terrain.step_to(start, x, y, self.step_height, self.lower_cap)
+            if room < min(LEDGE_RANGE * self.radius, 0.9 * wall + self.radius):
+                ledge, inward = nearest_ledge(self.support, foot, LEDGE_STRIDE * self.radius, self.lower_cap)
+                if ledge - LEDGE_SKIN * self.radius < side:
+                    side, away = ledge - LEDGE_SKIN * self.radius, inward
+        return Clearance(foot, gap, normal, side, away, room, wall, lift)
 
     def _clearance(
         self, surface: Surface, x: float, y: float, low: float, high: float
@@ -202,24 +211,6 @@ class Body:
                 between = probe(bottom + length / 2)
                 spans += (bottom, below, bottom + length / 2, between), (bottom + length / 2, between, top, above)
         return min(closest, bound + error), normal, beside, away
-
-    def _ledge(self, foot: GroundHit) -> tuple[float, Point]:
-        """Roughly, the gap to where the ground gives out, and the way back from there."""
-        step_to, stride = self._step_to, LEDGE_STRIDE * self.radius
-        nearest, back_x, back_y = FAR, 0.0, 0.0
-        for dx, dy in COMPASS:
-            if step_to(foot, foot.x + dx * stride * LEDGE_STRIDES, foot.y + dy * stride * LEDGE_STRIDES):
-                continue
-            last = foot
-            for count in range(1, LEDGE_STRIDES + 1):  # stairs are too high only when taken all at once
-                ahead = step_to(last, foot.x + dx * stride * count, foot.y + dy * stride * count)
-                if ahead is None:
-                    nearest = min(nearest, count * stride)
-                    back_x, back_y = back_x - dx / count, back_y - dy / count
-                    break
-                last = ahead
-        length = max(math.hypot(back_x, back_y), 1e-3)  # between two ledges there is no way back
-        return nearest - LEDGE_SKIN * self.radius, (back_x / length, back_y / length, 0.0)
 
     def _headroom(self, x: float, y: float, cap: float, enough: float) -> tuple[float, Point]:
         floors = self.terrain.floors

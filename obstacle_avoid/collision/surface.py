@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,28 @@ class Surface:
         apart = self.nearest(point, limit)[3]
         return limit if apart is None else apart
 
+    def overlap(self, other: Surface) -> list[tuple[int, int]]:
+        """The pairs of faces that cut each other."""
+        return self.tree.overlap(other.tree)
+
     def corners(self, faces: Array) -> Array:
         return self.vertices[self.triangles[faces]]
+
+    def faces_over(self, low: Array, high: Array) -> Array:
+        """Those whose box reaches into a rectangle, seen from above."""
+        (x0, x1), (y0, y1) = self._ranges
+        return np.flatnonzero((x1 >= low[0]) & (x0 <= high[0]) & (y1 >= low[1]) & (y0 <= high[1]))
+
+    @cached_property
+    def _ranges(self) -> list[tuple[Array, Array]]:
+        columns = (np.ascontiguousarray(column)[self.triangles.T] for column in self.vertices.T[:2])
+        return [(own.min(axis=0), own.max(axis=0)) for own in columns]
+
+
+def surface_of(corners: Array) -> Surface:
+    """From triangles that are given by their corners."""
+    triangles = np.arange(3 * len(corners), dtype="i4").reshape(-1, 3)
+    return Surface(corners.reshape(-1, 3), triangles, np.zeros(len(corners), "i4"))
 
 
 def without_strays(vertices: Array, triangles: Array) -> tuple[Array, Array]:

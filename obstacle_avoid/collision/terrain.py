@@ -14,7 +14,7 @@ from .meshes import Piece, merged
 from .surface import Surface, face_normals
 
 DOWN = (0.0, 0.0, -1.0)
-NO_FACE, LEVEL = -1, -2  # in place of a face. The second stands for all of a level floor
+NO_FACE = -1
 DEFAULT_SLOPE = math.radians(50)
 
 
@@ -65,20 +65,13 @@ class Terrain:
         nx, ny, nz = normal[:]
         return GroundHit(x, y, point.z, -nx / nz, -ny / nz, face)
 
-    def step_to(self, start: GroundHit, x: float, y: float, step: float, knee: float = 0.0) -> GroundHit | None:
-        """The ground at (x, y), if the way there from `start` has no ledge or riser higher than `step`.
-
-        Tops as high as `knee` are noticed. Under any higher one, the floor seems to go on.
-        """
-        start_x, start_y, z, slope_x, slope_y, _ = start
-        dx, dy = x - start_x, y - start_y
-        reach = step + math.hypot(dx, dy) * self.max_gradient
-        end = self.ground(x, y, z + max(reach, knee), z - reach)
-        if end is None:
+    def ground_near(self, point: Point, limit: float) -> GroundHit | None:
+        """The nearest point of any floor."""
+        nearest, normal, face, _ = self.floors.nearest(point, limit)
+        if nearest is None:
             return None
-        # Across a crease, the rise lies between what the two faces predict. The rest is a step.
-        before, after = slope_x * dx + slope_y * dy, end.slope_x * dx + end.slope_y * dy
-        return end if min(before, after) - step <= end.z - z <= max(before, after) + step else None
+        (x, y, z), (nx, ny, nz) = nearest[:], normal[:]
+        return GroundHit(x, y, z, -nx / nz, -ny / nz, face)
 
     def name_near(self, surface: Surface, point: Point) -> str:
         return self.piece_at(surface, surface.nearest(point)[2]).name

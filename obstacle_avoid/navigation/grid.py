@@ -11,7 +11,7 @@ from itertools import product
 
 from ..collision.capsule import Capsule
 from ..collision.clearance import Clearance
-from ..collision.terrain import LEVEL, GroundHit
+from ..collision.terrain import NO_FACE, GroundHit
 from ..maths.easing import clamp
 from .wall_distance import WallDistanceCost
 
@@ -43,7 +43,7 @@ class NavGrid:
         low, high = (clamp(altitude / size, -1e9, 1e9) for altitude in altitudes)
         self._layers = math.floor(low), math.ceil(high)
         self.params = wall_cost.params
-        self._heights: dict[tuple[Cell, float, float], float | None] = {}
+        self._heights: dict[tuple[Cell, int], float | None] = {}  # on each triangle
         self._nodes: dict[tuple[Cell, float], Node | None] = {}
 
     def node(self, spot: Clearance, cell: Cell | None = None) -> Node:
@@ -93,7 +93,7 @@ class NavGrid:
             return True
         if b not in a.links:
             body, end = self.body, b.spot.foot
-            a.links[b] = body.is_open_on_plan(a.spot.foot, end, 0.0) or (
+            a.links[b] = body.is_open_on_tiles(a.spot, end, 0.0) or (
                 body.rays_pass(a.point, b.point, 0.8 * body.radius) and body.cast_to(a.spot, end) is not None
             )
         return a.links[b]
@@ -113,15 +113,12 @@ class NavGrid:
         body, foot, x, y = self.body, origin.spot.foot, cell[0] * self.size, cell[1] * self.size
         if not body.grounded:
             return clamp(cell[2] * self.size, *self.altitudes) if body.flies else foot.z
-        distance = math.hypot(x - foot.x, y - foot.y)
-        if foot.face != LEVEL:
-            return self._rounded(ground_toward(body, foot, x, y))
-        if distance < origin.spot.free_ground_radius:
-            return self._rounded(foot)
-        key = cell, foot.z, min(body.step_height + distance * body.terrain.max_gradient, body.height)
-        if key not in self._heights:  # from a level floor one ray will do, and it is the same from most sides
-            self._heights[key] = self._rounded(body.terrain.ground(x, y, foot.z + key[2], foot.z - key[2]))
-        return self._heights[key]
+        if (key := (cell, foot.face)) not in self._heights:  # on the same triangle, it is the same from every side
+            z, slack = foot.z + foot.slope_x * (x - foot.x) + foot.slope_y * (y - foot.y), body.step_height
+            ground = body.terrain.ground(x, y, z + slack, z - slack) if foot.face > NO_FACE else None
+            self._heights[key] = self._rounded(ground) if ground and ground.face == foot.face else None
+        height = self._heights[key]
+        return self._rounded(ground_toward(body, foot, x, y)) if height is None else height
 
     def _rounded(self, ground: GroundHit | None) -> float | None:
         return None if ground is None else round(2 * ground.z / self.body.step_height) * self.body.step_height / 2
@@ -129,7 +126,7 @@ class NavGrid:
     def _make_node(self, cell: Cell, height: float) -> Node | None:
         body, x, y, rounding = self.body, cell[0] * self.size, cell[1] * self.size, 0.26 * self.body.step_height
         foot = (
-            body.terrain.ground(x, y, height + rounding, height - rounding)
+            body.support.ground(x, y, height + rounding, height - rounding)
             if body.grounded
             else GroundHit(x, y, height)
         )
@@ -150,7 +147,7 @@ def ground_toward(body: Capsule, start: GroundHit, x: float, y: float) -> Ground
     foot: GroundHit | None = start
     for index in range(count - 1, -1, -1):
         if foot:
-            foot = terrain.ground(
+            foot = body.support.ground(
                 x + (start.x - x) * index / count, y + (start.y - y) * index / count, foot.z + reach, foot.z - reach
             )
     return foot

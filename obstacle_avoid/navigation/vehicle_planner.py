@@ -33,10 +33,9 @@ def guide_planners(chassis: Chassis, limits: VehicleLimits, is_grounded: bool, p
     # A capsule as wide as the car is too tall for it, and one as low is too narrow. Each is right somewhere.
     low = min(size.half_width, max(size.height - size.step_height, size.step_height) / 2.2)
     wanted = size.half_width + max(limits.wall_distance, limits.params.margin_factor * margin)
+    shape = size.height, size.step_height, is_grounded, False, chassis.support.radius
     return [
-        Planner(
-            Capsule(chassis.terrain, radius, size.height, size.step_height, is_grounded, False), wanted - radius, params
-        )
+        Planner(Capsule(chassis.terrain, radius, *shape), wanted - radius, params)
         for radius in (size.half_width + 0.9 * margin, low)
     ]
 

@@ -38,7 +38,7 @@ class WallDistanceCost:
 
     def allows_shortcut(self, start: Clearance, end: Clearance, places: Sequence[tuple[Point, float]]) -> bool:
         """Whether a short cut is free, and no tighter than the places that it cuts out, given with their clearance."""
-        if self.body.is_open_on_plan(start.foot, end.foot, self.params.shortcut_clearance * self.distance):
+        if self.body.is_open_on_tiles(start, end.foot, self.params.shortcut_clearance * self.distance):
             return True
         tight = [(point, clearance) for point, clearance in places if clearance < self.distance]
 

@@ -32,7 +32,7 @@ class AgentMotion:
     def append(self, frame: int, crowd: Crowd, state: AgentState) -> None:
         now = state.kinematics
         self.position[frame] = now.position
-        self.position[frame, :, 2] += now.stair_lag
+        self.position[frame, :, 2] += now.lift
         self.yaw[frame], self.bank[frame], self.speed[frame] = now.yaw, now.bank, lengths(now.velocity)
         self.is_stalled[frame] = state.steering.progress.stalled > crowd.shared_params.progress.trouble_time
         self.casts[frame] = cast_rows(crowd, state)

@@ -53,6 +53,7 @@ class AgentSpec(ActorSpec):
     radius: float
     height: float
     step_height: float
+    stair_pace: float  # of the speed
     turn_speed: float
     look_ahead: float  # seconds
     flies: bool

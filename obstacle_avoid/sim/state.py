@@ -57,7 +57,7 @@ def contacts_at_start(crowd: Crowd | None, vehicles: list[Vehicle], state: SimSt
     """Actors that stand inside the scenery."""
     if crowd and state.agents:
         clearances, position = state.agents.clearances, state.agents.kinematics.position
-        for index in np.flatnonzero(clearances.budget < -(SKIN + 4 * GRAZE) * crowd.radius).tolist():
+        for index in np.flatnonzero(clearances.clearance < -(SKIN + 4 * GRAZE) * crowd.radius).tolist():
             yield Contact(
                 state.frame,
                 crowd.specs[index].name,

@@ -168,6 +168,8 @@ class MotionPanel(ActorPanel):
             column = layout.column()
             column.active = settings.use_altitude_range
             fields(column, settings, "min_altitude max_altitude")
+        else:
+            layout.prop(settings, "stair_pace")
 
 
 class WalkPanel(ActorPanel):

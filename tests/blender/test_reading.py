@@ -47,7 +47,10 @@ SHARED = {"speed": 2.5, "start_speed": 1.0, "start_frame": 9, "use_planning": Fa
 SETTINGS = [
     ("agent", {}),
     ("agent", {"movement": "FLY", "height": 0.6}),
-    ("agent", SHARED | {"radius": 0.4, "step_height": 0.1, "wall_distance": 0.7, "look_ahead": 2.0}),
+    (
+        "agent",
+        SHARED | {"radius": 0.4, "step_height": 0.1, "wall_distance": 0.7, "look_ahead": 2.0, "stair_pace": 0.75},
+    ),
     ("car", {}),
     (
         "car",

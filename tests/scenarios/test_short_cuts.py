@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 from measuring import capsule_gap, densely, distances, speeds
 from scenario import Scenario, placement, triangles
 
-from obstacle_avoid.collision.terrain import LEVEL
-
 HOLE = 1.0  # half its side
 
 
@@ -39,45 +37,82 @@ def yard(scenario, random):
     return things
 
 
-@settings(max_examples=6)
-@given(st.integers(0, 10**6))
-def test_a_floor_plan_never_shows_more_room_than_there_is(seed):
-    scenario = Scenario(seconds=20)
-    random = np.random.default_rng(seed)
-    faces = triangles(*yard(scenario, random))
-    scenario.agent((10, 0))
-    run = scenario.start()
-    body, origin = run.crowd.bodies[0], run.shot.scenery.origin
-    places = np.column_stack([random.uniform(-7, 7, (150, 2)), np.zeros(150)])
-    spots = [spot for place in places if (spot := body.stand(*(place - origin))) and spot.foot.face == LEVEL]
+@settings(max_examples=8)
+@given(st.integers(0, 10**6), st.sampled_from([0.0, 0.15, 0.5]), st.floats(0.2, 0.45), st.floats(1.4, 2.0))
+def test_a_ground_tile_never_shows_more_room_than_there_is(seed, gradient, radius, height):
+    scenario, random = Scenario(), np.random.default_rng(seed)
+    things, shift = yard(scenario, random), random.uniform(-40, 40, 3)
+    for solid in scenario.solids:  # onto a hillside, anywhere among the tiles and their layers
+        solid.matrix = (
+            placement(shift) @ np.array([[1, 0, 0, 0], [0, 1, 0, 0], [gradient, 0, 1, 0], [0, 0, 0, 1]]) @ solid.matrix
+        )
+    faces = triangles(*things)
+    scenario.agent(np.add(shift, (10, 0, 10 * gradient)), radius=radius, height=height)
+    body, places = scenario.start().crowd.bodies[0], random.uniform(-7, 7, (150, 2))
+    spots = [spot for x, y in places if (spot := body.stand(*np.add(shift, (x, y, gradient * x)))) and spot.is_on_tile]
     assert len(spots) > 20
-    feet, gaps, rooms = (
-        np.array(column) for column in zip(*((s.foot[:3] + origin, s.clearance, s.free_ground_radius) for s in spots))
-    )
-    axes = feet[:, None] + np.linspace(0.57, 1.5, 9)[:, None] * (0, 0, 1)
-    assert (gaps <= distances(axes.reshape(-1, 3), faces).reshape(-1, 9).min(axis=1) - 0.3).all()
-    assert (rooms <= distances(feet, faces[faces[:, :, 2].any(axis=1)]) + 1e-4).all()
-    assert (rooms <= np.linalg.norm(np.maximum(np.abs(feet[:, :2]) - HOLE, 0), axis=1) + 1e-4).all()
-    ways = [
-        feet[[a, a + 7]] for a in range(len(spots) - 7) if body.is_open_on_plan(spots[a].foot, spots[a + 7].foot, 0.1)
-    ]
+    feet, gaps, rooms = map(np.array, zip(*((s.foot[:3], s.clearance, s.free_ground_radius) for s in spots)))
+    axis = np.linspace(radius + 0.15 * height, height - radius, 9)[:, None] * (0, 0, 1)
+    assert (gaps <= distances((feet[:, None] + axis).reshape(-1, 3), faces).reshape(-1, 9).min(axis=1) - radius).all()
+    to_hole = np.maximum(np.abs(feet - shift)[:, :2] - HOLE, 0) * (math.hypot(1, gradient), 1)
+    assert (rooms <= np.linalg.norm(to_hole, axis=1) + 1e-3).all()
+    pairs = [[a, b] for a in range(len(spots)) for b in range(a) if (a + b) % 23 == 0]
+    ways = [feet[[a, b]] for a, b in pairs if body.is_open_on_tiles(spots[a], spots[b].foot, 0.1)]
     assert ways
-    swept = np.concatenate([densely(way, 0.07) for way in ways])
-    assert distances((swept[:, None] + axes[0] - feet[0]).reshape(-1, 3), faces).min() > 0.3 + 0.1
-    assert np.abs(swept[:, :2]).max(axis=1).min() > HOLE
+    swept = np.concatenate([densely(way, 0.15) for way in ways])
+    assert distances((swept[:, None] + axis).reshape(-1, 3), faces).min() > radius + 0.1
+    assert np.abs(swept - shift)[:, :2].max(axis=1).min() > HOLE
+
+
+def test_a_crowd_on_hills_is_measured_by_tiles_and_keeps_to_the_ground(scenario):
+    ground = scenario.terrain(lambda x, y: np.sin(x / 3) * np.cos(y / 4), range(-4, 20), range(-8, 9))
+    posts = [scenario.prism([(x, y), (x + 1, y), (x, y + 1)], -2, 4, "Post") for x in (4, 9) for y in (-4, -0.3, 4)]
+    walkers = [scenario.agent((0, y), to=(16, y, -1)) for y in range(-5, 6, 2)]
+    run, on_tiles = scenario.start(), []
+    while not run.is_finished:
+        run.step()
+        on_tiles.append(run.state.agents.clearances.is_on_tile)
+    assert np.mean(on_tiles) > 0.8
+    feet = scenario.track(*walkers, per_frame=1)
+    assert feet[:, -1, 0].min() > 11
+    assert distances(feet[:, ::5].reshape(-1, 3), triangles(ground)).max() < 1e-3
+    assert min(capsule_gap(own, triangles(*posts)) for own in feet) > 0
+
+
+@pytest.mark.parametrize("use_planning", [True, False])
+def test_a_hill_that_comes_up_through_the_floor_is_climbed(scenario, use_planning):
+    """It has no edge above the floor, or anywhere near."""
+    scenario.last(12)
+    scenario.floor()
+    scenario.terrain(lambda x, y: 0.3 * (x - 6), (-60, 60), (-60, 60))
+    walker = scenario.agent(to=(12, 0, 1.8), use_planning=use_planning)
+    assert scenario.run()["Agent"]["status"] == "arrived"
+    x, _, z = scenario.track(walker, per_frame=1).T
+    assert np.abs(z - np.maximum(0.3 * (x - 6), 0)).max() < 0.02
+
+
+def test_a_ceiling_that_comes_down_to_the_floor_stops_a_walker(scenario):
+    """It has no edge near either."""
+    scenario.last(14)
+    scenario.floor()
+    roof = scenario.terrain(lambda x, y: 4 - 0.2 * x, (-60, 60), (-60, 60))
+    walker = scenario.agent(to=(18, 0), use_planning=False)
+    scenario.run()
+    feet = scenario.track(walker)
+    assert feet[:, 0].max() > 8
+    assert capsule_gap(feet, triangles(roof)) > 0
 
 
 @settings(max_examples=2)
 @given(st.integers(0, 10**6))
-def test_a_crowd_on_a_floor_plan_touches_nothing_and_stays_out_of_the_hole(seed):
+def test_a_crowd_on_ground_tiles_touches_nothing_and_stays_out_of_the_hole(seed):
     scenario = Scenario(seconds=28)
     faces = triangles(*yard(scenario, np.random.default_rng(seed)))
     walkers = [scenario.agent((-10, y), to=(10, -y)) for y in np.linspace(-8, 8, 12)]
-    assert scenario.start().crowd.floor_plans
     assert {result["status"] for result in scenario.run().values()} == {"arrived"}
     for feet in scenario.track(*walkers, per_frame=1):
         assert capsule_gap(feet, faces, step=0.27) > 0
-        assert np.abs(feet[:, :2]).max(axis=1).min() > HOLE - 0.15 * 0.3  # a corner may be cut, as a crack is crossed
+        assert np.abs(feet[:, :2]).max(axis=1).min() > HOLE - 1e-3
         assert np.abs(feet[:, 2]).max() < 1e-3
 
 
@@ -93,20 +128,19 @@ def test_what_passes_high_overhead_slows_nobody(scenario, corners):
     scenario.floor()
     scenario.mesh(corners, [(0, 1, 2)], "Overhead")
     walker = scenario.agent((-5, 0), to=(9, 0))
-    assert scenario.start().crowd.floor_plans
     scenario.run()
     feet = scenario.track(walker, per_frame=1)
     assert speeds(feet[30:200], per_frame=1).min() > 1.35
     assert np.abs(feet[:, 1]).max() < 0.01
 
 
-def test_each_floor_of_a_building_has_a_plan_of_its_own(scenario):
+def test_each_floor_of_a_building_has_tiles_of_its_own(scenario):
     scenario.last(12)
     scenario.floor(8)
     scenario.box(-8, -8, 8, 8, top=3, bottom=2.8)
     blocks = [scenario.box(-1, -1, 1, 0.8, top=2.8), scenario.box(2, -0.7, 3, 2, top=5, bottom=3)]
     walkers = [scenario.agent((-6, 0, z), to=(6, 0, z)) for z in (0, 3)]
-    assert len(scenario.start().crowd.floor_plans) == 2
+    assert scenario.start().state.agents.clearances.is_on_tile.all()
     assert {result["status"] for result in scenario.run().values()} == {"arrived"}
     for feet in scenario.track(*walkers):
         assert capsule_gap(feet, triangles(*blocks)) > 0

@@ -72,6 +72,7 @@ def read_agent(
         radius=values["radius"],
         height=pose.height,
         step_height=values["step_height"],
+        stair_pace=settings.stair_pace,
         turn_speed=settings.turn_speed,
         look_ahead=values["look_ahead"],
         flies=flies,

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...collision.capsule import FINE_STRIDE, GRAZE, Capsule
 from ...collision.clearance import Clearance
+from ...collision.terrain import GroundHit
 from ...maths.arrays import Array, Point
 from ...maths.easing import clamp
 from .clearances import Surroundings
@@ -21,6 +22,7 @@ from .separation import push_apart, to_hold_back
 class Moved(NamedTuple):
     position: Array
     swept: dict[int, Clearance]  # for the agents whose budget did not cover their move
+    stepped: dict[int, GroundHit]  # for the other walkers that needed a ray for their height
 
 
 def collide(
@@ -38,17 +40,25 @@ def collide(
         step[index] += (
             way_out * depth * crowd.radius[index] / max(way_out @ way_out, crowd.params.collision.min_level_share)
         )
-    end, swept = sweep_all(crowd, step, around)
+    end, swept, stepped = sweep_all(crowd, step, around)
     held = to_hold_back(start, end, close)
-    return Moved(np.where(held[:, None], start, end), {index: own for index, own in swept.items() if not held[index]})
+    return Moved(
+        np.where(held[:, None], start, end),
+        {index: own for index, own in swept.items() if not held[index]},
+        {index: own for index, own in stepped.items() if not held[index]},
+    )
 
 
 def sweep_all(crowd: Crowd, step: Array, around: Surroundings) -> Moved:
-    clearances, start = around.clearances, around.position
-    end, is_on_face = clearances.on_ground(start + step, crowd.grounded)
-    budget, is_moving = clearances.budget, step.any(axis=1)
-    is_free = is_on_face & (clearances.used(end) < budget)
-    checked = np.flatnonzero(~is_free & (is_moving | (budget < -GRAZE * crowd.radius)))
+    clearances, start, is_moving = around.clearances, around.position, step.any(axis=1)
+    end, is_on_face = clearances.underfoot.onto_planes(start + step, crowd.grounded)
+    is_on_face &= clearances.is_on_tile | ~crowd.grounded  # elsewhere, another floor may come up through it
+    is_in_budget = clearances.used(end) < clearances.budget(crowd)
+    stepped = find_ground(around, end, np.flatnonzero(is_in_budget & is_moving & ~is_on_face))
+    if stepped:
+        is_on_face[list(stepped)], end[list(stepped), 2] = True, [own.z for own in stepped.values()]
+    is_inside = clearances.clearance < -GRAZE * crowd.radius
+    checked = np.flatnonzero(~(is_on_face & is_in_budget) & (is_moving | is_inside))
     easing = crowd.params.collision.depenetration_speed * crowd.dt
     swept = {
         index: sweep(*around.of(index), tuple(move), easing * crowd.max_speed.item(index))
@@ -57,7 +67,16 @@ def sweep_all(crowd: Crowd, step: Array, around: Surroundings) -> Moved:
     np.copyto(end, start, where=~is_moving[:, None])
     if swept:
         end[checked] = [own.foot[:3] for own in swept.values()]
-    return Moved(end, swept)
+    return Moved(end, swept, stepped)
+
+
+def find_ground(around: Surroundings, points: Array, indices: Array) -> dict[int, GroundHit]:
+    """Within a budget the floor is unbroken, so one ray finds it."""
+    hits = (
+        (body := around.bodies[index]).terrain.ground(x, y, z + body.step_height, z - body.step_height)
+        for index, (x, y, z) in zip(indices.tolist(), points[indices].tolist())
+    )
+    return {index: hit for index, hit in zip(indices.tolist(), hits) if hit}
 
 
 def sweep(body: Capsule, start: Clearance, step: Point, max_depenetration: float) -> Clearance:

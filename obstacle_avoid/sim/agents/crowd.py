@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ...collision.capsule import Capsule
 from ...collision.dynamic import DynamicObstacle, as_scenery
-from ...collision.floor_plan import floor_plan_for
-from ...collision.terrain import Terrain
 from ...maths.arrays import Array
 from ...maths.polylines import stations
 from ...maths.series import at
@@ -18,9 +16,10 @@ from ...maths.vectors import from_columns, lengths
 from ...navigation.keyed_detours import detour_keys
 from ...navigation.planner import Planner
 from ..itinerary import FollowKeys, FollowPath, Roam
-from ..shot import AgentSpec, Shot
+from ..shot import Shot
 
 CACHE_SIZE = 256
+Key = TypeVar("Key")
 
 
 class Crowd:
@@ -33,6 +32,7 @@ class Crowd:
         self.turn_speed, self.look_ahead = self.column("turn_speed"), self.column("look_ahead")
         self.wall_distance, self.priority = self.column("wall_distance"), self.column("priority", np.int32)
         self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
+        self.stair_pace = self.column("stair_pace")
         self.height = np.maximum(self.column("height"), 2 * self.radius)
         self.free_axes = from_columns(np.ones(self.count), np.ones(self.count), self.flies)  # a walker cannot steer up
 
@@ -50,10 +50,17 @@ class Crowd:
         self._first_speeds = np.array([spec.speed[0] for spec in self.specs], float)
         self._keyed_speeds = {index: spec.speed for index, spec in enumerate(self.specs) if len(spec.speed) > 1}
 
-        self._shared_body = cache(Capsule)  # agents of one size share a body, and through it their searches
-        self.bodies = [self._body_of(spec, shot.scenery.terrain(spec.max_slope)) for spec in self.specs]
-        plans = dict.fromkeys(body.floor_plan for body in self.bodies)
-        self.floor_plans = {plan: np.array([own.floor_plan is plan for own in self.bodies]) for plan in plans if plan}
+        body = cache(Capsule)  # agents of one size share a body, and through it their searches
+        self.bodies = [
+            body(shot.scenery.terrain(own.max_slope), own.radius, own.height, own.step_height, own.grounded, own.flies)
+            for own in self.specs
+        ]
+        self.terrains, self.tiles = (
+            masks_of([own.terrain for own in self.bodies]),
+            masks_of([own.tiles for own in self.bodies]),
+        )
+        self.least_tile_room = np.array([own.least_tile_room for own in self.bodies])
+        self.ramp_length = np.array([own.support.ramp_length for own in self.bodies]) * self.grounded
         self._planners = lru_cache(CACHE_SIZE)(Planner)
         self._keyed_lines: dict[int, tuple[Capsule, Array, Array]] = {}
         self._bodies_among: dict[tuple[Any, ...], Capsule] = {}
@@ -93,11 +100,10 @@ class Crowd:
             self._bodies_among[key] = body.among(surface) if surface else body
         return self._bodies_among[key]
 
-    def _body_of(self, spec: AgentSpec, terrain: Terrain) -> Capsule:
-        shape = terrain, spec.radius, spec.height, spec.step_height, spec.grounded, spec.flies
-        body = self._shared_body(*shape)
-        sizes = body.lower_cap, body.upper_cap + body.skin_radius
-        return self._shared_body(*shape, floor_plan_for(sizes, terrain, spec.position)) if spec.grounded else body
+
+def masks_of(values: list[Key]) -> dict[Key, Array]:
+    """For each different value, the agents that have it."""
+    return {key: np.array([own is key for own in values]) for key in dict.fromkeys(values)}
 
 
 class Kinematics(NamedTuple):
@@ -108,7 +114,7 @@ class Kinematics(NamedTuple):
     yaw: Array
     yaw_rate: Array
     bank: Array
-    stair_lag: Array  # how far the shown height trails the ground
+    lift: Array  # of the body above the feet, on stairs
 
     def facing(self) -> Array:
         return from_columns(np.cos(self.yaw), np.sin(self.yaw), np.zeros_like(self.yaw))

@@ -4,45 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...collision.capsule import GRAZE
-from ...collision.terrain import GroundHit
 from ...maths.arrays import Array
-from ...maths.easing import clamp, eased
+from ...maths.easing import eased
 from ...maths.vectors import lengths
-from .character_mover import Moved
-from .clearances import FACE, Surroundings
+from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 from .locomotion import Move
 
 
-def on_ground(crowd: Crowd, before: Kinematics, wanted: Move, moved: Moved, around: Surroundings) -> Kinematics:
-    velocity = (moved.position - before.position) * crowd.free_axes / crowd.dt
+def on_ground(crowd: Crowd, before: Kinematics, wanted: Move, around: Surroundings) -> Kinematics:
+    """`around` is as it is after the move."""
+    velocity = (around.position - before.position) * crowd.free_axes / crowd.dt
     lean = bank(crowd, before.bank, velocity, wanted.yaw_rate, around)
-    stair_lag = ease_stairs(crowd, before.stair_lag, around, moved)
-    return Kinematics(moved.position, velocity, wanted.yaw, wanted.yaw_rate, lean, stair_lag)
-
-
-def ease_stairs(crowd: Crowd, before: Array, around: Surroundings, moved: Moved) -> Array:
-    """How far each shown height trails the ground, so that a riser is no jump. It never trails into anything."""
-    lags = before.copy()
-    for index, end in moved.swept.items():
-        if crowd.grounded[index] and end.foot.face != around.clearances.table[index, FACE]:
-            lags[index] -= riser(around.of(index)[1].foot, end.foot)
-    for index in np.flatnonzero(lags).tolist():
-        body, (x, y, z) = around.bodies[index], moved.position[index].tolist()
-        lag = lags[index] * (1 - eased(crowd.dt, crowd.params.collision.stair_lag))
-        lag = clamp(lag, -body.step_height, body.step_height)
-        while abs(lag) > GRAZE * body.radius and body.measure(GroundHit(x, y, z + lag)).clearance < 0:
-            lag /= 2
-        lags[index] = lag if abs(lag) > GRAZE * body.radius else 0
-    return lags
-
-
-def riser(start: GroundHit, end: GroundHit) -> float:
-    """The part of a change in height that neither face's slope explains."""
-    rise = end.z - start.z
-    low, high = sorted(foot.slope_x * (end.x - start.x) + foot.slope_y * (end.y - start.y) for foot in (start, end))
-    return rise - clamp(rise, low, high)
+    return Kinematics(around.position, velocity, wanted.yaw, wanted.yaw_rate, lean, around.clearances.lift)
 
 
 def bank(crowd: Crowd, before: Array, velocity: Array, yaw_rate: Array, around: Surroundings) -> Array:

@@ -35,6 +35,16 @@ class FollowingParams:
 
 
 @dataclass(frozen=True)
+class StairParams:
+    """Risers are counted along the way that an agent heads. Lengths are in its heights."""
+
+    nearness: float = 0.2  # to a break in the ground, within which they are counted
+    stride: float = 0.1  # more could take two risers for a wall
+    strides_ahead: int = 5  # fewer misses long treads; more slows down for two kerbs
+    strides_behind: int = 1
+
+
+@dataclass(frozen=True)
 class ArrivalParams:
     arrival_radii: float = 0.15  # less never quite arrives
     departure_radii: float = 0.6  # by which an agent must be pushed off to set out again. Less jitters at the goal
@@ -165,13 +175,13 @@ class CollisionParams:
     arrived_mobility: float = 1e-3  # of a walking agent's. More lets latecomers push the others off their goal
     depenetration_speed: float = 0.5  # of the top speed, at which an agent that starts inside something leaves it
     min_level_share: float = 0.3  # of a push. One from above has next to none, and would throw a walker far
-    stair_lag: float = 0.1  # seconds over which a step up or down is spread
 
 
 @dataclass(frozen=True)
 class AgentParams:
     routing: RoutingParams = RoutingParams()
     following: FollowingParams = FollowingParams()
+    stairs: StairParams = StairParams()
     arrival: ArrivalParams = ArrivalParams()
     keyed_motion: KeyedMotionParams = KeyedMotionParams()
     neighbours: NeighbourParams = NeighbourParams()

@@ -15,6 +15,7 @@ from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 from .routes import RouteTable
 from .routing import Routing
+from .stairs import on_stairs
 
 
 class Guidance(NamedTuple):
@@ -27,6 +28,7 @@ class Guidance(NamedTuple):
     speed_setting: Array
     is_at_end: Array
     is_on_keys: Array
+    is_on_stairs: Array
 
 
 def follow_routes(
@@ -60,11 +62,22 @@ def follow_routes(
     is_at_end = has_arrived(crowd, to_brake, before.is_at_end) | is_gathered
     next_leg = routes.table.point_at(along + look + crowd.params.following.corner_time * speed) - aim
     cornering = np.where((beyond > 0) & (speed > 0), corner_share(crowd, heading, next_leg), 1)
+    is_on_stairs = on_stairs(crowd, before.is_on_stairs, heading, around)
+    setting = setting * np.where(is_on_stairs, crowd.stair_pace, 1)
     limit = np.minimum(np.minimum(np.sqrt(crowd.acceleration * to_brake), to_brake / lag), setting * cornering)
     velocity = heading * (limit * ~(is_at_end | routes.is_waiting))[:, None]
     bearing = np.where(crowd.roams[:, None], heading, normalize(routing.target - now.position))
     return Guidance(
-        along, offset, velocity, bearing, distance, remaining, setting, is_at_end, np.zeros(crowd.count, bool)
+        along,
+        offset,
+        velocity,
+        bearing,
+        distance,
+        remaining,
+        setting,
+        is_at_end,
+        np.zeros(crowd.count, bool),
+        is_on_stairs,
     )
 
 
@@ -73,9 +86,7 @@ def pursuit_distance(crowd: Crowd, setting: Array, speed: Array, offset: Array, 
     params = crowd.params.following
     on_path = params.path_time * setting + params.path_rejoining * offset
     wanted = np.where(crowd.is_on_path, on_path, params.route_time * setting + params.route_rejoining * offset)
-    spare = (around.lateral() - params.wall_share * crowd.wall_distance).clip(
-        0, around.clearances.free_ground_radius / 2
-    )
+    spare = (around.lateral() - params.wall_share * crowd.wall_distance).clip(0, around.to_nearest_step() / 2)
     wanted = np.where(crowd.plans, np.minimum(wanted, spare + params.least_time * speed), wanted)
     return params.least_distance * crowd.radius + np.where(crowd.plans | crowd.is_on_path, wanted, FAR)
 

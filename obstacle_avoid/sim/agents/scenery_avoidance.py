@@ -66,7 +66,9 @@ def cast_ahead(
     """No cast is needed within an agent's clearance. On a route, none is until it heads for the nearest wall."""
     params, clearances = crowd.params.deflection, around.clearances
     margin = params.wall_share * crowd.wall_distance * ~(crowd.plans | crowd.roams)
-    may_hit = distance + margin > clearances.budget - clearances.used(around.position)
+    may_hit = distance + margin > np.minimum(clearances.clearance, clearances.free_ground_radius) - clearances.used(
+        around.position
+    )
     nears_wall = -dot(heading, clearances.lateral_normal) * distance > around.lateral()
     probe = np.minimum(distance, params.probe_radii * crowd.radius) * ~crowd.plans
     hits = {}

@@ -100,8 +100,8 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate
     position = np.asfortranarray([own.foot[:3] for own in measured.values()])
     velocity = np.asfortranarray([own.velocity for own in starts]) * crowd.free_axes
     yaw, yaw_rate = np.array([own.yaw for own in starts]), np.array([own.yaw_rate for own in starts])
-    now = Kinematics(position, velocity, yaw, yaw_rate, zeros, zeros)
     clearances = with_measurements(Clearances.unmeasured(count), crowd, measured)
+    now = Kinematics(position, velocity, yaw, yaw_rate, zeros, clearances.lift)
     routing = first_routes(
         crowd, [own.situation for own in starts], Surroundings(crowd.bodies, clearances, position), locate
     )
@@ -109,7 +109,7 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate
     steering = Steering(
         frame - crowd.steering_period,
         routing,
-        Guidance(zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, nobody, nobody),
+        Guidance(zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, nobody, nobody, nobody),
         nobody,
         Milestones(position, zeros),
         Progress.starting(count, frame),

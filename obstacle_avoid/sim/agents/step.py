@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..events import Contact
 from ..objectives import Locator
 from .character_mover import collide
-from .clearances import with_measurements
+from .clearances import Surroundings, with_measurements
 from .crowd import Crowd
 from .ground import on_ground
 from .keyed_motion import moved_by_keys
@@ -37,10 +37,10 @@ def step_agents(
 
     # 5. Collide
     moved = collide(crowd, wanted.step, tick.around, steering.neighbours.close, steering.is_standing, tick.moving)
-    clearances = with_measurements(tick.around.clearances, crowd, moved.swept)
+    clearances = with_measurements(tick.around.clearances, crowd, moved.swept, moved.stepped)
 
     # 6. Ground
-    kinematics = on_ground(crowd, tick.now, wanted, moved, tick.around)
+    kinematics = on_ground(crowd, tick.now, wanted, Surroundings(tick.around.bodies, clearances, moved.position))
 
     after = AgentState(kinematics, clearances, tick.settled, tick.playbacks, steering)
     return after, tick.moving.contacts(moved.position)

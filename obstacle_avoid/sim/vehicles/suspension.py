@@ -107,7 +107,7 @@ def tyre_lift(vehicle: Vehicle, radius: float, hub: Vector, yaw: float) -> float
     top, bottom = hub.z + params.tyre_reach[0] * radius, hub.z - params.tyre_reach[1] * radius
     for share in params.tyre_samples:
         x, y = hub.x + share * radius * math.cos(yaw), hub.y + share * radius * math.sin(yaw)
-        if ground := vehicle.chassis.terrain.ground(x, y, top, bottom):
+        if ground := vehicle.chassis.support.ground(x, y, top, bottom):
             tilt = math.hypot(1.0, ground.slope_x, ground.slope_y) if share == 0 else math.sqrt(1 - share * share)
             heights.append(ground.z + radius * tilt)
     return max(heights, default=hub.z) - hub.z

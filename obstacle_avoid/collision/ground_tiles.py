@@ -1,0 +1,136 @@
+"""Ground tiles, with which one query measures the room of whatever stands on a floor, a hill or a storey.
+
+A tile is a square of the set, and a layer of heights that feet can be at. It is built when feet first come there, and
+holds the shadows of walls, barriers, ledges, and of the places where one floor passes through another or comes too low
+over it. So from a spot with headroom, the ground is unbroken and clear as far as the nearest shadow.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from itertools import chain
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..maths.arrays import Array, Point
+from .shadows import ShadowCasters
+from .surface import surface_of
+from .terrain import GroundHit, Terrain
+
+HEIGHT_STEP = 2**0.25  # heights are rounded up to its powers, so that bodies share tiles without affecting one another
+# In such heights.
+SIDE = 16.0
+REACH = 3.0  # the most room that a tile can show. More repeats more of its neighbours
+LAYER = 0.25  # thicker layers show more of what is overhead and underfoot
+WAIST = 1 / 3  # what is higher than this is never stepped on
+CROSSING = 0.01  # a floor that comes up through another by this much is noticed
+LAYER_OFFSET = 0.1  # layers. It keeps the commonest floor, at zero, from lying between two
+
+
+class Tile(NamedTuple):
+    nearest: Callable[..., Any]
+    is_wall: list[bool]
+
+
+class GroundTiles:
+    """For bodies of any radius, up to one height."""
+
+    def __init__(self, terrain: Terrain, height: float) -> None:
+        self.height, self.reach = height, REACH * height
+        self._side, self._layer = SIDE * height, LAYER * height
+        self._solids, self._floors = (terrain.walls, terrain.barriers), terrain.floors
+        self._casters: dict[tuple[int, int], ShadowCasters] = {}
+        self._tiles: dict[tuple[float, float, float], Tile] = {}
+
+    def room_at(self, x: float, y: float, z: float) -> tuple[float, Point | None]:
+        """The distance to the nearest shadow and, if that is an upright wall's, the way from it."""
+        key = x // self._side, y // self._side, (z / self._layer + LAYER_OFFSET) // 1
+        nearest, is_wall = self._tiles.get(key) or self._build(key)
+        point, _, face, distance = nearest((x, y, 0.0), self.reach)
+        if point is None:
+            return self.reach, None
+        if not (distance and is_wall[face]):
+            return distance, None
+        return distance, ((x - point.x) / distance, (y - point.y) / distance, 0.0)
+
+    def nearest_walls(self, feet: Array, within: Array) -> tuple[Array, Array]:
+        """The same for many, with a distance of 0 in place of None. Knowing a bound on each saves time."""
+        keys = zip(*(feet[:, :2] // self._side).T.tolist(), ((feet[:, 2] / self._layer + LAYER_OFFSET) // 1).tolist())
+        places, found = (feet * (1, 1, 0)).tolist(), []
+        for key, place, limit in zip(keys, places, np.minimum(within, self.reach).tolist()):
+            nearest, is_wall = self._tiles.get(key) or self._build(key)
+            point, _, face, _ = nearest(place, limit)
+            found.append(point[:] if point and is_wall[face] else place)
+        offsets = (feet - np.fromiter(chain.from_iterable(found), float, feet.size).reshape(-1, 3)) * (1, 1, 0)
+        distances = np.hypot(offsets[:, 0], offsets[:, 1])
+        return offsets / np.maximum(distances, 1e-30)[:, None], distances
+
+    def is_clear(self, terrain: Terrain, start: GroundHit, end: GroundHit, radius: float) -> bool:
+        """Whether a disc can slide over the ground from a spot with headroom to another, with a little to spare."""
+        (x, y, z), foot, slack = start[:3], start, self.height / 4
+        length = math.hypot(end.x - x, end.y - y)
+        if not length:
+            return False
+        dx, dy, side, layer, reach = (end.x - x) / length, (end.y - y) / length, self._side, self._layer, self.reach
+        slope = foot.slope_x * dx + foot.slope_y * dy
+        while length > 0:
+            key = x // side, y // side, (z / layer + LAYER_OFFSET) // 1
+            room = (self._tiles.get(key) or self._build(key)).nearest((x, y, 0.0), reach)[3]
+            room = reach if room is None else room
+            if room < 1.03 * radius:
+                return False
+            stride = min(math.sqrt((room * room - radius * radius) / (1 + slope * slope)), length)
+            x, y, z, length = x + dx * stride, y + dy * stride, z + slope * stride, length - stride
+            if foot.face != end.face:  # on the last triangle, its plane gives the height
+                if (ground := terrain.ground(x, y, z + slack, z - slack)) is None:
+                    return False
+                foot, z, slope = ground, ground.z, ground.slope_x * dx + ground.slope_y * dy
+        return abs(z - end.z) < CROSSING * self.height
+
+    def _build(self, key: tuple[float, float, float]) -> Tile:
+        column, bottom = (int(key[0]), int(key[1])), (key[2] - LAYER_OFFSET) * self._layer
+        if column not in self._casters:
+            self._casters[column] = self._casters_in(np.array(column) * self._side)
+        highest = bottom + self._layer
+        corners, is_wall = self._casters[column].shadows(
+            bottom, highest + self.height, highest + WAIST * self.height, self.reach
+        )
+        self._tiles[key] = Tile(surface_of(corners).nearest, is_wall.tolist())
+        return self._tiles[key]
+
+    def _casters_in(self, corner: Array) -> ShadowCasters:
+        low, high = corner - self.reach, corner + self._side + self.reach
+        solids = np.concatenate([surface.corners(surface.faces_over(low, high)) for surface in self._solids])
+        corners = np.concatenate([solids, self._pinched_floors(low, high)])
+        return ShadowCasters(corners, np.arange(len(corners)) < len(solids))
+
+    def _pinched_floors(self, low: Array, high: Array) -> Array:
+        """Triangles on which the space between two floors shrinks to a body's height, or to nothing.
+
+        A floor that is raised by that space cuts the other there. Of the two triangles, the smaller is taken.
+        """
+        floors = self._floors
+        own = floors.corners(floors.faces_over(low, high))
+        span = np.ptp(own[:, :, 2]) if len(own) else 0.0
+        found = [own[:0]]
+        for space in (CROSSING * self.height, self.height):
+            if span >= space and (pairs := surface_of(own + np.array([0, 0, space], "f4")).overlap(floors)):
+                lower, upper = np.array(pairs).T
+                both = np.stack([own[lower], floors.corners(upper)])
+                found.append(both[np.ptp(both, axis=2).max(axis=2).argmin(axis=0), np.arange(len(lower))])
+        return np.concatenate(found)
+
+
+_tiles: WeakKeyDictionary[Terrain, dict[float, GroundTiles]] = WeakKeyDictionary()
+
+
+def tiles_for(terrain: Terrain, height: float, step: float) -> GroundTiles:
+    """Those for a body that needs `height` of headroom, and takes risers up to `step` high."""
+    height = HEIGHT_STEP ** math.ceil(math.log(max(height, step / WAIST), HEIGHT_STEP))
+    known = _tiles.setdefault(terrain, {})
+    if height not in known:
+        known[height] = GroundTiles(terrain, height)
+    return known[height]
