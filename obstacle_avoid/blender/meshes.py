@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,11 @@ def column(items: Any, name: str, kind: str, width: int = 1) -> Array:
 def array_of(matrix: Any) -> Array:
     """NumPy takes six times as long over a Matrix as over its rows."""
     return np.array(list(map(tuple, matrix)))
+
+
+def stacked(matrices: Iterable[Any]) -> Array:
+    """Many 4 by 4 matrices, in their own 32 bits."""
+    return np.fromiter(chain.from_iterable(chain.from_iterable(matrices)), "f4").reshape(-1, 4, 4)
 
 
 def vertices_of(data: Any) -> Array:

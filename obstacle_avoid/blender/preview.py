@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 
 from ..animation.channels import Value
@@ -18,6 +19,7 @@ from ..sim.simulation import Simulation
 from . import changes, snapshots
 from .evaluation import evaluate
 from .properties import settings_of
+from .read.reach import Underway
 from .read.shot import read
 from .roles import actors_in
 from .steps import run_steps
@@ -41,7 +43,7 @@ class PreviewSession:
         if seen != self._updates and changes.revision(self.scene) != self._revision:
             restore_previewed()
             before = self._names
-            self._read()
+            self._read(underway_in(self.simulation))
             renamed = {name: self._names[uid] for uid, name in before.items() if uid in self._names}
             self.simulation = self.simulation.resumed_in(self.reading.shot, renamed)
 
@@ -54,11 +56,18 @@ class PreviewSession:
             for obj, path, value in self.reading.bindings.values_on(motion, frame):
                 snapshots.set_value(obj, path, value)
 
-    def _read(self) -> None:
+    def _read(self, underway: Underway | None = None) -> None:
         actors = [obj for obj in actors_in(self.scene) if self._chosen is None or obj.session_uid in self._chosen]
         self._names: dict[int, str] = {obj.session_uid: obj.name_full for obj in actors}
-        self.reading = run_steps(read(self.scene, actors))
+        self.reading = run_steps(read(self.scene, actors, underway))
         self._updates, self._revision = changes.update_count(), changes.revision(self.scene)
+
+
+def underway_in(simulation: Simulation) -> Underway:
+    frame, agents, cars = simulation.frame, simulation.motion.agents, simulation.motion.cars
+    places = np.vstack([agents.position[frame], *(car.position[frame] for car in cars)])
+    speeds = np.hstack([agents.speed[frame], *(car.speed[frame] for car in cars)])
+    return Underway(places + simulation.shot.scenery.origin, float(np.abs(speeds).max()))
 
 
 def save_rest_values(scene: Scene, values: Iterable[Value]) -> None:

@@ -2,85 +2,120 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
+from contextlib import closing
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
+from mathutils import Matrix
 
 from ...collision.meshes import Mesh, Piece
 from ...maths.arrays import Array
 from ..evaluation import evaluate, metre_of
-from ..meshes import MeshReader, array_of
+from ..meshes import MeshReader, stacked
 from ..properties import ACTOR_ROLES
 from ..roles import Hierarchy, actor_of
 from ..scenery_roles import SceneryRoles
-from .limits import check_triangles, require_finite
+from .limits import MAX_NUMBER, check_animated_pieces, check_triangles, require_finite
 
 
 class MeshInstance(NamedTuple):
     owner: Object  # for an instance, the object that places it
-    instance: tuple[int, ...]
     piece: Piece
+
+
+# An owner, which of its instances this is, and its mesh, role and matrix. A plain tuple, since there may be millions.
+PlacedMesh = tuple[Object, tuple[int, ...], Mesh, str, Matrix]
 
 
 class GeometryCollector:
     def __init__(self, roles: SceneryRoles, meshes: MeshReader) -> None:
         self.roles, self.meshes = roles, meshes
         self._rigid: dict[Object, Mesh | None] = {}
+        self._is_plain = cache(is_plain_mesh)
         self._validated: set[Mesh] = set()
 
     def check_size(self) -> None:
-        check_triangles(
-            (owner, len(instance.object.data.loops) - 2 * len(instance.object.data.polygons))
-            for owner, role, instance in self._instances()
-            if role not in ACTOR_ROLES
-        )
+        with closing(self._instances()) as instances:
+            check_triangles(
+                (owner, len((data := evaluated.data).loops) - 2 * len(data.polygons))
+                for owner, role, _, evaluated in instances
+                if role not in ACTOR_ROLES
+            )
 
-    def items(self, owners: Collection[Object] | None = None) -> Iterator[MeshInstance]:
-        by_data: dict[int, Mesh | None] = {}
-        for owner, role, instance in self._instances(owners):
-            evaluated = instance.object
-            key = evaluated.data.as_pointer()  # holds for this pass only
-            if key not in by_data:
-                by_data[key] = self.meshes.read(evaluated)
-            if mesh := by_data[key]:
-                identity = tuple(instance.persistent_id) if instance.is_instance else ()
-                yield MeshInstance(owner, identity, self._piece(owner, mesh, instance.matrix_world, role))
+    def check_animated_size(self, owners: Collection[Object], frames: int) -> None:
+        """As far as this frame tells, and without reading any mesh."""
+        with closing(self._instances(owners)) as instances:
+            check_animated_pieces((owner for owner, _, _, evaluated in instances if evaluated.data.polygons), frames)
 
-    def items_of(self, owners: Collection[Object], deforming: Collection[Object]) -> Iterator[MeshInstance]:
-        """As `items`, for calling on every frame: plain meshes are read directly, and rigid ones are read once."""
+    def items(self, owners: Collection[Object] | None = None) -> list[MeshInstance]:
+        placed = list(self._placed(owners))
+        return [
+            MeshInstance(owner, Piece(owner.name_full, mesh, matrix, role))
+            for (owner, _, mesh, role, _), matrix in zip(placed, checked_matrices(placed).astype(float))
+        ]
+
+    def placed_by(self, owners: Collection[Object], deforming: Collection[Object]) -> Iterator[PlacedMesh]:
+        """For calling on every frame: plain meshes are read directly, and rigid ones are read once."""
         depsgraph = evaluate()
-        if instancers := {obj for obj in owners if not is_plain_mesh(obj)}:
-            yield from self.items(instancers)
+        if instancers := {obj for obj in owners if not self._is_plain(obj)}:
+            yield from self._placed(instancers)
         for obj in owners:
             if obj not in instancers and not obj.hide_viewport:
                 evaluated = obj.evaluated_get(depsgraph)
                 if obj in deforming or obj not in self._rigid:
-                    self._rigid[obj] = self.meshes.read(evaluated)
+                    self._rigid[obj] = self._mesh_of(obj, evaluated)
                 if mesh := self._rigid[obj]:
-                    yield MeshInstance(obj, (), self._piece(obj, mesh, evaluated.matrix_world, self.roles.role_of(obj)))
+                    yield obj, (), mesh, self.roles.role_of(obj), evaluated.matrix_world.copy()
 
-    def _piece(self, owner: Object, mesh: Mesh, matrix: Any, role: str) -> Piece:
-        if mesh not in self._validated:
+    def _placed(self, owners: Collection[Object] | None) -> Iterator[PlacedMesh]:
+        by_data: dict[int, Mesh | None] = {}
+        for owner, role, instance, evaluated in self._instances(owners):
+            key = evaluated.data.as_pointer()  # holds for this pass only
+            if key not in by_data:
+                by_data[key] = self._mesh_of(owner, evaluated)
+            if mesh := by_data[key]:
+                identity = instance.persistent_id[:] if instance.is_instance else ()
+                yield owner, identity, mesh, role, instance.matrix_world.copy()
+
+    def _mesh_of(self, owner: Object, evaluated: Any) -> Mesh | None:
+        mesh = self.meshes.read(evaluated)
+        if mesh and mesh not in self._validated:
             require_finite(owner, mesh.vertices, "vertex")
             self._validated.add(mesh)
-        return Piece(owner.name_full, mesh, require_finite(owner, array_of(matrix)), role)
+        return mesh
 
-    def _instances(self, owners: Collection[Object] | None = None) -> Iterator[tuple[Object, str, Any]]:
-        """Yields owner, role and instance. Each instance is valid only until the next is requested."""
-        instance: Any
-        for instance in evaluate().object_instances:
-            evaluated = instance.object
-            # Curves and text are listed twice, and the second time as a mesh.
-            if evaluated.type != "MESH" or not instance.show_self:
-                continue
-            instancer = instance.parent.original if instance.is_instance else None
-            owner = instancer or evaluated.original
-            if owners is None or owner in owners:
-                role = self.roles.role_of(evaluated.original, instancer)
-                if role != "IGNORE":
-                    yield owner, role, instance
+    def _instances(
+        self, owners: Collection[Object] | None = None
+    ) -> Generator[tuple[Object, str, Any, Any], None, None]:
+        """Yields owner, role, instance and evaluated object. The last two hold only until the next are requested."""
+        instances: Iterator[Any] = iter(evaluate().object_instances)
+        try:
+            for instance in instances:
+                instancer = instance.parent.original if instance.is_instance else None
+                owner = instancer or instance.object.original
+                if owners is not None and owner not in owners:
+                    continue
+                evaluated = instance.object
+                # Curves and text are listed twice, and the second time as a mesh.
+                if evaluated.type == "MESH" and instance.show_self:
+                    role = self.roles.role_of(evaluated.original, instancer)
+                    if role != "IGNORE":
+                        yield owner, role, instance, evaluated
+        finally:  # Blender frees an object's list of instances only on reaching its end
+            for instance in instances:
+                if not instance.is_instance:
+                    break
+
+
+def checked_matrices(placed: list[PlacedMesh]) -> Array:
+    matrices = stacked(own[-1] for own in placed)
+    if not np.abs(matrices).max(initial=0) <= MAX_NUMBER:
+        for own, matrix in zip(placed, matrices):
+            require_finite(own[0], matrix)
+    return matrices
 
 
 def is_plain_mesh(obj: Object) -> bool:
@@ -102,7 +137,7 @@ def measure_models(scene: Scene, actors: list[Object]) -> Iterator[tuple[Object,
     evaluate()
     hierarchy = Hierarchy(scene)
     members = {member for actor in actors for member in hierarchy.with_descendants(actor)}
-    models = models_of(list(GeometryCollector(SceneryRoles(scene), MeshReader()).items(members)))
+    models = models_of(GeometryCollector(SceneryRoles(scene), MeshReader()).items(members))
     return ((actor, points_of(models.get(actor, [])), metre_of(scene)) for actor in actors)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 from bpy.types import Object
@@ -14,6 +15,7 @@ from ...maths.arrays import Array
 MAX_TRIANGLES = 30_000_000
 MAX_INSTANCES = 1_000_000
 MAX_ACTOR_FRAMES = 25_000_000
+MAX_PIECE_FRAMES = 5_000_000  # far pieces count too, since only reading every frame shows that they stay far
 MAX_NUMBER = 1e9  # Blender stores an infinite property as the largest finite one
 
 
@@ -36,6 +38,17 @@ def check_triangles(instances: Iterable[tuple[Object, int]]) -> None:
                 f'"{by_owner.most_common(1)[0][0].name}" adds the most. Set its role to Ignore and use a simple '
                 "proxy, or choose a Scenery collection"
             )
+
+
+def check_animated_pieces(owners: Iterable[Object], frames: int) -> None:
+    """Takes each animated piece's owner, and stops as soon as there are too many."""
+    most = MAX_PIECE_FRAMES // frames
+    if len(counted := list(islice(owners, most + 1))) > most:
+        raise SetupError(
+            f"More than {most:,} animated objects and instances over {frames:,} frames is over the limit of "
+            f'{MAX_PIECE_FRAMES:,} piece-frames, and "{Counter(counted).most_common(1)[0][0].name}" adds the most. '
+            "Set its role to Ignore, choose a Scenery collection, or shorten the frame range"
+        )
 
 
 def check_actor_frames(actors: int, frames: int) -> None:

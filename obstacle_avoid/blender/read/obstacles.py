@@ -7,48 +7,54 @@ from bpy.types import Object
 
 from ...collision.meshes import Mesh, Piece, merged
 from ...collision.movers import Mover
-from ...collision.terrain import Scenery
 from ...maths.arrays import Array
 from ..evaluation import fps_of, metre_of
 from ..meshes import digest_of
 from ..properties import ACTOR_ROLES
 from . import cache
 from .geometry import MeshInstance
+from .reach import Reach, within_reach
 from .timeline import Timeline
-
-ByFrame = dict[int, Piece]
-
-
-def read_obstacles(
-    items: list[MeshInstance], timeline: Timeline, locked_actors: dict[Object, list[Piece]], actors: list[Object]
-) -> tuple[Scenery, list[Mover]]:
-    """`locked_actors` are the actors that are not being baked. `actors` are all of them."""
-    count, recorded = len(timeline.frames), {owner for owner, _ in timeline.pieces}
-    still = [item.piece for item in items if item.piece.role not in ACTOR_ROLES and item.owner not in recorded]
-    moving, locked = {}, {(actor, ()): rigid(actor, pieces, timeline) for actor, pieces in locked_actors.items()}
-    for (owner, instance), frames in (*timeline.pieces.items(), *locked.items()):
-        if len(frames) == count and len(set(map(cache.content, frames.values()))) == 1:
-            still.append(frames[0])
-        else:
-            moving[f"{owner.name_full} {instance}"] = frames
-    scenery = cache.scenery_of(still, actors, metre_of(timeline.scene))
-    return scenery, [
-        as_mover(key, moving[key], count, scenery.origin, fps_of(timeline.scene)) for key in sorted(moving)
-    ]
+from .tracks import ABSENT, Shape, Tracks
 
 
-def rigid(actor: Object, pieces: list[Piece], timeline: Timeline) -> ByFrame:
+class Obstacles:
+    def __init__(
+        self,
+        items: list[MeshInstance],
+        timeline: Timeline,
+        locked_actors: dict[Object, list[Piece]],
+        actors: list[Object],
+    ) -> None:
+        """`locked_actors` are the actors that are not being baked. `actors` are all of them."""
+        tracks = timeline.scenery.finish([rigid(actor, pieces, timeline) for actor, pieces in locked_actors.items()])
+        recorded, is_still = {owner for owner, _ in tracks.keys}, tracks.is_still()
+        still = [item.piece for item in items if item.piece.role not in ACTOR_ROLES and item.owner not in recorded]
+        still += map(tracks.first_piece, np.flatnonzero(is_still).tolist())
+        self.scenery = cache.scenery_of(still, actors, metre_of(timeline.scene))
+        self._tracks, self._is_moving, self._fps = tracks, ~is_still, fps_of(timeline.scene)
+
+    @property
+    def has_movers(self) -> bool:
+        return bool(self._is_moving.any())
+
+    def movers_within(self, reach: Reach) -> list[Mover]:
+        kept = np.flatnonzero(self._is_moving & within_reach(self._tracks, reach)).tolist()
+        movers = [as_mover(self._tracks, index, self.scenery.origin, self._fps) for index in kept]
+        return sorted(movers, key=lambda mover: mover.key)
+
+
+def rigid(actor: Object, pieces: list[Piece], timeline: Timeline) -> tuple[Object, Shape, Array]:
     """An actor in its first pose throughout. A tree for every frame of a walk cycle would cost more than the bake."""
-    matrices = np.broadcast_to(timeline.matrices(actor), (len(timeline.frames), 4, 4))
+    matrices = timeline.matrices(actor)
     vertices, triangles, _ = merged(pieces, matrices[0, :3, 3])
     vertices = (vertices @ np.linalg.pinv(matrices[0, :3, :3]).T).astype("f4")
-    mesh = Mesh(vertices, triangles, digest_of(vertices, triangles))
-    return {frame: Piece(actor.name_full, mesh, matrix, "OBSTACLE") for frame, matrix in enumerate(matrices)}
+    return actor, Shape(Mesh(vertices, triangles, digest_of(vertices, triangles)), "OBSTACLE"), matrices
 
 
-def as_mover(key: str, frames: ByFrame, count: int, origin: Array, fps: float) -> Mover:
-    any_piece = next(iter(frames.values()))
-    matrices = np.array([frames.get(frame, any_piece).matrix for frame in range(count)])
+def as_mover(tracks: Tracks, index: int, origin: Array, fps: float) -> Mover:
+    piece, shapes = tracks.first_piece(index), tracks.shape_indices[:, index]
+    matrices = np.where((shapes == ABSENT)[:, None, None], piece.matrix, tracks.matrices[:, index])
     matrices[:, :3, 3] -= origin
-    meshes = [frames[frame].mesh if frame in frames else None for frame in range(count)]
-    return Mover(any_piece.name, key, meshes, matrices, fps)
+    meshes = [None if shape == ABSENT else tracks.shapes[shape].mesh for shape in shapes.tolist()]
+    return Mover(piece.name, f"{piece.name} {tracks.keys[index][1]}", meshes, matrices, fps)

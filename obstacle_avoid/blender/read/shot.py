@@ -31,7 +31,8 @@ from .clips import WalkReader
 from .geometry import GeometryCollector, MeshInstance, models_of
 from .itineraries import StageReader, goal_objects
 from .limits import check_actor_frames
-from .obstacles import read_obstacles
+from .obstacles import Obstacles
+from .reach import Underway, reach_of
 from .timeline import Timeline
 from .warnings import delta_warnings, driver_warnings
 
@@ -47,7 +48,7 @@ class Reading:
     warnings: list[str]
 
 
-def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
+def read(scene: Scene, actors: list[Object], underway: Underway | None = None) -> Steps[Reading]:
     """Takes a step for each frame of animation that is recorded. However it ends, the scene is left as it was."""
     check_scene(scene, actors)
     check_actor_frames(len(actors), scene.frame_end - scene.frame_start + 1)
@@ -68,8 +69,10 @@ def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
         with changes.ignored(), unbaked(baked, baked_starts), playhead_kept(scene), roles.revealed(also=goal_set):
             check_libraries(evaluate())
             channels = [snapshots.capture(actor, transform_paths(actor)) for actor in actors]
-            collector.check_size()
             timeline = Timeline(scene)
+            if animated := set(timeline.animated_scenery(collector)):
+                collector.check_animated_size(animated, len(timeline.frames))
+            collector.check_size()
             for actor in actors:
                 check_transform(actor)
                 check_constraints(actor)
@@ -80,10 +83,11 @@ def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
                 collector, {*goal_set, *locked_actors, *parents, *filter(needs_recording, actors)}, actors
             )
 
-            items = list(collector.items())
+            items = collector.items()
             solids = models_of(items)
             kept = {obj: solids[obj] for obj in locked_actors if obj in solids}
-            scenery, movers = read_obstacles(items, timeline, kept, [*actors, *locked_actors])
+            obstacles = Obstacles(items, timeline, kept, [*actors, *locked_actors])
+            scenery = obstacles.scenery
             stages = StageReader(timeline, hierarchy, scenery.origin, pieces_of(items, goal_set) | solids, actors)
             reader = ActorReader(scene, scenery, timeline, stages, solids)
             agents = read_agents([actor for actor in actors if settings_of(actor).role == "AGENT"], reader)
@@ -95,16 +99,11 @@ def read(scene: Scene, actors: list[Object]) -> Steps[Reading]:
             }
             cars = [read_car(actor, reader) for actor in actors if settings_of(actor).role == "CAR"]
 
-    shot = Shot(
-        scenery,
-        movers,
-        [spec for spec, _ in agents],
-        [spec for spec, _ in cars],
-        scene.frame_start,
-        len(timeline.frames),
-        fps_of(scene),
-        GRAVITY * metre_of(scene),
+    specs, count, fps = ([spec for spec, _ in agents], [spec for spec, _ in cars]), len(timeline.frames), fps_of(scene)
+    movers = (
+        obstacles.movers_within(reach_of(*specs, scenery.origin, count, fps, underway)) if obstacles.has_movers else []
     )
+    shot = Shot(scenery, movers, *specs, scene.frame_start, count, fps, GRAVITY * metre_of(scene))
     bindings = ShotBindings(
         scenery.origin, AgentBindings([binding for _, binding in agents]), [binding for _, binding in cars], walks
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -10,7 +9,6 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...collision.meshes import Piece
 from ...maths.arrays import Array
 from ..evaluation import evaluate, is_keyed
 from ..meshes import array_of
@@ -20,6 +18,7 @@ from ..steps import Step
 from ..visibility import objects_in
 from .geometry import GeometryCollector
 from .limits import require_finite
+from .tracks import TrackRecorder
 
 
 class Timeline:
@@ -32,15 +31,16 @@ class Timeline:
         self._matrices: dict[Object, list[Any]] = {}
         self._bases: dict[Object, list[Any]] = {}
         self._speeds: dict[Object, list[float]] = {}
-        # For each animated piece of scenery, the frames on which it is there.
-        self.pieces: dict[tuple[Object, tuple[int, ...]], dict[int, Piece]] = defaultdict(dict)
+        self.scenery = TrackRecorder(len(self.frames))
 
     def animated_scenery(self, collector: GeometryCollector) -> list[Object]:
         found = (obj for obj in collector.roles.objects if obj in self.moving or obj in self.deforming)
         return [
             obj
             for obj in found
-            if obj.type not in {"CAMERA", "LIGHT"} and collector.roles.role_of(obj) not in {"IGNORE", *ACTOR_ROLES}
+            if obj.type not in {"CAMERA", "LIGHT"}
+            and (obj.type not in {"EMPTY", "ARMATURE"} or obj.is_instancer)
+            and collector.roles.role_of(obj) not in {"IGNORE", *ACTOR_ROLES}
         ]
 
     def record(
@@ -52,9 +52,7 @@ class Timeline:
         }
         self._bases = {obj: [] for obj in self._matrices}
         self._speeds = {obj: [] for obj in actors if is_keyed(obj, "obstacle_avoid.speed")}
-        scenery = [
-            obj for obj in self.animated_scenery(collector) if obj.type not in {"EMPTY", "ARMATURE"} or obj.is_instancer
-        ]
+        scenery = self.animated_scenery(collector)
         keyed_visibility = {obj for obj in scenery if is_keyed(obj, "hide_render")}
         if not (self._matrices or self._speeds or scenery):
             return
@@ -67,9 +65,8 @@ class Timeline:
                 self._bases[obj].append(array_of(evaluated.matrix_basis) @ root_offset(evaluated))
             for obj, speeds in self._speeds.items():
                 speeds.append(settings_of(obj.evaluated_get(depsgraph)).speed)
-            for item in collector.items_of(scenery, self.deforming):
-                if not (item.owner in keyed_visibility and item.owner.hide_render):
-                    self.pieces[item.owner, item.instance][index] = item.piece
+            hidden = {obj for obj in keyed_visibility if obj.hide_render}
+            self.scenery.add_frame(collector.placed_by([obj for obj in scenery if obj not in hidden], self.deforming))
             yield Step("read", index / len(self.frames))
         self.scene.frame_set(self.frames[0])
 

@@ -89,7 +89,7 @@ def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Array, dict[Obje
         with changes.ignored(), playhead_kept(scene), collector.roles.revealed():
             scene.frame_set(scene.frame_start)
             collector.check_size()
-            items, actors = list(collector.items()), list(filter(is_actor, collector.roles.objects))
+            items, actors = collector.items(), list(filter(is_actor, collector.roles.objects))
             scenery = cache.scenery_of(
                 [item.piece for item in items if item.piece.role not in ACTOR_ROLES], actors, metre_of(scene)
             )
