@@ -30,9 +30,9 @@ class LocalTransform:
     euler: tuple[float, ...]
     quaternion: tuple[float, ...]
     axis: tuple[float, ...]  # of the axis-angle rotation
-    scale_signs: Array
+    scale: tuple[float, ...]  # with its delta
     delta_location: tuple[float, ...]
-    delta_rotation: Array
+    delta_rotation: Matrix
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,9 @@ class TransformBinding:
         """Series of: world offsets to locations, world orientations to rotations, and the unbaked orientation."""
         linear = self.space[:, :3, :3]
         upright = unscaled(linear)
-        unbaked = (upright if self.is_animated else upright[:1]) @ unscaled(
-            self.basis[:, :3, :3] * self.local.scale_signs
-        )
-        return np.linalg.pinv(linear), self.local.delta_rotation.T @ upright.transpose(0, 2, 1), unbaked
+        signs, delta = np.where(np.less(self.local.scale, 0), -1, 1), np.array(self.local.delta_rotation, float)
+        unbaked = (upright if self.is_animated else upright[:1]) @ unscaled(self.basis[:, :3, :3] * signs)
+        return np.linalg.pinv(linear), delta.T @ upright.transpose(0, 2, 1), unbaked
 
 
 def rotation_values(local: LocalTransform, matrices: Array) -> Array:

@@ -105,7 +105,7 @@ def write_keys(scene: Scene, reading: Reading, motion: Motion, outcomes: dict[st
             for action in writer.write(reading.bindings.all_channels(motion)):
                 baked_actions.append(action)
                 yield Step("keys", min(len(baked_actions) / len(results), 1))
-            for context in (in_scene(scene), changes.ignored(), playhead_kept(scene)):
+            for context in (in_scene(scene), changes.ignored(), playhead_kept(scene, refresh=False)):
                 stack.enter_context(context)
             unset_walks = set(reading.baked_before) - {action.obj for action in baked_actions}
             install_bakes(baked_actions, reading.starts, results, list(unset_walks))

@@ -18,6 +18,8 @@ AIMING_CONSTRAINTS = {
 
 
 def keyed_deltas(actor: Object) -> list[str]:
+    if actor.animation_data is None:
+        return []
     return sorted({curve.data_path for curve in keyed_curves(actor)} & DELTA_PATHS)
 
 

@@ -36,12 +36,14 @@ def evaluate() -> Depsgraph:
 
 
 @contextmanager
-def playhead_kept(scene: Scene) -> Iterator[None]:
+def playhead_kept(scene: Scene, refresh: bool = True) -> Iterator[None]:
+    """Without `refresh`, animation is not applied again if the playhead ends where it was."""
     frame, subframe = scene.frame_current, scene.frame_subframe
     try:
         yield
     finally:
-        scene.frame_set(frame, subframe=subframe)
+        if refresh or (scene.frame_current, scene.frame_subframe) != (frame, subframe):
+            scene.frame_set(frame, subframe=subframe)
 
 
 def played_matrices(scene: Scene, objects: list[Object]) -> Array:

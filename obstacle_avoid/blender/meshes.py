@@ -13,6 +13,9 @@ from ..collision.meshes import Mesh
 from ..collision.surface import without_strays
 from ..maths.arrays import Array
 
+IDENTITY: Array = np.eye(4)
+IDENTITY.flags.writeable = False  # it is shared, since making one for each actor adds up
+
 
 def column(items: Any, name: str, kind: str, width: int = 1) -> Array:
     values = np.empty(len(items) * width, kind)
@@ -22,7 +25,7 @@ def column(items: Any, name: str, kind: str, width: int = 1) -> Array:
 
 def array_of(matrix: Any) -> Array:
     """NumPy takes six times as long over a Matrix as over its rows."""
-    return np.array(list(map(tuple, matrix)))
+    return np.array([row[:] for row in matrix])
 
 
 def stacked(matrices: Iterable[Any]) -> Array:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
 from ..animation.transforms import LocalTransform, rotation_path
-from .meshes import array_of
 
 
 def local_transform(obj: Object) -> LocalTransform:
@@ -18,9 +16,9 @@ def local_transform(obj: Object) -> LocalTransform:
         euler=obj.rotation_euler[:],
         quaternion=obj.rotation_quaternion[:],
         axis=tuple(obj.rotation_axis_angle[1:]),
-        scale_signs=np.where(np.multiply(obj.scale[:], obj.delta_scale[:]) < 0, -1, 1),
+        scale=(obj.scale * obj.delta_scale)[:],
         delta_location=obj.delta_location[:],
-        delta_rotation=array_of(delta_rotation(obj)),
+        delta_rotation=delta_rotation(obj),
     )
 
 

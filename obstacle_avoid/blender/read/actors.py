@@ -18,14 +18,12 @@ from ...sim.itinerary import FollowKeys, Wait
 from .. import snapshots
 from ..conflicts import keyed_deltas, moving_constraints
 from ..evaluation import metre_of
-from ..meshes import array_of
+from ..meshes import IDENTITY, array_of
 from ..properties import settings_of
 from ..transforms import local_transform
 from .geometry import points_of
 from .itineraries import StageReader
 from .timeline import Timeline
-
-IDENTITY: Array = np.eye(4)[None]
 
 
 class ActorReader:
@@ -44,7 +42,7 @@ class ActorReader:
         timeline = self.timeline
         bases = timeline.bases(obj)
         if obj.parent is None:
-            space = IDENTITY
+            space = IDENTITY[None]
         elif obj.constraints:
             space = timeline.matrices(obj.parent) @ array_of(obj.matrix_parent_inverse)
         else:  # this also holds under a bone, a vertex or a curve

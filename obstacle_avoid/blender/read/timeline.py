@@ -11,9 +11,8 @@ from bpy.types import Object, Scene
 
 from ...maths.arrays import Array
 from ..evaluation import evaluate, is_keyed
-from ..meshes import array_of
 from ..properties import ACTOR_ROLES, settings_of
-from ..rigs.detection import model_matrix, root_bone, root_offset
+from ..rigs.detection import model_basis, model_matrix, root_bone
 from ..steps import Step
 from ..visibility import objects_in
 from .geometry import GeometryCollector
@@ -62,7 +61,7 @@ class Timeline:
             for obj, rows in self._matrices.items():
                 evaluated = obj.evaluated_get(depsgraph)
                 rows.append(model_matrix(evaluated))
-                self._bases[obj].append(array_of(evaluated.matrix_basis) @ root_offset(evaluated))
+                self._bases[obj].append(model_basis(evaluated))
             for obj, speeds in self._speeds.items():
                 speeds.append(settings_of(obj.evaluated_get(depsgraph)).speed)
             hidden = {obj for obj in keyed_visibility if obj.hide_render}
@@ -75,7 +74,7 @@ class Timeline:
         return require_finite(obj, as_series(self._matrices.get(obj) or [model_matrix(obj)]))
 
     def bases(self, obj: Object) -> Array:
-        return as_series(self._bases.get(obj) or [array_of(obj.matrix_basis) @ root_offset(obj)])
+        return as_series(self._bases[obj]) if obj in self._bases else model_basis(obj)[None]
 
     def speeds(self, obj: Object) -> Array | None:
         return require_finite(obj, as_series(self._speeds[obj]), "keyed Speed") if obj in self._speeds else None
@@ -106,5 +105,6 @@ def find_animated(scene: Scene) -> tuple[set[Object], set[Object]]:
     finally:
         handlers.remove(note)
     scene.frame_set(scene.frame_start)
-    moving |= {obj for obj in objects_in(scene) if is_keyed(obj, "hide_viewport") or is_keyed(obj, "hide_render")}
+    keyed = (obj for obj in objects_in(scene) if obj.animation_data)
+    moving |= {obj for obj in keyed if is_keyed(obj, "hide_viewport") or is_keyed(obj, "hide_render")}
     return moving, deforming

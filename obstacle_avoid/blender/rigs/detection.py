@@ -23,7 +23,7 @@ from ...animation.car_rigs import (
 )
 from ...animation.transforms import rotation_path
 from ...maths.arrays import Array
-from ..meshes import array_of
+from ..meshes import IDENTITY, array_of, stacked
 from ..properties import settings_of
 
 RIG_MARK = "obstacle_avoid_rig"  # on the armature, holding the format version
@@ -117,6 +117,8 @@ def rest_values(obj: Any, convention: RigConvention) -> dict[str, Any]:
 
 def root_bone(obj: Any) -> Any:
     """Third-party rigs are animated on this bone, and not on their object."""
+    if obj.pose is None:
+        return None
     original: Object = obj.original
     return obj.pose.bones.get(ROOT) if convention_of(original) and settings_of(original).role == "CAR" else None
 
@@ -124,7 +126,21 @@ def root_bone(obj: Any) -> Any:
 def root_offset(obj: Object) -> Array:
     """How far the Root bone carries the model from the object, in the object's space."""
     root = root_bone(obj)
-    return array_of(root.matrix.normalized() @ root.bone.matrix_local.inverted()).round(6) if root else np.eye(4)
+    return array_of(root.matrix.normalized() @ root.bone.matrix_local.inverted()).round(6) if root else IDENTITY
+
+
+def model_basis(obj: Object) -> Array:
+    """As `model_matrix`, in the space of the object's channels."""
+    return array_of(obj.matrix_basis) @ root_offset(obj) if obj.pose else array_of(obj.matrix_basis)
+
+
+def model_matrices(objects: list[Object]) -> Array:
+    """The `model_matrix` of each, in about a third of the time."""
+    matrices = stacked(obj.matrix_world for obj in objects).astype(float)
+    for index, obj in enumerate(objects):
+        if obj.pose:
+            matrices[index] = model_matrix(obj)
+    return matrices
 
 
 def model_matrix(obj: Object) -> Array:

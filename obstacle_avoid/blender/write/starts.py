@@ -18,7 +18,7 @@ from ...maths.arrays import Array
 from .. import compat, snapshots
 from ..conflicts import animation_problem
 from ..evaluation import evaluate, playhead_kept
-from ..meshes import array_of
+from ..meshes import IDENTITY, array_of
 from ..properties import settings_of
 from ..rigs.detection import root_offset
 from ..snapshots import Snapshot
@@ -160,7 +160,7 @@ def parent_inverse(obj: Object) -> Rows | None:
 
 def space_of(obj: Object) -> Array:
     if obj.parent is None:
-        return np.eye(4)
+        return IDENTITY
     if obj.constraints:
         return array_of(obj.parent.matrix_world @ obj.matrix_parent_inverse)
     return array_of(obj.matrix_world @ obj.matrix_basis.inverted_safe())  # this also holds under a bone or a vertex

@@ -14,7 +14,7 @@ from ...sim.motion import Motion
 from ...sim.shot import Shot
 from ..conflicts import is_aimed
 from ..evaluation import evaluate
-from ..rigs.detection import model_matrix
+from ..rigs.detection import model_matrices
 from ..visibility import Visibility, revealed
 
 SAMPLES = 4  # frames
@@ -23,17 +23,19 @@ MAX_TURN = 0.02  # radians
 
 
 def playback_faults(scene: Scene, shot: Shot, bindings: ShotBindings, motion: Motion) -> list[str]:
-    """A warning for each actor that is not where it was simulated. Leaves the scene on some other frame."""
+    """A warning for each actor that is not where it was simulated. Leaves the scene on one of the frames checked."""
     frames = np.unique(np.linspace(0, shot.frame_count - 1, SAMPLES).astype(int))
     transforms, origins, turns, tolerance = zip(*bindings.poses(motion, frames))
     objects, shown = [transform.owner for transform in transforms], Visibility(scene).shown
     played = np.empty((len(objects), len(frames), 4, 4))
     is_evaluated = np.empty(played.shape[:2], bool)  # False while an object is keyed hidden
     with revealed(scene, [obj for obj in objects if obj not in shown]):
-        for index, frame in enumerate(frames.tolist()):
+        # Ending on the playhead's frame saves evaluating the scene again to go back to it.
+        playhead = scene.frame_current - shot.first_frame
+        for index, frame in sorted(enumerate(frames.tolist()), key=lambda sample: sample[1] == playhead):
             scene.frame_set(shot.first_frame + frame)
             depsgraph = evaluate()
-            played[:, index] = [model_matrix(obj.evaluated_get(depsgraph)) for obj in objects]
+            played[:, index] = model_matrices([obj.evaluated_get(depsgraph) for obj in objects])
             is_evaluated[:, index] = [not obj.hide_viewport for obj in objects]
 
     unbaked = np.empty((len(objects), len(frames), 3, 3))
