@@ -12,7 +12,7 @@ from obstacle_avoid.collision.chassis import Footprint
 from obstacle_avoid.collision.meshes import Mesh, Piece
 from obstacle_avoid.collision.movers import Mover
 from obstacle_avoid.collision.terrain import Scenery
-from obstacle_avoid.sim.itinerary import FollowKeys, FollowPath, GoTo, Roam, Wait, Wander
+from obstacle_avoid.sim.itinerary import FollowKeys, FollowPath, GoTo, GoToNearest, Roam, Visit, Wait, Wander
 from obstacle_avoid.sim.report import outcomes_of
 from obstacle_avoid.sim.shot import AgentSpec, CarSpec, SensorSpec, Shot, SpringSpec, WheelSpec
 from obstacle_avoid.sim.simulation import Simulation
@@ -209,7 +209,11 @@ def per_frame(places, count):
     return places[np.minimum(np.arange(count), len(places) - 1)]
 
 
-def stage_of(position, yaw, count, to=None, facing=None, path=None, keys=None, wander_radius=None):
+def stage_of(position, yaw, count, to=None, facing=None, path=None, keys=None, wander_radius=None, via=(), nearest=()):
+    """`via` holds waypoints, and `nearest` targets to choose from. Either may be a dict of places by name."""
+    if places := via or nearest:
+        named = places.items() if isinstance(places, dict) else enumerate(places)
+        return (Visit if via else GoToNearest)(tuple(GoTo(point(at)[None], name=str(name)) for name, at in named))
     if isinstance(to, Actor):
         return GoTo(to.at[None], size=to.settings.get("radius", 0.3), actor=to.name)
     if to is not None:

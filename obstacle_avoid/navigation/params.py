@@ -80,6 +80,8 @@ class VehiclePlanningParams:
     point_spacing: float = 0.15  # wheelbases between a leg's points
     margin_factor: float = 1.8  # a plan keeps this many collision margins, for errors in following it
     goal_slack: float = 0.75  # car lengths from a goal that the car does not fit on
+    waypoint_reach: float = 0.75  # car lengths by which a plan may cut a waypoint. Less overshoots right angles
+    straight_stretch: float = 1.05  # of the straight line to a waypoint, under which a route is left to a swerve
     cornering_share: float = 0.8  # of the limit, that bends are planned for
     swerve: SwerveParams = SwerveParams()
     hybrid_astar: HybridAStarParams = HybridAStarParams()

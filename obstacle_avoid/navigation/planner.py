@@ -63,6 +63,11 @@ class Planner:
             foot = body.terrain.ground(x, y, above.z + body.step_height, z)
         return foot and body.measure(foot)
 
+    def on_ground(self, point: Array, start: Clearance) -> Array:
+        """A point at the height of its standing place, if it has one."""
+        spot = self.standing_place(tuple(point.tolist()), start)
+        return np.array(spot.foot[:3]) if spot else point
+
     def connect(
         self, start: Clearance, end: Clearance, horizon: float = math.inf, max_length: float = math.inf
     ) -> Route | None:

@@ -77,7 +77,7 @@ class VehiclePlanner:
         middle = destination.middle(self.limits.footprint)
         near_enough = size + self.limits.params.goal_slack * self.limits.footprint.length
         best, least = None, math.inf
-        for route in self._routes(pose, middle, size):
+        for route in self.guides_between(middle_on_ground(pose, self.limits), middle, size):
             is_at_goal = math.dist(route.points[-1, :2], middle[:2]) < self.validator.margin
             search = HybridAStar(
                 self.validator, destination if is_at_goal else PoseGoal(route.points[-1]), route.points
@@ -95,22 +95,25 @@ class VehiclePlanner:
             stretches = [(1, self.validator.relaxed(pose, stretches[0][1]))]
         return best._replace(stretches=stretches)
 
-    def _routes(self, pose: Pose, goal: Array, size: float) -> list[Route]:
+    def guides_between(self, start: Array, goal: Array, size: float) -> list[Route]:
         """Guides for the search, the most promising first."""
-        x, y = pose.ahead(self.limits.footprint.middle)
-        z = pose.z + pose.climb * self.limits.footprint.middle
         routes: list[Route] = []
         for planner in self._guides:
-            spot = planner.body.measure_at((x, y, z))
+            spot = planner.body.measure_at(start.tolist())
             route = planner.to_point(spot, tuple(goal.tolist()), size)
             length = stations(route.points)[-1]
             if not routes or (
                 route.is_complete and (not routes[0].is_complete or length < 0.85 * stations(routes[0].points)[-1])
             ):
                 routes.insert(0, route)
-            if route.is_complete and length < 1.15 * math.dist((x, y, z), goal):
+            if route.is_complete and length < 1.15 * math.dist(start, goal):
                 break
         return routes
+
+
+def middle_on_ground(pose: Pose, limits: VehicleLimits) -> Array:
+    middle = limits.footprint.middle
+    return np.array((*pose.ahead(middle), pose.z + pose.climb * middle))
 
 
 def legs_of(stretches: list[Stretch], start: Pose, limits: VehicleLimits) -> tuple[Leg, ...]:

@@ -19,6 +19,7 @@ class GoTo:
     size: float = 0.0  # how far a solid target reaches from its origin
     facing: float | None = None  # the yaw in which to end
     actor: str | None = None  # the actor that is the target, in place of `places`
+    name: str = ""  # by which it is found again among others, after an edit
 
     @property
     def is_moving(self) -> bool:
@@ -26,10 +27,25 @@ class GoTo:
 
 
 @dataclass(frozen=True, eq=False)
+class GoToNearest:
+    """Along the route from the actor's start, to where the targets are on the first frame. It is chosen once."""
+
+    targets: tuple[GoTo, ...]
+    name: str = ""  # tells a collection that was edited from another one
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """Waypoints: each target in turn, halting at the last only."""
+
+    targets: tuple[GoTo, ...]
+    name: str = ""  # tells a list that was edited from another one
+
+
+@dataclass(frozen=True, eq=False)
 class FollowPath:
     points: Array
     is_closed: bool = False
-    is_waypoints: bool = False  # it is begun at its first point, and not at its nearest
     name: str = ""  # tells a path that was edited from another one
 
 
@@ -50,7 +66,7 @@ class Roam:
     """Keep going."""
 
 
-Stage = Wait | GoTo | FollowPath | FollowKeys | Wander | Roam
+Stage = Wait | GoTo | GoToNearest | Visit | FollowPath | FollowKeys | Wander | Roam
 Itinerary = tuple[Stage, ...]  # the last stage never ends
 
 

@@ -12,19 +12,22 @@ from ..maths.arrays import Array
 from ..maths.polylines import between, nearest_points, stations
 from ..maths.series import at
 from ..maths.vectors import direction, random_offset
-from .itinerary import FollowKeys, FollowPath, GoTo, Roam, Stage, Wait, Wander, stage_on
+from ..navigation.planner import Route
+from .itinerary import FollowKeys, FollowPath, GoTo, GoToNearest, Roam, Stage, Visit, Wait, Wander, stage_on
 from .params import ItineraryParams
 from .shot import ActorSpec, AgentSpec
 
 
 class Destination(NamedTuple):
-    stage: Wait | GoTo | Wander
+    stage: Wait | GoTo | GoToNearest | Visit | Wander
     point: Array
     size: float = 0.0
     facing: float | None = None
     is_moving: bool = False  # so it is not part of the scenery, and the route cannot know where it is solid
     is_final: bool = True  # if not, another objective follows
     draws: int = 0  # the random places that have been drawn so far
+    target: int = 0  # which of the stage's targets it is
+    has_missed: bool = False  # an earlier waypoint
 
     def needs_standoff(self, plans: bool) -> bool:
         """Whether it is solid without the route knowing where, so that the actor must stop short by its size."""
@@ -32,14 +35,17 @@ class Destination(NamedTuple):
 
 
 class Course(NamedTuple):
-    stage: FollowPath | FollowKeys | Roam
+    stage: FollowPath | FollowKeys | Visit | Roam
     points: Array
     station: float  # how far along the stage's path the first point lies
     is_final: bool
+    target: int = 0  # the first of the stage's targets that is still to be passed
+    has_missed: bool = False  # an earlier one
 
 
 Objective = Destination | Course
 Locator = Callable[[str], Array]  # from an actor's name to where it is
+Router = Callable[[Array, float], Route]  # from a point and its solid size to the route there from the actor's start
 
 
 class Situation(NamedTuple):
@@ -48,17 +54,29 @@ class Situation(NamedTuple):
     previous: Objective | None = None
     travelled: float = 0.0  # along the previous objective's course
     is_done: bool = False  # the previous objective has been reached, or given up
+    is_missed: bool = False  # it is a waypoint, and was given up
 
 
-def objective_for(actor: ActorSpec, now: Situation, locate: Locator, params: ItineraryParams) -> Objective:
+def objective_for(actor: ActorSpec, now: Situation, locate: Locator, route_to: Router, params: ItineraryParams) -> Objective:
     """What is left of the actor's present stage."""
     stage, length = stage_on(actor.itinerary, now.frame), course_length(actor, params)
     match stage:
         case Wait():
             return Destination(stage, now.position, is_final=False)
         case GoTo():
-            point = locate(stage.actor) if stage.actor else at(stage.places, now.frame)
-            return Destination(stage, point, stage.size, stage.facing, stage.is_moving)
+            return destination_of(stage, now.frame, locate)
+        case GoToNearest():
+            target = target_before(stage, now.previous)
+            target = nearest_target(stage, actor, route_to) if target is None else target
+            return destination_of(stage.targets[target], now.frame, locate)._replace(stage=stage, target=target)
+        case Visit():
+            target, has_missed = next_waypoint(stage, now)
+            if not isinstance(actor, AgentSpec):  # a car must know the later ones to line up for them
+                points = np.array([own.places[0] for own in stage.targets[target:]])
+                return Course(stage, points, 0.0, True, target, has_missed)
+            return destination_of(stage.targets[target], now.frame, locate)._replace(
+                stage=stage, is_final=target == len(stage.targets) - 1, target=target, has_missed=has_missed
+            )
         case Wander():
             return wander(stage, now, actor.seed)
         case FollowKeys():
@@ -79,6 +97,55 @@ def objective_for(actor: ActorSpec, now: Situation, locate: Locator, params: Iti
             station = station_reached(now, stage, params) or 0.0
             points = actor.position + direction(actor.yaw) * np.array([[station], [station + length]])
             return Course(stage, points, station, False)
+
+
+def destination_of(target: GoTo, frame: int, locate: Locator) -> Destination:
+    point = locate(target.actor) if target.actor else at(target.places, frame)
+    return Destination(target, point, target.size, target.facing, target.is_moving)
+
+
+def target_before(stage: GoToNearest | Visit, previous: Objective | None) -> int | None:
+    """Which of the targets the actor was heading for. None if the stage is new to it, or that one has been deleted."""
+    if not (previous and isinstance(previous.stage, GoToNearest | Visit) and is_same_list(stage, previous.stage)):
+        return None
+    if previous.stage is stage:
+        return previous.target
+    name = previous.stage.targets[previous.target].name
+    return next((index for index, own in enumerate(stage.targets) if own.name == name), None)
+
+
+def is_same_list(stage: GoToNearest | Visit, earlier: GoToNearest | Visit) -> bool:
+    return type(stage) is type(earlier) and stage.name == earlier.name
+
+
+def next_waypoint(stage: Visit, now: Situation) -> tuple[int, bool]:
+    """Also whether one has been missed on the way."""
+    previous, last = now.previous, len(stage.targets) - 1
+    if not (previous and isinstance(previous.stage, Visit) and is_same_list(stage, previous.stage)):
+        return 0, False
+    target = target_before(stage, previous)
+    if target is None:
+        behind = {own.name for own in previous.stage.targets[: previous.target]}
+        target = sum(own.name in behind for own in stage.targets)
+    return min(target + now.is_done, last), previous.has_missed or now.is_missed
+
+
+def nearest_target(stage: GoToNearest, actor: ActorSpec, route_to: Router) -> int:
+    """No route is shorter than the straight line, so most targets need none. If none has one, that line decides."""
+    points = [target.places[0] for target in stage.targets]
+    best, least = min(range(len(points)), key=lambda index: math.dist(points[index], actor.position)), math.inf
+    if not actor.planning:
+        return best
+    # In plan, since a target may hang above the place that it stands for.
+    for bound, index in sorted((math.dist(own[:2], actor.position[:2]), index) for index, own in enumerate(points)):
+        if bound >= least:
+            break
+        target = stage.targets[index]
+        route = route_to(points[index], 0.0 if target.is_moving else target.size)
+        length = stations(route.points)[-1] + math.dist(route.points[-1, :2], points[index][:2])
+        if route.is_complete and length < least:
+            best, least = index, length
+    return best
 
 
 def course_length(actor: ActorSpec, params: ItineraryParams) -> float:
@@ -116,7 +183,7 @@ def wander(stage: Wander, now: Situation, seed: int) -> Destination:
 
 
 def first_station(stage: FollowPath, points: Array, position: Array, params: ItineraryParams) -> float:
-    if stage.is_waypoints or len(points) < 2:
+    if len(points) < 2:
         return 0.0
     along, apart = nearest_points(points, position)
     station = float(along[apart.argmin()])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 
 from ..navigation.params import GridParams, VehiclePlanningParams
@@ -19,6 +20,11 @@ class ItineraryParams:
     target_drift: float = 0.15  # of the way that is left. Less plans too often; more heads for where the target was
     open_loop_share: float = 0.95  # of an open path, past which an actor that starts there takes all of it
     station_weight: float = 0.1  # of the distance travelled against the distance off, in finding an actor on its path
+    waypoint_radii: float = 2.0  # from a waypoint, at which a slow agent heads for the next. Less makes a crowd queue
+    crowded_radii: float = 6.0  # more, within which an agent that is held up has passed it
+    waypoint_slope: float = math.radians(35)  # up to a waypoint that is near, past which it is on another level
+    give_up_time: float = 16.0  # seconds without progress, after which the next retry leaves a waypoint out
+    car_waypoint_slack: float = 2.5  # times the reach of a plan, by which a car may be off as it passes a waypoint
 
 
 @dataclass(frozen=True)

@@ -23,9 +23,8 @@ def natural_key(name: str) -> list[Any]:
     return [int(part) if index % 2 else part.casefold() for index, part in enumerate(re.split(r"(\d+)", name))]
 
 
-def waypoints_of(parent: Object, hierarchy: Hierarchy) -> Array:
-    nodes = sorted(hierarchy.children[parent], key=lambda obj: natural_key(obj.name))
-    return np.array([node.matrix_world.translation for node in nodes], float).reshape(-1, 3)
+def waypoints_of(parent: Object, hierarchy: Hierarchy) -> list[Object]:
+    return sorted(hierarchy.children[parent], key=lambda obj: natural_key(obj.name))
 
 
 def curve_points(obj: Object) -> tuple[Array, bool]:

@@ -13,7 +13,7 @@ from ...collision.clearance import Clearance
 from ...maths.arrays import Array
 from ...maths.polylines import stations
 from ...maths.vectors import TINY
-from ..itinerary import Wait
+from ..itinerary import Visit, Wait
 from ..objectives import Destination, Objective, review_frame
 from .deflection import Deflection
 
@@ -30,6 +30,11 @@ class AgentRoute:
         None  # on a path: the last point that is known to be free, and the spot there
     )
     deflection: Deflection | None = None  # that chose the side of the detour with which it begins
+
+    @property
+    def leads_to_waypoint(self) -> bool:
+        """To one that is passed without halting."""
+        return isinstance(self.objective.stage, Visit) and not self.objective.is_final
 
 
 class RouteTable:
@@ -93,7 +98,7 @@ def routes_with(before: Routes, changed: dict[int, AgentRoute], free_axes: Array
 
 def columns_of(route: AgentRoute) -> tuple[float, float, float, bool, bool, bool, Array]:
     objective = route.objective
-    has_end = objective.is_final or not route.is_complete
+    has_end = objective.is_final or not (route.is_complete or route.leads_to_waypoint)
     end = objective.point if isinstance(objective, Destination) else objective.points[-1]
     is_waiting = isinstance(objective.stage, Wait)
     return route.standoff, route.renew_at, float(review_frame(objective)), route.is_complete, has_end, is_waiting, end

@@ -12,13 +12,14 @@ from ...maths.arrays import Array
 from ...maths.polylines import resampled, stations
 from ...maths.vectors import lengths
 from ...navigation.planner import Route
-from ..itinerary import FollowKeys, Roam, Wait
-from ..objectives import Course, Destination, Locator, Situation, needs_new_route, objective_for
+from ..itinerary import FollowKeys, Roam, Visit, Wait, Wander
+from ..objectives import Course, Destination, Locator, Objective, Situation, needs_new_route, objective_for
 from .clearances import Surroundings
 from .crowd import Crowd
 from .detours import check_paths, with_deflected_side
 from .routes import AgentRoute, Routes, new_routes, routes_with
 from .settled_obstacles import Settled, changed_between
+from .waypoints import Approach, approach_of, turning_distance
 
 
 class Routing(NamedTuple):
@@ -68,7 +69,16 @@ def update_routes(
     for index in np.flatnonzero((must_plan | (frame >= routes.review_on)) & ~crowd.is_keyed).tolist():
         route, remaining = routes.each[index], routes.table.length[index] - along[index]
         now = situation_of(route, along[index], frame, around.position[index])._replace(is_done=is_done[index])
-        objective = objective_for(crowd.specs[index], now, locate, params)
+        if route.leads_to_waypoint:
+            approach = approach_of(crowd, index, route, remaining, now.position, stalled[index])
+            now = after_approach(now, approach)
+            if now.is_done:
+                has_reached[index] = must_plan[index] = True
+            elif remaining <= turning_distance(crowd, index) or not crowd.plans[index]:
+                # The same line drawn again would hide from the stall timer that the agent is circling.
+                is_retry = crowd.plans[index] and retries[index] > before.retries[index]
+                has_reached[index], must_plan[index] = False, is_retry or approach is Approach.ASTRAY
+        objective = objective_of(crowd, index, now, locate)
         if must_plan[index] or needs_new_route(route.objective, objective, remaining, crowd.radius[index], params):
             changed[index] = plan_route(crowd, index, now, around, locate)
         elif isinstance(objective, Destination):
@@ -87,10 +97,26 @@ def situation_of(route: AgentRoute, along: float, frame: int, position: Array) -
     return Situation(frame, position.copy(), route.objective, along - route.course_start)
 
 
+def after_approach(now: Situation, approach: Approach) -> Situation:
+    return now._replace(is_done=approach in {Approach.PASSED, Approach.MISSED}, is_missed=approach is Approach.MISSED)
+
+
+def objective_of(crowd: Crowd, index: int, now: Situation, locate: Locator) -> Objective:
+    spec, body = crowd.specs[index], crowd.bodies[index]
+
+    def route_from_start(point: Array, size: float) -> Route:
+        """Among the still scenery alone, so that no other actor has a say in the choice of a target."""
+        return crowd.planner(index, body).to_point(body.measure_at(spec.position.tolist()), tuple(point.tolist()), size)
+
+    return objective_for(spec, now, locate, route_from_start, crowd.shared_params.itinerary)
+
+
 def plan_route(crowd: Crowd, index: int, now: Situation, around: Surroundings, locate: Locator) -> AgentRoute:
     """A wanderer tries further places until it draws one that it can reach."""
     for _ in range(crowd.params.routing.wander_tries):
-        objective = objective_for(crowd.specs[index], now, locate, crowd.shared_params.itinerary)
+        objective = objective_of(crowd, index, now, locate)
+        if isinstance(objective.stage, Visit):
+            return route_to_waypoint(crowd, index, now, around, locate)
         if isinstance(objective.stage, Wait | Roam | FollowKeys):
             return AgentRoute(objective, now.position[None])
         if isinstance(objective, Course):
@@ -102,6 +128,20 @@ def plan_route(crowd: Crowd, index: int, now: Situation, around: Surroundings, l
             return route
         now = now._replace(previous=objective, is_done=True)
     return replace(route, is_complete=True)
+
+
+def route_to_waypoint(crowd: Crowd, index: int, now: Situation, around: Surroundings, locate: Locator) -> AgentRoute:
+    """To the next one that the agent is not at already."""
+    while True:
+        goal = objective_of(crowd, index, now, locate)
+        assert isinstance(goal, Destination)
+        route = route_to(crowd, index, goal, around)
+        if goal.is_final:
+            return replace(route, is_complete=route.is_complete and not goal.has_missed)
+        length = stations(route.points * crowd.free_axes[index])[-1]
+        now = after_approach(now._replace(previous=goal), approach_of(crowd, index, route, length, now.position))
+        if not now.is_done:
+            return replace(route, renew_at=min(route.renew_at, length - turning_distance(crowd, index)))
 
 
 def lets_deflection_choose(crowd: Crowd, index: int, now: Situation, route: AgentRoute) -> bool:
@@ -118,9 +158,11 @@ def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings) 
         solid = 0.0 if goal.is_moving else goal.size
         horizon = params.horizon * spec.speed_scale + params.horizon_margin * spec.radius
         route = crowd.planner(index, body).to_point(here, tuple(goal.point.tolist()), solid, horizon)
+    elif isinstance(goal.stage, Visit):  # whether it is passed depends on the level that it stands for
+        route = Route(np.array([here.foot[:3], crowd.planner(index, body).on_ground(goal.point, here)]))
     standoff = goal.size + params.standoff * spec.radius if goal.needs_standoff(spec.planning) else 0.0
     renew_at = route.smooth_length - params.horizon_margin * spec.speed_scale
-    if not goal.is_final:
+    if isinstance(goal.stage, Wander):
         renew_at = stations(route.points * crowd.free_axes[index])[-1] - params.wander_arrival * spec.radius
     return AgentRoute(goal, route.points, route.is_complete, standoff, renew_at)
 

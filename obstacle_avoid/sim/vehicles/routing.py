@@ -12,9 +12,11 @@ from ...maths.arrays import Array
 from ...maths.polylines import stations
 from ...maths.vectors import dot, normalize
 from ...navigation.legs import Leg, drivable
+from ...navigation.planner import Route
 from ...navigation.pose_validator import PoseValidator
-from ...navigation.vehicle_planner import Plan, VehiclePlanner, legs_of
-from ..itinerary import FollowPath, Wait, Wander
+from ...navigation.vehicle_planner import Plan, VehiclePlanner, legs_of, middle_on_ground
+from ...navigation.waypoint_plans import WaypointPlanner, is_at_waypoint, passing_distances
+from ..itinerary import FollowPath, Visit, Wait, Wander
 from ..objectives import (
     Course,
     Destination,
@@ -30,6 +32,11 @@ from .traffic import Traffic
 from .vehicle import Drive, Vehicle
 
 
+class Waypoint(NamedTuple):
+    place: Array  # on the ground
+    distance: float  # along the legs, at which it is passed
+
+
 class VehicleRoute(NamedTuple):
     objective: Objective
     legs: tuple[Leg, ...]
@@ -40,6 +47,7 @@ class VehicleRoute(NamedTuple):
     joining_length: float = 0.0  # of those, before the course begins
     segment: int = 0  # of the first leg, at which the car is
     station: float = 0.0
+    waypoints: tuple[Waypoint, ...] = ()  # that are still to be passed
 
     @property
     def leg(self) -> Leg:
@@ -69,7 +77,7 @@ def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bo
     vehicle, frame, pose = traffic.vehicle, traffic.frame, now.pose
     params, size = vehicle.shared_params.itinerary, vehicle.footprint.length
     segment, station, _ = route.leg.locate(pose.x, pose.y, route.segment)
-    route = route._replace(segment=segment, station=station)
+    route = past_waypoints(vehicle, route._replace(segment=segment, station=station), frame, pose, locate)
     is_done = isinstance(route.objective.stage, Wander) and route.remaining < size
     situation, gear = route.situation(frame, pose)._replace(is_done=is_done), -1 if now.velocity < 0 else 1
     if (
@@ -79,7 +87,7 @@ def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bo
         or not (vehicle.plans or isinstance(route.objective, Course))
     ):
         objective, drift = (
-            objective_for(vehicle.spec, situation, locate, params),
+            objective_of(vehicle, situation, locate),
             vehicle.params.pursuit.target_drift * size,
         )
         if is_stuck or not vehicle.plans or needs_new_route(route.objective, objective, route.remaining, drift, params):
@@ -96,6 +104,30 @@ def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bo
     return route
 
 
+def objective_of(vehicle: Vehicle, now: Situation, locate: Locator) -> Objective:
+    def route_from_start(point: Array, size: float) -> Route:
+        """Among the still scenery alone, so that no other actor has a say in the choice of a target."""
+        planner = planner_for(Traffic(vehicle, now.frame, [], []))
+        route = planner.guides_between(middle_on_ground(vehicle.start, vehicle.limits), point, size)[0]
+        return route._replace(points=np.vstack([vehicle.spec.position, route.points]))
+
+    return objective_for(vehicle.spec, now, locate, route_from_start, vehicle.shared_params.itinerary)
+
+
+def past_waypoints(vehicle: Vehicle, route: VehicleRoute, frame: int, pose: Pose, locate: Locator) -> VehicleRoute:
+    """Strike off those that the legs have led past. The legs are followed in plan, so the car may not be there."""
+    slack = vehicle.shared_params.itinerary.car_waypoint_slack
+    while route.waypoints and route.length - route.remaining >= route.waypoints[0].distance:
+        now = route.situation(frame, pose)
+        is_there = bool(is_at_waypoint(now.position[None], route.waypoints[0].place, vehicle.limits, slack)[0])
+        # A plan answers for the last one itself, and may yet be replaced by one that gets there.
+        is_missed = not is_there and (len(route.waypoints) > 1 or not vehicle.plans)
+        objective = objective_of(vehicle, now._replace(is_done=True, is_missed=is_missed), locate)
+        is_complete = route.is_complete and is_there
+        route = route._replace(objective=objective, is_complete=is_complete, waypoints=route.waypoints[1:])
+    return route
+
+
 def is_at_leg_end(vehicle: Vehicle, route: VehicleRoute, now: Drive) -> bool:
     return route.leg_remaining < 2 * vehicle.params.pursuit.arrival * vehicle.wheelbase and not now.velocity
 
@@ -107,9 +139,10 @@ def plan_route(traffic: Traffic, objective: Objective, pose: Pose, gear: int) ->
     if isinstance(objective, Destination):
         plan = plan_to(traffic, objective, pose, gear)
         return VehicleRoute(objective, *plan, length=sum(leg.length for leg in plan.legs))
-    away, stage = math.dist(objective.points[0, :2], here[:2]), objective.stage
-    must_join = isinstance(stage, FollowPath) and stage.is_waypoints and not objective.station
-    joins = must_join or away > vehicle.params.pursuit.joining_distance * vehicle.footprint.length
+    if isinstance(objective.stage, Visit):
+        return route_through(traffic, objective, pose, gear)
+    away = math.dist(objective.points[0, :2], here[:2])
+    joins = away > vehicle.params.pursuit.joining_distance * vehicle.footprint.length
     plan = plan_along(
         traffic, objective, np.vstack([here, objective.points]) if joins else objective.points, pose, gear
     )
@@ -118,11 +151,33 @@ def plan_route(traffic: Traffic, objective: Objective, pose: Pose, gear: int) ->
     )
 
 
+def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> VehicleRoute:
+    """The course's points are waypoints. Those that the car is at already are not turned back for."""
+    vehicle, limits, guide = traffic.vehicle, traffic.vehicle.limits, traffic.vehicle.guides[-1]
+    here, start = np.array(pose[:3]), guide.body.measure_at(pose[:3])
+    places = np.array([guide.on_ground(point, start) for point in course.points])
+    first = int(np.append(is_at_waypoint(places[:-1], here, limits), False).argmin())
+    if vehicle.plans:
+        sensors = PlanningSensors(vehicle, traffic.to_pass, traffic.frame)
+        plan = WaypointPlanner(planner_for(traffic), sensors).through(pose, gear, places[first:])
+    else:
+        plan = Plan((Leg(drivable(np.vstack([here, places[first:]]), limits), limits),), True, pose)
+    distances = (-math.inf,) * first + passing_distances(plan.legs, places[first:], limits)
+    return VehicleRoute(
+        course,
+        plan.legs,
+        plan.is_complete and not course.has_missed,
+        plan.end,
+        length=sum(leg.length for leg in plan.legs),
+        waypoints=tuple(map(Waypoint, places, distances)),
+    )
+
+
 def extend_route(traffic: Traffic, route: VehicleRoute, locate: Locator) -> VehicleRoute:
     """On an endless course, the next part is planned from the end of this one, so that the car's line does not jump."""
     vehicle, end = traffic.vehicle, route.legs[-1].points[-1]
     situation = Situation(traffic.frame, end, route.objective, route.length - route.joining_length)
-    course = objective_for(vehicle.spec, situation, locate, vehicle.shared_params.itinerary)
+    course = objective_of(vehicle, situation, locate)
     assert isinstance(course, Course)
     plan = plan_along(traffic, course, np.vstack([end, course.points[1:]]), route.end, 1)
     stretches = [

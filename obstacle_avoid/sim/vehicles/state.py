@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...collision.forecast import Forecast
-from ..objectives import Locator, Situation, objective_for
+from ..objectives import Locator, Situation
 from ..progress import Progress
 from .car_following import seconds_along
 from .driver import Driver
 from .recovery import Recovery
 from .route_following import top_speed_on
-from .routing import VehicleRoute, plan_route
+from .routing import VehicleRoute, objective_of, plan_route
 from .suspension import Suspension, suspension_at_rest
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle
@@ -36,7 +36,7 @@ def first_vehicle_state(
     """`before` is the state that the vehicle had before the scene was edited."""
     spec, pose = vehicle.spec, vehicle.chassis.stand(*before.drive.pose[:4]) if before else vehicle.start
     situation = before.route.situation(frame, pose) if before else Situation(frame, np.array(pose[:3]))
-    objective = objective_for(spec, situation, locate, vehicle.shared_params.itinerary)
+    objective = objective_of(vehicle, situation, locate)
     route = plan_route(
         Traffic(vehicle, frame, [], []), objective, pose, -1 if before and before.drive.velocity < 0 else 1
     )
