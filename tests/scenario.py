@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from obstacle_avoid.collision.chassis import Footprint
+from obstacle_avoid.collision.joined import joined
 from obstacle_avoid.collision.meshes import Mesh, Piece
-from obstacle_avoid.collision.movers import Mover
+from obstacle_avoid.collision.movers import Track
+from obstacle_avoid.collision.moving_scenery import MovingScenery
 from obstacle_avoid.collision.terrain import Scenery
 from obstacle_avoid.sim.itinerary import FollowKeys, FollowPath, GoTo, GoToNearest, Roam, Visit, Wait, Wander
 from obstacle_avoid.sim.report import outcomes_of
@@ -56,14 +58,17 @@ class Solid:
     triangles: np.ndarray
     role: str = "AUTO"
     matrix: np.ndarray = field(default_factory=placement)
-    keys: np.ndarray | None = None  # a shift per frame, which makes it a mover
+    keys: np.ndarray | None = None  # a shift or a matrix per frame, which makes it a mover
 
     def mesh(self):
         digest = hashlib.sha256(self.vertices.tobytes() + self.triangles.tobytes()).digest()
         return Mesh(self.vertices, self.triangles, digest)
 
     def matrix_on(self, index):
-        return self.matrix if self.keys is None else placement(self.keys[min(index, len(self.keys) - 1)]) @ self.matrix
+        if self.keys is None:
+            return self.matrix
+        key = self.keys[min(index, len(self.keys) - 1)]
+        return (key if np.ndim(key) == 2 else placement(key)) @ self.matrix
 
 
 def triangles(*solids, index=0):
@@ -156,12 +161,13 @@ class Scenario:
         count, solids = self.frame_count, by_name(self.solids)
         still = [Piece(own.name, own.mesh(), own.matrix, own.role) for own in solids if own.keys is None]
         scenery = Scenery(still, np.zeros(3))
-        movers = [
-            Mover(own.name, own.name, [own.mesh()] * count, np.array([*map(own.matrix_on, range(count))]), self.fps)
+        tracks = [
+            Track(own.name, own.name, own.role, [own.mesh()] * count, np.array([*map(own.matrix_on, range(count))]))
             for own in solids
             if own.keys is not None
         ]
-        agents = [agent_spec(own, scenery, count, **own.settings) for own in by_name(self.agents)]
+        movers = MovingScenery(tracks, self.fps)
+        agents = [agent_spec(own, scenery, movers, count, **own.settings) for own in by_name(self.agents)]
         cars = [car_spec(own, self.fps, count, **own.settings) for own in by_name(self.cars)]
         return Shot(scenery, movers, agents, cars, FIRST_FRAME, count, self.fps, 9.81)
 
@@ -243,7 +249,7 @@ def actor_fields(
     }
 
 
-def agent_spec(actor, scenery, count, radius=0.3, height=1.8, movement="WALK", altitudes=None, **settings):
+def agent_spec(actor, scenery, movers, count, radius=0.3, height=1.8, movement="WALK", altitudes=None, **settings):
     flies, walking = movement == "FLY", 1.4 * height / 1.8
     speed = settings.pop("speed", walking * (5 if flies else 1))
     fitted = {
@@ -256,6 +262,7 @@ def agent_spec(actor, scenery, count, radius=0.3, height=1.8, movement="WALK", a
     }
     fitted = {name: settings.pop(name, value) for name, value in fitted.items()}
     (x, y, z), terrain = actor.at.tolist(), scenery.terrain(settings.get("max_slope", math.radians(50)))
+    terrain = joined(terrain, (), movers.floors_near(0, actor.at, height, radius, terrain.max_slope))
     ground = None if flies or "keys" in settings else terrain.ground(x, y, z + fitted["step_height"], z - height)
     return AgentSpec(
         **actor_fields(actor, point((x, y, ground.z if ground else z)), count, speed, **settings),

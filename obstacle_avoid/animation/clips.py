@@ -8,7 +8,6 @@ import numpy as np
 
 from ..maths.arrays import Array
 from ..maths.polylines import sampled, smoothed
-from ..maths.vectors import lengths
 from ..sim.motion import AgentMotion
 from .channels import Channel, ObjectChannels, Owner
 
@@ -35,7 +34,8 @@ class WalkBinding:
 
     def object_channels(self, motion: AgentMotion, index: int, frames: slice) -> ObjectChannels:
         past = slice(frames.stop)
-        steps = lengths(np.diff(motion.position[past, index, :2], axis=0, prepend=motion.position[:1, index, :2]))
+        steps = motion.speed[past, index].astype(float) / self.fps  # against the floor, which may be moving
+        steps[0] = 0
         distance = ((np.cumsum(steps) + self.phase * self.covered[-1]) % self.covered[-1])[frames]
         values = {path: sampled(rows, self.covered, distance) for path, rows in self.walk.poses.items()}
         if self.idle:

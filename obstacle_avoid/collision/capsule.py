@@ -92,7 +92,9 @@ class Capsule(Body):
     def ledge_normal(self, spot: Clearance, dx: float, dy: float) -> Point:
         """The level direction back from where the ground gave out, a stride from `spot`."""
         x, y = spot.foot.x + dx, spot.foot.y + dy
-        edge = self.terrain.walls.nearest((x, y, spot.foot.z))[0] or self.terrain.floors.nearest((x, y, spot.foot.z))[0]
+        edge = (
+            self.terrain.walls.nearest((x, y, spot.foot.z))[0] or self.terrain.footing.nearest((x, y, spot.foot.z))[0]
+        )
         nx, ny = edge.x - x, edge.y - y
         if nx * dx + ny * dy > -1e-4 * self.radius * math.hypot(dx, dy):
             nx, ny = -dx, -dy

@@ -60,7 +60,7 @@ def cast_sphere(surface: Surface, start: Vector, radius: float, direction: Vecto
         if clear < 1.5 * radius:
             # The distance to a triangle is convex along a line, so one Newton step never overshoots, and a
             # triangle that is being left stays left. Asking for all keeps such a one from hiding the others.
-            for position, face_normal, face, apart in surface.tree.find_nearest_range(centre, 1.5 * radius):
+            for position, face_normal, face, apart in surface.within(centre, 1.5 * radius):
                 normal = (centre - position) / apart if apart > 0 else face_normal * -face_normal.dot(direction)
                 closing = -normal.dot(direction)
                 if closing > LEAVING:

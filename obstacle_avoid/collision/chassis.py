@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from mathutils import Euler, Matrix, Vector
-from mathutils.bvhtree import BVHTree
 
 from ..maths.arrays import Array, Point
+from ..maths.transforms import transformed, turn_of
 from .support import Support
-from .surface import Surface
 from .terrain import GroundHit, Terrain
 
 BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -73,6 +72,11 @@ class Pose(NamedTuple):
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return self.x + distance * cos - left * sin, self.y + distance * sin + left * cos
 
+    def carried(self, move: Array) -> Pose:
+        """By a rigid matrix that tips it only a little. Its slopes are left as they were."""
+        (x, y, z), *feet = transformed(move, np.array([self[:3], *(foot[:3] for foot in self.feet)])).tolist()
+        return self._replace(x=x, y=y, z=z, yaw=self.yaw + turn_of(move), feet=tuple(GroundHit(*own) for own in feet))
+
     def matrix(self) -> Matrix:
         # The roll is about the pitched axis, so it is a little less than the camber.
         pitch = math.atan(self.climb)
@@ -87,16 +91,14 @@ class Chassis:
         self._corners = [
             (x, y) for x in (0.0, footprint.wheelbase) for y in (footprint.half_track, -footprint.half_track)
         ]
-        # Each tree, the height from which it blocks, and that of a ball round that much of the box. A floor blocks only
-        # as a ceiling, and its ball lies so high that it misses the ground.
+        # For each tree, the height from which it blocks, and that of a ball round that much of the box. A floor blocks
+        # only as a ceiling, and its ball lies so high that it misses the ground.
         middle, roof = footprint.height / 2, 0.7 * footprint.height
-        aloft = (footprint.radius() ** 2 + roof**2) / roof * 0.7
-        layers = [
-            (terrain.walls, footprint.step_height, middle),
-            (terrain.barriers, 0.0, middle),
-            (terrain.floors, roof, aloft),
-        ]
-        self._layers = [layer for layer in layers if layer[0]]
+        self._layers = (
+            (footprint.step_height, middle),
+            (0.0, middle),
+            (roof, (footprint.radius() ** 2 + roof**2) / roof * 0.7),
+        )
 
     def stand(self, x: float, y: float, z: float, yaw: float) -> Pose:
         """The pose on whatever ground is near, or at the given height if there is none."""
@@ -125,30 +127,24 @@ class Chassis:
     def touches(self, pose: Pose, margin: float) -> bool:
         return self.touched(pose, margin) is not None
 
-    def touched(self, pose: Pose, margin: float = 0.0) -> Surface | None:
-        size, matrix = self.footprint, pose.matrix()
+    def touched(self, pose: Pose, margin: float = 0.0) -> str | None:
+        """The name of what it touches."""
+        return self.touched_in(self.terrain, pose.matrix(), margin)
+
+    def touched_in(self, terrain: Terrain, matrix: Matrix, margin: float) -> str | None:
+        """The same for a terrain with a space of its own, into which `matrix` carries the box."""
+        size = self.footprint
         across = math.hypot(size.length / 2 + margin, size.half_width + margin)
-        for surface, bottom, centre in self._layers:
+        for surface, (bottom, centre) in zip((terrain.walls, terrain.barriers, terrain.floors), self._layers):
             radius = math.hypot(across, max(centre - bottom, 1.05 * size.height - centre))
-            is_near = surface.nearest(matrix @ Vector((size.middle, 0.0, centre)), radius)[0] is not None
-            if is_near and self.overlaps(surface, matrix, margin, bottom):
-                return surface
+            point, _, face, _ = surface.nearest(matrix @ Vector((size.middle, 0.0, centre)), radius)
+            if point is None:
+                continue
+            x, y, z = (point - matrix.translation) @ matrix.to_3x3()  # what is wholly inside may cross no face
+            is_inside = -size.tail < x < size.nose and abs(y) < size.half_width and bottom < z < size.height
+            if is_inside or surface.cuts([matrix @ Vector(own) for own in size.corners(margin, bottom)], BOX_FACES):
+                return surface.piece_of(face).name
         return None
-
-    def overlaps(self, surface: Surface, matrix: Matrix, margin: float, bottom: float) -> bool:
-        """Whether the box, carried into the surface's space by `matrix`, crosses it."""
-        corners: Any = [matrix @ Vector(corner) for corner in self.footprint.corners(margin, bottom)]
-        return bool(BVHTree.FromPolygons(corners, BOX_FACES).overlap(surface.tree))
-
-    def clearance(self, pose: Pose, limit: float) -> float:
-        """The distance to the nearest thing, to 1% of `limit`, and `limit` if that is nearer."""
-        if not self.touches(pose, limit):
-            return limit
-        free = 0.0
-        for _ in range(7):
-            margin = (free + limit) / 2
-            free, limit = (free, margin) if self.touches(pose, margin) else (margin, limit)
-        return free
 
     def _on(self, x: float, y: float, yaw: float, feet: list[GroundHit | None]) -> Pose | None:
         rear_left, rear_right, front_left, front_right = feet

@@ -11,8 +11,8 @@ from ..maths.arrays import Point
 from .ground_tiles import tiles_for
 from .ledges import STRIDES, nearest_ledge
 from .support import Support
-from .surface import Surface
-from .terrain import NO_FACE, GroundHit, Terrain
+from .surface import FAR, Geometry
+from .terrain import NO_FACE, UP, GroundHit, MeshTerrain, Terrain
 
 # In radii. The skin pays for three errors: measuring, the chord between two fine strides, and thinned keys.
 SKIN = 0.08
@@ -22,8 +22,6 @@ TILE_GAP = 0.2  # a ground tile takes every wall for upright, so this near to on
 LEDGE_STRIDE = 0.3  # at which a ledge is felt for
 LEDGE_RANGE = LEDGE_STRIDE * STRIDES
 LEDGE_SKIN = 0.25
-FAR = 1e9
-UP = (0.0, 0.0, 1.0)
 
 
 class Clearance(NamedTuple):
@@ -67,12 +65,20 @@ class Body:
         self.support = Support(terrain, foot_radius or FOOT * radius, self.step_height)
         # Under a sloping ceiling, the upper cap touches beside the crown.
         headroom = self.upper_cap + self.skin_radius / terrain.min_floor_normal
-        self.tiles = tiles_for(terrain, headroom, self.step_height) if grounded else None
+        self.tiles = (
+            tiles_for(terrain, headroom, self.step_height) if grounded and isinstance(terrain, MeshTerrain) else None
+        )
         self.least_tile_room = max(self.skin_radius + TILE_GAP * radius, self.support.ramp_length)
         # A ceiling is gentle, so it can only touch the upper cap this close to the crown.
         self._crown_reach = self.skin_radius * math.sqrt(2 - 2 * terrain.min_floor_normal)
 
-    def among(self, obstacles: Surface) -> Self:
+    def on(self, terrain: Terrain) -> Self:
+        """The same body in other scenery."""
+        return type(self)(
+            terrain, self.radius, self.height, self.step_height, self.grounded, self.flies, self.support.radius
+        )
+
+    def among(self, obstacles: Geometry) -> Self:
         """The same body with more things in its way."""
         other = copy.copy(self)
         other._blocking, other.tiles = [*self._blocking, (obstacles, self.lower_cap)], None
@@ -88,7 +94,8 @@ class Body:
     def nearest_name(self, foot: GroundHit) -> str:
         middle = foot.x, foot.y, foot.z + (self.lower_cap + self.upper_cap) / 2
         surfaces = [surface for surface, _ in self._blocking] or [self.terrain.floors]
-        return self.terrain.name_near(min(surfaces, key=lambda surface: surface.nearest(middle)[3]), middle)
+        surface = min(surfaces, key=lambda own: own.distance(middle, FAR))
+        return surface.piece_of(surface.nearest(middle)[2]).name
 
     def stand(self, x: float, y: float, z: float) -> Clearance | None:
         """The spot at a point that is on the ground, give or take a step."""
@@ -170,7 +177,7 @@ class Body:
         return Clearance(foot, gap, normal, side, away, room, wall, lift)
 
     def _clearance(
-        self, surface: Surface, x: float, y: float, low: float, high: float
+        self, surface: Geometry, x: float, y: float, low: float, high: float
     ) -> tuple[float, Point, float, Point]:
         """The axis's distance to a surface and the way out; then the same for what is beside it.
 
@@ -219,7 +226,7 @@ class Body:
         normal = (0.0, 0.0, -1.0)
         if gap < self.radius / 2:
             gap = self.radius / 2
-            for point, _, _, apart in floors.tree.find_nearest_range((x, y, cap), self.skin_radius + gap):
+            for point, _, _, apart in floors.within((x, y, cap), self.skin_radius + gap):
                 if point.z > cap and apart - self.skin_radius < gap:
                     gap, normal = (
                         apart - self.skin_radius,

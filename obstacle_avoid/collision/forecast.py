@@ -12,14 +12,18 @@ from mathutils import Matrix
 
 from ..maths.arrays import Array, Box
 from ..maths.polylines import sampled
+from ..maths.transforms import rotations_about
 from .chassis import BOX_SIDES, Footprint
-from .surface import Surface
+from .joined import Placed
+from .meshes import Mesh, Piece
+from .terrain import DEFAULT_SLOPE, MeshTerrain
 
 
-@lru_cache(maxsize=256)
-def box_surface(size: Footprint) -> Surface:
+@lru_cache(maxsize=2048)
+def box_terrain(name: str, size: Footprint) -> MeshTerrain:
     triangles = np.array([triangle for a, b, c, d in BOX_SIDES for triangle in ((a, b, c), (a, c, d))])
-    return Surface(np.array(size.corners(0.0, 0.0), "f4"), triangles, np.zeros(len(triangles), "i4"))
+    mesh = Mesh(np.array(size.corners(0.0, 0.0), "f4"), triangles, b"")
+    return MeshTerrain([Piece(name, mesh, np.eye(4), "OBSTACLE")], np.zeros(3), DEFAULT_SLOPE)
 
 
 class Forecast:
@@ -27,12 +31,24 @@ class Forecast:
         self, name: str, size: Footprint, frames: Sequence[float], poses: Sequence[Sequence[float]], is_parked: bool
     ) -> None:
         """`poses` has x, y, z and yaw for each of `frames`. It is expected to stay at the last."""
-        self.name, self._size, self._frames, self._poses, self._is_parked = name, size, frames, poses, is_parked
-        self.key = name
-        self._placed: dict[int, tuple[Surface, Matrix]] = {}
+        self.key, self._size, self._frames, self._poses, self._is_parked = name, size, frames, poses, is_parked
+        self._placed: dict[int, Placed] = {}
 
     def bounds(self, frames: Array) -> tuple[Array, Array]:
-        return self._size.bounds(sampled(np.array(self._poses), np.array(self._frames), frames))
+        """Its box alone, since that is longer than its way in a frame."""
+        return self._size.bounds(self._poses_on(frames))
+
+    def to_local(self, frames: Array) -> Array:
+        poses, matrices = self._poses_on(frames), np.tile(np.eye(4), (len(frames), 1, 1))
+        matrices[:, :3, :3] = rotations_about(2, -poses[:, 3])
+        matrices[:, :3, 3:] = matrices[:, :3, :3] @ -poses[:, :3, None]
+        return matrices
+
+    def deformation(self, frames: Array) -> Array:
+        return np.zeros(len(frames))
+
+    def travel(self, frame: int) -> float:
+        return 0.0
 
     def extent(self, first: int, last: int) -> Box:
         size, start, end = self._size, bisect.bisect(self._frames, first), bisect.bisect_left(self._frames, last)
@@ -40,15 +56,18 @@ class Forecast:
         reach = math.hypot(max(size.nose, size.tail), size.half_width)
         return (min(xs) - reach, min(ys) - reach, min(zs)), (max(xs) + reach, max(ys) + reach, max(zs) + size.height)
 
-    def placed(self, frame: int) -> tuple[Surface, Matrix]:
+    def placed(self, frame: int, max_slope: float) -> Placed:
         if frame not in self._placed:
             x, y, z, yaw = self._pose_on(frame)
             matrix = Matrix.Rotation(-yaw, 4, "Z") @ Matrix.Translation((-x, -y, -z))
-            self._placed[frame] = box_surface(self._size), matrix
+            self._placed[frame] = Placed(self.key, box_terrain(self.key, self._size), matrix.freeze())
         return self._placed[frame]
 
-    def stays_put(self, frame: int) -> bool:
+    def stays_put(self, frame: int, speed: float) -> bool:
         return self._is_parked
+
+    def _poses_on(self, frames: Array) -> Array:
+        return sampled(np.array(self._poses), np.array(self._frames), frames)
 
     def _pose_on(self, frame: int) -> Sequence[float]:
         frames, poses, after = self._frames, self._poses, bisect.bisect(self._frames, frame)

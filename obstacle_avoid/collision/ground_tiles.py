@@ -18,7 +18,7 @@ import numpy as np
 from ..maths.arrays import Array, Point
 from .shadows import ShadowCasters
 from .surface import surface_of
-from .terrain import GroundHit, Terrain
+from .terrain import GroundHit, MeshTerrain, Terrain
 
 HEIGHT_STEP = 2**0.25  # heights are rounded up to its powers, so that bodies share tiles without affecting one another
 # In such heights.
@@ -38,7 +38,7 @@ class Tile(NamedTuple):
 class GroundTiles:
     """For bodies of any radius, up to one height."""
 
-    def __init__(self, terrain: Terrain, height: float) -> None:
+    def __init__(self, terrain: MeshTerrain, height: float) -> None:
         self.height, self.reach = height, REACH * height
         self._side, self._layer = SIDE * height, LAYER * height
         self._solids, self._floors = (terrain.walls, terrain.barriers), terrain.floors
@@ -124,10 +124,10 @@ class GroundTiles:
         return np.concatenate(found)
 
 
-_tiles: WeakKeyDictionary[Terrain, dict[float, GroundTiles]] = WeakKeyDictionary()
+_tiles: WeakKeyDictionary[MeshTerrain, dict[float, GroundTiles]] = WeakKeyDictionary()
 
 
-def tiles_for(terrain: Terrain, height: float, step: float) -> GroundTiles:
+def tiles_for(terrain: MeshTerrain, height: float, step: float) -> GroundTiles:
     """Those for a body that needs `height` of headroom, and takes risers up to `step` high."""
     height = HEIGHT_STEP ** math.ceil(math.log(max(height, step / WAIST), HEIGHT_STEP))
     known = _tiles.setdefault(terrain, {})

@@ -1,77 +1,189 @@
-"""Animated obstacles. A bake knows where each one is on every frame."""
+"""One piece of animated scenery, with all that is fixed to it. A bake knows where it is on every frame."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, product
 
 import numpy as np
 from mathutils import Matrix
 
 from ..maths.arrays import Array, Box
-from .meshes import Mesh
-from .surface import Surface, face_normals
+from ..maths.transforms import transformed
+from ..maths.vectors import lengths
+from .joined import Placed
+from .meshes import Mesh, Piece
+from .terrain import MeshTerrain
 
-WORTH_WAITING = 12.0  # seconds. Whatever stands still for longer is gone round
-TREES_KEPT = 256  # a deforming mesh needs a tree per frame, but only for the frames being looked at
+WORTH_WAITING = 12.0  # seconds. Whatever stays for longer is gone round
+TERRAINS_KEPT = 256  # a deforming mesh needs trees for each frame, but only for the frames being looked at
+TILT_STEP = 0.3  # radians, roughly, by which it tips before its faces are sorted into floors and walls anew
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A mesh and a matrix per frame. The mesh is None while the object is hidden."""
+
+    name: str  # as the user knows it. The instances of one object share it
+    key: str
+    role: str
+    meshes: Sequence[Mesh | None]
+    matrices: Array
+
+    @cached_property
+    def is_rigid(self) -> bool:
+        return len(set(self.meshes)) == 1
+
+    @cached_property
+    def corners(self) -> Array:
+        """Of its own box, in the world, by frame. They are not numbers while it is hidden."""
+        boxes = {mesh: corners_of(mesh) for mesh in set(self.meshes)}
+        local = boxes[self.meshes[0]] if self.is_rigid else np.array([boxes[mesh] for mesh in self.meshes])
+        return local @ self.matrices[:, :3, :3].swapaxes(1, 2) + self.matrices[:, None, :3, 3]
+
+
+def corners_of(mesh: Mesh | None) -> Array:
+    ranges = zip(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) if mesh else [(np.nan, np.nan)] * 3
+    return np.array(list(product(*ranges)), float)
+
+
+def swept_bounds(corners: Array, earlier: Array) -> tuple[Array, Array]:
+    """By frame, the box round some corners and where they were before. It is empty while they are not numbers."""
+    low, high = np.fmin(corners, earlier).min(axis=1), np.fmax(corners, earlier).max(axis=1)
+    is_hidden = np.isnan(corners[:, :1, 0])
+    return np.where(is_hidden, np.inf, low), np.where(is_hidden, -np.inf, high)
 
 
 class Mover:
-    """One mesh and one matrix per frame. The mesh is None while the obstacle is hidden.
+    """Its trees are built in its own space, so one that does not deform needs only one set."""
 
-    Trees are built in the mover's own space, so one that does not deform needs only one.
-    """
+    def __init__(self, lead: Track, attached: Sequence[Track], fps: float) -> None:
+        """The `attached` tracks are rigid, and move with the lead."""
+        self.key, self._lead, self._attached, self._fps, self._last = (
+            lead.key,
+            lead,
+            attached,
+            fps,
+            len(lead.meshes) - 1,
+        )
+        self.name = lead.name
+        self.can_carry = any(own.role != "OBSTACLE" for own in (lead, *attached))
+        self._corners = np.concatenate([own.corners for own in (lead, *attached)], axis=1)
+        self.low, self.high = swept_bounds(self._corners, np.vstack([self._corners[:1], self._corners[:-1]]))
+        self._travels: dict[Mover | None, Array] = {}
+        self._travel = self._travel_against(None)
+        self._terrains: dict[tuple[object, ...], MeshTerrain] = {}
+        self._placed: dict[tuple[int, float], Placed | None] = {}
 
-    def __init__(self, name: str, key: str, meshes: Sequence[Mesh | None], matrices: Array, fps: float) -> None:
-        self.name, self.key, self._meshes = name, key, meshes
-        # Distances must survive the trip into the tree's space, so any stretch goes into the vertices.
-        rotations, stretches = np.linalg.qr(matrices[:, :3, :3])
-        signs = np.where(np.diagonal(stretches, axis1=1, axis2=2) < 0, -1.0, 1.0)
-        self._stretches = stretches * signs[:, :, None]
-        rigid = matrices.copy()
-        rigid[:, :3, :3] = rotations * signs[:, None, :]
-        self._to_local = [Matrix(matrix) for matrix in np.linalg.inv(rigid).tolist()]
-        self._surfaces: dict[tuple[bytes, bytes], Surface] = {}
+    def placed(self, frame: int, max_slope: float) -> Placed | None:
+        if (key := (min(frame, self._last), max_slope)) not in self._placed:
+            if len(self._placed) == TERRAINS_KEPT * 4:
+                self._placed.clear()
+            terrain = self._terrain(*key)
+            self._placed[key] = (
+                Placed(self.key, terrain, Matrix(self._to_local[key[0]].tolist()).freeze()) if terrain else None
+            )
+        return self._placed[key]
 
-        self.low, self.high = np.full((len(meshes), 3), np.inf), np.full((len(meshes), 3), -np.inf)
-        boxes = {mesh: (mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) for mesh in set(meshes) if mesh}
-        for frame, (mesh, matrix) in enumerate(zip(meshes, matrices)):
-            if mesh:
-                low, high = boxes[mesh]
-                centre = matrix[:3, :3] @ (low + high) / 2 + matrix[:3, 3]
-                extent = np.abs(matrix[:3, :3]) @ (high - low) / 2
-                self.low[frame], self.high[frame] = centre - extent, centre + extent
-        changes = [
-            f for f in range(1, len(meshes)) if meshes[f] is not meshes[f - 1] or (matrices[f] != matrices[f - 1]).any()
-        ]
-        self._changes, self._patience = np.array([*changes, math.inf]), WORTH_WAITING * fps
+    def to_local(self, frames: Array) -> Array:
+        return self._to_local[np.minimum(frames, self._last)]
 
     def bounds(self, frames: Array) -> tuple[Array, Array]:
-        frames = np.minimum(frames, len(self._meshes) - 1)
+        frames = np.minimum(frames, self._last)
         return self.low[frames], self.high[frames]
 
     def extent(self, first: int, last: int) -> Box:
-        frames = slice(min(first, len(self._meshes) - 1), last + 1)
+        frames = slice(min(first, self._last), last + 1)
         return tuple(self.low[frames].min(axis=0).tolist()), tuple(self.high[frames].max(axis=0).tolist())
 
-    def stays_put(self, frame: int) -> bool:
-        return bool(self._changes[np.searchsorted(self._changes, frame, "right")] > frame + self._patience)
+    def deformation(self, frames: Array) -> Array:
+        return self._deformation[np.minimum(frames, self._last)] * (frames <= self._last)
 
-    def placed(self, frame: int) -> tuple[Surface, Matrix] | None:
-        """The tree on a frame, and the matrix into its space."""
-        frame = min(frame, len(self._meshes) - 1)
-        mesh, stretch = self._meshes[frame], self._stretches[frame]
-        if mesh is None:
+    def travel(self, frame: int) -> float:
+        return self._travel.item(frame) if frame <= self._last else 0.0
+
+    def bounds_against(self, floor: Mover, first: int, frames: Array) -> tuple[Array, Array]:
+        """As `bounds`, if a floor is taken to stay where it is on the frame `first`."""
+        to_world = floor._to_world[min(first, self._last)]
+        now, before = (self._corners_against(floor, (frames - back).clip(0, self._last)) for back in (0, 1))
+        return swept_bounds(transformed(to_world, now), transformed(to_world, before))
+
+    def stays_put(self, frame: int, speed: float, floor: Mover | None = None) -> bool:
+        ahead = self._travel_against(floor)[frame + 1 : frame + 1 + round(WORTH_WAITING * self._fps)]
+        return bool(ahead.max(initial=0) * self._fps <= speed)
+
+    def halts(self) -> Array:
+        """By frame, whether it has just come to rest."""
+        return (self._travel > 0) & (np.append(self._travel[1:], 0) == 0)
+
+    def carries(self, first: int, frames: Array | int) -> Array:
+        """The matrices that take what rests on it from where that is on one frame to where it is on others."""
+        return self._to_world[np.minimum(frames, self._last)] @ self._to_local[min(first, self._last)]
+
+    def _corners_against(self, floor: Mover, frames: Array | slice) -> Array:
+        to_local = floor._to_local[frames]
+        return self._corners[frames] @ to_local[:, :3, :3].swapaxes(1, 2) + to_local[:, None, :3, 3]
+
+    def _travel_against(self, floor: Mover | None) -> Array:
+        """By frame. Appearing and vanishing count as infinite."""
+        if floor not in self._travels:
+            corners = self._corners_against(floor, slice(None)) if floor else self._corners
+            is_hidden = np.isnan(corners[:, 0, 0])
+            travel = np.nan_to_num(lengths(np.diff(corners, axis=0, prepend=corners[:1])).max(axis=1))
+            if not self._lead.is_rigid:  # the inside of a box can move while its corners do not
+                travel = np.maximum(travel, self._deformation)
+            self._travels[floor] = np.where(np.diff(is_hidden, prepend=is_hidden[0]), np.inf, travel)
+        return self._travels[floor]
+
+    @cached_property
+    def _to_world(self) -> Array:
+        """Distances must survive the trip into its own space, so any stretch goes into the vertices."""
+        rotations, stretches = np.linalg.qr(self._lead.matrices[:, :3, :3])
+        rigid = self._lead.matrices.copy()
+        rigid[:, :3, :3] = rotations * np.where(np.diagonal(stretches, axis1=1, axis2=2) < 0, -1.0, 1.0)[:, None, :]
+        return rigid
+
+    @cached_property
+    def _to_local(self) -> Array:
+        return np.linalg.inv(self._to_world)
+
+    @cached_property
+    def _stretches(self) -> Array:
+        """The lead's matrices in its own space, rounded so that a rigid one has the same on every frame."""
+        stretches = self._to_local @ self._lead.matrices
+        scale = np.abs(stretches[:, :3, :3]).max(axis=(1, 2), keepdims=True)
+        is_first = (np.abs(stretches - stretches[0])[:, :3, :3] <= 1e-4 * scale).all(axis=(1, 2))
+        stretches[is_first] = stretches[0]
+        stretches[:, :3, 3] = 0
+        return stretches
+
+    @cached_property
+    def _deformation(self) -> Array:
+        found, meshes, stretches = np.zeros(self._last + 1), self._lead.meshes, self._stretches
+        is_stretched = np.diff(stretches, axis=0).any(axis=(1, 2)).tolist()
+        for frame, (before, mesh) in enumerate(pairwise(meshes), 1):
+            if before and mesh and (before is not mesh or is_stretched[frame - 1]):
+                is_alike = len(before.vertices) == len(mesh.vertices)
+                old, new = (own.vertices if is_alike else corners_of(own) for own in (before, mesh))
+                found[frame] = lengths(
+                    transformed(stretches[frame], new) - transformed(stretches[frame - 1], old)
+                ).max()
+        return found
+
+    def _terrain(self, frame: int, max_slope: float) -> MeshTerrain | None:
+        lead, ups = self._lead, self._to_local[:, :3, 2]
+        if (mesh := lead.meshes[frame]) is None:
             return None
-        key = (
-            mesh.digest,
-            (np.round(stretch / max(np.abs(stretch).max(), 1e-30), 4) + 0.0).tobytes()
-            + f"{stretch[0, 0]:.4g}".encode(),
-        )
-        if key not in self._surfaces:
-            if len(self._surfaces) == TREES_KEPT:
-                del self._surfaces[next(iter(self._surfaces))]
-            vertices = (mesh.vertices @ stretch.T).astype("f4")
-            triangles = mesh.triangles[face_normals(vertices, mesh.triangles)[1]]
-            self._surfaces[key] = Surface(vertices, triangles, np.zeros(len(triangles), "i4"))
-        return self._surfaces[key], self._to_local[frame]
+        up = ups[0] + TILT_STEP * np.rint((ups[frame] - ups[0]) / TILT_STEP)
+        if (key := (mesh.digest, self._stretches[frame].tobytes(), up.tobytes(), max_slope)) not in self._terrains:
+            if len(self._terrains) == TERRAINS_KEPT:
+                del self._terrains[next(iter(self._terrains))]
+            pieces = [Piece(lead.name, mesh, self._stretches[frame], lead.role)] + [
+                Piece(own.name, fixed, self._to_local[0] @ own.matrices[0], own.role)
+                for own in self._attached
+                if (fixed := own.meshes[0])
+            ]
+            self._terrains[key] = MeshTerrain(pieces, np.zeros(3), max_slope, up / lengths(up))
+        return self._terrains[key]

@@ -2,32 +2,64 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from ..garbage import rarely_collected
 from ..maths.arrays import Array, Point
+from .meshes import Piece
+
+FAR = 1e9
+Found = tuple[Any, Any, Any, Any]  # a point, its face's normal, that face and the distance; or None for each
+
+
+class Geometry(Protocol):
+    """Triangles that can be queried, whether they lie in one tree or in several that move."""
+
+    def __bool__(self) -> bool: ...
+
+    def nearest(self, point: Point | Vector, limit: float = ..., /) -> Found: ...
+
+    def ray(self, origin: Point | Vector, direction: Point | Vector, limit: float = ..., /) -> Found: ...
+
+    def within(self, point: Point | Vector, limit: float, /) -> list[Found]:
+        """The nearest point of each triangle that is that near."""
+
+    def distance(self, point: Point | Vector, limit: float) -> float:
+        """To the nearest triangle, or `limit` if that is less. The lower the limit, the faster the query."""
+
+    def cuts(self, corners: Sequence[Vector], faces: Sequence[Sequence[int]]) -> bool:
+        """Whether any triangle cuts one of some polygons."""
+
+    def piece_of(self, face: int) -> Piece: ...
 
 
 class Surface:
-    def __init__(self, vertices: Array, triangles: Array, owners: Array) -> None:
+    def __init__(self, vertices: Array, triangles: Array, owners: Array, pieces: Sequence[Piece] = ()) -> None:
+        """`owners` holds the index of each triangle's piece."""
         self.vertices, self.triangles = without_strays(vertices, triangles)
-        self.owners = owners
+        self.owners, self._pieces = owners, pieces
         with rarely_collected():
             self.tree: Any = BVHTree.FromPolygons(self.vertices.tolist(), self.triangles.tolist(), all_triangles=True)
-        self.nearest = self.tree.find_nearest
-        self.ray = self.tree.ray_cast
+        self.nearest, self.ray, self.within = self.tree.find_nearest, self.tree.ray_cast, self.tree.find_nearest_range
 
     def __bool__(self) -> bool:
         return len(self.triangles) > 0
 
-    def distance(self, point: Point, limit: float) -> float:
-        """To the nearest triangle, or `limit` if that is less. The lower the limit, the faster the query."""
+    def distance(self, point: Point | Vector, limit: float) -> float:
         apart = self.nearest(point, limit)[3]
         return limit if apart is None else apart
+
+    def cuts(self, corners: Any, faces: Any) -> bool:
+        return bool(self and BVHTree.FromPolygons(corners, faces).overlap(self.tree))
+
+    def piece_of(self, face: int) -> Piece:
+        return self._pieces[self.owners[face]]
 
     def overlap(self, other: Surface) -> list[tuple[int, int]]:
         """The pairs of faces that cut each other."""

@@ -27,3 +27,12 @@ def may_cross(box: Box, start: Sequence[float], yaw: float, length: float) -> bo
     x, y, radius = (x0 + x1) / 2 - start[0], (y0 + y1) / 2 - start[1], math.hypot(x1 - x0, y1 - y0) / 2
     cos, sin = math.cos(yaw), math.sin(yaw)
     return abs(y * cos - x * sin) <= radius and -radius <= x * cos + y * sin <= length + radius
+
+
+def near_pairs(low: Array, high: Array, other_low: Array, other_high: Array) -> tuple[Array, Array]:
+    """The rows of each pair of boxes that overlap, one from each set."""
+    rows = np.flatnonzero(((low < other_high.max(axis=0)) & (high > other_low.min(axis=0))).all(axis=1))
+    first, second = np.nonzero((low[rows, :1] < other_high[:, 0]) & (high[rows, :1] > other_low[:, 0]))
+    first = rows[first]
+    overlaps = ((low[first] < other_high[second]) & (high[first] > other_low[second])).all(axis=1)
+    return first[overlaps], second[overlaps]

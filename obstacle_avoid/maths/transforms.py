@@ -25,3 +25,8 @@ def unscaled(linear: Array) -> Array:
     """The nearest rotation, or reflection, to each matrix."""
     left, _, right = np.linalg.svd(linear)
     return left @ right
+
+
+def turn_of(matrix: Array) -> float:
+    """The angle by which a matrix that tips only a little turns things about Z."""
+    return float(np.arctan2(matrix[1, 0] - matrix[0, 1], matrix[0, 0] + matrix[1, 1]))

@@ -71,15 +71,16 @@ class NavGrid:
     def neighbours(self, node: Node) -> list[Node]:
         """Those that might be joined to it."""
         if node.nearby is None:
-            stride, half = node.stride, node.stride // 2
-            i, j, k = [(index + half) // stride * stride for index in node.cell]
-            node.nearby = [
-                other
-                for di, dj, dk in self._steps
-                if (other := self._node_in((i + di * stride, j + dj * stride, k + dk * stride), node))
-                and other is not node
-            ]
+            node.nearby = self.adjacent(node, node.stride)
         return node.nearby
+
+    def adjacent(self, node: Node, stride: int = 1) -> list[Node]:
+        i, j, k = [(index + stride // 2) // stride * stride for index in node.cell]
+        return [
+            other
+            for di, dj, dk in self._steps
+            if (other := self._node_in((i + di * stride, j + dj * stride, k + dk * stride), node)) and other is not node
+        ]
 
     def around(self, start: Node) -> list[Node]:
         """The node in the same cell, and its neighbours. Unlike the start's own, those are usually known."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..collision.chassis import Pose
 from ..maths.arrays import Array
 from ..maths.polylines import resampled, smoothed, stations
+from ..maths.transforms import transformed
 from ..maths.vectors import TINY, lengths
 from .vehicle_limits import VehicleLimits
 
@@ -16,14 +18,11 @@ from .vehicle_limits import VehicleLimits
 class Leg:
     def __init__(self, points: Array, limits: VehicleLimits, gear: int = 1) -> None:
         self.gear = gear
-        self.points = resampled(points, limits.point_spacing)
+        self._lay(resampled(points, limits.point_spacing))
         steps = np.diff(self.points[:, :2], axis=0)
         self.stations = stations(self.points[:, :2])
         self.length = float(self.stations[-1])
-        self._rows = self.points[:, :2].tolist()
         self._along = self.stations.tolist()
-        self.headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
-        self._tangents = np.stack([np.cos(self.headings), np.sin(self.headings)], axis=1).tolist()
 
         # The fastest speed at each point from which every later corner can still be taken.
         turns = np.abs(np.diff(self.headings, prepend=self.headings[0], append=self.headings[-1]))
@@ -33,6 +32,12 @@ class Leg:
         )
         gain = limits.braking * self.stations  # half the braking is kept in hand
         self._speeds = np.sqrt(np.maximum(np.minimum.accumulate((squared + gain)[::-1])[::-1] - gain, 0)).tolist()
+
+    def carried(self, move: Array) -> Leg:
+        """By a rigid matrix."""
+        other = copy.copy(self)
+        other._lay(transformed(move, self.points))
+        return other
 
     def locate(self, x: float, y: float, index: int) -> tuple[int, float, float]:
         """Walk on from segment `index` to a position: its segment, its station, and its offset to the left."""
@@ -66,6 +71,12 @@ class Leg:
         # A far point would be met by a huge arc, so it only gives the direction.
         apart = math.hypot(ahead, left)
         return index, station, 2 * left / max(apart * min(apart, 2 * look), TINY)
+
+    def _lay(self, points: Array) -> None:
+        steps = np.diff(points[:, :2], axis=0)
+        self.points, self._rows = points, points[:, :2].tolist()
+        self.headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+        self._tangents = np.stack([np.cos(self.headings), np.sin(self.headings)], axis=1).tolist()
 
 
 def drivable(points: Array, limits: VehicleLimits) -> Array:

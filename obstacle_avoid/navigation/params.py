@@ -27,6 +27,8 @@ class GridParams:
     nodes_without_gain: int = 1200  # that are tried for getting nearer to an unreachable goal
     gain_per_length: float = 0.02  # nearer to an unreachable goal, or a route would go right round it for nothing
     max_nodes: int = 400_000
+    max_timed_nodes: int = 4000  # in a search in time, each of which costs a sweep of all that moves
+    timed_heuristic_weight: float = 1.2  # more finds a way sooner, but a slower one
     path_spacing: float = 1.5  # radii between the points at which a path is checked
     rejoin_points: int = 4  # of those, that must be free in a row for a detour to end
     keyed_lead: float = 8.0  # radii by which a detour from keys starts early and ends late

@@ -34,7 +34,7 @@ class Planner:
         self.body, self.params, self.altitudes = body, params, altitudes
         self.wall_cost = WallDistanceCost(body, wall_distance, params)
         size = body.radius * (2 if body.flies else 1)
-        self._fine, self._coarse, self._far = (
+        self.fine, self._coarse, self._far = (
             NavGrid(self.wall_cost, size * scale, altitudes) for scale in (1, params.coarse_cell, params.far_cell)
         )
         self._searches: dict[tuple[NavGrid, GroundHit, Box], Search] = {}
@@ -45,7 +45,7 @@ class Planner:
         end = spot and body.depenetrate(spot)
         if end and (route := self.connect(start, end, horizon)):
             return route
-        nodes = nearest_to(Search(self._fine, self._fine.node(start), (goal, goal)), goal)
+        nodes = nearest_to(Search(self.fine, self.fine.node(start), (goal, goal)), goal)
         points = np.array(string_pull(nodes, self.wall_cost)[0])
         is_perched = spot and body.grounded and body.step_height < spot.foot.z - start.foot.z < body.height
         is_free = spot and spot.clearance >= 0 and not (is_perched or size)
@@ -57,7 +57,9 @@ class Planner:
         body, (x, y, z) = self.body, point
         if not body.grounded:
             return body.measure(GroundHit(x, y, clamp(z, *self.altitudes) if body.flies else start.foot.z))
-        foot = body.terrain.ground(x, y, z + body.step_height, -FAR)
+        # Through a slit, a ray finds the floor below.
+        foot = body.support.ground(x, y, z + body.step_height, z - body.height / 2)
+        foot = foot or body.support.ground(x, y, z + body.step_height, -FAR)
         above = body.terrain.floors.ray((x, y, z + body.step_height), UP)[0]
         if above and (foot is None or 3 * (above.z - z) < z - foot.z):
             foot = body.terrain.ground(x, y, above.z + body.step_height, z)
@@ -88,10 +90,8 @@ class Planner:
                 if length_of(smooth + rough) <= min(params.max_coarse_stretch * distance, max_length):
                     return Route(np.array(smooth + rough), True, length_of(smooth) if rough else math.inf)
 
-        from_start = Search(self._fine, self._fine.node(start), (ends[1][0],) * 2)
-        nodes = meet(
-            from_start, self._search_from(end, self._fine, start, distance / 4), params.max_zigzag * max_length
-        )
+        from_start = Search(self.fine, self.fine.node(start), (ends[1][0],) * 2)
+        nodes = meet(from_start, self._search_from(end, self.fine, start, distance / 4), params.max_zigzag * max_length)
         points = nodes and string_pull(nodes, self.wall_cost)[0]
         return Route(np.array(points)) if points and length_of(points) <= max_length else None
 

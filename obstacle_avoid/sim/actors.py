@@ -10,11 +10,12 @@ import numpy as np
 from ..collision.chassis import Footprint, Pose
 from ..collision.dynamic import DynamicObstacle
 from ..collision.forecast import Forecast
+from ..collision.relative import Relative
+from ..collision.still import Still
 from ..maths.arrays import Array
-from ..maths.boxes import are_apart
 from ..maths.vectors import lengths
 from .agents.crowd import Crowd
-from .agents.moving_obstacles import Obstacle
+from .agents.obstacles import Seen
 from .agents.state import AgentState
 from .shot import Shot
 from .vehicles.driver import must_decide
@@ -48,29 +49,26 @@ class Actors:
     def note_step(self, index: int, state: VehicleState) -> None:
         self.states[index], self._frames[index] = state, self._frame + 1
 
-    def obstacles_for_agents(self, crowd: Crowd) -> list[Obstacle]:
+    def cars_for_agents(self, crowd: Crowd) -> list[Seen]:
         """A car stops for people, unless it has the higher priority."""
-        found = [Obstacle(mover, np.ones(crowd.count, bool)) for mover in self._movers]
+        found = []
         for index, vehicle in enumerate(self._vehicles):
             must_yield = crowd.priority < vehicle.spec.priority
             masks = (True, must_yield), (False, ~must_yield)
-            found += [Obstacle(self._forecast(index, has_right), mask) for has_right, mask in masks if mask.any()]
+            found += [Seen(self._forecast(index, has_right), mask) for has_right, mask in masks if mask.any()]
         return found
 
     def obstacles_for_vehicle(self, index: int) -> list[DynamicObstacle]:
         """Between decisions, a car needs only what it could touch. Those that have stepped already outrank it."""
         vehicle, state, frame = self._vehicles[index], self.states[index], self._frame
         now, watch, length = state.drive, vehicle.params.traffic.watch_time, vehicle.footprint.length
-        sight = 2 * length + max(watch * vehicle.spec.top_speed, now.speed**2 / vehicle.spec.braking)
+        sight = vehicle.sight(now.speed)
         decides, touch, here = (
             must_decide(vehicle, state.driver, now, state.recovery, frame),
             length + now.speed * vehicle.dt,
             now.pose[:3],
         )
-        frames = frame, frame + round(2 * watch * vehicle.fps)
-        found: list[DynamicObstacle] = [
-            own for own in self._movers if not are_apart(own.extent(*frames), (here, here), sight)
-        ]
+        found = self._movers_near(vehicle, now.pose, frame + round(2 * watch * vehicle.fps), sight)
         for other, (own, theirs) in enumerate(zip(self._vehicles, self.states)):
             reach = sight + watch * theirs.drive.speed if decides else touch + own.footprint.length
             if other != index and math.dist(theirs.drive.pose[:3], here) < reach:
@@ -81,9 +79,7 @@ class Actors:
         vehicle, pose, frame = self._vehicles[index], self.states[index].drive.pose, self._frame
         spec, here = vehicle.spec.sensors, pose[:3]
         reach = spec.ahead + spec.half_width + spec.length
-        found: list[DynamicObstacle] = [
-            own for own in self._movers if not are_apart(own.extent(frame, frame), (here, here), reach)
-        ]
+        found = self._movers_near(vehicle, pose, frame, reach)
         for other, (own, theirs) in enumerate(zip(self._vehicles, self.states)):
             if other != index and math.dist(theirs.drive.pose[:3], here) < reach + own.footprint.length:
                 found.append(Forecast(own.spec.name, own.footprint, [frame], [theirs.drive.pose[:4]], False))
@@ -93,6 +89,18 @@ class Actors:
             seen = np.flatnonzero((ahead > spec.ahead - radius) & (ahead < reach + radius) & (aside < width + radius))
             found += [self._agent(self._crowd, self._agents, agent, self._crowd.dt) for agent in seen.tolist()]
         return found
+
+    def _movers_near(self, vehicle: Vehicle, pose: Pose, last: int, reach: float) -> list[DynamicObstacle]:
+        """From this frame to `last`. To a car on a moving floor, that floor is still and all else moves."""
+        floor, frame = vehicle.carrier, self._frame
+        if floor and not floor.stays_put(frame, 0.0):
+            # The sensors, which look at this frame alone, have the still scenery already.
+            passed = [Relative(Still(vehicle.still), floor, frame)] if last > frame else []
+            return [*self._movers.around(floor, frame, last, reach), *passed]
+        if not self._movers:
+            return []
+        here = np.array([pose[:3]])
+        return [own for own, _ in self._movers.near(frame, last, here - reach, here + reach) if own is not floor]
 
     def _forecast(self, index: int, has_right_of_way: bool) -> Forecast:
         key = index, self._frames[index], has_right_of_way

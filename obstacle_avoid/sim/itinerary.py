@@ -47,6 +47,7 @@ class FollowPath:
     points: Array
     is_closed: bool = False
     name: str = ""  # tells a path that was edited from another one
+    is_moving: bool = False  # so it is taken to go with the floor that its follower starts on
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,7 @@ class AgentMotion:
         self.position = np.zeros((frames, 3, count)).swapaxes(1, 2)  # each frame is column-major, as the agents are
         self.yaw = np.zeros((frames, count))
         self.bank = np.zeros((frames, count), "f4")
-        self.speed = np.zeros((frames, count), "f4")
+        self.speed = np.zeros((frames, count), "f4")  # against the floor
         self.is_stalled = np.zeros((frames, count), bool)
         self.casts = np.zeros((frames, count, *CAST_SHAPE), DEBUG_TYPE)
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..maths.arrays import Array
 from ..maths.polylines import between, nearest_points, stations
 from ..maths.series import at
+from ..maths.transforms import transformed
 from ..maths.vectors import direction, random_offset
 from ..navigation.planner import Route
 from .itinerary import FollowKeys, FollowPath, GoTo, GoToNearest, Roam, Stage, Visit, Wait, Wander, stage_on
@@ -55,9 +56,12 @@ class Situation(NamedTuple):
     travelled: float = 0.0  # along the previous objective's course
     is_done: bool = False  # the previous objective has been reached, or given up
     is_missed: bool = False  # it is a waypoint, and was given up
+    drift: Array = np.eye(4)  # how the floor that the actor started on has moved since
 
 
-def objective_for(actor: ActorSpec, now: Situation, locate: Locator, route_to: Router, params: ItineraryParams) -> Objective:
+def objective_for(
+    actor: ActorSpec, now: Situation, locate: Locator, route_to: Router, params: ItineraryParams
+) -> Objective:
     """What is left of the actor's present stage."""
     stage, length = stage_on(actor.itinerary, now.frame), course_length(actor, params)
     match stage:
@@ -72,7 +76,7 @@ def objective_for(actor: ActorSpec, now: Situation, locate: Locator, route_to: R
         case Visit():
             target, has_missed = next_waypoint(stage, now)
             if not isinstance(actor, AgentSpec):  # a car must know the later ones to line up for them
-                points = np.array([own.places[0] for own in stage.targets[target:]])
+                points = np.array([at(own.places, now.frame) for own in stage.targets[target:]])
                 return Course(stage, points, 0.0, True, target, has_missed)
             return destination_of(stage.targets[target], now.frame, locate)._replace(
                 stage=stage, is_final=target == len(stage.targets) - 1, target=target, has_missed=has_missed
@@ -87,6 +91,7 @@ def objective_for(actor: ActorSpec, now: Situation, locate: Locator, route_to: R
             return rest_of_path(stage, stage.places, station)
         case FollowPath():
             points = np.vstack([stage.points, stage.points[:1]]) if stage.is_closed else stage.points
+            points = transformed(now.drift, points) if stage.is_moving else points
             station = station_reached(now, stage, params)
             station = first_station(stage, points, now.position, params) if station is None else station
             if not stage.is_closed:
@@ -96,7 +101,7 @@ def objective_for(actor: ActorSpec, now: Situation, locate: Locator, route_to: R
         case Roam():
             station = station_reached(now, stage, params) or 0.0
             points = actor.position + direction(actor.yaw) * np.array([[station], [station + length]])
-            return Course(stage, points, station, False)
+            return Course(stage, transformed(now.drift, points), station, False)
 
 
 def destination_of(target: GoTo, frame: int, locate: Locator) -> Destination:
@@ -160,13 +165,27 @@ def review_frame(objective: Objective) -> float:
     return 0 if isinstance(objective, Destination) and objective.is_moving else math.inf
 
 
-def needs_new_route(
-    planned: Objective, current: Objective, remaining: float, size: float, params: ItineraryParams
-) -> bool:
+def needs_new_route(now: Situation, current: Objective, remaining: float, size: float, params: ItineraryParams) -> bool:
     """A route is kept while its target has drifted by less than the actor's `size`, or little against what is left."""
+    planned = now.previous
     if not (isinstance(planned, Destination) and isinstance(current, Destination) and planned.stage is current.stage):
         return True
+    remaining = max(remaining, math.dist(now.position, current.point))  # the route may end far short of it
     return math.dist(planned.point, current.point) > max(size, params.target_drift * remaining)
+
+
+def rides_along(objective: Objective) -> bool:
+    """Whether a floor carries the route with the actor. A line that is fixed in the world stays where it is."""
+    stage = objective.stage
+    if isinstance(objective, Course) and isinstance(stage, Visit):
+        return stage.targets[objective.target].is_moving
+    return stage.is_moving if isinstance(stage, FollowPath) else not isinstance(stage, FollowKeys)
+
+
+def carried_objective(objective: Objective, move: Array) -> Objective:
+    if isinstance(objective, Course):
+        return objective._replace(points=transformed(move, objective.points))
+    return objective._replace(point=transformed(move, objective.point))
 
 
 def wander(stage: Wander, now: Situation, seed: int) -> Destination:
@@ -177,7 +196,7 @@ def wander(stage: Wander, now: Situation, seed: int) -> Destination:
     draws = previous.draws if previous else 0
     while True:
         draws += 1
-        point = stage.centre + random_offset(np.random.default_rng([seed, draws]), stage.radius)
+        point = transformed(now.drift, stage.centre + random_offset(np.random.default_rng([seed, draws]), stage.radius))
         if math.dist(point[:2], now.position[:2]) > stage.radius / 2:
             return Destination(stage, point, is_final=False, draws=draws)
 

@@ -39,6 +39,7 @@ class Params:
     # Movement and collision run on every frame. Decisions run less often, to save time.
     avoidance_hz: float = 6.0  # less reacts late to other actors
     steering_hz: float = 12.0  # less shows as a ripple in an agent's turning
+    settled_speed: float = 0.15  # of an actor's, under which moving scenery is gone round and not waited for
     itinerary: ItineraryParams = field(default_factory=ItineraryParams)
     progress: ProgressParams = field(default_factory=ProgressParams)
     grid: GridParams = field(default_factory=GridParams)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..collision.chassis import Footprint
-from ..collision.movers import Mover
+from ..collision.moving_scenery import MovingScenery
 from ..collision.terrain import Scenery
 from ..maths.arrays import Array
 from ..maths.series import Series
@@ -108,7 +108,7 @@ class CarSpec(ActorSpec):
 @dataclass(frozen=True, eq=False)
 class Shot:
     scenery: Scenery
-    movers: list[Mover]
+    movers: MovingScenery
     agents: list[AgentSpec]
     cars: list[CarSpec]
     first_frame: int

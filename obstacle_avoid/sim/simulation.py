@@ -15,6 +15,7 @@ from .events import Contact
 from .motion import Motion
 from .shot import ActorSpec, Shot
 from .state import SimState, contacts_at_start, first_state, middle_of
+from .vehicles.riding import carry
 from .vehicles.sensors import read_sensors
 from .vehicles.step import step_vehicle
 from .vehicles.vehicle import Vehicle
@@ -67,25 +68,27 @@ class Simulation:
         for index in self._by_rank:
             obstacles = actors.obstacles_for_vehicle(index)
             state, met = step_vehicle(
-                self.vehicles[index], actors.states[index], self._rays[index], obstacles, frame, self._locate
+                self._placed[index], actors.states[index], self._rays[index], obstacles, frame, self._locate
             )
             actors.note_step(index, state)
             contacts += met
         if self.crowd and agents:
-            agents, met = step_agents(self.crowd, agents, actors.obstacles_for_agents(self.crowd), frame, self._locate)
+            agents, met = step_agents(self.crowd, agents, actors.cars_for_agents(self.crowd), frame, self._locate)
             contacts += met
-        self._advance_to(SimState(frame + 1, agents, tuple(actors.states)), contacts)
+        cars = tuple(carry(vehicle, own, frame) for vehicle, own in zip(self._placed, actors.states))
+        self._advance_to(SimState(frame + 1, agents, cars), contacts)
 
     def _advance_to(self, state: SimState, contacts: Iterable[Contact]) -> None:
         """Read the sensors, now that everyone has moved, and append the frame to the motion.
 
-        The rays and `_actors` derive from the state alone, so they are not part of it.
+        The rays, `_placed` and `_actors` derive from the state alone, so they are not part of it.
         """
         self.state, frame = state, state.frame
-        self._actors = Actors(self.shot, self.crowd, self.vehicles, state.agents, state.vehicles, frame)
+        self._placed = [vehicle.placed(own.drive.pose, frame) for vehicle, own in zip(self.vehicles, state.vehicles)]
+        self._actors = Actors(self.shot, self.crowd, self._placed, state.agents, state.vehicles, frame)
         self._rays = [
             read_sensors(vehicle, own.drive.pose, self._actors.in_sensor_range(index), frame)
-            for index, (vehicle, own) in enumerate(zip(self.vehicles, state.vehicles))
+            for index, (vehicle, own) in enumerate(zip(self._placed, state.vehicles))
         ]
         if self.crowd and state.agents:
             self.motion.agents.append(frame, self.crowd, state.agents)

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.capsule import GRAZE
 from ..collision.chassis import Pose
-from ..collision.clearance import SKIN
 from ..maths.arrays import Array
+from .agents.clearances import Surroundings, penetrations
 from .agents.crowd import Crowd
-from .agents.state import AgentState, agent_start, agent_start_from, first_agent_state
+from .agents.state import AgentState, agent_start, agent_start_from, first_agent_state, first_bodies
 from .events import Contact
 from .shot import Shot
 from .vehicles.state import VehicleState, first_vehicle_state
@@ -56,15 +55,9 @@ def middle_of(vehicle: Vehicle, pose: Pose) -> Array:
 def contacts_at_start(crowd: Crowd | None, vehicles: list[Vehicle], state: SimState) -> Iterator[Contact]:
     """Actors that stand inside the scenery."""
     if crowd and state.agents:
-        clearances, position = state.agents.clearances, state.agents.kinematics.position
-        for index in np.flatnonzero(clearances.clearance < -(SKIN + 4 * GRAZE) * crowd.radius).tolist():
-            yield Contact(
-                state.frame,
-                crowd.specs[index].name,
-                crowd.bodies[index].nearest_name(clearances.of(index, position).foot),
-            )
+        feet = state.agents.kinematics.position
+        bodies = first_bodies(crowd, feet, state.frame)[0]
+        yield from penetrations(crowd, Surroundings(bodies, state.agents.clearances, feet), state.frame)
     for vehicle, own in zip(vehicles, state.vehicles):
-        if surface := vehicle.chassis.touched(own.drive.pose):
-            yield Contact(
-                state.frame, vehicle.spec.name, vehicle.chassis.terrain.name_near(surface, own.drive.pose[:3])
-            )
+        if name := vehicle.placed(own.drive.pose, state.frame).chassis.touched(own.drive.pose):
+            yield Contact(state.frame, vehicle.spec.name, name)

@@ -54,7 +54,7 @@ def test_only_the_instances_near_some_actor_are_kept():
     swarm([(5, 0, 1), (500, 0, 1), (0, 450, 1), (0, 905, 1)], first_frame=4)
     near = movers()
     assert [round((mover.low[3, 1] + mover.high[3, 1]) / 2) for mover in near] == [0, 905]
-    assert [mover.placed(frame) is not None for mover in near for frame in (2, 3)] == [False, True] * 2
+    assert [mover.placed(frame, 1.0) is not None for mover in near for frame in (2, 3)] == [False, True] * 2
 
 
 def test_the_reach_holds_far_from_the_world_origin():

@@ -11,6 +11,7 @@ from building import add, agent, box, car, configure, curve, floor, key
 from obstacle_avoid.blender.read.shot import read
 from obstacle_avoid.blender.roles import actors_in
 from obstacle_avoid.blender.steps import run_steps
+from obstacle_avoid.sim.itinerary import GoTo
 
 LINE = [(1, 2), (9, 2), (9, 7)]
 STOPS = (1, (1, 2, 0)), (200, (9, 5, 0))
@@ -23,6 +24,9 @@ def shot_of(scene):
 def assert_same(value, expected, where):
     if dataclasses.is_dataclass(expected):
         assert type(value) is type(expected), where
+        if isinstance(expected, GoTo):  # its name is the target's identity in this session of Blender
+            assert value.name, where
+            expected = dataclasses.replace(expected, name=value.name)
         for field in dataclasses.fields(expected):
             assert_same(getattr(value, field.name), getattr(expected, field.name), f"{where}.{field.name}")
     elif isinstance(expected, (tuple, list)):
@@ -107,4 +111,4 @@ def test_scenery_keeps_its_role_and_what_is_keyed_is_a_mover(scene):
     (piece,), (mover,) = shot.scenery.pieces, shot.movers
     assert (piece.name, piece.role, mover.name) == ("Kerb", "OBSTACLE", "Piston")
     assert math.dist(piece.world_vertices().min(axis=0), (3, -1, 0)) < 1e-5
-    assert mover.low[:200] == pytest.approx(plain.keys(*STOPS), abs=1e-4)
+    assert mover.carries(0, np.arange(200))[:, :3, 3] + mover.low[0] == pytest.approx(plain.keys(*STOPS), abs=1e-4)

@@ -13,9 +13,9 @@ def test_a_forecasts_extent_holds_it_on_every_frame(seed, first, count):
     forecast = Forecast("Car", size, frames.tolist(), poses.tolist(), False)
     low, high = forecast.extent(first, first + count)
     for frame in range(first, first + count + 1):
-        surface, to_local = forecast.placed(frame)
-        to_world = np.linalg.inv(to_local)
-        corners = surface.vertices @ to_world[:3, :3].T + to_world[:3, 3]
+        _, terrain, to_local = forecast.placed(frame, 1.0)
+        to_world = np.linalg.inv(to_local.copy())
+        corners = terrain.barriers.vertices @ to_world[:3, :3].T + to_world[:3, 3]
         assert (np.subtract(low, 1e-4) <= corners).all()
         assert (corners <= np.add(high, 1e-4)).all()
         exact = np.concatenate(forecast.bounds(np.array([frame])))

@@ -12,7 +12,6 @@ from bpy.types import Object, Scene
 
 from ...animation.transforms import TransformBinding
 from ...collision.meshes import Piece
-from ...collision.terrain import Scenery
 from ...maths.arrays import Array
 from ...sim.itinerary import FollowKeys, Wait
 from .. import snapshots
@@ -23,15 +22,27 @@ from ..properties import settings_of
 from ..transforms import local_transform
 from .geometry import points_of
 from .itineraries import StageReader
+from .obstacles import Obstacles
 from .timeline import Timeline
 
 
 class ActorReader:
     def __init__(
-        self, scene: Scene, scenery: Scenery, timeline: Timeline, stages: StageReader, models: dict[Object, list[Piece]]
+        self,
+        scene: Scene,
+        obstacles: Obstacles,
+        timeline: Timeline,
+        stages: StageReader,
+        models: dict[Object, list[Piece]],
     ) -> None:
-        self.scene, self.scenery, self.timeline, self._stages, self._models = scene, scenery, timeline, stages, models
-        self.origin, self.metre = scenery.origin, metre_of(scene)
+        self.scene, self.obstacles, self.timeline, self._stages, self._models = (
+            scene,
+            obstacles,
+            timeline,
+            stages,
+            models,
+        )
+        self.origin, self.metre = obstacles.scenery.origin, metre_of(scene)
         self._seed, self._first_frame = settings_of(scene).seed, scene.frame_start
 
     def points(self, obj: Object) -> Array:

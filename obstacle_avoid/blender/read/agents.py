@@ -10,7 +10,8 @@ from bpy.types import Object
 
 from ...animation.agents import AgentBinding
 from ...animation.transforms import TransformBinding
-from ...collision.clearance import SKIN
+from ...collision.clearance import FOOT, SKIN
+from ...collision.support import Support
 from ...collision.terrain import Terrain
 from ...maths.arrays import Array
 from ...navigation.grid import ANY_HEIGHT
@@ -50,7 +51,7 @@ def read_agent(
     flies = settings.movement == "FLY"
     pose = StartPose(bounds.feet - reader.origin, matrix[:3, 3] - bounds.feet, values["height"], False)
     if not (flies or transform.is_animated):
-        pose = on_ground(pose, reader.scenery.terrain(settings.max_slope), bounds, values)
+        pose = on_ground(pose, reader.obstacles.first_terrain(pose.feet, settings.max_slope), bounds, values)
     elif not bounds.has_shape:
         pose = centred(pose, pose.height if flies or settings.is_property_set("height") else 2 * values["radius"])
 
@@ -104,8 +105,9 @@ def ground_level(terrain: Terrain, feet: Array, bounds: BoundingCapsule, values:
     """The floor that an agent starts on. It may hover a little, or be sunk in as a new cube is."""
     (x, y, z), height = feet.tolist(), values["height"]
     drop = height * (1 if bounds.has_shape else EYE_LEVEL)
-    ground = terrain.ground(x, y, z + max(values["step_height"], 0.02 * height), z - drop)
-    ground = ground or terrain.ground(x, y, z + 0.75 * height, z)
+    support = Support(terrain, FOOT * values["radius"], values["step_height"])
+    ground = support.ground(x, y, z + max(values["step_height"], 0.02 * height), z - drop)
+    ground = ground or support.ground(x, y, z + 0.75 * height, z)
     return ground.z if ground else None
 
 

@@ -94,8 +94,12 @@ class StageReader:
                 "Choose a curve with some length, or an object whose children are waypoints"
             )
         if is_curve:
-            return FollowPath(points - self.origin, closed, str(path.session_uid))
-        targets = (GoTo(place[None] - self.origin, name=str(node.session_uid)) for node, place in zip(nodes, places))
+            return FollowPath(
+                points - self.origin, closed, str(path.session_uid), len(self.timeline.matrices(path)) > 1
+            )
+        targets = (
+            GoTo(self.timeline.matrices(own)[:, :3, 3] - self.origin, name=str(own.session_uid)) for own in nodes
+        )
         return Visit(tuple(targets), str(path.session_uid))
 
 

@@ -97,10 +97,10 @@ class ShapeBoxes:
         corners = np.array([(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) for mesh, _ in tracks.shapes], float)
         self._centres, self._halves = corners.mean(axis=1), (corners[:, 1] - corners[:, 0]) / 2
 
-    def swept(self) -> tuple[Array, Array]:
-        """The low and the high corner of all the ground that each piece ever covers."""
+    def swept(self, frames: slice = slice(None)) -> tuple[Array, Array]:
+        """The low and the high corner of all the ground that each piece covers on some frames."""
         low, high = (np.full((len(self._tracks.keys), 2), end) for end in (np.inf, -np.inf))
-        for shapes, matrices in zip(self._tracks.shape_indices, self._tracks.matrices):
+        for shapes, matrices in zip(self._tracks.shape_indices[frames], self._tracks.matrices[frames]):
             (centres, halves), is_there = self._placed(shapes, matrices[:, :2]), (shapes != ABSENT)[:, None]
             np.minimum(low, centres - halves, out=low, where=is_there)
             np.maximum(high, centres + halves, out=high, where=is_there)

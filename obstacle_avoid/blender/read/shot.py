@@ -10,6 +10,7 @@ from bpy.types import Object, Scene
 from ...animation.agents import AgentBindings
 from ...animation.bindings import ShotBindings
 from ...collision.meshes import Piece
+from ...collision.moving_scenery import MovingScenery
 from ...sim.shot import Shot
 from .. import changes, snapshots
 from ..evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept
@@ -89,7 +90,7 @@ def read(scene: Scene, actors: list[Object], underway: Underway | None = None) -
             obstacles = Obstacles(items, timeline, kept, [*actors, *locked_actors])
             scenery = obstacles.scenery
             stages = StageReader(timeline, hierarchy, scenery.origin, pieces_of(items, goal_set) | solids, actors)
-            reader = ActorReader(scene, scenery, timeline, stages, solids)
+            reader = ActorReader(scene, obstacles, timeline, stages, solids)
             agents = read_agents([actor for actor in actors if settings_of(actor).role == "AGENT"], reader)
             walk_reader = WalkReader(hierarchy, fps_of(scene))
             walks = {
@@ -100,9 +101,9 @@ def read(scene: Scene, actors: list[Object], underway: Underway | None = None) -
             cars = [read_car(actor, reader) for actor in actors if settings_of(actor).role == "CAR"]
 
     specs, count, fps = ([spec for spec, _ in agents], [spec for spec, _ in cars]), len(timeline.frames), fps_of(scene)
-    movers = (
-        obstacles.movers_within(reach_of(*specs, scenery.origin, count, fps, underway)) if obstacles.has_movers else []
-    )
+    movers = MovingScenery([], fps)
+    if obstacles.has_movers:
+        movers = obstacles.movers_within(reach_of(*specs, scenery.origin, count, fps, underway))
     shot = Shot(scenery, movers, *specs, scene.frame_start, count, fps, GRAVITY * metre_of(scene))
     bindings = ShotBindings(
         scenery.origin, AgentBindings([binding for _, binding in agents]), [binding for _, binding in cars], walks

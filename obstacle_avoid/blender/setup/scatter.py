@@ -138,7 +138,8 @@ def free_places(body: Capsule, middle: Array, radius: float, random: np.random.G
 def is_inside_something(body: Capsule, place: Clearance) -> bool:
     """Under the top of a solid, a ray going up meets a face from behind. A ceiling of any thickness faces down."""
     x, y, z = place.foot[:3]
-    hits = [surface.ray((x, y, z + body.lower_cap), UP) for surface in body.terrain.surfaces]
+    surfaces = body.terrain.walls, body.terrain.barriers, body.terrain.floors
+    hits = [surface.ray((x, y, z + body.lower_cap), UP) for surface in surfaces]
     first = min((hit for hit in hits if hit[0]), key=lambda hit: hit[3], default=None)
     return first is not None and first[1].z > 0
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cache, reduce
 from typing import NamedTuple
 
@@ -53,10 +54,12 @@ class VelocitySampler:
         self._pattern = candidate_pattern(self.params, bool(crowd.flies.any()))
         self._leftward, self._slowness = self._pattern[:, 1], 1 - lengths(self._pattern)
 
-    def choose(self, last: Array, neighbours: Neighbours, obstacles: MovingObstacleAvoidance) -> Array:
+    def choose(
+        self, last: Array, neighbours: Neighbours, obstacles: MovingObstacleAvoidance, scheduled: Collection[int]
+    ) -> Array:
         """The change to each preferred velocity. `last` is the one that was chosen before."""
         crowd, params, intent, chosen = self.crowd, self.params, self.intent, np.zeros_like(last)
-        threatened = obstacles.threatened(intent)
+        threatened = obstacles.threatened(intent, scheduled)
         threats = NeighbourThreats(crowd, neighbours, self.now.velocity, intent, list(threatened))
         if not len(active := threats.active):
             return chosen

@@ -35,11 +35,7 @@ def collide(
 ) -> Moved:
     """Other agents and moving obstacles push. The scenery has the last word, and then whoever would overlap stays."""
     start = around.position
-    step = np.copy(push_apart(crowd, start, step, close, is_standing))
-    for index, _, way_out, depth in obstacles.intrusions(start + step):
-        step[index] += (
-            way_out * depth * crowd.radius[index] / max(way_out @ way_out, crowd.params.collision.min_level_share)
-        )
+    step = obstacles.pushed(push_apart(crowd, start, step, close, is_standing))
     end, swept, stepped = sweep_all(crowd, step, around)
     held = to_hold_back(start, end, close)
     return Moved(

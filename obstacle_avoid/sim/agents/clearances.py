@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.capsule import Capsule
+from ...collision.capsule import GRAZE, Capsule
 from ...collision.clearance import FAR, SKIN, TILE_GAP, Clearance
 from ...collision.terrain import GroundHit
 from ...maths.arrays import Array
 from ...maths.vectors import dot, lengths
+from ..events import Contact
 from .crowd import Crowd, Kinematics
 from .underfoot import Underfoot, with_feet
 
@@ -146,3 +147,10 @@ def look_around(
     if crowd.is_avoidance_tick(frame):
         clearances = renew_on_tiles(clearances, crowd, now)
     return Surroundings(bodies, clearances, now.position)
+
+
+def penetrations(crowd: Crowd, around: Surroundings, frame: int) -> list[Contact]:
+    """The agents that stand inside their scenery."""
+    inside = np.flatnonzero(around.clearances.clearance < -(SKIN + 4 * GRAZE) * crowd.radius).tolist()
+    names = (around.bodies[index].nearest_name(around.of(index)[1].foot) for index in inside)
+    return [Contact(frame, crowd.specs[index].name, name) for index, name in zip(inside, names)]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ...collision.capsule import Capsule
-from ...collision.dynamic import DynamicObstacle, as_scenery
+from ...collision.joined import Placed, joined
+from ...collision.terrain import MeshTerrain
 from ...maths.arrays import Array
 from ...maths.polylines import stations
 from ...maths.series import at
@@ -47,23 +49,29 @@ class Crowd:
         for index, stage in self.keys.items():
             keyed = lengths(np.diff(stage.places, axis=0)).max(initial=0) / self.dt
             self.max_speed[index] = max(self.max_speed[index], keyed)
+        moving, self.movers = self.params.moving_obstacles, shot.movers
+        self.settled_speed = shot.params.settled_speed * self.max_speed
+        # The distance and the frames for which things that move are watched.
+        self.sight = 2 * self.radius + moving.horizon * self.max_speed
+        self.foresight = math.ceil(moving.standing_horizon * moving.horizon / self.dt)
         self._first_speeds = np.array([spec.speed[0] for spec in self.specs], float)
         self._keyed_speeds = {index: spec.speed for index, spec in enumerate(self.specs) if len(spec.speed) > 1}
 
         body = cache(Capsule)  # agents of one size share a body, and through it their searches
+        self._still_terrains = [shot.scenery.terrain(own.max_slope) for own in self.specs]
         self.bodies = [
-            body(shot.scenery.terrain(own.max_slope), own.radius, own.height, own.step_height, own.grounded, own.flies)
-            for own in self.specs
+            body(terrain, own.radius, own.height, own.step_height, own.grounded, own.flies)
+            for own, terrain in zip(self.specs, self._still_terrains)
         ]
         self.terrains, self.tiles = (
-            masks_of([own.terrain for own in self.bodies]),
+            masks_of(self._still_terrains),
             masks_of([own.tiles for own in self.bodies]),
         )
         self.least_tile_room = np.array([own.least_tile_room for own in self.bodies])
         self.ramp_length = np.array([own.support.ramp_length for own in self.bodies]) * self.grounded
         self._planners = lru_cache(CACHE_SIZE)(Planner)
         self._keyed_lines: dict[int, tuple[Capsule, Array, Array]] = {}
-        self._bodies_among: dict[tuple[Any, ...], Capsule] = {}
+        self._bodies_among = lru_cache(CACHE_SIZE)(body_among)
 
     def column(self, name: str, kind: type = float) -> Array:
         return np.array([getattr(spec, name) for spec in self.specs], kind)
@@ -90,15 +98,22 @@ class Crowd:
             self._keyed_lines[index] = body, line, stations(line)
         return self._keyed_lines[index][1:]
 
-    def body_among(self, body: Capsule, obstacles: list[DynamicObstacle], frame: int) -> Capsule:
-        """A body to which some obstacles are scenery, as they stand on a frame."""
-        key = body, *((own.key, own.extent(frame, frame)) for own in obstacles)
-        if key not in self._bodies_among:
-            if len(self._bodies_among) == CACHE_SIZE:
-                self._bodies_among.clear()
-            surface = as_scenery(obstacles, frame)
-            self._bodies_among[key] = body.among(surface) if surface else body
-        return self._bodies_among[key]
+    def still_terrain(self, index: int) -> MeshTerrain:
+        return self._still_terrains[index]
+
+    def body_among(self, index: int, solids: tuple[Placed, ...], floors: tuple[Placed, ...]) -> Capsule:
+        """An agent's body, with some things that move joined to its scenery."""
+        return self._bodies_among(self.bodies[index], self._still_terrains[index], solids, floors)
+
+    def boxes_round(self, feet: Array, reach: Array) -> tuple[Array, Array]:
+        """The low and the high corner of each agent's axis, widened by its reach."""
+        high = feet + reach[:, None]
+        high[:, 2] += self.height
+        return feet - reach[:, None], high
+
+
+def body_among(body: Capsule, still: MeshTerrain, solids: tuple[Placed, ...], floors: tuple[Placed, ...]) -> Capsule:
+    return body.on(joined(still, solids, floors)) if solids or floors else body
 
 
 def masks_of(values: list[Key]) -> dict[Key, Array]:

@@ -1,58 +1,54 @@
-"""Agents among animated obstacles and cars: when a velocity would meet one, and the last push out of its way."""
+"""Agents among moving scenery and cars: when a velocity would meet one, and the last push out of its way."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
 
 import numpy as np
-from mathutils import Vector
 
 from ...collision.capsule import GRAZE
-from ...collision.clearance import SKIN
-from ...collision.dynamic import DynamicObstacle, gap_to_axis
+from ...collision.clearance import FAR, SKIN
+from ...collision.dynamic import DynamicObstacle
+from ...collision.forecast import Forecast
+from ...collision.movers import Mover
+from ...collision.sweeps import Passage, nearest_on
 from ...maths.arrays import Array
-from ...maths.boxes import gaps_to_capsules
-from ...maths.vectors import lengths
+from ...maths.vectors import TINY, capped, lengths
 from ..events import Contact
+from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
-from .params import MovingObstacleParams
+from .joined_scenery import Keys
+from .obstacles import Obstacles
 from .threats import Intent
 
 
-class Obstacle(NamedTuple):
-    shape: DynamicObstacle
-    concerns: Array  # a mask of the agents that must avoid it as it is given here
-
-
-class Intrusion(NamedTuple):
-    agent: int
-    obstacle: str
-    way_out: Array
-    depth: float  # in radii, counted from twice the skin
-
-
 class MovingObstacleAvoidance:
-    """For one frame."""
+    """For one frame. It leaves out what is scenery to an agent."""
 
-    def __init__(self, crowd: Crowd, now: Kinematics, obstacles: list[Obstacle], frame: int) -> None:
-        self.crowd, self.now, self.obstacles, self.frame = crowd, now, obstacles, frame
-        self.params = crowd.params.moving_obstacles
-        self._ahead = frames_ahead(self.params, crowd.dt)
+    def __init__(
+        self, crowd: Crowd, now: Kinematics, around: Surroundings, obstacles: Obstacles, solids: Keys, frame: int
+    ) -> None:
+        self.crowd, self.now, self.around, self.frame = crowd, now, around, frame
+        self.params, self._obstacles, self._solids = crowd.params.moving_obstacles, obstacles, solids
+        self._passages: dict[DynamicObstacle, Passage] = {}
 
-    def threatened(self, intent: Intent) -> dict[int, list[DynamicObstacle]]:
-        """The agents whose preferred velocity leads into an obstacle, each with all the obstacles near it."""
+    def threatened(self, intent: Intent, scheduled: Collection[int]) -> dict[int, list[DynamicObstacle]]:
+        """The agents whose preferred velocity leads into an obstacle, each with all the obstacles near it.
+
+        The schedules of those that are `scheduled` answer for the moving scenery.
+        """
+        if not self._obstacles:
+            return {}
         crowd, horizon, found = self.crowd, self.params.horizon, dict[int, list[DynamicObstacle]]()
-        frames, reach = (self.frame, self.frame + int(self._ahead[-1])), 2 * crowd.radius + horizon * crowd.max_speed
-        for shape, index in self._within(frames, self.now.position, reach):
-            found.setdefault(index, []).append(shape)
+        for obstacle, index in self._near(self.frame, self.frame + crowd.foresight, self.now.position, crowd.sight):
+            if not (index in scheduled and isinstance(obstacle, Mover)):
+                found.setdefault(index, []).append(obstacle)
         durations = np.minimum(intent.time_to_stop, horizon)
         return {
             index: near
             for index, near in found.items()
-            if self._times_to_meet(index, intent.velocity[index, None], durations[index, None], near)[0] < horizon
+            if self._times_to_meet(index, intent.velocity[index, None], durations[index, None], near, horizon) < horizon
         }
 
     def cost(
@@ -60,9 +56,10 @@ class MovingObstacleAvoidance:
     ) -> Array:
         """One agent's `cost` for each candidate, with that of the obstacles."""
         params, speed = self.params, self.crowd.max_speed[index]
-        durations = np.full(len(candidates), params.horizon)
-        durations[0] = min(time_to_stop, params.horizon)
-        seconds = self._times_to_meet(index, candidates, durations, near)
+        durations = np.array(
+            [min(time_to_stop, params.horizon), *(self._free_time(index, own) for own in candidates[1:])]
+        )
+        seconds = self._times_to_meet(index, candidates, durations, near, math.inf)
         if time_to_stop < self.crowd.params.threats.horizon:  # its goal is in the way, so any direction will do
             cost = lengths(candidates) / speed / 2
         cost = cost + params.commitment_cost * lengths(candidates - self.now.velocity[index]) / speed
@@ -70,68 +67,78 @@ class MovingObstacleAvoidance:
             seconds < np.inf, params.hit_cost + params.early_hit_cost / (seconds + params.least_hit_time), 0
         )
 
-    def intrusions(self, positions: Array) -> Iterator[Intrusion]:
-        """On the next frame, at `positions`. The doubled skin covers the gaps between a capsule's spheres."""
-        crowd, frame, skin = self.crowd, self.frame + 1, 1 + 2 * SKIN
-        for shape, index in self._within((frame, frame), positions, skin * crowd.radius):
-            gap, away = self._gap(shape, frame, index, positions[index], skin * crowd.radius[index])
+    def pushed(self, step: Array) -> Array:
+        """Steps that end clear of the obstacles, as far as the agents' speeds allow.
+
+        The doubled skin covers the gaps between a capsule's spheres.
+        """
+        if not self._obstacles:
+            return step
+        crowd, frame, pushes, params = self.crowd, self.frame + 1, np.zeros_like(step), self.crowd.params.collision
+        ends, reach = self.now.position + step, (1 + 2 * SKIN) * crowd.radius
+        for obstacle, index in self._near(frame, frame, ends, reach):
+            distance, away, _ = nearest_on(obstacle, frame, crowd.bodies[index], ends[index], reach[index])
             if away:
-                yield Intrusion(
-                    index, shape.name, np.array(away) * crowd.free_axes[index], skin - gap / crowd.radius[index]
-                )
+                way_out = np.array(away[:]) * crowd.free_axes[index]
+                pushes[index] += way_out * (reach[index] - distance) / max(way_out @ way_out, params.min_level_share)
+        limit = np.maximum(params.push_speed * crowd.max_speed * crowd.dt, lengths(step))
+        return np.where(pushes.any(axis=1)[:, None], capped(step + pushes, limit), step)
 
-    def contacts(self, positions: Array) -> list[Contact]:
-        """The intrusions that reach the capsule itself."""
-        touching = (own for own in self.intrusions(positions) if own.depth > 2 * SKIN)
-        return [Contact(self.frame + 1, self.crowd.specs[own.agent].name, own.obstacle) for own in touching]
+    def contacts(self, ends: Array) -> Iterator[Contact]:
+        """At any moment of the frame, for agents that have got to `ends`."""
+        if not self._obstacles:
+            return
+        crowd, starts, frame = self.crowd, self.now.position, self.frame + 1
+        for obstacle, index in self._near(frame, frame, ends, crowd.radius + lengths(ends - starts)):
+            body, feet = crowd.bodies[index], np.array([starts[index], ends[index]])
+            meetings = Passage(obstacle, self.frame, 1).meetings(body, feet, body.radius, np.ones(1, bool), False)
+            if next(meetings, None) is not None or nearest_on(obstacle, frame, body, feet[1], body.radius).away:
+                names = (nearest_on(obstacle, own, body, feet[1], FAR).name for own in (frame, self.frame))
+                yield Contact(frame, crowd.specs[index].name, next(filter(None, names)))
 
-    def _times_to_meet(self, index: int, velocities: Array, durations: Array, near: list[DynamicObstacle]) -> Array:
+    def least_gaps(self, ends: Array, before: Array) -> Array:
+        """From each agent's skin to the moving scenery on the next frame, where that is less than `before`."""
+        crowd, frame, skin = self.crowd, self.frame + 1, (1 + SKIN) * self.crowd.radius
+        if not crowd.movers:
+            return before
+        least, reach = before.copy(), skin + np.minimum(before, crowd.sight)
+        for obstacle, index in self._near(frame, frame, ends, reach.copy()):
+            if not isinstance(obstacle, Forecast):
+                reach[index], away, _ = nearest_on(obstacle, frame, crowd.bodies[index], ends[index], reach[index])
+                least[index] = reach[index] - skin[index] if away else least[index]
+        return least
+
+    def _free_time(self, index: int, velocity: Array) -> float:
+        """For how long the scenery lets an agent keep a velocity. Fleeing into a wall is no way out."""
+        speed, horizon = math.hypot(*velocity.tolist()), self.params.horizon
+        if not speed:
+            return horizon
+        (body, here), (x, y, z) = self.around.of(index), (velocity / speed).tolist()
+        return body.cast(here, (x, y, z), speed * horizon, is_exact=False).distance / max(speed, TINY)
+
+    def _times_to_meet(
+        self, index: int, velocities: Array, durations: Array, near: list[DynamicObstacle], limit: float
+    ) -> Array:
         """Each velocity lasts for its duration, and then the agent stands. That tells fleeing from stepping aside."""
-        params, position, radius = self.params, self.now.position[index], self.crowd.radius[index]
-        seconds = self._ahead * self.crowd.dt
-        moving = np.minimum(seconds, durations[:, None])[:, :, None]  # by velocity and moment
+        params, position, body, dt = self.params, self.now.position[index], self.crowd.bodies[index], self.crowd.dt
+        seconds = np.arange(self.crowd.foresight + 1) * dt
+        moving = np.minimum(seconds, durations[:, None])[:, :, None]  # by velocity and frame
         lag = params.response_time * (1 - np.exp(-moving / params.response_time))
         feet = position + velocities[:, None] * moving + (self.now.velocity[index] - velocities)[:, None] * lag
         result = np.full(len(velocities), np.inf)
-        for shape in near:
-            low, high = shape.bounds(self.frame + self._ahead)
-            with np.errstate(invalid="ignore"):  # its bounds are infinite while it is hidden
-                travel = np.nan_to_num(lengths(np.diff(low, axis=0, prepend=low[:1])), posinf=0)
-            # Being close already is no reason to stay put, and nothing may slip between two samples.
-            present = self._gap(shape, self.frame, index, position, 2 * radius)[0] - 2 * GRAZE * radius
-            reach = min((1 + params.margin) * radius, present) + travel / 2 * (
-                seconds <= params.horizon + self.crowd.dt
-            )
-            outside = np.maximum(low - feet - (0, 0, self.crowd.height[index]), feet - high).max(axis=2)
-            for row, moment in np.argwhere(outside < reach).tolist():
-                frame = self.frame + self._ahead[moment]
-                if (
-                    seconds[moment] < result[row]
-                    and self._gap(shape, frame, index, feet[row, moment], reach[moment])[1]
-                ):
-                    result[row] = seconds[moment]
+        for obstacle in near:
+            if obstacle not in self._passages:
+                self._passages[obstacle] = Passage(obstacle, self.frame, self.crowd.foresight)
+            passage, reach = self._passages[obstacle], (1 + params.margin) * body.radius
+            may_meet = passage.may_meet(body, feet, reach) & (seconds[1:] < np.minimum(result, limit)[:, None])
+            if len(rows := np.flatnonzero(may_meet.any(axis=1))):
+                # Being close already is no reason to stay put.
+                reach = nearest_on(obstacle, self.frame, body, position, reach).distance - 2 * GRAZE * body.radius
+            for row in rows.tolist():
+                if (interval := next(passage.meetings(body, feet[row], reach, may_meet[row]), None)) is not None:
+                    result[row] = seconds[interval + 1]
         return result
 
-    def _within(self, frames: tuple[int, int], positions: Array, reach: Array) -> Iterator[tuple[DynamicObstacle, int]]:
-        for shape, concerns in self.obstacles:
-            is_near = gaps_to_capsules(shape.extent(*frames), positions, self.crowd.height) < reach
-            yield from ((shape, index) for index in np.flatnonzero(is_near & concerns).tolist())
-
-    def _gap(
-        self, shape: DynamicObstacle, frame: int, index: int, feet: Array, limit: float
-    ) -> tuple[float, Vector | None]:
-        (x, y, z), body = feet.tolist(), self.crowd.bodies[index]
-        heights = sphere_heights(body.lower_cap, body.upper_cap, self.params.sphere_spacing * body.radius)
-        return gap_to_axis(shape, frame, x, y, [z + height for height in heights], limit)
-
-
-@lru_cache
-def frames_ahead(params: MovingObstacleParams, dt: float) -> Array:
-    moving = np.linspace(0, params.horizon, params.samples + 1)[1:]
-    standing = np.linspace(params.horizon, params.standing_horizon * params.horizon, params.samples // 2)
-    return np.unique(np.ceil(np.concatenate([moving, standing]) / dt)).astype(int)
-
-
-@lru_cache
-def sphere_heights(low: float, high: float, spacing: float) -> list[float]:
-    return np.linspace(low, high, math.ceil((high - low) / spacing) + 1).tolist()
+    def _near(self, first: int, last: int, feet: Array, reach: Array) -> Iterator[tuple[DynamicObstacle, int]]:
+        pairs = self._obstacles.near(first, last, feet, reach)
+        return ((obstacle, index) for obstacle, index in pairs if obstacle.key not in self._solids.get(index, ()))

@@ -117,14 +117,25 @@ class SamplerParams:
 class MovingObstacleParams:
     horizon: float = 3.5  # seconds
     standing_horizon: float = 2.5  # horizons, for which the place where a move ends must stay free
-    samples: int = 18  # moments within the horizon
     response_time: float = 0.55  # seconds to turn and gain speed. At 0, doubling back looks as good as carrying on
     margin: float = 0.6  # radii that are left to spare
     hit_cost: float = 0.8
     early_hit_cost: float = 3.0  # over the seconds to the hit, plus the next value
     least_hit_time: float = 0.3
     commitment_cost: float = 0.6  # of changing velocity. Less dithers over the side to leave by
-    sphere_spacing: float = 0.7  # radii between the spheres that stand for a capsule
+
+
+@dataclass(frozen=True)
+class ScheduleParams:
+    stall_time: float = 1.0  # seconds without progress before a schedule is made. Less plans for every passer-by
+    distance_time: float = 8.0  # seconds of travel along the route that one can cover
+    horizon: float = 20.0  # seconds for which the moving scenery is looked at. Less misses slow doors
+    speed_share: float = 0.8  # of the top speed, that is planned with. At 1, a delay is never made up
+    margin: float = 0.25  # radii that are left to spare
+    slack: float = 0.25  # seconds by which an agent may be early or late. More finds no gap
+    leaving_time: float = 0.4  # seconds for which the place where it stands counts as safe
+    lead: float = 0.5  # seconds ahead on the schedule that it heads for. Less wobbles; more cuts corners
+    max_lag: float = 1.0  # radii off its schedule, at which it makes another
 
 
 @dataclass(frozen=True)
@@ -188,6 +199,7 @@ class AgentParams:
     threats: ThreatParams = ThreatParams()
     sampler: SamplerParams = SamplerParams()
     moving_obstacles: MovingObstacleParams = MovingObstacleParams()
+    schedules: ScheduleParams = ScheduleParams()
     yielding: YieldingParams = YieldingParams()
     deflection: DeflectionParams = DeflectionParams()
     locomotion: LocomotionParams = LocomotionParams()

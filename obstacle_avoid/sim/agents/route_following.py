@@ -104,9 +104,12 @@ def corner_share(crowd: Crowd, heading: Array, next_leg: Array) -> Array:
     return (params.right_angle_speed + straightness / 2).clip(params.least_corner_speed, 1)
 
 
-def observe(crowd: Crowd, routing: Routing, guidance: Guidance, milestones: Milestones) -> Observation:
+def observe(
+    crowd: Crowd, routing: Routing, guidance: Guidance, milestones: Milestones, scheduled: list[int]
+) -> Observation:
     """What progress is judged by."""
     remaining = np.where(crowd.roams | crowd.is_keyed, -milestones.covered, guidance.remaining)
     is_stopped = guidance.speed_setting < crowd.shared_params.progress.standstill_share * crowd.max_speed
     is_waiting = routing.routes.is_waiting | is_stopped | guidance.is_on_keys | routing.has_reached
+    is_waiting[scheduled] = True
     return Observation(remaining, routing.is_new, routing.target_moved, is_waiting, guidance.is_at_end)

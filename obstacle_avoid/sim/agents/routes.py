@@ -11,7 +11,7 @@ import numpy as np
 
 from ...collision.clearance import Clearance
 from ...maths.arrays import Array
-from ...maths.polylines import stations
+from ...maths.polylines import sampled, stations
 from ...maths.vectors import TINY
 from ..itinerary import Visit, Wait
 from ..objectives import Destination, Objective, review_frame
@@ -58,6 +58,11 @@ class RouteTable:
         index = self._keys.searchsorted(self._agents + 1j * distance, "right") - 1
         rows = np.asfortranarray(self._rows.take(index, axis=0))
         return rows[:, :3] + rows[:, 3:] * (distance - self._along[index])[:, None]
+
+    def points_of(self, index: int, distances: Array) -> Array:
+        """Along one agent's route."""
+        first = self._keys.searchsorted(index)
+        return sampled(self._rows[first : first + len(self.along[index]), :3], self.along[index], distances)
 
 
 class Routes(NamedTuple):

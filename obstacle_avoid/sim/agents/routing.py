@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...collision.clearance import Clearance
 from ...maths.arrays import Array
 from ...maths.polylines import resampled, stations
 from ...maths.vectors import lengths
@@ -17,29 +18,39 @@ from ..objectives import Course, Destination, Locator, Objective, Situation, nee
 from .clearances import Surroundings
 from .crowd import Crowd
 from .detours import check_paths, with_deflected_side
+from .joined_scenery import Keys, changed_between
 from .routes import AgentRoute, Routes, new_routes, routes_with
-from .settled_obstacles import Settled, changed_between
 from .waypoints import Approach, approach_of, turning_distance
+
+ROUNDING = 1e-3  # radii by which a target that is carried with its agent seems to move
 
 
 class Routing(NamedTuple):
     routes: Routes
     target: Array  # where each route's end has moved to since it was planned
     retries: Array  # new plans in the present stall
-    settled: Settled  # that the routes were planned round
+    solids: Keys  # that the routes were planned round
     is_new: Array  # the route was replaced on this tick
     has_reached: Array  # because the agent had come to its end, which is progress
     target_moved: Array  # by this distance, on this tick
 
 
-def first_routes(crowd: Crowd, situations: list[Situation], around: Surroundings, locate: Locator) -> Routing:
+class SceneryChanges(NamedTuple):
+    solids: Keys
+    riders: list[int]  # their routes are carried away from any target that is not
+    has_floor_halted: bool  # so there may be a way where there was none
+
+
+def first_routes(
+    crowd: Crowd, situations: list[Situation], around: Surroundings, solids: Keys, locate: Locator
+) -> Routing:
     each = [plan_route(crowd, index, own, around, locate) for index, own in enumerate(situations)]
     routes = new_routes(each, crowd.free_axes)
     return Routing(
         routes,
         routes.end,
         np.zeros(crowd.count),
-        {},
+        solids,
         np.zeros(crowd.count, bool),
         np.zeros(crowd.count, bool),
         np.zeros(crowd.count),
@@ -51,7 +62,7 @@ def update_routes(
     before: Routing,
     along: Array,
     stalled: Array,
-    settled: Settled,
+    changes: SceneryChanges,
     around: Surroundings,
     frame: int,
     locate: Locator,
@@ -61,12 +72,13 @@ def update_routes(
     retries = np.floor(np.log2(np.maximum(2 * stalled / crowd.params.routing.retry_time, 1)))
     has_reached = along >= routes.renew_at
     is_done = has_reached | (retries > before.retries)
-    with_new_scenery = changed_between(before.settled, settled)
-    must_plan = is_done.copy()
+    with_new_scenery = changed_between(before.solids, changes.solids)
+    must_plan, may_be_stale = is_done | (changes.has_floor_halted & ~routes.is_complete), frame >= routes.review_on
+    may_be_stale[[index for index in changes.riders if isinstance(routes.each[index].objective, Destination)]] = True
     must_plan[with_new_scenery] |= crowd.plans[with_new_scenery]
 
     changed, target = {}, np.copy(before.target)
-    for index in np.flatnonzero((must_plan | (frame >= routes.review_on)) & ~crowd.is_keyed).tolist():
+    for index in np.flatnonzero((must_plan | may_be_stale) & ~crowd.is_keyed).tolist():
         route, remaining = routes.each[index], routes.table.length[index] - along[index]
         now = situation_of(route, along[index], frame, around.position[index])._replace(is_done=is_done[index])
         if route.leads_to_waypoint:
@@ -79,7 +91,7 @@ def update_routes(
                 is_retry = crowd.plans[index] and retries[index] > before.retries[index]
                 has_reached[index], must_plan[index] = False, is_retry or approach is Approach.ASTRAY
         objective = objective_of(crowd, index, now, locate)
-        if must_plan[index] or needs_new_route(route.objective, objective, remaining, crowd.radius[index], params):
+        if must_plan[index] or needs_new_route(now, objective, remaining, crowd.radius[index], params):
             changed[index] = plan_route(crowd, index, now, around, locate)
         elif isinstance(objective, Destination):
             target[index] = objective.point
@@ -90,7 +102,9 @@ def update_routes(
     is_new[[index for index, route in checked.items() if route.points is not routes.each[index].points]] = True
     routes = routes_with(routes, checked, crowd.free_axes)
     np.copyto(target, routes.end, where=is_new[:, None])
-    return Routing(routes, target, retries, settled, is_new, has_reached, lengths(target - before.target))
+    moved = lengths(target - before.target)
+    moved *= moved > ROUNDING * crowd.radius
+    return Routing(routes, target, retries, changes.solids, is_new, has_reached, moved)
 
 
 def situation_of(route: AgentRoute, along: float, frame: int, position: Array) -> Situation:
@@ -108,6 +122,12 @@ def objective_of(crowd: Crowd, index: int, now: Situation, locate: Locator) -> O
         """Among the still scenery alone, so that no other actor has a say in the choice of a target."""
         return crowd.planner(index, body).to_point(body.measure_at(spec.position.tolist()), tuple(point.tolist()), size)
 
+    if (
+        crowd.movers
+        and spec.grounded
+        and (floor := crowd.movers.floor_under(0, spec.position, crowd.still_terrain(index), spec.radius))
+    ):
+        now = now._replace(drift=floor.carries(0, now.frame))
     return objective_for(spec, now, locate, route_from_start, crowd.shared_params.itinerary)
 
 
@@ -121,7 +141,7 @@ def plan_route(crowd: Crowd, index: int, now: Situation, around: Surroundings, l
             return AgentRoute(objective, now.position[None])
         if isinstance(objective, Course):
             return route_along(crowd, index, objective, around)
-        route = route_to(crowd, index, objective, around)
+        route = route_to(crowd, index, objective, around, now.frame)
         if lets_deflection_choose(crowd, index, now, route):
             return with_deflected_side(crowd, index, route, around)
         if route.is_complete or objective.is_final:
@@ -135,7 +155,7 @@ def route_to_waypoint(crowd: Crowd, index: int, now: Situation, around: Surround
     while True:
         goal = objective_of(crowd, index, now, locate)
         assert isinstance(goal, Destination)
-        route = route_to(crowd, index, goal, around)
+        route = route_to(crowd, index, goal, around, now.frame)
         if goal.is_final:
             return replace(route, is_complete=route.is_complete and not goal.has_missed)
         length = stations(route.points * crowd.free_axes[index])[-1]
@@ -151,13 +171,15 @@ def lets_deflection_choose(crowd: Crowd, index: int, now: Situation, route: Agen
     return sets_out and is_near and route.objective.is_final and route.is_complete and len(route.points) > 2
 
 
-def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings) -> AgentRoute:
+def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings, frame: int) -> AgentRoute:
     spec, params, (body, here) = crowd.specs[index], crowd.params.routing, around.of(index)
     route = Route(np.array([here.foot[:3], goal.point]))
     if spec.planning:
         solid = 0.0 if goal.is_moving else goal.size
         horizon = params.horizon * spec.speed_scale + params.horizon_margin * spec.radius
         route = crowd.planner(index, body).to_point(here, tuple(goal.point.tolist()), solid, horizon)
+        if not route.is_complete and body.grounded:
+            route = over_moving_floors(crowd, index, here, goal, frame) or route
     elif isinstance(goal.stage, Visit):  # whether it is passed depends on the level that it stands for
         route = Route(np.array([here.foot[:3], crowd.planner(index, body).on_ground(goal.point, here)]))
     standoff = goal.size + params.standoff * spec.radius if goal.needs_standoff(spec.planning) else 0.0
@@ -165,6 +187,16 @@ def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings) 
     if isinstance(goal.stage, Wander):
         renew_at = stations(route.points * crowd.free_axes[index])[-1] - params.wander_arrival * spec.radius
     return AgentRoute(goal, route.points, route.is_complete, standoff, renew_at)
+
+
+def over_moving_floors(crowd: Crowd, index: int, here: Clearance, goal: Destination, frame: int) -> Route | None:
+    """A whole route that counts on moving floors, however far, as they stand now."""
+    feet, body = here.foot[:3], crowd.bodies[index]
+    if floors := crowd.movers.floors_near(frame, np.array(feet), math.inf, body.radius, body.terrain.max_slope):
+        body = crowd.body_among(index, tuple(floors), ())
+        route = crowd.planner(index, body).to_point(body.measure_at(feet), tuple(goal.point.tolist()), goal.size)
+        return route if route.is_complete else None
+    return None
 
 
 def route_along(crowd: Crowd, index: int, course: Course, around: Surroundings) -> AgentRoute:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...collision.capsule import Capsule
 from ...maths.arrays import Array
 from ...maths.vectors import direction, zero_vectors
 from ..itinerary import FollowKeys
@@ -16,13 +17,15 @@ from .arrival import Milestones
 from .avoidance import Avoidance
 from .clearances import Clearances, Surroundings, with_measurements
 from .crowd import Crowd, Kinematics
+from .joined_scenery import Joined, bodies_among, footing_of, joined_to
 from .keyed_motion import Playback
 from .locomotion import Demand, demand_for
 from .neighbours import Neighbours, find_neighbours
+from .obstacles import Obstacles
 from .route_following import Guidance
 from .routing import Routing, first_routes, situation_of
 from .scenery_avoidance import Deflections
-from .settled_obstacles import Settled
+from .schedules import Schedule
 from .yielding import Yielding
 
 
@@ -31,6 +34,7 @@ class Steering(NamedTuple):
 
     frame: int
     routing: Routing
+    schedules: dict[int, Schedule]
     guidance: Guidance
     is_gathered: Array
     milestones: Milestones
@@ -54,7 +58,7 @@ class Steering(NamedTuple):
 class AgentState(NamedTuple):
     kinematics: Kinematics
     clearances: Clearances
-    settled: Settled
+    joined: Joined
     playbacks: dict[int, Playback]
     steering: Steering
 
@@ -87,6 +91,12 @@ def agent_start_from(state: AgentState, index: int, frame: int) -> AgentStart:
     )
 
 
+def first_bodies(crowd: Crowd, feet: Array, frame: int) -> tuple[list[Capsule], Joined]:
+    """On the floors that they stand on, before anything has been seen to settle."""
+    joined = joined_to(footing_of(crowd, feet, frame))
+    return bodies_among(crowd, joined, Obstacles(crowd, [], {}, frame), frame), joined
+
+
 def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate: Locator) -> AgentState:
     count, zeros, vectors, nobody = (
         crowd.count,
@@ -94,21 +104,21 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate
         zero_vectors(crowd.count),
         np.zeros(crowd.count, bool),
     )
-    measured = {
-        index: crowd.bodies[index].measure_at(own.situation.position.tolist()) for index, own in enumerate(starts)
-    }
+    bodies, joined = first_bodies(crowd, np.array([own.situation.position for own in starts]), frame)
+    measured = {index: bodies[index].measure_at(own.situation.position.tolist()) for index, own in enumerate(starts)}
     position = np.asfortranarray([own.foot[:3] for own in measured.values()])
     velocity = np.asfortranarray([own.velocity for own in starts]) * crowd.free_axes
     yaw, yaw_rate = np.array([own.yaw for own in starts]), np.array([own.yaw_rate for own in starts])
     clearances = with_measurements(Clearances.unmeasured(count), crowd, measured)
     now = Kinematics(position, velocity, yaw, yaw_rate, zeros, clearances.lift)
     routing = first_routes(
-        crowd, [own.situation for own in starts], Surroundings(crowd.bodies, clearances, position), locate
+        crowd, [own.situation for own in starts], Surroundings(bodies, clearances, position), joined.solids, locate
     )
     headings = [direction(own.yaw) if own.roaming_heading is None else own.roaming_heading for own in starts]
     steering = Steering(
         frame - crowd.steering_period,
         routing,
+        {},
         Guidance(zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, nobody, nobody, nobody),
         nobody,
         Milestones(position, zeros),
@@ -120,4 +130,6 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate
         demand_for(crowd, velocity),
     )
     at_rest = Playback(frame, np.zeros(3), np.zeros(3), 0.0, 0.0, True)
-    return AgentState(now, clearances, {}, {index: starts[index].playback or at_rest for index in crowd.keys}, steering)
+    return AgentState(
+        now, clearances, joined, {index: starts[index].playback or at_rest for index in crowd.keys}, steering
+    )

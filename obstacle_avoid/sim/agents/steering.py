@@ -9,8 +9,9 @@ from .keyed_motion import guided_by_keys
 from .locomotion import demand_for
 from .neighbours import find_neighbours
 from .route_following import follow_routes, observe
-from .routing import update_routes
+from .routing import SceneryChanges, update_routes
 from .scenery_avoidance import avoid_scenery
+from .schedules import guided_by_schedules, update_schedules
 from .state import Steering
 from .tick import Tick
 from .yielding import update_yielding
@@ -22,9 +23,10 @@ def is_steering_due(tick: Tick, steering: Steering) -> bool:
 
 def follow_itineraries(tick: Tick, steering: Steering) -> Steering:
     along, stalled = steering.guidance.along, steering.progress.stalled
-    routing = update_routes(
-        tick.crowd, steering.routing, along, stalled, tick.settled, tick.around, tick.frame, tick.locate
+    changes = SceneryChanges(
+        tick.joined.solids, list(tick.carriers), tick.crowd.movers.has_halted(steering.frame, tick.frame)
     )
+    routing = update_routes(tick.crowd, steering.routing, along, stalled, changes, tick.around, tick.frame, tick.locate)
     return steering._replace(routing=routing)
 
 
@@ -35,10 +37,24 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     heading = steering.deflections.roaming_heading
     guidance = follow_routes(crowd, routing, before, now, tick.around, heading, is_gathered, tick.frame)
     guidance = guided_by_keys(crowd, guidance, tick.playbacks)
+    schedules = update_schedules(
+        crowd,
+        steering.schedules,
+        routing.routes.table,
+        guidance,
+        progress.stalled,
+        tick.around,
+        tick.obstacles,
+        tick.joined.solids,
+        tick.frame,
+    )
+    guidance = guided_by_schedules(crowd, guidance, schedules, now.position, tick.frame)
     milestones = update_milestones(crowd, steering.milestones, now.position)
-    observed = observe(crowd, routing, guidance, milestones)
+    observed = observe(crowd, routing, guidance, milestones, list(schedules))
     progress = update_progress(progress, observed, crowd.radius, tick.frame, crowd.dt)
-    return steering._replace(guidance=guidance, is_gathered=is_gathered, milestones=milestones, progress=progress)
+    return steering._replace(
+        schedules=schedules, guidance=guidance, is_gathered=is_gathered, milestones=milestones, progress=progress
+    )
 
 
 def avoid_actors(tick: Tick, steering: Steering) -> Steering:
@@ -52,7 +68,7 @@ def avoid_actors(tick: Tick, steering: Steering) -> Steering:
         sampler = VelocitySampler(
             crowd, now, intent_of(guidance, yielding, progress), guidance.speed_setting, tick.around
         )
-        chosen = sampler.choose(chosen, neighbours, tick.moving)
+        chosen = sampler.choose(chosen, neighbours, tick.moving, steering.schedules)
     preferred, elapsed = yielding.applied_to(guidance.velocity), (tick.frame - steering.frame) * crowd.dt
     avoidance = avoid(crowd, steering.avoidance, chosen, preferred, guidance.speed_setting, elapsed)
     return steering._replace(neighbours=neighbours, yielding=yielding, avoidance=avoidance)

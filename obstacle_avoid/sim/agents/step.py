@@ -10,17 +10,18 @@ from .crowd import Crowd
 from .ground import on_ground
 from .keyed_motion import moved_by_keys
 from .locomotion import move
-from .moving_obstacles import Obstacle
+from .obstacles import Seen
+from .riding import carry
 from .state import AgentState
 from .steering import avoid_actors, deflect_off_scenery, find_preferred_velocities, follow_itineraries, is_steering_due
 from .tick import begin_tick
 
 
 def step_agents(
-    crowd: Crowd, state: AgentState, obstacles: list[Obstacle], frame: int, locate: Locator
+    crowd: Crowd, state: AgentState, cars: list[Seen], frame: int, locate: Locator
 ) -> tuple[AgentState, list[Contact]]:
     """From `frame` to the next."""
-    tick, steering = begin_tick(crowd, state, obstacles, frame, locate), state.steering
+    tick, steering = begin_tick(crowd, state, cars, frame, locate), state.steering
 
     if is_steering_due(tick, steering):
         # 1. Itinerary
@@ -38,9 +39,10 @@ def step_agents(
     # 5. Collide
     moved = collide(crowd, wanted.step, tick.around, steering.neighbours.close, steering.is_standing, tick.moving)
     clearances = with_measurements(tick.around.clearances, crowd, moved.swept, moved.stepped)
+    clearances = clearances._replace(least=tick.moving.least_gaps(moved.position, clearances.least))
 
     # 6. Ground
     kinematics = on_ground(crowd, tick.now, wanted, Surroundings(tick.around.bodies, clearances, moved.position))
+    after, crushed = carry(tick, AgentState(kinematics, clearances, tick.joined, tick.playbacks, steering))
 
-    after = AgentState(kinematics, clearances, tick.settled, tick.playbacks, steering)
-    return after, tick.moving.contacts(moved.position)
+    return after, [*tick.moving.contacts(moved.position), *crushed]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ...collision.movers import Mover
 from ..objectives import Locator
 from .clearances import Surroundings, look_around
 from .crowd import Crowd, Kinematics
+from .joined_scenery import Joined, bodies_among, changed_between, footing_of, joined_to, settled_obstacles
 from .keyed_motion import Playback, advance_playback
-from .moving_obstacles import MovingObstacleAvoidance, Obstacle
-from .settled_obstacles import Settled, as_seen_with, changed_between, update_settled
+from .moving_obstacles import MovingObstacleAvoidance
+from .obstacles import Obstacles, Seen
 from .state import AgentState
 
 
@@ -17,19 +19,24 @@ class Tick(NamedTuple):
     crowd: Crowd
     frame: int
     now: Kinematics
-    settled: Settled
+    carriers: dict[int, Mover]
+    obstacles: Obstacles
+    joined: Joined
     around: Surroundings
     moving: MovingObstacleAvoidance
     playbacks: dict[int, Playback]  # advanced to the next frame
     locate: Locator
 
 
-def begin_tick(crowd: Crowd, state: AgentState, obstacles: list[Obstacle], frame: int, locate: Locator) -> Tick:
-    """Sort the obstacles into settled and moving ones, renew the clearances that need it, and play the keys on."""
-    now, table, along = state.kinematics, state.steering.routing.routes.table, state.steering.guidance.along
-    settled = update_settled(crowd, state.settled, obstacles, table, along, now.position, frame)
-    bodies, obstacles = as_seen_with(crowd, settled, obstacles, frame)
-    around = look_around(crowd, state.clearances, now, bodies, changed_between(state.settled, settled), frame)
+def begin_tick(crowd: Crowd, state: AgentState, cars: list[Seen], frame: int, locate: Locator) -> Tick:
+    """Find what counts as each agent's scenery, renew the clearances that need it, and play the keys on."""
+    now, ahead = state.kinematics, (state.steering.routing.routes.table, state.steering.guidance.along)
+    footing = footing_of(crowd, now.position, frame)
+    obstacles = Obstacles(crowd, cars, footing.carriers, frame)
+    joined = joined_to(footing, settled_obstacles(crowd, state.joined.solids, obstacles, ahead, now.position, frame))
+    bodies = bodies_among(crowd, joined, obstacles, frame)
+    stale = [index for before, after in zip(state.joined, joined) for index in changed_between(before, after)]
+    around = look_around(crowd, state.clearances, now, bodies, stale, frame)
     playbacks = {i: advance_playback(crowd, i, own, now, bodies[i], frame) for i, own in state.playbacks.items()}
-    moving = MovingObstacleAvoidance(crowd, now, obstacles, frame)
-    return Tick(crowd, frame, now, settled, around, moving, playbacks, locate)
+    moving = MovingObstacleAvoidance(crowd, now, around, obstacles, joined.solids, frame)
+    return Tick(crowd, frame, now, footing.carriers, obstacles, joined, around, moving, playbacks, locate)

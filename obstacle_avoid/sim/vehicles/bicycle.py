@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from ...collision.chassis import Pose
+from ...collision.forecast import Forecast
 from ...maths.easing import clamp, eased
 from ..events import Contact
 from .traffic import Traffic
@@ -66,11 +67,23 @@ def collide(traffic: Traffic, now: Drive, arc: VehicleMove) -> Drive:
     return Drive(pose, velocity, arc.steer, (velocity - now.velocity) / vehicle.dt, arc.curvature, not is_free)
 
 
-def least_clearance(vehicle: Vehicle, before: float, now: Drive) -> float:
-    return vehicle.chassis.clearance(now.pose, before) if now.velocity else before
+def least_clearance(traffic: Traffic, before: float, now: Drive, has_moved: bool) -> float:
+    """From the scenery, still or moving, to 1% of what it was `before`."""
+    moving = [own for own in (*traffic.to_pass, *traffic.to_wait_for) if not isinstance(own, Forecast)]
+
+    def is_near(margin: float) -> bool:
+        return traffic.vehicle.chassis.touches(now.pose, margin) or bool(traffic.touching(now.pose, margin, moving))
+
+    if not ((has_moved or moving) and is_near(before)):
+        return before
+    free = 0.0
+    for _ in range(7):
+        margin = (free + before) / 2
+        free, before = (free, margin) if is_near(margin) else (margin, before)
+    return free
 
 
 def contacts_of(traffic: Traffic, now: Drive) -> list[Contact]:
     """Only a car that stands can be run into, since one that moves has just been swept."""
-    touching = None if now.velocity else traffic.touching(now.pose, 0.0)
-    return [Contact(traffic.frame + 1, traffic.vehicle.spec.name, touching.name)] if touching else []
+    name = None if now.velocity else traffic.touching(now.pose, 0.0)
+    return [Contact(traffic.frame + 1, traffic.vehicle.spec.name, name)] if name else []

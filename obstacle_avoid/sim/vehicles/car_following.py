@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...collision.chassis import Pose
-from ...collision.dynamic import DynamicObstacle, touches_car
+from ...collision.dynamic import DynamicObstacle, touched_by_car
 from ...maths.arrays import Array
 from ...maths.boxes import are_apart
 from .rollout import Rollout
@@ -38,7 +38,7 @@ def free_way(traffic: Traffic, rollout: Rollout, seconds: list[float]) -> FreeWa
         for index in (start + np.flatnonzero(near[start:].any(axis=1))).tolist():
             frames, pose = traffic.frame + np.flatnonzero(near[index]), rollout.poses[index]
             tested = frames[:: len(frames) // params.frames_tested + 1].tolist()
-            if any(touches_car(obstacle, frame, vehicle.chassis, pose, margin) for frame in tested):
+            if any(touched_by_car(obstacle, frame, vehicle.chassis, pose, margin) for frame in tested):
                 return index
         return None
 

@@ -80,9 +80,11 @@ def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bo
     route = past_waypoints(vehicle, route._replace(segment=segment, station=station), frame, pose, locate)
     is_done = isinstance(route.objective.stage, Wander) and route.remaining < size
     situation, gear = route.situation(frame, pose)._replace(is_done=is_done), -1 if now.velocity < 0 else 1
+    is_stuck |= not route.is_complete and vehicle.movers.has_halted(frame - 1, frame)  # there may be a way now
     if (
         is_stuck
         or is_done
+        or (vehicle.carrier and isinstance(route.objective, Destination))
         or frame >= review_frame(route.objective)
         or not (vehicle.plans or isinstance(route.objective, Course))
     ):
@@ -90,7 +92,7 @@ def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bo
             objective_of(vehicle, situation, locate),
             vehicle.params.pursuit.target_drift * size,
         )
-        if is_stuck or not vehicle.plans or needs_new_route(route.objective, objective, route.remaining, drift, params):
+        if is_stuck or not vehicle.plans or needs_new_route(situation, objective, route.remaining, drift, params):
             return plan_route(traffic, objective, pose, gear)
     if (
         isinstance(route.objective, Course)
@@ -111,6 +113,8 @@ def objective_of(vehicle: Vehicle, now: Situation, locate: Locator) -> Objective
         route = planner.guides_between(middle_on_ground(vehicle.start, vehicle.limits), point, size)[0]
         return route._replace(points=np.vstack([vehicle.spec.position, route.points]))
 
+    if vehicle.first_carrier:
+        now = now._replace(drift=vehicle.first_carrier.carries(0, now.frame))
     return objective_for(vehicle.spec, now, locate, route_from_start, vehicle.shared_params.itinerary)
 
 
@@ -133,6 +137,15 @@ def is_at_leg_end(vehicle: Vehicle, route: VehicleRoute, now: Drive) -> bool:
 
 
 def plan_route(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> VehicleRoute:
+    """Moving floors that are out of sight are counted on, as they stand now, only where there is no other way."""
+    route = route_in(traffic, objective, pose, gear)
+    if not route.is_complete and (vehicle := traffic.vehicle.among_all_floors(pose, traffic.frame)):
+        other = route_in(traffic._replace(vehicle=vehicle), objective, pose, gear)
+        return other if other.is_complete else route
+    return route
+
+
+def route_in(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> VehicleRoute:
     vehicle, here = traffic.vehicle, np.array(pose[:3])
     if isinstance(objective.stage, Wait):
         return VehicleRoute(objective, legs_of([], pose, vehicle.limits), True, pose)

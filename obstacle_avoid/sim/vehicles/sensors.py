@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
 
 from ...collision.boundary_edges import WIDTH_PER_LENGTH
-from ...collision.casts import cast_ray
 from ...collision.chassis import Pose
 from ...collision.dynamic import DynamicObstacle
-from ...collision.surface import Surface
-from ...collision.terrain import Terrain
+from ...collision.joined import Placed
+from ...collision.terrain import UP, Terrain
 from ...maths.boxes import may_cross
 from ..shot import SensorSpec
 from .five_sensor_rule import Advice, five_sensor_rule
@@ -23,6 +22,7 @@ from .vehicle import Vehicle
 
 SENSOR_NAMES = ("left_angled", "left", "centre", "right", "right_angled")
 STRAIGHT = slice(1, 4)
+Z = Vector(UP).freeze()
 
 
 class SensorHit(NamedTuple):
@@ -86,6 +86,7 @@ def cast_sensor(
     """The ray keeps its height over the ground, so a hill neither counts as a hit nor hides what is on it."""
     params, terrain, height = vehicle.params.sensors, vehicle.chassis.terrain, vehicle.spec.sensors.height
     points, stride = [start], length / params.segments
+    placed = [own.placed(frame, terrain.max_slope) for own in obstacles]
     step, slack = Vector((math.cos(yaw), math.sin(yaw), pose.climb)) * stride, height + params.max_gradient * stride
     for segment in range(params.segments):
         end = start + step
@@ -93,10 +94,10 @@ def cast_sensor(
             end.z = ground.z + height
         step = end - start
         direction, reach = step.normalized(), step.length
-        hits = [scenery_hit(terrain, own, start, direction, reach) for own in (terrain.walls, terrain.barriers) if own]
-        hits += [obstacle_hit(own, frame, start, direction, reach) for own in obstacles]
-        if any(hits):
-            hit = min(filter(None, hits), key=lambda own: own.distance)
+        hits = [*scenery_hits(terrain, start, direction, reach)]
+        hits += [hit for own in placed if own for hit in moving_hits(own, start, direction, reach)]
+        if hits:
+            hit = min(hits, key=lambda own: own.distance)
             return Ray(
                 [*points, hit.position], length, hit._replace(distance=(segment + hit.distance / reach) * stride)
             )
@@ -104,26 +105,24 @@ def cast_sensor(
     return Ray(points, length, None)
 
 
-def scenery_hit(terrain: Terrain, surface: Surface, start: Vector, direction: Vector, reach: float) -> SensorHit | None:
-    """The ray goes on through ground."""
-    travelled = 0.0
-    while travelled < reach:
-        position, normal, face, distance = surface.ray(start + direction * travelled, direction, reach - travelled)
-        if position is None:
-            break
-        is_ground = terrain.piece_at(surface, face).role == "GROUND" or abs(normal.z) >= terrain.min_floor_normal
-        if surface is terrain.barriers or not is_ground:
-            return SensorHit(position, -normal if normal.dot(direction) > 0 else normal, travelled + distance)
-        travelled += distance + WIDTH_PER_LENGTH * reach
-    return None
+def scenery_hits(
+    terrain: Terrain, start: Vector, direction: Vector, reach: float, up: Vector = Z
+) -> Iterator[SensorHit]:
+    """The first on a wall, and the first on a barrier. The ray goes on through ground."""
+    for surface in (terrain.walls, terrain.barriers):
+        travelled = 0.0
+        while surface and travelled < reach:
+            position, normal, face, distance = surface.ray(start + direction * travelled, direction, reach - travelled)
+            if position is None:
+                break
+            is_ground = surface.piece_of(face).role == "GROUND" or abs(normal.dot(up)) >= terrain.min_floor_normal
+            if surface is terrain.barriers or not is_ground:
+                yield SensorHit(position, -normal if normal.dot(direction) > 0 else normal, travelled + distance)
+                break
+            travelled += distance + WIDTH_PER_LENGTH * reach
 
 
-def obstacle_hit(
-    obstacle: DynamicObstacle, frame: int, start: Vector, direction: Vector, reach: float
-) -> SensorHit | None:
-    if placed := obstacle.placed(frame):
-        surface, to_local = placed
-        rotation = to_local.to_3x3()
-        if hit := cast_ray([surface], to_local @ start, rotation @ direction, reach):
-            return SensorHit(start + direction * hit.distance, hit.normal @ rotation, hit.distance, obstacle.key)
-    return None
+def moving_hits(placed: Placed, start: Vector, direction: Vector, reach: float) -> Iterator[SensorHit]:
+    rotation = placed.to_local.to_3x3()
+    for hit in scenery_hits(placed.terrain, placed.to_local @ start, rotation @ direction, reach, rotation @ Z):
+        yield SensorHit(start + direction * hit.distance, hit.normal @ rotation, hit.distance, placed.key)

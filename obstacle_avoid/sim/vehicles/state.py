@@ -10,6 +10,7 @@ import numpy as np
 from ...collision.forecast import Forecast
 from ..objectives import Locator, Situation
 from ..progress import Progress
+from .bicycle import least_clearance
 from .car_following import seconds_along
 from .driver import Driver
 from .recovery import Recovery
@@ -34,12 +35,12 @@ def first_vehicle_state(
     vehicle: Vehicle, frame: int, locate: Locator, before: VehicleState | None = None
 ) -> VehicleState:
     """`before` is the state that the vehicle had before the scene was edited."""
-    spec, pose = vehicle.spec, vehicle.chassis.stand(*before.drive.pose[:4]) if before else vehicle.start
+    spec, pose = vehicle.spec, vehicle.stand(before.drive.pose, frame) if before else vehicle.start
+    vehicle = vehicle.placed(pose, frame)
+    traffic = Traffic(vehicle, frame, [], [])
     situation = before.route.situation(frame, pose) if before else Situation(frame, np.array(pose[:3]))
     objective = objective_of(vehicle, situation, locate)
-    route = plan_route(
-        Traffic(vehicle, frame, [], []), objective, pose, -1 if before and before.drive.velocity < 0 else 1
-    )
+    route = plan_route(traffic, objective, pose, -1 if before and before.drive.velocity < 0 else 1)
     drive = (
         before.drive._replace(pose=pose)
         if before
@@ -48,7 +49,7 @@ def first_vehicle_state(
     suspension = suspension_at_rest(
         vehicle, drive, [wheel.spin for wheel in before.suspension.wheels] if before else ()
     )
-    clearance = vehicle.chassis.clearance(pose, vehicle.clearance_limit)
+    clearance = least_clearance(traffic, vehicle.clearance_limit, drive, True)
     return VehicleState(
         drive,
         route,

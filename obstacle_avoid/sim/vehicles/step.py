@@ -43,7 +43,7 @@ def step_vehicle(
 
     # 5. Collide
     drive = collide(traffic, now, wanted)
-    clearance = least_clearance(vehicle, state.least_clearance, drive)
+    clearance = least_clearance(traffic, state.least_clearance, drive, bool(drive.velocity))
     is_held_up = top_speed > 0 and not (drive.velocity or progress.has_arrived[0] or driver.waits_for_traffic)
     recovery = update_recovery(vehicle, state.recovery, is_held_up, route.remaining)
 

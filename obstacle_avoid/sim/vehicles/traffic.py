@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...collision.chassis import Pose
-from ...collision.dynamic import DynamicObstacle, touches_car
+from ...collision.dynamic import DynamicObstacle, touched_by_car
 from .sensors import Ray, SensorHit
 from .vehicle import Vehicle
 
@@ -20,25 +20,22 @@ class Traffic(NamedTuple):
 
     @classmethod
     def of(cls, vehicle: Vehicle, obstacles: list[DynamicObstacle], oncoming: frozenset[str], frame: int) -> Traffic:
-        to_pass = [own for own in obstacles if own.key in oncoming or own.stays_put(frame)]
+        to_pass = [own for own in obstacles if own.key in oncoming or own.stays_put(frame, vehicle.settled_speed)]
         return cls(vehicle, frame, to_pass, [own for own in obstacles if own not in to_pass])
 
     def is_in_the_way(self, pose: Pose, margin: float, seconds: float = 0.0) -> bool:
         """Whether something that must be driven round will be at a pose."""
         frame = self.frame + round(seconds * self.vehicle.fps)
-        return any(touches_car(own, frame, self.vehicle.chassis, pose, margin) for own in self.to_pass)
+        return any(touched_by_car(own, frame, self.vehicle.chassis, pose, margin) for own in self.to_pass)
 
     def is_occupied(self, pose: Pose, margin: float) -> bool:
         return self.vehicle.chassis.touches(pose, margin) or self.is_in_the_way(pose, margin)
 
-    def touching(self, pose: Pose, margin: float) -> DynamicObstacle | None:
-        """On the next frame."""
-        found = (
-            own
-            for own in (*self.to_pass, *self.to_wait_for)
-            if touches_car(own, self.frame + 1, self.vehicle.chassis, pose, margin)
-        )
-        return next(found, None)
+    def touching(self, pose: Pose, margin: float, obstacles: list[DynamicObstacle] | None = None) -> str | None:
+        """The name of what it touches on the next frame, of all the obstacles or of some."""
+        obstacles = [*self.to_pass, *self.to_wait_for] if obstacles is None else obstacles
+        names = (touched_by_car(own, self.frame + 1, self.vehicle.chassis, pose, margin) for own in obstacles)
+        return next(filter(None, names), None)
 
     def hits_to_pass(self, rays: list[Ray]) -> list[SensorHit | None]:
         """The hits that are steered round. The rest are braked for."""

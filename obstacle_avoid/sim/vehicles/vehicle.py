@@ -1,13 +1,21 @@
-"""What never changes about one vehicle. Its caches never change an answer."""
+"""What never changes about one vehicle, and the scenery that it has on a frame. Its caches never change an answer."""
 
 from __future__ import annotations
 
+import copy
 import math
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from ...collision.chassis import Chassis, Pose
+from ...collision.joined import Placed, joined
+from ...collision.movers import Mover
+from ...collision.terrain import Terrain
 from ...maths.polylines import stations
 from ...maths.vectors import TINY
+from ...navigation.planner import Planner
 from ...navigation.vehicle_limits import VehicleLimits
 from ...navigation.vehicle_planner import guide_planners
 from ..itinerary import FollowKeys, Roam
@@ -15,11 +23,14 @@ from ..shot import CarSpec, Shot
 
 
 class Vehicle:
+    carrier: Mover | None  # the moving floor that it stands on
+
     def __init__(self, shot: Shot, spec: CarSpec) -> None:
         self.spec, self.fps, self.dt, self.gravity = spec, shot.fps, 1 / shot.fps, shot.gravity
         self.shared_params, self.params = shot.params, shot.params.vehicles
         self.footprint, self.wheelbase = spec.footprint, spec.footprint.wheelbase
-        self.chassis = Chassis(shot.scenery.terrain(spec.max_slope), spec.footprint)
+        self.movers, self.still = shot.movers, shot.scenery.terrain(spec.max_slope)
+        self.chassis, self.carrier = Chassis(self.still, spec.footprint), None
         self.margin, self.crawl = (
             self.params.rollout.margin * self.wheelbase,
             self.params.driving.crawl * self.wheelbase,
@@ -38,9 +49,38 @@ class Vehicle:
         self.plans = spec.planning and not isinstance(stage, Roam)
         self.keyed_stations = stations(stage.places) if isinstance(stage, FollowKeys) else None
         self.clearance_limit = 2 * spec.footprint.length  # past which nothing is reported
+        self.settled_speed = shot.params.settled_speed * spec.speed_scale
         x, y, z = spec.position.tolist()
-        self.start = self.chassis.stand(x, y, z, spec.yaw)
-        self.guides = guide_planners(self.chassis, self.limits, bool(self.start.feet), shot.params.grid)
+        self.start = self.stand(Pose(x, y, z, spec.yaw), 0)
+        self.first_carrier = self._carrier_under(self.start, 0)
+
+    @cached_property
+    def guides(self) -> list[Planner]:
+        return guide_planners(self.chassis, self.limits, bool(self.start.feet), self.shared_params.grid)
+
+    def placed(self, pose: Pose, frame: int) -> Vehicle:
+        """The same vehicle with the moving floors in sight of a pose joined to its scenery."""
+        floors = self._floors_near(pose, frame, self.sight(self.spec.top_speed))
+        if not (floors and pose.feet):
+            return self
+        carrier = self._carrier_under(pose, frame)
+        solids = [own for own in floors if carrier and own.key == carrier.key]
+        return self._on(joined(self.still, solids, [own for own in floors if own not in solids]), carrier)
+
+    def among_all_floors(self, pose: Pose, frame: int) -> Vehicle | None:
+        """The same with the moving floors as scenery, however far they are. None if there are none."""
+        floors = self._floors_near(pose, frame, math.inf)
+        return self._on(joined(self.still, floors), self.carrier) if floors else None
+
+    def stand(self, pose: Pose, frame: int) -> Pose:
+        """On whatever floor is near, still or moving."""
+        terrain = joined(self.still, (), self._floors_near(pose, frame, self.footprint.length))
+        return Chassis(terrain, self.footprint).stand(*pose[:4])
+
+    def sight(self, speed: float) -> float:
+        """Within which things that move are watched."""
+        watched = self.params.traffic.watch_time * self.spec.top_speed
+        return 2 * self.footprint.length + max(watched, speed**2 / self.spec.braking)
 
     def is_avoidance_tick(self, frame: int) -> bool:
         """A frame after the agents', which keeps a preview's pace more even."""
@@ -61,6 +101,21 @@ class Vehicle:
     def steer_for_grip(self, speed: float, share: float) -> float:
         """The steering angle that takes a share of the cornering limit."""
         return math.atan(share * self.spec.cornering * self.wheelbase / max(speed**2, TINY))
+
+    def _on(self, terrain: Terrain, carrier: Mover | None) -> Vehicle:
+        other = copy.copy(self)
+        other.chassis, other.carrier = Chassis(terrain, self.footprint), carrier
+        vars(other).pop("guides", None)
+        return other
+
+    def _floors_near(self, pose: Pose, frame: int, reach: float) -> list[Placed]:
+        return self.movers.floors_near(
+            frame, np.array(pose[:3]), reach, self.footprint.half_width, self.still.max_slope
+        )
+
+    def _carrier_under(self, pose: Pose, frame: int) -> Mover | None:
+        between = (*pose.ahead(self.wheelbase / 2), pose.z + pose.climb * self.wheelbase / 2)
+        return self.movers.floor_under(frame, np.array(between), self.still, self.footprint.half_width)
 
 
 class Drive(NamedTuple):

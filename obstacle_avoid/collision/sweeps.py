@@ -1,0 +1,127 @@
+"""A capsule against something that moves, at every moment and not only on whole frames.
+
+The capsule's way is taken into the obstacle's own space, where the obstacle is still, and sphere traced there.
+"""
+
+from __future__ import annotations
+
+import bisect
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Vector
+
+from ..maths.arrays import Array
+from ..maths.vectors import lengths
+from .clearance import Body
+from .dynamic import DynamicObstacle
+from .surface import Surface
+from .terrain import MeshTerrain
+
+# In radii.
+SPHERE_SPACING = 0.55  # between the spheres that stand for a capsule, which makes it up to 4% thinner
+LEAST_ADVANCE = 0.25  # which misses a graze by 1% at most
+SIGHT = 12.0  # that one query looks. Finding nothing near is quick
+
+
+class Nearest(NamedTuple):
+    distance: float  # from the capsule's axis
+    away: Vector | None = None
+    name: str = ""
+
+
+def nearest_on(obstacle: DynamicObstacle, frame: int, body: Body, feet: Array, limit: float) -> Nearest:
+    """On a whole frame, if anything is within `limit`."""
+    if (placed := obstacle.placed(frame, body.terrain.max_slope)) is None:
+        return Nearest(limit)
+    rotation, found = placed.to_local.to_3x3(), Nearest(limit)
+    base, up = placed.to_local @ Vector(feet.tolist()), rotation.col[2]
+    for surface, heights in spheres_for(placed.terrain, body):
+        for centre in (base + up * height for height in heights):
+            point, _, face, distance = surface.nearest(centre, found.distance)
+            if point is not None:
+                found = Nearest(distance, ((centre - point) @ rotation).normalized(), surface.piece_of(face).name)
+    return found
+
+
+class Passage:
+    """An obstacle over some frames in a row."""
+
+    def __init__(self, obstacle: DynamicObstacle, first: int, count: int) -> None:
+        """There are `count` intervals, each from one frame to the next."""
+        frames = first + np.arange(count + 1)
+        self.obstacle, self.first, self._to_local = obstacle, first, obstacle.to_local(frames)[:, :3]
+        self._low, self._high = obstacle.bounds(frames[1:])
+        self._deformation = obstacle.deformation(frames[1:])
+        self._tipping = lengths(np.diff(self._to_local[:, :, 2], axis=0))
+
+    def may_meet(self, body: Body, feet: Array, reach: float) -> Array:
+        """By interval, whether the boxes overlap. `feet` has a row per frame, and may have an axis before that."""
+        starts, ends = feet[..., :-1, :], feet[..., 1:, :]
+        is_under = np.maximum(starts, ends) + np.array([reach, reach, body.height + reach]) < self._low
+        return ~(is_under | (np.minimum(starts, ends) - reach > self._high)).any(axis=-1)
+
+    def meetings(self, body: Body, feet: Array, reach: float, may_meet: Array, is_wary: bool = True) -> Iterator[int]:
+        """The intervals in which the axis comes within `reach`, in order.
+
+        A mesh's shape is known on whole frames only. If it `is_wary`, half of each change counts as reach too.
+        """
+        if not len(intervals := np.flatnonzero(may_meet)):
+            return
+        bases, ups = (
+            (self._to_local[:, :, :3] @ feet[:, :, None])[:, :, 0] + self._to_local[:, :, 3],
+            self._to_local[:, :, 2],
+        )
+        steps = lengths(np.diff(bases, axis=0)) + body.height * self._tipping + self._deformation
+        along, slope = [0.0, *np.cumsum(steps + 1e-4 * body.radius).tolist()], body.terrain.max_slope
+        candidates, row, clear_to, terrain = intervals.tolist(), 0, 0.0, None
+        while row < len(candidates):
+            index = candidates[row]
+            start, end = along[index], along[index + 1]
+            share = max(clear_to - start, 0.0) / (end - start)
+            if (placed := self.obstacle.placed(self.first + index + (share > 0.5), slope)) is None:
+                row, clear_to = row + (share > 0.5), end if share > 0.5 else start + 0.51 * (end - start)
+                continue
+            if placed.terrain is not terrain:
+                terrain, spheres = placed.terrain, spheres_for(placed.terrain, body)
+            base, up = (Vector(own[index].tolist()).lerp(own[index + 1].tolist(), share) for own in (bases, ups))
+            gap = distance_to_axis(spheres, base, up, reach, SIGHT * body.radius) - reach
+            if gap < is_wary * self._deformation.item(index) / 2:
+                yield index
+                row, clear_to = row + 1, end
+            else:
+                clear_to = max(clear_to, start) + max(gap, LEAST_ADVANCE * body.radius)
+                row = bisect.bisect_left(candidates, bisect.bisect(along, clear_to) - 1, row)
+
+
+def distance_to_axis(
+    spheres: list[tuple[Surface, list[float]]], base: Vector, up: Vector, reach: float, limit: float
+) -> float:
+    """A lower bound, which is exact near `reach`."""
+    for surface, heights in spheres:
+        half = (heights[-1] - heights[0]) / 2
+        bound = surface.distance(base + up * (heights[0] + half), limit + half) - half
+        if bound > reach + half:
+            limit = bound
+        else:
+            for height in heights:
+                limit = surface.distance(base + up * height, limit)
+    return limit
+
+
+def spheres_for(terrain: MeshTerrain, body: Body) -> list[tuple[Surface, list[float]]]:
+    """Each tree, with the heights of the spheres that it blocks. To a walker, a floor is in the way only overhead."""
+    lowest = body.lower_cap, body.radius, body.upper_cap if body.grounded else body.lower_cap
+    return [
+        (surface, heights_between(low, body.upper_cap, SPHERE_SPACING * body.radius))
+        for surface, low in zip((terrain.walls, terrain.barriers, terrain.floors), lowest)
+        if surface
+    ]
+
+
+@lru_cache
+def heights_between(low: float, high: float, spacing: float) -> list[float]:
+    return np.linspace(low, high, math.ceil((high - low) / spacing) + 1).tolist()

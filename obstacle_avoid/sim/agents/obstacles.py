@@ -1,0 +1,64 @@
+"""What moves round the agents on one frame, and which of it is near which agent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...collision.dynamic import DynamicObstacle
+from ...collision.movers import Mover
+from ...collision.relative import Relative
+from ...collision.still import Still
+from ...maths.arrays import Array
+from ...maths.boxes import gaps_to_capsules
+from .crowd import Crowd
+
+
+class Seen(NamedTuple):
+    obstacle: DynamicObstacle
+    concerns: Array  # a mask of the agents that must avoid it as it is given here
+
+
+class Obstacles:
+    """The cars and the moving scenery. To an agent on a moving floor, that floor is still and all else moves."""
+
+    def __init__(self, crowd: Crowd, cars: list[Seen], carriers: dict[int, Mover], frame: int) -> None:
+        """A car is taken as it is: its forecast leaves out its being carried, and one that is near is carried alike."""
+        self._crowd, self._seen, self._frame = crowd, list(cars), frame
+        self._cars = {own.key: own for own, _ in cars}
+        self._floors = {index: own for index, own in carriers.items() if not own.stays_put(frame, 0.0)}
+        for floor in dict.fromkeys(self._floors.values()):
+            riders = np.zeros(crowd.count, bool)
+            riders[[index for index, own in self._floors.items() if own is floor]] = True
+            around = crowd.movers.around(floor, frame, frame + crowd.foresight, crowd.sight[riders].max())
+            self._seen += [Seen(own, riders) for own in around]
+            self._seen += [
+                Seen(Relative(Still(own), floor, frame), riders & has) for own, has in crowd.terrains.items()
+            ]
+
+    def __bool__(self) -> bool:
+        return bool(self._seen or self._crowd.movers)
+
+    def is_carried(self, index: int) -> bool:
+        """Now or soon."""
+        return index in self._floors
+
+    def get(self, key: str) -> DynamicObstacle | None:
+        """As it is in the world. None if it was deleted in an edit."""
+        return self._cars.get(key) or self._crowd.movers.by_key.get(key)
+
+    def as_seen_by(self, index: int, key: str) -> DynamicObstacle | None:
+        obstacle, floor = self.get(key), self._floors.get(index)
+        return Relative(obstacle, floor, self._frame) if floor and isinstance(obstacle, Mover) else obstacle
+
+    def near(self, first: int, last: int, feet: Array, reach: Array) -> Iterator[tuple[DynamicObstacle, int]]:
+        """Each obstacle whose box comes within reach of an agent's axis from one frame to another, with that agent."""
+        crowd = self._crowd
+        if crowd.movers:
+            pairs = crowd.movers.near(first, last, *crowd.boxes_round(feet, reach))
+            yield from ((mover, index) for mover, index in pairs if index not in self._floors)
+        for obstacle, concerns in self._seen:
+            is_near = gaps_to_capsules(obstacle.extent(first, last), feet, crowd.height) < reach
+            yield from ((obstacle, index) for index in np.flatnonzero(is_near & concerns).tolist())
