@@ -69,6 +69,11 @@ class MovingScenery:
         found = (self.movers[index].placed(frame, max_slope) for index in near)
         return [own for own in found if own and own.terrain.floor_area > 2 * radius**2]
 
+    def floors_beyond(self, frame: int, point: Array, still: MeshTerrain, radius: float) -> tuple[Placed, ...]:
+        """All of them, however far, unless the only one is that under the point."""
+        floors = self.floors_near(frame, point, np.inf, radius, still.max_slope)
+        return () if len(floors) == 1 and self.floor_under(frame, point, still, radius) else tuple(floors)
+
     def floor_under(self, frame: int, point: Array, still: MeshTerrain, radius: float) -> Mover | None:
         """The one that carries something of `radius`, which rests on a point."""
         floors = self.floors_near(frame, point, radius, radius, still.max_slope)

@@ -170,8 +170,9 @@ def needs_new_route(now: Situation, current: Objective, remaining: float, size: 
     planned = now.previous
     if not (isinstance(planned, Destination) and isinstance(current, Destination) and planned.stage is current.stage):
         return True
-    remaining = max(remaining, math.dist(now.position, current.point))  # the route may end far short of it
-    return math.dist(planned.point, current.point) > max(size, params.target_drift * remaining)
+    shortfall = math.dist(now.position, planned.point) - remaining
+    allowed = max(size, params.target_drift * remaining, params.cut_off_drift * shortfall)
+    return math.dist(planned.point, current.point) > allowed
 
 
 def rides_along(objective: Objective) -> bool:

@@ -18,6 +18,7 @@ class ItineraryParams:
         0.4  # of such a course that is left when the next is planned. Less, and cars brake for its end
     )
     target_drift: float = 0.15  # of the way that is left. Less plans too often; more heads for where the target was
+    cut_off_drift: float = 0.5  # of the gap to a target that the route ends short of. Each such search is a long one
     open_loop_share: float = 0.95  # of an open path, past which an actor that starts there takes all of it
     station_weight: float = 0.1  # of the distance travelled against the distance off, in finding an actor on its path
     waypoint_radii: float = 2.0  # from a waypoint, at which a slow agent heads for the next. Less makes a crowd queue

@@ -84,7 +84,17 @@ def sweep(body: Capsule, start: Clearance, step: Point, max_depenetration: float
             return end
         step = x * finest, y * finest, z * finest
     regained = clamp(max_depenetration, 2 * GRAZE * body.radius, finest)
-    return slide(body, start, step, min(0.0, start.clearance + regained)) or start
+    clearance, farthest = min(0.0, start.clearance + regained), math.hypot(*step) + 2 * GRAZE * body.radius
+    farthest += regained * (start.clearance < -GRAZE * body.radius)
+    # Stepping down beside something can push a body a long way out. It then only sets off toward there.
+    for _ in range(2):
+        if (end := slide(body, start, step, clearance)) is None:
+            break
+        (x, y, z), distance = body.toward(start, end.foot, body.flies)
+        if distance <= farthest:
+            return end
+        step = x * min(length, finest), y * min(length, finest), z * min(length, finest)
+    return start
 
 
 def slide(body: Capsule, start: Clearance, step: Point, clearance: float) -> Clearance | None:

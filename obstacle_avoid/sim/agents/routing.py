@@ -192,8 +192,8 @@ def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings, 
 def over_moving_floors(crowd: Crowd, index: int, here: Clearance, goal: Destination, frame: int) -> Route | None:
     """A whole route that counts on moving floors, however far, as they stand now."""
     feet, body = here.foot[:3], crowd.bodies[index]
-    if floors := crowd.movers.floors_near(frame, np.array(feet), math.inf, body.radius, body.terrain.max_slope):
-        body = crowd.body_among(index, tuple(floors), ())
+    if floors := crowd.movers.floors_beyond(frame, np.array(feet), crowd.still_terrain(index), body.radius):
+        body = crowd.body_among(index, floors, ())
         route = crowd.planner(index, body).to_point(body.measure_at(feet), tuple(goal.point.tolist()), goal.size)
         return route if route.is_complete else None
     return None

@@ -69,7 +69,7 @@ class Vehicle:
 
     def among_all_floors(self, pose: Pose, frame: int) -> Vehicle | None:
         """The same with the moving floors as scenery, however far they are. None if there are none."""
-        floors = self._floors_near(pose, frame, math.inf)
+        floors = self.movers.floors_beyond(frame, np.array(pose[:3]), self.still, self.footprint.half_width)
         return self._on(joined(self.still, floors), self.carrier) if floors else None
 
     def stand(self, pose: Pose, frame: int) -> Pose:
