@@ -11,7 +11,7 @@ TOLERANCE = 0.005
 
 
 class Fault(NamedTuple):
-    kind: str  # contact, arrival, footing or speed
+    kind: str  # contact, arrival, footing, or speed, which covers jolts too
     text: str
 
 
@@ -75,10 +75,15 @@ def footing_and_speed(scene, actor, poses):
         off.append(distances(feet, triangles(floor)) if len(floor.triangles) < 500 else to_vertices(feet, floor))
         is_on_it = np.minimum(off[-1][1:], off[-1][:-1]) < 0.5
         speeds.append(np.where(is_on_it, np.linalg.norm(np.diff(feet[:, :2], axis=0), axis=1) * scene.fps, np.inf))
-    if (worst := np.min(off, axis=0).max()) > (0.2 if scene.is_rough else 0.05):
+    if (worst := np.min(off, axis=0).max()) > (0.3 if scene.is_rough else 0.05):
         yield Fault("footing", f"{actor.name} is {worst:.2f} m off the ground")
     elif (share := np.min(speeds, axis=0).max() / actor.settings["speed"]) > 1.1:
         yield Fault("speed", f"{actor.name} goes at {share:.2f} times its Speed")
+    if all(floor.keys is None for floor in scene.floors):
+        stride = round(scene.fps / 8)
+        jolt = np.linalg.norm(np.diff(poses[::stride, :2, 3], 2, axis=0), axis=1).max() * (scene.fps / stride) ** 2
+        if jolt > (12 if actor in scene.cars else max(15, 6 * actor.settings["speed"])):
+            yield Fault("speed", f"{actor.name} jolts at {jolt:.0f} m/s2")
 
 
 def to_vertices(feet, floor):

@@ -286,3 +286,60 @@ def crowd_and_trolley(scene):
     for number, row in enumerate(scene.random.permutation(count)):
         side = (-1) ** number
         scene.person((-5 * side, 1.6 * (number - count / 2)), (7 * side, 1.6 * (row - count / 2)))
+
+
+@kind
+def runner_in_a_room(scene):
+    scene.last(12)
+    lane = winding_lane(scene, 12, 3)
+    scene.slab(-2, -5, 14, 5)
+    scene.clutter((-2, -5), (14, 5), 110, lane, 0.5)
+    scene.person(lane[0], lane[-1], speed=scene.uniform(3, 8))
+
+
+@kind
+def fallen_poles(scene):
+    """Each slopes through the height that can just be stepped over. The way round all of them is free."""
+    scene.last(25)
+    scene.slab(-2, -4, 12, 4)
+    for x in (2, 4, 6, 8):
+        pole, tilt = scene.ground(scene.box(-0.04, -2, 0.04, 2, 0.04, -0.04, "Pole")), scene.uniform(0.02, 0.2)
+        pole.matrix = placement((x, 0, scene.uniform(0.15, 0.3)), scene.uniform(-25, 25))
+        pole.matrix[:3, :3] = pole.matrix[:3, :3] @ np.array(
+            [(1, 0, 0), (0, math.cos(tilt), -math.sin(tilt)), (0, math.sin(tilt), math.cos(tilt))]
+        )
+    scene.is_rough = True
+    scene.person((0, scene.uniform(-1, 1)), (10, scene.uniform(-1, 1)))
+
+
+@kind
+def narrow_passage(scene):
+    """A fifth wider than the walker."""
+    scene.last(18)
+    scene.slab(-2, -4, 10, 4)
+    half = 1.2 * scene.person((0, 0), (8, scene.uniform(-3, 3))).settings["radius"]
+    depth, at = scene.uniform(0.02, 1.5), placement((3, scene.uniform(-2, 2)), scene.uniform(-12, 12))
+    scene.box(0, half, depth, 9).matrix = scene.box(0, -9, depth, -half).matrix = at
+
+
+@kind
+def swinging_door(scene):
+    """It swings open and shut a few times, and then stays open."""
+    scene.last(28)
+    width, period, wide = scene.uniform(1.1, 1.7), scene.uniform(1.5, 5), scene.random.choice([-100, 100])
+    scene.slab(-2, -4, 12, 4)
+    scene.wall((5, -4), (5, 0)), scene.wall((5, width), (5, 4))
+    door, swings = scene.box(-0.02, 0, 0.02, width, 2.1, name="Door"), scene.random.choice([0.5, 1.5, 2.5])
+    door.keys = scene.series(lambda t: ((5, 0), wide * math.sin(math.pi * min(t / period, swings)) ** 2))
+    scene.person((0, scene.uniform(-2, 2)), (10, scene.uniform(-2, 2)))
+
+
+@kind
+def cars_cross_a_square(scene):
+    scene.last(40)
+    scene.ground(scene.floor())
+    count = int(scene.random.integers(3, 5))
+    for number in range(count):
+        degrees = 360 * number / count + scene.uniform(-15, 15)
+        way = placement(degrees=degrees)[:2, 0]
+        scene.driver(-16 * way, degrees + scene.uniform(-40, 40), 27 * way)

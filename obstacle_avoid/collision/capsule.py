@@ -13,6 +13,7 @@ from .terrain import GroundHit
 # In radii.
 GRAZE = SKIN / 8  # so that a body resting against a wall is not blocked by rounding
 FINE_STRIDE = 0.4
+UNSEEN_GRAZE = GRAZE + FINE_STRIDE**2 / 8  # the deepest that can lie between two fine strides
 
 Fits = Callable[[Clearance], bool]
 
@@ -34,6 +35,17 @@ class Capsule(Body):
             return self.measure(GroundHit(x, y, start.z + dz))
         foot = self.support.step_to(start, x, y, self.lower_cap)
         return foot and self.measure(foot, spot.is_on_tile and math.hypot(dx, dy) < spot.clearance + self.radius)
+
+    def part_of_a_stride(self, spot: Clearance, dx: float, dy: float) -> Clearance | None:
+        """The spot a short way on, at the same height, if a fine stride that way steps over whatever is there."""
+        length, foot, stride = math.hypot(dx, dy), spot.foot, FINE_STRIDE * self.radius
+        if not (self.grounded and 0 < length < stride):
+            return None
+        end = self.shift(spot, dx * stride / length, dy * stride / length, 0.0)
+        if end is None or end.clearance < -GRAZE * self.radius:
+            return None
+        between = self._measured(GroundHit(foot.x + dx, foot.y + dy, foot.z), spot.lift)
+        return between if between.clearance > -UNSEEN_GRAZE * self.radius else None
 
     def cast(
         self, spot: Clearance, direction: Point, distance: float, fits: Fits | None = None, is_exact: bool = True

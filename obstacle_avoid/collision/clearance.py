@@ -160,8 +160,8 @@ class Body:
                 side, away = beside, sideways
         return apart, normal, side - self.skin_radius, away
 
-    def _measured(self, foot: GroundHit) -> Clearance:
-        (x, y, z), lift = foot[:3], self.support.lift(foot) if self.grounded else 0.0
+    def _measured(self, foot: GroundHit, least_lift: float = 0.0) -> Clearance:
+        (x, y, z), lift = foot[:3], max(self.support.lift(foot), least_lift) if self.grounded else 0.0
         room, normal, side, away = self._nearest_solid(x, y, z + lift)
         gap, wall = room - self.skin_radius, side
         if self.grounded:

@@ -25,12 +25,17 @@ class WallDistanceCost:
         if settled is None or settled.lateral_clearance >= self.distance:
             return settled
         push, (x, y, z) = min(self.distance - settled.lateral_clearance, max_push), settled.lateral_normal
+        best = settled
         for _ in range(3):
             moved = self.body.shift(settled, x * push, y * push, z * push if self.body.flies else 0.0)
-            if moved and moved.clearance >= 0 and moved.lateral_clearance > settled.lateral_clearance:
-                return moved
-            push /= 3
-        return settled
+            if moved and moved.clearance >= 0 and moved.lateral_clearance > best.lateral_clearance:
+                best = moved
+            gain = moved.lateral_clearance - settled.lateral_clearance if moved else -math.inf
+            if best is moved and gain > self.params.centring_gain * push:
+                break
+            # Between two walls, that is the middle.
+            push = (push + gain) / 2 if -push < gain < self.params.centring_gain * push else push / 3
+        return best
 
     def rays_pass(self, start: Point, end: Point, clearance: float) -> bool:
         """Rays along either side of a short cut, which spares most of the casts that would fail."""

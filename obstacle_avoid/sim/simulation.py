@@ -15,6 +15,7 @@ from .events import Contact
 from .motion import Motion
 from .shot import ActorSpec, Shot
 from .state import SimState, contacts_at_start, first_state, middle_of
+from .vehicles.deadlocks import deadlock_breakers
 from .vehicles.riding import carry
 from .vehicles.sensors import read_sensors
 from .vehicles.step import step_vehicle
@@ -65,10 +66,12 @@ class Simulation:
     def step(self) -> None:
         """Cars go first, in order of priority, since an agent can react within the frame and a car cannot."""
         actors, agents, frame, contacts = self._actors, self.state.agents, self.frame, []
+        breakers = deadlock_breakers(self.vehicles, actors.states)
         for index in self._by_rank:
-            obstacles = actors.obstacles_for_vehicle(index)
+            vehicle, obstacles = self._placed[index], actors.obstacles_for_vehicle(index)
+            blocker = breakers.get(vehicle.spec.name)
             state, met = step_vehicle(
-                self._placed[index], actors.states[index], self._rays[index], obstacles, frame, self._locate
+                vehicle, actors.states[index], self._rays[index], obstacles, blocker, frame, self._locate
             )
             actors.note_step(index, state)
             contacts += met

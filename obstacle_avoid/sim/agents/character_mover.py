@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.capsule import FINE_STRIDE, GRAZE, Capsule
+from ...collision.capsule import FINE_STRIDE, GRAZE, UNSEEN_GRAZE, Capsule
 from ...collision.clearance import Clearance
 from ...collision.terrain import GroundHit
 from ...maths.arrays import Array, Point
@@ -80,31 +80,36 @@ def sweep(body: Capsule, start: Clearance, step: Point, max_depenetration: float
     if length > finest:
         # Keys are joined by straight lines, so a long move may stop short but never bend.
         x, y, z = (part / length for part in step)
-        if (end := body.cast(start, (x, y, z), length).end) is not start:
-            return end
+        if (reached := body.cast(start, (x, y, z), length).end) is not start:
+            return reached
         step = x * finest, y * finest, z * finest
     regained = clamp(max_depenetration, 2 * GRAZE * body.radius, finest)
     clearance, farthest = min(0.0, start.clearance + regained), math.hypot(*step) + 2 * GRAZE * body.radius
     farthest += regained * (start.clearance < -GRAZE * body.radius)
     # Stepping down beside something can push a body a long way out. It then only sets off toward there.
+    move = step
     for _ in range(2):
-        if (end := slide(body, start, step, clearance)) is None:
+        if (end := slide(body, start, move, clearance)) is None:
             break
         (x, y, z), distance = body.toward(start, end.foot, body.flies)
         if distance <= farthest:
             return end
-        step = x * min(length, finest), y * min(length, finest), z * min(length, finest)
-    return start
+        move = x * min(length, finest), y * min(length, finest), z * min(length, finest)
+    return body.part_of_a_stride(start, *step[:2]) or start
 
 
 def slide(body: Capsule, start: Clearance, step: Point, clearance: float) -> Clearance | None:
-    """A short move that slides along whatever it meets, and ends with at least `clearance`."""
+    """A short move that slides along whatever it meets, and ends with at least `clearance`.
+
+    It passes whatever the strides of a cast pass, or a route could lead where its agent cannot follow.
+    """
     dx, dy, dz = step
-    ahead = body.shift(start, dx, dy, dz)
+    ahead = body.shift(start, dx, dy, dz) or body.part_of_a_stride(start, dx, dy)
     if ahead is None and (dx or dy):
         nx, ny, _ = body.ledge_normal(start, dx, dy)
         outward = (1 + 2 * GRAZE) * (dx * nx + dy * ny)  # a little more, so that rounding does not step off
         ahead = body.shift(start, dx - outward * nx, dy - outward * ny, dz)
     if ahead is None:
         return None
-    return body.depenetrate(ahead, clearance) or (ahead if ahead.clearance > start.clearance else None)
+    is_allowed = ahead.clearance > min(start.clearance, -UNSEEN_GRAZE * body.radius)
+    return body.depenetrate(ahead, clearance) or (ahead if is_allowed else None)

@@ -114,7 +114,7 @@ class MovingObstacleAvoidance:
         if not speed:
             return horizon
         (body, here), (x, y, z) = self.around.of(index), (velocity / speed).tolist()
-        return body.cast(here, (x, y, z), speed * horizon, is_exact=False).distance / max(speed, TINY)
+        return body.cast(here, (x, y, z), speed * horizon).distance / max(speed, TINY)
 
     def _times_to_meet(
         self, index: int, velocities: Array, durations: Array, near: list[DynamicObstacle], limit: float
@@ -124,7 +124,8 @@ class MovingObstacleAvoidance:
         seconds = np.arange(self.crowd.foresight + 1) * dt
         moving = np.minimum(seconds, durations[:, None])[:, :, None]  # by velocity and frame
         lag = params.response_time * (1 - np.exp(-moving / params.response_time))
-        feet = position + velocities[:, None] * moving + (self.now.velocity[index] - velocities)[:, None] * lag
+        coasting = np.maximum(lag, params.stopping_time * (1 - np.exp(-seconds[:, None] / params.stopping_time)))
+        feet = position + velocities[:, None] * (moving - lag) + self.now.velocity[index] * coasting
         result = np.full(len(velocities), np.inf)
         for obstacle in near:
             if obstacle not in self._passages:

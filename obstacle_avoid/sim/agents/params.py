@@ -32,6 +32,8 @@ class FollowingParams:
     corner_time: float = 0.5  # seconds past that point at which a corner is slowed for
     right_angle_speed: float = 0.6  # of the top speed
     least_corner_speed: float = 0.4
+    fast_radii: float = 1.2  # covered while its velocity lags, from which an agent slows for the room at a corner
+    swing: float = 0.4  # radii past the room at a corner that an agent may swing out, since it cuts in first
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,7 @@ class MovingObstacleParams:
     horizon: float = 3.5  # seconds
     standing_horizon: float = 2.5  # horizons, for which the place where a move ends must stay free
     response_time: float = 0.55  # seconds to turn and gain speed. At 0, doubling back looks as good as carrying on
+    stopping_time: float = 0.35  # seconds of travel that coming to a stop takes
     margin: float = 0.6  # radii that are left to spare
     hit_cost: float = 0.8
     early_hit_cost: float = 3.0  # over the seconds to the hit, plus the next value

@@ -16,6 +16,7 @@ from .crowd import Crowd, Kinematics
 from .routes import RouteTable
 from .routing import Routing
 from .stairs import on_stairs
+from .tight_corners import corner_speeds
 
 
 class Guidance(NamedTuple):
@@ -64,7 +65,8 @@ def follow_routes(
     cornering = np.where((beyond > 0) & (speed > 0), corner_share(crowd, heading, next_leg), 1)
     is_on_stairs = on_stairs(crowd, before.is_on_stairs, heading, around)
     setting = setting * np.where(is_on_stairs, crowd.stair_pace, 1)
-    limit = np.minimum(np.minimum(np.sqrt(crowd.acceleration * to_brake), to_brake / lag), setting * cornering)
+    limit = np.minimum(np.sqrt(crowd.acceleration * to_brake), to_brake / lag)
+    limit = np.minimum(limit, np.minimum(setting * cornering, corner_speeds(crowd, routing.corners, along, speed)))
     velocity = heading * (limit * ~(is_at_end | routes.is_waiting))[:, None]
     bearing = np.where(crowd.roams[:, None], heading, normalize(routing.target - now.position))
     return Guidance(

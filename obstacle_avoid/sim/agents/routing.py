@@ -20,6 +20,7 @@ from .crowd import Crowd
 from .detours import check_paths, with_deflected_side
 from .joined_scenery import Keys, changed_between
 from .routes import AgentRoute, Routes, new_routes, routes_with
+from .tight_corners import Corners, with_corners_of
 from .waypoints import Approach, approach_of, turning_distance
 
 ROUNDING = 1e-3  # radii by which a target that is carried with its agent seems to move
@@ -27,6 +28,7 @@ ROUNDING = 1e-3  # radii by which a target that is carried with its agent seems 
 
 class Routing(NamedTuple):
     routes: Routes
+    corners: Corners
     target: Array  # where each route's end has moved to since it was planned
     retries: Array  # new plans in the present stall
     solids: Keys  # that the routes were planned round
@@ -48,6 +50,7 @@ def first_routes(
     routes = new_routes(each, crowd.free_axes)
     return Routing(
         routes,
+        with_corners_of(crowd, {}, routes, range(crowd.count), around.bodies),
         routes.end,
         np.zeros(crowd.count),
         solids,
@@ -104,7 +107,8 @@ def update_routes(
     np.copyto(target, routes.end, where=is_new[:, None])
     moved = lengths(target - before.target)
     moved *= moved > ROUNDING * crowd.radius
-    return Routing(routes, target, retries, changes.solids, is_new, has_reached, moved)
+    corners = with_corners_of(crowd, before.corners, routes, np.flatnonzero(is_new).tolist(), around.bodies)
+    return Routing(routes, corners, target, retries, changes.solids, is_new, has_reached, moved)
 
 
 def situation_of(route: AgentRoute, along: float, frame: int, position: Array) -> Situation:

@@ -11,7 +11,7 @@ from ...maths.arrays import Array
 from ...maths.easing import eased
 from ...maths.vectors import TINY, dot, lengths, normalize
 from .clearances import Surroundings
-from .crowd import Crowd
+from .crowd import Crowd, Kinematics
 from .deflection import Cast, Deflection, deflect
 from .detours import look_distance
 from .route_following import Guidance
@@ -25,7 +25,13 @@ class Deflections(NamedTuple):
 
 
 def avoid_scenery(
-    crowd: Crowd, before: Deflections, velocity: Array, guidance: Guidance, around: Surroundings, elapsed: float
+    crowd: Crowd,
+    before: Deflections,
+    velocity: Array,
+    guidance: Guidance,
+    now: Kinematics,
+    around: Surroundings,
+    elapsed: float,
 ) -> tuple[Array, Deflections]:
     """The deflected velocity.
 
@@ -41,6 +47,8 @@ def avoid_scenery(
         ),
         guidance.remaining,
     ) * ((speed > 0) & ~guidance.is_on_keys)
+    if crowd.roams.any():  # in a pocket, one that is still turning round would be turned back again on every tick
+        distance *= ~crowd.roams | (dot(heading, now.facing()) >= 0)
     cast_ends, hits = (
         around.position + heading * distance[:, None],
         cast_ahead(crowd, before.hits, heading, distance, around),

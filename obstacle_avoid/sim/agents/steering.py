@@ -77,6 +77,6 @@ def avoid_actors(tick: Tick, steering: Steering) -> Steering:
 def deflect_off_scenery(tick: Tick, steering: Steering) -> Steering:
     crowd, velocity, elapsed = tick.crowd, steering.avoidance.velocity, (tick.frame - steering.frame) * tick.crowd.dt
     velocity, deflections = avoid_scenery(
-        crowd, steering.deflections, velocity, steering.guidance, tick.around, elapsed
+        crowd, steering.deflections, velocity, steering.guidance, tick.now, tick.around, elapsed
     )
     return steering._replace(frame=tick.frame, deflections=deflections, demand=demand_for(crowd, velocity))

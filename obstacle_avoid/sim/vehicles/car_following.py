@@ -20,11 +20,13 @@ from .vehicle import Vehicle
 class FreeWay(NamedTuple):
     distance: float
     oncoming: frozenset[str]  # there is no use in waiting for these
+    blocker: str = ""  # the key of what ends it
 
 
 def free_way(traffic: Traffic, rollout: Rollout, seconds: list[float]) -> FreeWay:
     """The car stops short of all the ground that another is about to use. `seconds` is when it is at each pose."""
     vehicle, distance, oncoming = traffic.vehicle, math.inf, set[str]()
+    blocker = ""
     if not traffic.to_wait_for:
         return FreeWay(distance, frozenset())
     params, margin = vehicle.params.traffic, max(vehicle.spec.wall_distance / 2, 2 * vehicle.margin)
@@ -56,9 +58,9 @@ def free_way(traffic: Traffic, rollout: Rollout, seconds: list[float]) -> FreeWa
             oncoming.add(obstacle.key)
         if not shared or obstacle.key in oncoming:  # there is nowhere to wait, so only its present place counts
             shared = first_touch(obstacle, near & (ahead == 0), 1)
-        if shared:
-            distance = min(distance, (shared - 1) * rollout.stride)
-    return FreeWay(distance, frozenset(oncoming))
+        if shared and (shared - 1) * rollout.stride < distance:
+            distance, blocker = (shared - 1) * rollout.stride, obstacle.key
+    return FreeWay(distance, frozenset(oncoming), blocker)
 
 
 def comes_head_on(vehicle: Vehicle, pose: Pose, low: Array, high: Array) -> bool:

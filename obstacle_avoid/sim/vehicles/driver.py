@@ -18,7 +18,7 @@ class Driver(NamedTuple):
     controls: Controls = Controls(0.0, 0.0)
     decision: Decision | None = None  # the last one. None while backing up
     side: float = 0.0  # 1 while going round something by the left, -1 by the right
-    oncoming: frozenset[str] = frozenset()  # the keys of what comes head-on, for as long as it is in sight
+    passing: frozenset[str] = frozenset()  # the keys of what moves but is not waited for, while it is in sight
     to_reverse: float = 0.0
 
     @property
@@ -34,7 +34,7 @@ def must_decide(vehicle: Vehicle, driver: Driver, now: Drive, recovery: Recovery
 def avoid(
     traffic: Traffic, before: Driver, now: Drive, route: VehicleRoute, rays: list[Ray], recovery: Recovery
 ) -> Driver:
-    vehicle, decision, side, oncoming = traffic.vehicle, before.decision, before.side, before.oncoming
+    vehicle, decision, side, passing = traffic.vehicle, before.decision, before.side, traffic.passing
     to_reverse = before.to_reverse
     if recovery.is_trying and vehicle.plans:
         side = 0.0
@@ -42,9 +42,9 @@ def avoid(
         to_reverse = vehicle.params.recovery.reversing_distance * vehicle.wheelbase
     if to_reverse > 0:
         controls, to_reverse = reverse(traffic, now, to_reverse, side)
-        return Driver(controls, None, side, oncoming, to_reverse)
+        return Driver(controls, None, side, passing, to_reverse)
     if is_at_leg_end(vehicle, route, now):
-        return Driver(Controls(now.steer, 0.0))
+        return Driver(Controls(now.steer, 0.0), passing=passing)
 
     if (
         decision is None
@@ -52,5 +52,5 @@ def avoid(
         or must_decide(vehicle, before, now, recovery, traffic.frame)
     ):
         decision = decide(traffic, route, now, rays, side, top_speed_on(vehicle, route, traffic.frame))
-        side, oncoming = decision.side, decision.free_way.oncoming | (oncoming & {own.key for own in traffic.to_pass})
-    return Driver(controls_for(vehicle, route, now, decision.steer, decision.speed), decision, side, oncoming)
+        side, passing = decision.side, decision.free_way.oncoming | (passing & {own.key for own in traffic.to_pass})
+    return Driver(controls_for(vehicle, route, now, decision.steer, decision.speed), decision, side, passing)

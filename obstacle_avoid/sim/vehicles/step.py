@@ -22,11 +22,13 @@ def step_vehicle(
     state: VehicleState,
     rays: list[Ray],
     obstacles: list[DynamicObstacle],
+    deadlocked_with: str | None,
     frame: int,
     locate: Locator,
 ) -> tuple[VehicleState, list[Contact]]:
     """From `frame` to the next. `rays` are what the sensors read on `frame`."""
-    now, traffic = state.drive, Traffic.of(vehicle, obstacles, state.driver.oncoming, frame)
+    passing = state.driver.passing.union([deadlocked_with] if deadlocked_with else [])
+    now, traffic = state.drive, Traffic.of(vehicle, obstacles, passing, frame)
 
     # 1. Itinerary
     route = update_route(traffic, state.route, now, state.recovery.is_trying and vehicle.plans, locate)

@@ -15,13 +15,14 @@ class Traffic(NamedTuple):
 
     vehicle: Vehicle
     frame: int
-    to_pass: list[DynamicObstacle]  # parked, or coming head-on
+    to_pass: list[DynamicObstacle]  # parked, or among `passing`
     to_wait_for: list[DynamicObstacle]
+    passing: frozenset[str] = frozenset()  # the keys of what comes head-on, or waits for this car in a deadlock
 
     @classmethod
-    def of(cls, vehicle: Vehicle, obstacles: list[DynamicObstacle], oncoming: frozenset[str], frame: int) -> Traffic:
-        to_pass = [own for own in obstacles if own.key in oncoming or own.stays_put(frame, vehicle.settled_speed)]
-        return cls(vehicle, frame, to_pass, [own for own in obstacles if own not in to_pass])
+    def of(cls, vehicle: Vehicle, obstacles: list[DynamicObstacle], passing: frozenset[str], frame: int) -> Traffic:
+        to_pass = [own for own in obstacles if own.key in passing or own.stays_put(frame, vehicle.settled_speed)]
+        return cls(vehicle, frame, to_pass, [own for own in obstacles if own not in to_pass], passing)
 
     def is_in_the_way(self, pose: Pose, margin: float, seconds: float = 0.0) -> bool:
         """Whether something that must be driven round will be at a pose."""
