@@ -133,6 +133,11 @@ class Body:
         tiles = self.tiles if start.is_on_tile else None
         return tiles is not None and tiles.is_clear(self.terrain, start.foot, end, self.skin_radius + gap)
 
+    def rooms_meet(self, room: float, end: Sequence[float], distance: float) -> bool:
+        """Whether the `room` round a spot on a tile, and that round a place `distance` from it, cover the way there."""
+        least, other = self.least_tile_room, self.tiles.room_at(*end)[0] if self.tiles else 0.0
+        return min(room, other) > least and math.sqrt(room**2 - least**2) + math.sqrt(other**2 - least**2) > distance
+
     def rays_pass(self, start: Point, end: Point, aside: float) -> bool:
         """Whether three rays get through at mid-height: from one point to another, and `aside` to either side."""
         (x, y, z), direction = start, (end[0] - start[0], end[1] - start[1], end[2] - start[2])

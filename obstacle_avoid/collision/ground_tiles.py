@@ -75,14 +75,15 @@ class GroundTiles:
         if not length:
             return False
         dx, dy, side, layer, reach = (end.x - x) / length, (end.y - y) / length, self._side, self._layer, self.reach
-        slope = foot.slope_x * dx + foot.slope_y * dy
+        slope, tiles, least = foot.slope_x * dx + foot.slope_y * dy, self._tiles, 1.03 * radius
         while length > 0:
             key = x // side, y // side, (z / layer + LAYER_OFFSET) // 1
-            room = (self._tiles.get(key) or self._build(key)).nearest((x, y, 0.0), reach)[3]
+            room = (tiles.get(key) or self._build(key)).nearest((x, y, 0.0), reach)[3]
             room = reach if room is None else room
-            if room < 1.03 * radius:
+            if room < least:
                 return False
-            stride = min(math.sqrt((room * room - radius * radius) / (1 + slope * slope)), length)
+            stride = math.sqrt((room * room - radius * radius) / (1 + slope * slope))
+            stride = stride if stride < length else length
             x, y, z, length = x + dx * stride, y + dy * stride, z + slope * stride, length - stride
             if foot.face != end.face:  # on the last triangle, its plane gives the height
                 if (ground := terrain.ground(x, y, z + slack, z - slack)) is None:
@@ -114,12 +115,14 @@ class GroundTiles:
         """
         floors = self._floors
         own = floors.corners(floors.faces_over(low, high))
-        span = np.ptp(own[:, :, 2]) if len(own) else 0.0
-        found = [own[:0]]
+        bottoms, tops, found = own[:, :, 2].min(axis=1), own[:, :, 2].max(axis=1), [own[:0]]
+        by_bottom, by_top = np.sort(bottoms), np.sort(tops)
         for space in (CROSSING * self.height, self.height):
-            if span >= space and (pairs := surface_of(own + np.array([0, 0, space], "f4")).overlap(floors)):
+            # Only those whose raised heights are shared by some floor can cut one.
+            raised = own[by_bottom.searchsorted(tops + space, "right") > by_top.searchsorted(bottoms + space)]
+            if len(raised) and (pairs := surface_of(raised + np.array([0, 0, space], "f4")).overlap(floors)):
                 lower, upper = np.array(pairs).T
-                both = np.stack([own[lower], floors.corners(upper)])
+                both = np.stack([raised[lower], floors.corners(upper)])
                 found.append(both[np.ptp(both, axis=2).max(axis=2).argmin(axis=0), np.arange(len(lower))])
         return np.concatenate(found)
 

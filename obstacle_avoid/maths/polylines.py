@@ -12,7 +12,9 @@ from .vectors import TINY, dot, from_columns, lengths
 
 def stations(points: Array) -> Array:
     """The distance along the line at each point."""
-    return np.concatenate([[0.0], np.cumsum(lengths(np.diff(points, axis=0)))])
+    along = np.zeros(max(len(points), 1))
+    lengths(points[1:] - points[:-1]).cumsum(out=along[1:])
+    return along
 
 
 def sampled(points: Array, along: Array, at: Array) -> Array:

@@ -33,12 +33,18 @@ def scatter_add(indices: Array, vectors: Array, count: int) -> Array:
     return from_columns(*(np.bincount(indices, column, count) for column in vectors.T))
 
 
+def sort_keys(owners: Array, values: Array) -> Array:
+    """Integers that sort by owner, and then by a value that is not negative. A float's bits sort as it does."""
+    return owners << 32 | np.abs(values, dtype="f4").view("i4")
+
+
 def dot(a: Array, b: Array) -> Array:
     """Summed in a fixed order, so that a row's result does not depend on how many rows there are."""
-    total = a[..., 0] * b[..., 0]
-    for axis in range(1, a.shape[-1]):
-        total += a[..., axis] * b[..., axis]
-    return total
+    products = (a * b).T
+    total = products[0] + products[1]
+    for axis in range(2, len(products)):
+        total += products[axis]
+    return total.T
 
 
 def lengths(vectors: Array) -> Array:

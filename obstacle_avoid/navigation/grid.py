@@ -24,14 +24,14 @@ Cell = tuple[int, int, int]
 
 
 class Node:
-    __slots__ = ("cell", "clearance", "links", "nearby", "point", "span", "spot", "stride", "weight")
+    __slots__ = ("cell", "clearance", "links", "point", "span", "spot", "steps", "stride", "weight")
 
     def __init__(self, spot: Clearance, cell: Cell, stride: int, clearance: float, weight: float, span: float) -> None:
         self.spot, self.point, self.cell, self.stride = spot, spot.foot[:3], cell, stride
         self.clearance = clearance  # the gap to walls and ledges, up to the wanted distance
         self.weight = weight  # half the cost per length of an edge that ends here
         self.span = span  # a straight move of this length is known to be free
-        self.nearby: list[Node] | None = None
+        self.steps: list[tuple[Node, float]] | None = None
         self.links: dict[Node, bool] = {}  # the edges that needed a cast
 
 
@@ -68,11 +68,14 @@ class NavGrid:
             min(math.sqrt(free * (free + 2 * body.skin_radius)), spot.free_ground_radius),
         )
 
-    def neighbours(self, node: Node) -> list[Node]:
-        """Those that might be joined to it."""
-        if node.nearby is None:
-            node.nearby = self.adjacent(node, node.stride)
-        return node.nearby
+    def steps_from(self, node: Node) -> list[tuple[Node, float]]:
+        """The nodes that might be joined to it, each with the cost of getting there."""
+        if node.steps is None:
+            node.steps = [
+                (other, math.dist(node.point, other.point) * (node.weight + other.weight))
+                for other in self.adjacent(node, node.stride)
+            ]
+        return node.steps
 
     def adjacent(self, node: Node, stride: int = 1) -> list[Node]:
         i, j, k = [(index + stride // 2) // stride * stride for index in node.cell]
@@ -85,7 +88,7 @@ class NavGrid:
     def around(self, start: Node) -> list[Node]:
         """The node in the same cell, and its neighbours. Unlike the start's own, those are usually known."""
         home = self._node_in(start.cell, start)
-        return [home, *self.neighbours(home)] if home else list(self.neighbours(start))
+        return ([home] if home else []) + [other for other, _ in self.steps_from(home or start)]
 
     def are_joined(self, a: Node, b: Node) -> bool:
         if a.span + b.span > math.dist(a.point, b.point) and (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class Planner:
             NavGrid(self.wall_cost, size * scale, altitudes) for scale in (1, params.coarse_cell, params.far_cell)
         )
         self._searches: dict[tuple[NavGrid, GroundHit, Box], Search] = {}
+        self._on_floor = lru_cache(SEARCHES_KEPT)(self._find_floor)  # a crowd shares its goals
 
     def to_point(self, start: Clearance, goal: Point, size: float = 0.0, horizon: float = math.inf) -> Route:
         """`size` is a solid goal's radius. Past `horizon`, the route may be left rough."""
@@ -57,6 +59,10 @@ class Planner:
         body, (x, y, z) = self.body, point
         if not body.grounded:
             return body.measure(GroundHit(x, y, clamp(z, *self.altitudes) if body.flies else start.foot.z))
+        return self._on_floor(point)
+
+    def _find_floor(self, point: Point) -> Clearance | None:
+        body, (x, y, z) = self.body, point
         # Through a slit, a ray finds the floor below.
         foot = body.support.ground(x, y, z + body.step_height, z - body.height / 2)
         foot = foot or body.support.ground(x, y, z + body.step_height, -FAR)
@@ -79,21 +85,29 @@ class Planner:
         if distance < 2 * horizon and self.wall_cost.allows_shortcut(start, end, ends):
             return Route(np.array([start.foot[:3], end.foot[:3]]))
 
-        grid, limit = (
-            self._far if distance > params.far_goal * self.body.radius else self._coarse,
-            params.max_zigzag * distance,
-        )
-        root, from_goal = grid.node(start), self._search_from(end, grid, start, distance)
-        if nodes := join(root, from_goal, limit) or meet(Search(grid, root, (ends[1][0],) * 2), from_goal, limit):
-            for own in sorted({horizon, math.inf}):  # what is left rough may be all that is too long
-                smooth, rough = string_pull(nodes, self.wall_cost, own)
-                if length_of(smooth + rough) <= min(params.max_coarse_stretch * distance, max_length):
-                    return Route(np.array(smooth + rough), True, length_of(smooth) if rough else math.inf)
+        is_far, longest = distance > params.far_goal * self.body.radius, params.max_coarse_stretch * distance
+        for grid in (self._far, self._coarse) if is_far else (self._coarse,):
+            if route := self._nearly_straight(grid, start, end, horizon, min(longest, max_length)):
+                return route
 
         from_start = Search(self.fine, self.fine.node(start), (ends[1][0],) * 2)
         nodes = meet(from_start, self._search_from(end, self.fine, start, distance / 4), params.max_zigzag * max_length)
         points = nodes and string_pull(nodes, self.wall_cost)[0]
         return Route(np.array(points)) if points and length_of(points) <= max_length else None
+
+    def _nearly_straight(
+        self, grid: NavGrid, start: Clearance, end: Clearance, horizon: float, max_length: float
+    ) -> Route | None:
+        goal = end.foot[:3]
+        distance = math.dist(start.foot[:3], goal)
+        root, from_goal = grid.node(start), self._search_from(end, grid, start, distance)
+        limit = self.params.max_zigzag * distance
+        if nodes := join(root, from_goal, limit) or meet(Search(grid, root, (goal, goal)), from_goal, limit):
+            for own in sorted({horizon, math.inf}):  # what is left rough may be all that is too long
+                smooth, rough = string_pull(nodes, self.wall_cost, own)
+                if length_of(smooth + rough) <= max_length:
+                    return Route(np.array(smooth + rough), True, length_of(smooth) if rough else math.inf)
+        return None
 
     def _search_from(self, end: Clearance, grid: NavGrid, start: Clearance, width: float) -> Search:
         """It heads for the tile, at most `width` wide, that holds the start. All who start in that tile share it."""

@@ -52,12 +52,12 @@ class Search:
         return nodes
 
     def _close(self, node: Node, cost: float) -> None:
-        costs, point, weight, queue = self.cost, node.point, node.weight, self._queue
+        costs, queue = self.cost, self._queue
         costs[node], self.rank[node] = cost, len(self._closed)
         self._closed.append(node)
-        for other in self.grid.neighbours(node):
+        for other, step in self.grid.steps_from(node):
             if other not in costs:
-                total = cost + math.dist(point, other.point) * (weight + other.weight)
+                total = cost + step
                 heapq.heappush(queue, (total + self._estimate(other.point), next(self._pushes), total, other, node))
         self._bounds.append(queue[0][0] if queue else math.inf)
 

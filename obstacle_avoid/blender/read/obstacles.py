@@ -41,7 +41,7 @@ class Obstacles:
         self._tracks, self._is_moving, self._fps = tracks, ~is_still, fps_of(timeline.scene)
         self._first_floors: dict[tuple[int, float], MeshTerrain] = {}
 
-    @property
+    @cached_property
     def has_movers(self) -> bool:
         return bool(self._is_moving.any())
 

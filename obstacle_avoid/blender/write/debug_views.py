@@ -18,8 +18,8 @@ from .records import is_readable
 
 def pack(first_frame: int, rows: Array, used: int) -> str:
     """As text: the first `used` rows of each frame, compressed; the first frame; and the shape of all the rows."""
-    # A larger state, or a code fitted to the data, takes longer to set up than to use.
-    compressor = zlib.compressobj(1, wbits=10, memLevel=4, strategy=zlib.Z_FIXED)
+    # One row hardly shrinks. A larger state, or a code fitted to the data, takes longer to set up than to use.
+    compressor = zlib.compressobj(int(used > 1), wbits=10, memLevel=4, strategy=zlib.Z_FIXED)
     data = compressor.compress(rows[:, :used].tobytes()) + compressor.flush()
     return " ".join([base64.b64encode(data).decode(), *map(str, (first_frame, *rows.shape))])
 

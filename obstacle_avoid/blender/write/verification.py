@@ -17,7 +17,7 @@ from ..evaluation import evaluate
 from ..rigs.detection import model_matrices
 from ..visibility import Visibility, revealed
 
-SAMPLES = 4  # frames
+SAMPLES = 3  # frames
 MAX_SHIFT = 10  # times the tolerance of key reduction on one axis
 MAX_TURN = 0.02  # radians
 

@@ -64,15 +64,17 @@ class VelocitySampler:
         if not len(active := threats.active):
             return chosen
         candidates = self._candidates(active)
-        change = candidates - candidates[:, :1]
-        effort = lengths(change) + params.change_cost * lengths(change - gather(last, active).astype("f4")[:, None])
+        change, axes = candidates - candidates[:, :1], slice(candidates.shape[2])
+        revision = change - gather(last[:, axes], active).astype("f4")[:, None]
+        effort = lengths(change) + params.change_cost * lengths(revision)
         cost = (effort + self._wall_cost(candidates, active)) / crowd.max_speed[active, None]
         cost += params.left_cost * np.maximum(self._leftward, 0) + self._neighbour_cost(threats, candidates)
         for index, near in threatened.items():
             row = int(np.searchsorted(active, index))
-            cost[row] = obstacles.cost(index, candidates[row], cost[row], intent.time_to_stop[index], near)
+            velocities = np.pad(candidates[row], ((0, 0), (0, 3 - axes.stop)))
+            cost[row] = obstacles.cost(index, velocities, cost[row], intent.time_to_stop[index], near)
         cost[np.ix_(~crowd.flies[active], self._pattern[:, 2] != 0)] = np.inf
-        chosen[active] = change[np.arange(len(active)), cost.argmin(axis=1)]
+        chosen[active, axes] = change[np.arange(len(active)), cost.argmin(axis=1)]
         return chosen
 
     def _candidates(self, active: Array) -> Array:
@@ -81,16 +83,18 @@ class VelocitySampler:
         speed = lengths(preferred)
         ahead = np.where(speed[:, None] > 0, normalize(preferred), gather(self.now.facing(), active))
         left, scale = normalize(leftward(ahead)), np.maximum(speed, self.params.sidestep_speed * self.setting[active])
-        axes = (ahead, left, np.cross(ahead, left)) if pattern[:, 2].any() else (ahead, left)
+        is_level = not pattern[:, 2].any()  # then Z, which would be zero throughout, is left out
+        axes = (ahead[:, :2], left[:, :2]) if is_level else (ahead, left, np.cross(ahead, left))
         parts = ((axis.T * scale).astype("f4")[:, None] * shares[:, None] for axis, shares in zip(axes, pattern.T))
         candidates = reduce(np.add, parts).T
-        candidates[:, 0] = preferred
+        candidates[:, 0] = preferred[:, : candidates.shape[2]]
         return candidates
 
     def _wall_cost(self, candidates: Array, active: Array) -> Array:
         """Only of the speed toward a wall that the preferred velocity does not have already."""
         allowed = np.maximum(self._lateral[active, None], 0) / self.params.wall_time
-        inward = -dot(candidates, gather(self.around.clearances.lateral_normal, active).astype("f4")[:, None]) - allowed
+        normal = gather(self.around.clearances.lateral_normal[:, : candidates.shape[2]], active).astype("f4")
+        inward = -dot(candidates, normal[:, None]) - allowed
         return self.params.wall_cost * np.maximum(inward - np.maximum(inward[:, :1], 0), 0)
 
     def _neighbour_cost(self, threats: NeighbourThreats, candidates: Array) -> Array:

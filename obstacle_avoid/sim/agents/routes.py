@@ -12,7 +12,7 @@ import numpy as np
 from ...collision.clearance import Clearance
 from ...maths.arrays import Array
 from ...maths.polylines import sampled, stations
-from ...maths.vectors import TINY
+from ...maths.vectors import TINY, gather, sort_keys
 from ..itinerary import Visit, Wait
 from ..objectives import Destination, Objective, review_frame
 from .deflection import Deflection
@@ -47,21 +47,20 @@ class RouteTable:
         slopes = np.diff(points, axis=0, append=points[-1:]) / np.maximum(np.diff(self._along, append=0), TINY)[:, None]
         slopes[last] = 0
         self.along, self.length = along, self._along[last]
-        self._rows = np.hstack([points, slopes])
-        # Complex numbers sort by their real part first. Offsets on one axis would let one route round another's.
-        self._agents = np.arange(len(counts), dtype=complex)
-        self._keys = self._agents.repeat(counts) + 1j * self._along
+        self._rows = np.asfortranarray(np.hstack([points, slopes]))
+        self._agents = np.arange(len(counts))
+        self._keys = sort_keys(self._agents.repeat(counts), self._along)
 
     def point_at(self, distance: Array) -> Array:
         """For each agent. Past its end, a route stays there."""
         distance = np.minimum(distance, self.length)
-        index = self._keys.searchsorted(self._agents + 1j * distance, "right") - 1
-        rows = np.asfortranarray(self._rows.take(index, axis=0))
-        return rows[:, :3] + rows[:, 3:] * (distance - self._along[index])[:, None]
+        index = self._keys.searchsorted(sort_keys(self._agents, distance), "right") - 1
+        rows = gather(self._rows, index)
+        return rows[:, :3] + rows[:, 3:] * (distance - self._along.take(index))[:, None]
 
     def points_of(self, index: int, distances: Array) -> Array:
         """Along one agent's route."""
-        first = self._keys.searchsorted(index)
+        first = self._keys.searchsorted(index << 32)
         return sampled(self._rows[first : first + len(self.along[index]), :3], self.along[index], distances)
 
 

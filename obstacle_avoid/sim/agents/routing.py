@@ -171,7 +171,8 @@ def route_to_waypoint(crowd: Crowd, index: int, now: Situation, around: Surround
 def lets_deflection_choose(crowd: Crowd, index: int, now: Situation, route: AgentRoute) -> bool:
     """Whether an agent sets out round something to a near target. A second search for all would cost too much."""
     sets_out = now.previous is None or isinstance(now.previous.stage, Wait)
-    is_near = math.dist(now.position, route.points[-1]) < crowd.params.routing.horizon * crowd.max_speed[index]
+    distance = math.dist(now.position.tolist(), route.points[-1].tolist())
+    is_near = distance < crowd.params.routing.horizon * crowd.max_speed.item(index)
     return sets_out and is_near and route.objective.is_final and route.is_complete and len(route.points) > 2
 
 

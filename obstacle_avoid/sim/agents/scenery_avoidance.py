@@ -49,10 +49,8 @@ def avoid_scenery(
     ) * ((speed > 0) & ~guidance.is_on_keys)
     if crowd.roams.any():  # in a pocket, one that is still turning round would be turned back again on every tick
         distance *= ~crowd.roams | (dot(heading, now.facing()) >= 0)
-    cast_ends, hits = (
-        around.position + heading * distance[:, None],
-        cast_ahead(crowd, before.hits, heading, distance, around),
-    )
+    cast_ends = around.position + heading * distance[:, None]
+    hits = cast_ahead(crowd, before.hits, heading, distance, cast_ends, around)
 
     wanted, roaming_heading = np.zeros_like(velocity), np.copy(before.roaming_heading)
     for index, hit in hits.items():
@@ -69,18 +67,20 @@ def avoid_scenery(
 
 
 def cast_ahead(
-    crowd: Crowd, last: dict[int, Deflection], heading: Array, distance: Array, around: Surroundings
+    crowd: Crowd, last: dict[int, Deflection], heading: Array, distance: Array, ends: Array, around: Surroundings
 ) -> dict[int, Deflection]:
     """No cast is needed within an agent's clearance. On a route, none is until it heads for the nearest wall."""
     params, clearances = crowd.params.deflection, around.clearances
     margin = params.wall_share * crowd.wall_distance * ~(crowd.plans | crowd.roams)
-    may_hit = distance + margin > np.minimum(clearances.clearance, clearances.free_ground_radius) - clearances.used(
-        around.position
-    )
+    used = clearances.used(around.position)
+    may_hit = distance + margin > np.minimum(clearances.clearance, clearances.free_ground_radius) - used
     nears_wall = -dot(heading, clearances.lateral_normal) * distance > around.lateral()
     probe = np.minimum(distance, params.probe_radii * crowd.radius) * ~crowd.plans
-    hits = {}
-    for index in np.flatnonzero((distance > 0) & may_hit & (nears_wall | ~crowd.plans)).tolist():
+    due, hits = np.flatnonzero((distance > 0) & may_hit & (nears_wall | ~crowd.plans)), {}
+    rooms = (clearances.free_ground_radius - used) * (clearances.is_on_tile & crowd.plans)
+    for index, room, end in zip(due.tolist(), rooms[due].tolist(), ends[due].tolist()):
+        if room and around.bodies[index].rooms_meet(room, end, distance.item(index)):
+            continue
         remembered = last[index].heading if index in last and not (crowd.plans[index] or crowd.roams[index]) else None
         cast = Cast(
             Vector(heading[index].tolist()), distance.item(index), margin.item(index), probe.item(index), remembered

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Array
-from ...maths.vectors import TINY, dot, gather, lengths
+from ...maths.vectors import TINY, dot, gather, lengths, sort_keys
 from .crowd import Crowd
 from .neighbours import Neighbours
 
@@ -62,7 +62,8 @@ class NeighbourThreats:
         )
         # Of two who merge, the one in front goes first. If both gave way, neither would get through a door.
         leads = (cosine < np.roll(cosine, len(cosine) // 2)) & (theirs <= mine)
-        return avoids & ~(leads & (dot(gather(bearing, me), gather(bearing, other)) > self.params.same_way))
+        alike = dot(*(gather(bearing, own[: len(me) // 2]) for own in (me, other))) > self.params.same_way
+        return avoids & ~(leads & np.tile(alike, 2))
 
     def with_any(self, by_pair: Array) -> Array:
         """Whether a mask holds for any of each active agent's pairs, as a column."""
@@ -70,13 +71,14 @@ class NeighbourThreats:
 
     def danger(self, candidates: Array) -> Array:
         """By active agent and candidate: about the inverse of the time to collision, and nothing beyond the horizon."""
-        mine, theirs, offset = gather(self._velocity, self.me), gather(self._velocity, self.other), self._offset
+        velocity, offset = self._velocity[:, : candidates.shape[2]], self._offset
+        mine, theirs = gather(velocity, self.me), gather(velocity, self.other)
         shares = (self._priority[self.me] == self._priority[self.other]) & theirs.any(axis=1)
         gain = 1 + np.float32(self.params.reciprocity - 1) * shares[:, None]
         closing = gather(candidates, self._row)
         closing *= gain[:, None]
         closing += (mine * (1 - gain) - theirs)[:, None]
-        toward = dot(closing, offset[:, None])
+        toward = dot(closing, offset[:, None, : candidates.shape[2]])
         excess = np.maximum(dot(offset, offset)[:, None] - self._space**2, 0)
         root = toward**2 - dot(closing, closing) * excess
         # The gap is never taken as nothing, so that nudging costs less than barging.
@@ -95,7 +97,7 @@ class NeighbourThreats:
 
 def most_urgent(owners: Array, delay: Array, most: int) -> Array:
     """The rows with the least delay, up to `most` for each owner, sorted by owner."""
-    order = np.argsort(owners << 32 | delay.astype("f4").view("i4"), kind="stable")  # a float's bits sort as it does
+    order = np.argsort(sort_keys(owners, delay), kind="stable")
     owners, is_kept = owners[order], np.ones(len(order), bool)
     is_kept[most:] = owners[most:] != owners[:-most]
     return order[is_kept]
