@@ -33,6 +33,10 @@ def faults_in(scene):
         apart = np.linalg.norm(scene.track(a) - scene.track(b), axis=1).min()
         if apart < a.settings["radius"] + b.settings["radius"] - 2 * TOLERANCE:
             yield Fault("contact", f"{a.name} overlaps {b.name}")
+    for agent, car in itertools.product(scene.agents, scene.cars):
+        feet = (np.linalg.inv(scene.matrices(car)) @ scene.matrices(agent))[:, :2, 3]
+        if np.hypot(*np.maximum(np.abs(feet) - (0.9, 2.2), 0).T).min() < agent.settings["radius"] - TOLERANCE:
+            yield Fault("contact", f"{agent.name} touches {car.name}")
 
 
 def is_visited(poses, place):

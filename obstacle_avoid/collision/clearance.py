@@ -91,6 +91,13 @@ class Body:
         other._blocking = [(surface, low) for surface, low in self._blocking if surface is not self.terrain.floors]
         return other
 
+    def raised_for(self, reach: float) -> Self:
+        """The same body, which still passes over a step when it is taken to be `reach` thick."""
+        other = copy.copy(self)
+        other.lower_cap = self.lower_cap + (0.0 if self.flies else reach - self.skin_radius)
+        other.upper_cap = max(self.upper_cap, other.lower_cap)
+        return other
+
     def nearest_name(self, foot: GroundHit) -> str:
         middle = foot.x, foot.y, foot.z + (self.lower_cap + self.upper_cap) / 2
         surfaces = [surface for surface, _ in self._blocking] or [self.terrain.floors]

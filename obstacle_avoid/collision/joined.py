@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 from ..maths.arrays import Point
 from .meshes import Piece
 from .surface import FAR, Found, Surface
-from .terrain import NO_FACE, MeshTerrain, Terrain
+from .terrain import NO_FACE, UP, MeshTerrain, Terrain
 
 FLUSH = 0.05  # of the distance searched. A moving floor that is level with a still one, as a turntable is, carries
 
@@ -89,8 +89,15 @@ def joined(still: MeshTerrain, solids: Sequence[Placed], floors: Sequence[Placed
 
 def carrier_under(still: MeshTerrain, floors: Sequence[Placed], point: Point, limit: float) -> str | None:
     """The key of the moving floor that a point rests on, if one within `limit` is as near as the still ground."""
-    least, carrier = min(still.floors.distance(point, limit) + FLUSH * limit, limit), None
+    to_still = still.floors.distance(point, limit)
+    least, carrier = min(to_still + FLUSH * limit, limit), None
     for key, terrain, to_local in floors:
-        if (apart := terrain.floors.nearest(to_local @ Vector(point), least)[3]) is not None:
+        place, up = to_local @ Vector(point), to_local.to_3x3() @ Vector(UP)
+        _, normal, _, apart = terrain.floors.nearest(place, least)
+        if apart is None:
+            continue
+        # The underside of a box that slides over the ground is level with it too, once the box has run into someone.
+        is_underside = to_still < limit and normal.dot(up) < 0 and terrain.floors.ray(place + up * limit, up)[0]
+        if not is_underside:
             least, carrier = apart, key
     return carrier

@@ -118,6 +118,10 @@ class Mover:
         """By frame, whether it has just come to rest."""
         return (self._travel > 0) & (np.append(self._travel[1:], 0) == 0)
 
+    def will_halt(self, frame: int) -> bool:
+        """Whether it comes to rest later in the shot, as a ferry or a lift does."""
+        return bool(self.halts()[frame + 1 : -1].any())
+
     def carries(self, first: int, frames: Array | int) -> Array:
         """The matrices that take what rests on it from where that is on one frame to where it is on others."""
         return self._to_world[np.minimum(frames, self._last)] @ self._to_local[min(first, self._last)]

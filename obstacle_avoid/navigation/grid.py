@@ -96,9 +96,15 @@ class NavGrid:
         ):
             return True
         if b not in a.links:
-            body, end = self.body, b.spot.foot
+            body, end, least = self.body, b.spot.foot, self.params.ledge_share * min(a.clearance, b.clearance)
+
+            def keeps_off_ledges(spot: Clearance) -> bool:
+                """Only an edge's ends are priced, so it could cut the corner of a hole or of a flight for nothing."""
+                return spot.lateral_clearance >= min(least, spot.wall_clearance)
+
             a.links[b] = body.is_open_on_tiles(a.spot, end, 0.0) or (
-                body.rays_pass(a.point, b.point, 0.8 * body.radius) and body.cast_to(a.spot, end) is not None
+                body.rays_pass(a.point, b.point, 0.8 * body.radius)
+                and bool(body.cast_to(a.spot, end, keeps_off_ledges))
             )
         return a.links[b]
 

@@ -74,10 +74,11 @@ class Simulation:
                 vehicle, actors.states[index], self._rays[index], obstacles, blocker, frame, self._locate
             )
             actors.note_step(index, state)
-            contacts += met
+            contacts += [own for own in met if own.obstacle not in self.agent_index]  # to a car, an agent is a box
         if self.crowd and agents:
             agents, met = step_agents(self.crowd, agents, actors.cars_for_agents(self.crowd), frame, self._locate)
-            contacts += met
+            with_cars = [own for own in met if own.obstacle in self.vehicle_index]
+            contacts += met + [Contact(own.frame, own.obstacle, own.actor) for own in with_cars]
         cars = tuple(carry(vehicle, own, frame) for vehicle, own in zip(self._placed, actors.states))
         self._advance_to(SimState(frame + 1, agents, cars), contacts)
 

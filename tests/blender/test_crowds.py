@@ -5,7 +5,7 @@ import math
 import bpy
 import numpy as np
 import pytest
-from building import add, agent, bake, box, box_data, configure, floor, last, select
+from building import add, agent, bake, box, box_data, configure, floor, key, last, select
 from measuring import capsule_gap, speeds
 from playback import census, everything, instants, track, triangles
 
@@ -119,6 +119,18 @@ def test_a_planted_foot_stays_put_and_the_legs_stop_with_the_agent(scene, speed,
     obstacle_avoid.clear(scene, [root])
     assert np.array_equal(everything(), before)
     assert armature.animation_data.action == walk
+
+
+def test_legs_keep_time_with_the_way_over_a_moving_floor():
+    deck, (root, _, feet) = box(-2, -2, 6, 2, top=0, bottom=-1), character()
+    key(deck, "location", (1, (0, 0, 0)), (241, (-20, 30, 2)))
+    configure(root, (4, 0), speed=1.0).obstacle_avoid.target.parent = deck
+    assert bake()["Character"]["status"] == "arrived"
+    for points in track(*feet, per_frame=1) - track(deck, per_frame=1):
+        is_planted = (points[1:, 2] < 0.002) & (points[:-1, 2] < 0.002)
+        assert is_planted[:70].sum() > 15
+        assert np.linalg.norm(np.diff(points, axis=0), axis=1)[is_planted].max() * 24 < 0.2
+        assert np.ptp(points[-24:], axis=0).max() < 0.01
 
 
 def test_copies_walk_out_of_step_and_idle_when_they_stand():

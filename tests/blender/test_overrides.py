@@ -183,3 +183,21 @@ def test_a_missing_library_is_named(overridden, reopened, tmp_path):
     reopened()
     with pytest.raises(obstacle_avoid.SetupError, match=r"missing from the library.*asset\.blend"):
         bake()
+
+
+def test_overridden_actors_ride_on_an_overridden_deck(overridden, reopened):
+    def ferry():
+        add("Deck", box_data((-6, -4, 0), (6, 6, 1)))
+        figure().location = (0, 4, 1)
+        car((0, 0, 1))
+
+    objects = overridden(ferry)
+    key(objects["Deck"], "location", (1, (0, 0, 0)), (200, (30, 10, 0)))
+    select(objects["Agent"])
+    ops.make_agent()
+    for name in ("Agent", "Car"):
+        objects[name].obstacle_avoid.start_frame = 1000
+    bake()
+    scene = reopened()
+    deck, *riders = track(*(scene.objects[name] for name in ("Deck", "Agent", "Car")), per_frame=1)
+    assert np.ptp(riders - deck, axis=1).max() < 0.01

@@ -139,12 +139,11 @@ def test_rain_and_a_ship_that_is_out_of_reach_carry_no_one():
     assert kept() == {"Drop"}
 
 
-def test_an_agent_that_is_pushed_past_its_own_reach_meets_what_is_there():
-    floor()
-    walker = agent(to=(0, 0), speed=0.01)
-    key(box(-2, -20, -1, 20, name="Blade"), "location", (1, (0, 0, 0)), (241, (40, 0, 0)))
-    bobbing(35, 3)
-    assert kept() == {"Blade", "Buoy"}
+def test_an_agent_that_is_carried_past_its_own_reach_meets_what_is_there():
+    walker = agent(speed=0.01)
+    key(box(-3, -3, 3, 3, top=0, bottom=-1, name="Raft"), "location", (1, (0, 0, 0)), (241, (40, 0, 0)))
+    bobbing(35, 4)
+    assert kept() == {"Raft", "Buoy"}
     bake()
     bpy.context.scene.frame_set(241)
     assert walker.location.x > 35

@@ -92,10 +92,11 @@ def test_a_kerb_is_no_flight_of_stairs(scenario):
     assert np.diff(scenario.track(walker, per_frame=1)[40:150, 0]).min() * 24 > 1.35
 
 
-@pytest.mark.parametrize("start", [(6, 3), (3.5, -2.5), (1, 4)])
-def test_stairs_with_open_sides_are_boarded_at_the_foot(scenario, start):
-    scenario.last(18)
-    walker = scenario.agent(start, to=flight(scenario)[1])
+@pytest.mark.parametrize("start", [(6, 3), (3.5, -2.5), (1, 4), (11, 5)])
+@pytest.mark.parametrize(("rise", "radius"), [(0.175, 0.3), (0.141, 0.36)])
+def test_stairs_with_open_sides_are_boarded_at_the_foot(scenario, start, rise, radius):
+    scenario.last(20)
+    walker = scenario.agent(start, to=flight(scenario, rise, has_risers=radius == 0.3)[1], radius=radius)
     assert scenario.run()["Agent"]["status"] == "arrived"
     x, y, _ = scenario.track(walker).T
     assert x[np.abs(y) < 1][0] < 3.03

@@ -31,6 +31,10 @@ def mixed_scenario():
         scenario.post(0, y + 0.3, 0.7)
         scenario.car((-30, y), path=curve([(-30, y), (45, y)]), use_planning=use_planning)
     scenario.agent((22, -35), 90, to=(22, -24), start_frame=100, name="Crossing")
+    deck = scenario.box(-8, 50, 40, 62, top=1, name="Deck")
+    deck.keys = keys((1, (0, 0)), (300, (30, 6)))
+    scenario.agent((0, 60, 1), to=deck.keys + np.array([9, 60, 1]), name="Passenger")
+    scenario.car((0, 54, 1), to=deck.keys + np.array([30, 54, 1]), name="Aboard")
     return scenario
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from measuring import capsule_gap, car_gap, headings, least_distance, length, speeds, swings
-from scenario import Scenario, curve, keys, triangles
+from scenario import Scenario, curve, keys, placement, triangles
 
 
 def gap_over_time(scenario, walker, obstacle):
@@ -247,3 +247,13 @@ def test_an_animated_car_keeps_its_timing_round_an_obstacle(scenario):
     poses = scenario.matrices(rig)
     assert np.abs(poses[:400, 0, 3] - original[:400, 0]).max() < 1
     assert car_gap(poses, triangles(pillar)) > 0
+
+
+@pytest.mark.parametrize("count", [3, 4])
+def test_cars_that_wait_for_each_other_in_a_ring_get_going_again(scenario, count):
+    scenario.last(30)
+    scenario.floor()
+    for degrees in np.arange(count) * 360 / count:
+        turn = placement(degrees=degrees)[:2, :2]
+        scenario.car(turn @ (-1.9, -1.7 - 0.2 * count), degrees, to=turn @ (25, -1.7 - 0.2 * count))
+    all_arrive(scenario)

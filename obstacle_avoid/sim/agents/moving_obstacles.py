@@ -120,7 +120,9 @@ class MovingObstacleAvoidance:
         self, index: int, velocities: Array, durations: Array, near: list[DynamicObstacle], limit: float
     ) -> Array:
         """Each velocity lasts for its duration, and then the agent stands. That tells fleeing from stepping aside."""
-        params, position, body, dt = self.params, self.now.position[index], self.crowd.bodies[index], self.crowd.dt
+        params, position, dt = self.params, self.now.position[index], self.crowd.dt
+        wanted = (1 + params.margin) * self.crowd.radius.item(index)
+        body = self.crowd.bodies[index].raised_for(wanted)
         seconds = np.arange(self.crowd.foresight + 1) * dt
         moving = np.minimum(seconds, durations[:, None])[:, :, None]  # by velocity and frame
         lag = params.response_time * (1 - np.exp(-moving / params.response_time))
@@ -130,7 +132,7 @@ class MovingObstacleAvoidance:
         for obstacle in near:
             if obstacle not in self._passages:
                 self._passages[obstacle] = Passage(obstacle, self.frame, self.crowd.foresight)
-            passage, reach = self._passages[obstacle], (1 + params.margin) * body.radius
+            passage, reach = self._passages[obstacle], wanted
             may_meet = passage.may_meet(body, feet, reach) & (seconds[1:] < np.minimum(result, limit)[:, None])
             if len(rows := np.flatnonzero(may_meet.any(axis=1))):
                 # Being close already is no reason to stay put.

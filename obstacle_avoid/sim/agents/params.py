@@ -82,6 +82,7 @@ class ThreatParams:
     horizon: float = 2.5  # seconds to a collision, past which it is ignored. More makes a crowd timid
     horizon_margin: float = 0.3  # seconds past its stop, that an agent still looks
     personal_space: float = 1.22  # spans. At 1 agents brush; more clogs doors
+    standing_space: float = 1.1  # spans, from one who stands. More halts at every gap between two of them
     max_neighbours: int = 7
     behind: float = -0.2  # the cosine past which another is behind, and left to look after itself
     close: float = 1.5  # personal spaces, within which whoever is ahead is avoided at any priority

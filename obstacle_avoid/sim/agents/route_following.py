@@ -47,7 +47,8 @@ def follow_routes(
     along, offset = advance(crowd, routes.table, np.where(routing.is_new, 0, before.along), look, now.position)
 
     beyond = np.maximum(routes.table.length - along - look, 0)
-    aim = routes.table.point_at(along + look) + (routing.target - routes.end) * (beyond == 0)[:, None]
+    drift = (routing.target - routes.end) * ((beyond == 0) & routes.is_complete)[:, None]
+    aim = routes.table.point_at(along + look) + drift
     toward = (aim - now.position) * crowd.free_axes
     distance = lengths(toward)
     heading = np.where(crowd.roams[:, None], roaming_heading, toward / np.maximum(distance, TINY)[:, None])

@@ -184,7 +184,7 @@ def route_to(crowd: Crowd, index: int, goal: Destination, around: Surroundings, 
         horizon = params.horizon * spec.speed_scale + params.horizon_margin * spec.radius
         route = crowd.planner(index, body).to_point(here, tuple(goal.point.tolist()), solid, horizon)
         if not route.is_complete and body.grounded:
-            route = over_moving_floors(crowd, index, here, goal, frame) or route
+            route = over_moving_floors(crowd, index, here, goal, frame) or staying_aboard(crowd, index, route, frame)
     elif isinstance(goal.stage, Visit):  # whether it is passed depends on the level that it stands for
         route = Route(np.array([here.foot[:3], crowd.planner(index, body).on_ground(goal.point, here)]))
     standoff = goal.size + params.standoff * spec.radius if goal.needs_standoff(spec.planning) else 0.0
@@ -202,6 +202,12 @@ def over_moving_floors(crowd: Crowd, index: int, here: Clearance, goal: Destinat
         route = crowd.planner(index, body).to_point(body.measure_at(feet), tuple(goal.point.tolist()), goal.size)
         return route if route.is_complete else None
     return None
+
+
+def staying_aboard(crowd: Crowd, index: int, partial: Route, frame: int) -> Route:
+    """On a floor that is going somewhere, an agent waits for that, and does not go to its edge."""
+    floor = crowd.movers.floor_under(frame, partial.points[0], crowd.still_terrain(index), crowd.radius[index])
+    return Route(partial.points[:1], is_complete=False) if floor and floor.will_halt(frame) else partial
 
 
 def route_along(crowd: Crowd, index: int, course: Course, around: Surroundings) -> AgentRoute:

@@ -97,6 +97,7 @@ class Scheduler:
         self._passages = [Passage(own, frame, self._count) for own in movers]
         # A place stands for the moves to its neighbours too.
         self._reach = math.hypot((1 + self.params.margin) * self._body.radius, self._grid.size / math.sqrt(2))
+        self._body = self._body.raised_for(self._reach)
 
     def along(self, table: RouteTable, along: float, speed: float) -> Schedule | None:
         """To the first place on the route that is past what crosses it. None if nothing does, or there is no way."""

@@ -29,7 +29,9 @@ class NeighbourThreats:
         self.params = params = crowd.params.threats
         pairs, offset = neighbours.in_sight, np.concatenate([neighbours.offset, -neighbours.offset])
         me, other = np.concatenate([pairs.first, pairs.second]), np.concatenate([pairs.second, pairs.first])
-        distance, space = np.tile(neighbours.distance, 2), np.tile(pairs.span.astype("f4") * params.personal_space, 2)
+        # Personal space allows for the other's change of course, which one who stands does not make.
+        spaces = np.where(intent.velocity.any(axis=1), params.personal_space, params.standing_space)
+        distance, space = np.tile(neighbours.distance, 2), (np.tile(pairs.span, 2) * spaces[other]).astype("f4")
         preferred, self._velocity, self._priority = intent.velocity.astype("f4"), velocity.astype("f4"), crowd.priority
         self._horizon = np.minimum(params.horizon, intent.time_to_stop + params.horizon_margin).astype("f4")
 

@@ -137,11 +137,16 @@ def is_at_leg_end(vehicle: Vehicle, route: VehicleRoute, now: Drive) -> bool:
 
 
 def plan_route(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> VehicleRoute:
-    """Moving floors that are out of sight are counted on, as they stand now, only where there is no other way."""
+    """Moving floors that are out of sight are counted on, as they stand now, only where there is no other way.
+
+    With no way at all, a car on a floor that is going somewhere waits for that, and does not drive to its edge.
+    """
     route = route_in(traffic, objective, pose, gear)
     if not route.is_complete and (vehicle := traffic.vehicle.among_all_floors(pose, traffic.frame)):
         other = route_in(traffic._replace(vehicle=vehicle), objective, pose, gear)
-        return other if other.is_complete else route
+        route = other if other.is_complete else route
+    if not route.is_complete and (floor := traffic.vehicle.carrier) and floor.will_halt(traffic.frame):
+        return VehicleRoute(objective, legs_of([], pose, traffic.vehicle.limits), False, pose)
     return route
 
 
