@@ -26,15 +26,35 @@ class AgentBinding:
     upright: tuple[float, ...] | None  # the unbaked Euler angles or quaternion, if it can be batched
 
     def object_channels(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> ObjectChannels:
-        moved = motion.position[frames, index] + origin, motion.yaw[frames, index], motion.bank[frames, index]
-        pose = object_poses(*moved, rows(self.yaw, frames), rows(self.offset, frames))
+        angles = (own[frames, index] for own in (motion.yaw, motion.tilt, motion.bank))
+        rotations = rotations_of(*angles)
+        pose = object_poses(
+            motion.position[frames, index] + origin, rotations, rows(self.yaw, frames), rows(self.offset, frames)
+        )
         return ObjectChannels(self.transform.owner, self.transform.channels(*pose, frames, self.tolerance))
 
+    def motion_from(self, location: Array, rotation: Array, origin: Array) -> tuple[Array, Array]:
+        """The feet, and the rotations from x ahead, that the channels' values stand for."""
+        (origins, turns), frames = self.transform.poses(location, rotation), slice(len(location))
+        rotations = turns @ rotations_about(2, rows(self.yaw, frames))
+        return origins - origin - turned_offsets(
+            rotations, rows(self.yaw, frames), rows(self.offset, frames)
+        ), rotations
 
-def object_poses(feet: Array, yaw: Array, bank: Array, unbaked_yaw: Array, offset: Array) -> tuple[Array, Array]:
+
+def rotations_of(yaw: Array, tilt: Array, bank: Array) -> Array:
+    return rotations_about(2, yaw) @ rotations_about(1, -tilt) @ rotations_about(0, -bank)
+
+
+def object_poses(feet: Array, rotations: Array, unbaked_yaw: Array, offset: Array) -> tuple[Array, Array]:
     """Each object's origin, and its turn from the unbaked orientation, in world space."""
-    location = feet + (rotations_about(2, yaw - unbaked_yaw) @ offset[..., None])[..., 0]
-    return location, rotations_about(2, yaw) @ rotations_about(0, -bank) @ rotations_about(2, -unbaked_yaw)
+    return feet + turned_offsets(rotations, unbaked_yaw, offset), rotations @ rotations_about(2, -unbaked_yaw)
+
+
+def turned_offsets(rotations: Array, unbaked_yaw: Array, offset: Array) -> Array:
+    """About Z alone, since the capsule stays upright."""
+    yaw = np.arctan2(rotations[..., 1, 0], rotations[..., 0, 0])
+    return (rotations_about(2, yaw - unbaked_yaw) @ offset[..., None])[..., 0]
 
 
 class BindingBatch:
@@ -50,13 +70,13 @@ class BindingBatch:
         self._offsets, self._lifts = offsets[:, :2], offsets * [[0], [0], [1]]
 
     def all_channels(self, motion: AgentMotion, origin: Array) -> Iterator[tuple[int, ObjectChannels]]:
-        location, (path, rotation, tolerance) = self._channels_at(motion, origin, slice(None))
+        location, (path, rotation, tolerance, _) = self._channels_at(motion, origin, slice(None))
         for (index, binding), places, turns in zip(self._bindings.items(), location, rotation):
             channels = [Channel("location", places.T, binding.tolerance), Channel(path, turns.T, tolerance)]
             yield index, ObjectChannels(binding.transform.owner, channels)
 
     def values_on(self, motion: AgentMotion, origin: Array, frame: int) -> Iterator[Value]:
-        location, (path, rotation, _) = self._channels_at(motion, origin, slice(frame, frame + 1))
+        location, (path, rotation, *_) = self._channels_at(motion, origin, slice(frame, frame + 1))
         yield from zip(self._owners, repeat("location"), location[:, :, 0].tolist())
         yield from zip(self._owners, repeat(path), rotation[:, :, 0].tolist())
 
@@ -106,4 +126,5 @@ class AgentBindings:
         for index, binding in enumerate(self.bindings):
             yaws[index], offsets[index] = rows(binding.yaw, frames), rows(binding.offset, frames)
         feet = motion.position[frames].swapaxes(0, 1) + origin
-        return object_poses(feet, motion.yaw[frames].T, motion.bank[frames].T, yaws, offsets)
+        rotations = rotations_of(*(own[frames].T for own in (motion.yaw, motion.tilt, motion.bank)))
+        return object_poses(feet, rotations, yaws, offsets)

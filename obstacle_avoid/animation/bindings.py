@@ -9,9 +9,10 @@ from ..maths.arrays import Array
 from ..sim.motion import Motion
 from .agents import AgentBindings
 from .cars import CarBinding
-from .channels import ObjectChannels, Owner, Value
+from .channels import Channel, ObjectChannels, Owner, Value
 from .clips import WalkBinding
 from .transforms import TransformBinding
+from .visibility import VisibilityBinding
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class ShotBindings:
     agents: AgentBindings
     cars: list[CarBinding]
     walks: dict[int, WalkBinding]  # by agent
+    visibility: dict[int, list[VisibilityBinding]]  # by actor, in the order of `owners`
 
     @property
     def owners(self) -> list[Owner]:
@@ -37,20 +39,34 @@ class ShotBindings:
         """One for each object, over the whole shot."""
         frames = slice(None)
         for index, own in self.agents.all_channels(motion.agents, self.origin):
-            walk = self.walks[index].object_channels(motion.agents, index, frames) if index in self.walks else None
-            if walk and walk.owner == own.owner:
-                own.channels.extend(walk.channels)
-            elif walk:
-                yield walk
-            yield own
-        for binding, driven in zip(self.cars, motion.cars):
-            yield binding.object_channels(driven, self.origin, frames)
+            yield from by_owner([*self._parts(motion, index, frames), own])
+        for index, (binding, driven) in enumerate(zip(self.cars, motion.cars), len(self.agents.bindings)):
+            yield from by_owner(
+                [*self._parts(motion, index, frames), binding.object_channels(driven, self.origin, frames)]
+            )
 
     def values_on(self, motion: Motion, frame: int) -> Iterator[Value]:
         """The value of every channel on one frame."""
         frames = slice(frame, frame + 1)
         yield from self.agents.values_on(motion.agents, self.origin, frame)
-        for index, walk in self.walks.items():
-            yield from walk.object_channels(motion.agents, index, frames).first_values()
         for binding, driven in zip(self.cars, motion.cars):
             yield from binding.object_channels(driven, self.origin, frames).first_values()
+        for index in self.walks.keys() | self.visibility.keys():
+            for own in self._parts(motion, index, frames):
+                yield from own.first_values()
+
+    def _parts(self, motion: Motion, index: int, frames: slice) -> Iterator[ObjectChannels]:
+        """All that is keyed on an actor besides its transform and its rig."""
+        if index in self.walks:
+            yield self.walks[index].object_channels(motion, index, frames)
+        for own in self.visibility.get(index, ()):
+            yield own.object_channels(motion.directions.is_absent[:, index], frames)
+
+
+def by_owner(parts: list[ObjectChannels]) -> list[ObjectChannels]:
+    if len(parts) == 1:
+        return parts
+    merged: dict[Owner, list[Channel]] = {}
+    for owner, channels in parts:
+        merged[owner] = channels + merged.get(owner, [])
+    return [ObjectChannels(*own) for own in merged.items()]

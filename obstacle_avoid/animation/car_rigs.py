@@ -81,7 +81,7 @@ class OwnRig(Rig):
             channels += [
                 Channel(bone_path(HUB + wheel.name, "location"), lift, 2e-3 * size),
                 Channel(bone_path(HUB + wheel.name, "rotation_euler"), steer, STEER_TOLERANCE),
-                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), spin, SPIN_TOLERANCE),
+                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), spin, SPIN_TOLERANCE, is_cumulative=True),
             ]
         return channels
 
@@ -100,7 +100,10 @@ class ThirdPartyRig(Rig):
         forward = -np.sign(in_car[0, 1])  # -1 if the direction was flipped
         channels = [
             Channel(
-                property_path(self.spin_prefix + wheel.name), forward * motion.wheels[frames, index, 2:], SPIN_TOLERANCE
+                property_path(self.spin_prefix + wheel.name),
+                forward * motion.wheels[frames, index, 2:],
+                SPIN_TOLERANCE,
+                is_cumulative=True,
             )
             for index, wheel in enumerate(self.wheels)
         ]

@@ -32,6 +32,12 @@ class CarBinding:
         poses = motion.matrix[frames]
         return (poses @ self.in_car)[:, :3, 3] + origin, poses[:, :3, :3] @ self.frame[:3, :3].T
 
+    def motion_from(self, location: Array, rotation: Array, origin: Array) -> tuple[Array, Array]:
+        """The places and the rotations of the rear axle's frame that the channels' values stand for."""
+        origins, turns = self.transform.poses(location, rotation)
+        rotations = turns @ self.frame[:3, :3]
+        return origins - origin - rotations @ self.in_car[:3, 3], rotations
+
     def object_channels(self, motion: CarMotion, origin: Array, frames: slice) -> ObjectChannels:
         channels = self.transform.channels(*self.pose(motion, origin, frames), frames, self.tolerance)
         channels += self.rig.channels(motion, frames, self.in_car)

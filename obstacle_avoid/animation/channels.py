@@ -15,6 +15,11 @@ class Channel(NamedTuple):
     path: str
     values: Array
     tolerance: float
+    is_cumulative: bool = False  # as a wheel's spin is, so only its changes matter
+
+    @property
+    def is_switch(self) -> bool:
+        return bool(self.values.dtype == bool)
 
 
 Frames = slice | Array
@@ -29,7 +34,7 @@ class ObjectChannels(NamedTuple):
     def first_values(self) -> list[Value]:
         return [
             (self.owner, path, rows[0].tolist() if rows.shape[1] > 1 else rows.item(0))
-            for path, rows, _ in self.channels
+            for path, rows, *_ in self.channels
         ]
 
 

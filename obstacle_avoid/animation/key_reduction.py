@@ -21,6 +21,11 @@ def keys_to_keep(values: Array, tolerance: Array, channel: Array) -> Array:
     return keep
 
 
+def switch_keys(values: Array) -> Array:
+    """The same for curves that hold each key's value until the next."""
+    return np.diff(values, axis=1, prepend=np.nan) != 0
+
+
 def corners(values: Array, tolerance: Array, channel: Array) -> Array:
     """With a row per frame, since all curves are worked on together."""
     keep = np.zeros(values.shape, bool)

@@ -10,7 +10,7 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from ..maths.arrays import Array
-from ..maths.transforms import unscaled
+from ..maths.transforms import rotations_about, unscaled
 from ..maths.vectors import dot, lengths, normalize
 from .channels import Channel, Owner, constant_channel, rows
 
@@ -59,6 +59,14 @@ class TransformBinding:
             *(constant_channel(path, value, len(origins)) for path, value in self.held.items()),
         ]
 
+    def poses(self, location: Array, rotation: Array) -> tuple[Array, Array]:
+        """The origins and the turns that the channels' values stand for, from the first frame on."""
+        frames = slice(len(location))
+        (_, to_channels, unbaked), space = (rows(own, frames) for own in self._conversions), rows(self.space, frames)
+        origins = (space[:, :3, :3] @ (location + self.local.delta_location)[:, :, None])[:, :, 0] + space[:, :3, 3]
+        turns = rotation_matrices(self.local.rotation_mode, rotation)
+        return origins, to_channels.swapaxes(1, 2) @ turns @ unbaked.swapaxes(1, 2)
+
     @cached_property
     def _conversions(self) -> tuple[Array, Array, Array]:
         """Series of: world offsets to locations, world orientations to rotations, and the unbaked orientation."""
@@ -85,6 +93,17 @@ def rotation_values(local: LocalTransform, matrices: Array) -> Array:
     source = has_axis[np.maximum(np.searchsorted(has_axis, np.arange(len(quaternions)), "right") - 1, 0)]
     axes = aligned(normalize(quaternions[source, 1:]), local.axis)
     return np.column_stack([2 * np.unwrap(np.arctan2(dot(quaternions[:, 1:], axes), quaternions[:, 0])), axes])
+
+
+def rotation_matrices(mode: str, values: Array) -> Array:
+    if mode not in ROTATION_PATHS:
+        first, second, third = (rotations_about(axis, values[:, axis]) for axis in map("XYZ".index, mode))
+        return third @ second @ first
+    if mode == "AXIS_ANGLE":
+        values = np.column_stack([np.cos(values[:, :1] / 2), np.sin(values[:, :1] / 2) * normalize(values[:, 1:])])
+    values = normalize(values)
+    cross = np.cross(np.eye(3), values[:, None, 1:])
+    return np.eye(3) + 2 * (values[:, :1, None] * cross + cross @ cross)
 
 
 def aligned(vectors: Array, first: Any) -> Array:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,8 +10,7 @@ from bpy.types import Object, Scene
 
 from ..errors import SetupError
 from ..sim.motion import Motion
-from ..sim.report import Outcome, Report, outcomes_of
-from ..sim.simulation import Simulation
+from ..sim.report import Outcome, Report, late_warnings, outcomes_of
 from . import changes
 from .evaluation import in_scene, playhead_kept
 from .properties import FORMAT_VERSION, settings_of
@@ -24,6 +22,7 @@ from .write import records
 from .write.actions import ActionWriter
 from .write.debug_views import packed_debug_views
 from .write.install import ActorResult, install_bakes, uninstall_bakes, update_records
+from .write.outcomes import outcome_of, packed_outcome
 from .write.starts import has_own_transform_keys, shown_as_start, starts_of
 from .write.verification import playback_faults, wheel_aliasing_warnings
 
@@ -36,22 +35,24 @@ class Bake:
     playback_faults: list[str]  # these are among the report's warnings
 
 
-def bake(scene: Scene, objects: Iterable[Object] | None = None) -> Report:
+def bake(scene: Scene, objects: Iterable[Object] | None = None, from_frame: int | None = None) -> Report:
     """Key every actor over the scene's frame range, or only those that `objects` are or belong to.
 
-    Raises SetupError before anything is changed.
+    With `from_frame`, the keys up to and including that frame stay. Raises SetupError before anything is changed.
     """
-    return run_steps(bake_in_steps(scene, objects)).report
+    return run_steps(bake_in_steps(scene, objects, from_frame)).report
 
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
-    """Remove the bake of every actor, or only of those that `objects` are or belong to."""
+    """Remove the bake of every actor, or only of those that `objects` are or belong to. Locked bakes stay."""
     baked = refresh_bakes(scene, objects)
     remove_bakes(scene, baked, starts_of(scene, baked).channels)
 
 
 def start_here(scene: Scene, actors: list[Object]) -> None:
     """Remove the actors' bakes, and leave each where it is shown."""
+    for actor in filter(records.is_locked, actors):
+        raise SetupError(f'"{actor.name}" has a locked bake. Open its padlock first')
     baked = refresh_bakes(scene, actors)
     for actor in filter(has_own_transform_keys, actors):
         raise SetupError(
@@ -61,7 +62,7 @@ def start_here(scene: Scene, actors: list[Object]) -> None:
 
 
 def refresh_bakes(scene: Scene, objects: Iterable[Object] | None) -> list[Object]:
-    baked = list(filter(records.is_baked, scene.objects))
+    baked = [obj for obj in filter(records.is_baked, scene.objects) if not records.is_locked(actor_of(obj))]
     if objects is not None:
         chosen = {actor_of(obj) or obj for obj in objects}
         baked = [obj for obj in baked if (actor_of(obj) or obj) in chosen]
@@ -75,43 +76,42 @@ def remove_bakes(scene: Scene, baked: list[Object], starts: dict[Object, Snapsho
     settings_of(scene).warnings = ""
 
 
-def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None) -> Steps[Bake]:
+def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None, from_frame: int | None = None) -> Steps[Bake]:
     """Closing the generator at any step cancels, and changes nothing."""
-    reading = yield from read(scene, actors_in(scene) if objects is None else actors_of(objects))
+    actors = actors_in(scene) if objects is None else actors_of(objects)
+    reading = yield from read(scene, actors, from_frame=from_frame)
     yield Step("read")
-    simulation = Simulation(reading.shot)
+    simulation = reading.start()
     yield Step("plan")
     while not simulation.is_finished:
         simulation.step()
         yield Step("simulate", simulation.frame / reading.shot.frame_count)
     motion, outcomes = simulation.motion, outcomes_of(simulation)
     faults = yield from write_keys(scene, reading, motion, outcomes)
-    warnings = [*faults, *reading.warnings, *wheel_aliasing_warnings(reading.shot, motion)]
+    warnings = [*faults, *reading.warnings, *late_warnings(reading.shot, outcomes)]
+    warnings += wheel_aliasing_warnings(reading.shot, motion)
+    locked = {obj.name_full: own for obj in filter(records.is_locked, actors) if (own := outcome_of(obj))}
 
     settings = settings_of(scene)
     settings.format_version, settings.warnings = FORMAT_VERSION, "\n".join(warnings)
     changes.note_baked(scene, is_whole=objects is None)
-    return Bake(Report(scene.frame_start, scene.frame_end, outcomes, warnings), reading, motion, faults)
+    return Bake(Report(scene.frame_start, scene.frame_end, outcomes | locked, warnings), reading, motion, faults)
 
 
 def write_keys(scene: Scene, reading: Reading, motion: Motion, outcomes: dict[str, Outcome]) -> Steps[list[str]]:
     """Write every action before installing any. Returns a warning for each that plays back wrongly."""
     baked_actions, views = [], packed_debug_views(reading.shot, motion)
     results = {
-        obj: ActorResult(json.dumps(vars(outcomes[obj.name_full])), views[obj.name_full]) for obj in reading.starts
+        obj: ActorResult(packed_outcome(outcomes[obj.name_full]), views[obj.name_full]) for obj in reading.starts
     }
+    reduce_keys = not settings_of(scene).use_all_frames
     with ExitStack() as stack:
-        with ActionWriter(scene.frame_start, reduce_keys=not settings_of(scene).use_all_frames) as writer:
+        with ActionWriter(scene.frame_start, reading.shot.fps, reduce_keys, reading.join) as writer:
             for action in writer.write(reading.bindings.all_channels(motion)):
                 baked_actions.append(action)
                 yield Step("keys", min(len(baked_actions) / len(results), 1))
             for context in (in_scene(scene), changes.ignored(), playhead_kept(scene, refresh=False)):
                 stack.enter_context(context)
-            unset_walks = set(reading.baked_before) - {action.obj for action in baked_actions}
-            install_bakes(baked_actions, reading.starts, results, list(unset_walks))
+            no_longer_keyed = set(reading.baked_before) - {action.obj for action in baked_actions}
+            install_bakes(baked_actions, reading.starts, results, list(no_longer_keyed))
         return playback_faults(scene, reading.shot, reading.bindings, motion)
-
-
-def outcome_of(obj: Object) -> Outcome | None:
-    text = records.is_readable(obj) and settings_of(obj).bake.outcome
-    return Outcome(**json.loads(text)) if text else None

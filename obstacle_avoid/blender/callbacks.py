@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bpy.types import Object
 
-    from .properties import ObjectSettings, SceneSettings
+    from .properties import ObjectSettings, SceneSettings, StopSettings
 
 
 def tag(settings: ObjectSettings | SceneSettings, _: Any) -> None:
@@ -27,5 +27,5 @@ def match_reference(obj: Any) -> None:
         _ = obj.override_library.reference.obstacle_avoid.bake
 
 
-def is_another_object(settings: ObjectSettings, candidate: Object) -> bool:
+def is_another_object(settings: ObjectSettings | StopSettings, candidate: Object) -> bool:
     return candidate != settings.id_data

@@ -5,7 +5,7 @@ Old files must keep opening, so an enum item keeps its number and a property's n
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, Protocol, overload
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
 import bpy
 from bpy.props import (
@@ -33,7 +33,7 @@ ROLES = [
     ("AGENT", "Agent", "Walk or fly as a capsule", 4),
     ("CAR", "Car", "Drive with five sensors", 5),
 ]
-GoalKind = Literal["FORWARD", "TARGET", "PATH", "ANIMATION", "COLLECTION", "WANDER"]
+GoalKind = Literal["FORWARD", "TARGET", "PATH", "ANIMATION", "COLLECTION", "WANDER", "STOPS"]
 GOALS = [
     ("FORWARD", "Forward", "Keep going, deflected by whatever is in the way", 0),
     ("TARGET", "Target", "Go to an object and stop", 1),
@@ -41,11 +41,13 @@ GOALS = [
     ("ANIMATION", "Animation", "Keep to the object's own animation, and leave it only to avoid something", 3),
     ("COLLECTION", "Targets", "Go to one of the objects in a collection", 4),
     ("WANDER", "Wander", "Stroll from one random place to the next", 5),
+    ("STOPS", "Stops", "Visit a list of places in order, and wait or queue at them", 6),
 ]
-TargetChoice = Literal["NEAREST", "RANDOM"]
+TargetChoice = Literal["NEAREST", "RANDOM", "FREE"]
 TARGET_CHOICES = [
     ("NEAREST", "Nearest", "Take the target that is nearest at the start, along the route", 0),
     ("RANDOM", "Random", "Let the scene's seed choose", 1),
+    ("FREE", "Free", "Take the nearest target that nobody else takes", 2),
 ]
 Movement = Literal["WALK", "FLY"]
 MOVEMENTS = [
@@ -158,12 +160,38 @@ class WheelSlot(bpy.types.PropertyGroup):
         object: link("Wheel", "Pick a mesh that holds a road wheel, or a whole axle", bpy.types.Object)
 
 
-class WheelSlots(Protocol):
-    """The part of a collection property that is used here. Blender has no Python type for one."""
+class StopSettings(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        target: bpy.types.Object | None
+        targets: bpy.types.Collection | None
+        wait: int
+        wait_variation: int
+        arrive_frame: int
+        use_target_facing: bool
+        action: bpy.types.Action | None
+    else:
+        target: link("Target", "Pick the place to go to", bpy.types.Object, poll=is_another_object)
+        targets: link("Places", "Pick a collection instead, of which a free member is taken", bpy.types.Collection)
+        wait: integer("Wait", "Stay for this many frames, while the others queue. At 0 the stop is passed", min=0)
+        wait_variation: integer("Wait Variation", "Stay up to this many frames longer, at random", min=0)
+        arrive_frame: integer("Arrive Frame", "Get here on this frame, by going slower. 0 is off")
+        use_target_facing: switch("Face as Target", "Wait facing along the target's -Y axis", False)
+        action: link("Action", "Pick an action for the armature to play while waiting", bpy.types.Action)
 
-    def __iter__(self) -> Iterator[WheelSlot]: ...
-    def add(self) -> WheelSlot: ...
-    def clear(self) -> None: ...
+
+if TYPE_CHECKING:
+    Item = TypeVar("Item", covariant=True)
+
+    class Items(Protocol[Item]):
+        """The part of a collection property that is used here. Blender has no Python type for one."""
+
+        def __iter__(self) -> Iterator[Item]: ...
+        def __len__(self) -> int: ...
+        def __getitem__(self, index: int) -> Item: ...
+        def add(self) -> Item: ...
+        def remove(self, index: int) -> None: ...
+        def move(self, index: int, to: int) -> None: ...
+        def clear(self) -> None: ...
 
 
 class ObjectSettings(bpy.types.PropertyGroup):
@@ -177,6 +205,17 @@ class ObjectSettings(bpy.types.PropertyGroup):
         targets: bpy.types.Collection | None
         target_choice: TargetChoice
         wander_radius: float
+        stops: Items[StopSettings]
+        active_stop: int
+        use_loop: bool
+        arrive_frame: int
+        hide_before_start: bool
+        hide_after_arrival: bool
+        lock_bake: bool
+        smoothing: float
+        look_at: bpy.types.Object | None
+        cost: float
+        surface_speed: float
         use_planning: bool
         forward_axis: ForwardAxis
         priority: int
@@ -214,7 +253,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         spring_frequency: float
         spring_damping: float
         body_lean: float
-        wheels: WheelSlots
+        wheels: Items[WheelSlot]
         rig_notes: str
         set_values: str
         bake: BakeRecord
@@ -234,6 +273,31 @@ class ObjectSettings(bpy.types.PropertyGroup):
         targets: link("Targets", "Pick a collection of objects to choose from", bpy.types.Collection)
         target_choice: choice("Choose", "Set how one of the targets is chosen", TARGET_CHOICES)
         wander_radius: length("Wander Radius", "Stay within this distance of the start", 8.0, LEAST_LENGTH)
+        stops: list_of(StopSettings)
+        active_stop: stored(IntProperty, name="Stop", min=0)
+        use_loop: switch("Loop", "Go on from the last stop or waypoint to the first", False)
+        arrive_frame: integer("Arrive Frame", "Reach the goal on this frame, by going slower. 0 is off")
+        hide_before_start: switch(
+            "Hide Before Start", "Stay hidden and in nobody's way until Start Frame, and until there is room", False
+        )
+        hide_after_arrival: switch("Hide After Arrival", "Vanish at the goal, without slowing down for it", False)
+        lock_bake: stored(BoolProperty, name="Lock Bake", description="Keep this actor's bake. The others avoid it")
+        smoothing: number(
+            "Smoothing",
+            "Ease a camera's way and view over this many seconds. At 0 it moves as a walker does",
+            0.0,
+            max=5.0,
+            soft_max=2.0,
+        )
+        look_at: link(
+            "Look At", "Pick an object for the camera to keep in view", bpy.types.Object, poll=is_another_object
+        )
+        cost: number(
+            "Cost", "Count a metre on this floor as this many in a walker's route", 1.0, 0.1, max=1000.0, soft_max=20.0
+        )
+        surface_speed: number(
+            "Surface Speed", "Carry walkers along the Forward Axis, as an escalator does", 0.0, unit="VELOCITY"
+        )
         use_planning: switch(
             "Route Planning", "Search for a way round the scenery, instead of only reacting to it", True
         )
@@ -297,7 +361,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         max_steer: angle("Max Steering", "Set the front wheels' full lock, and with it the turning circle", 35, 5, 70)
         steer_speed: angle("Steering per Second", "Limit how fast the front wheels turn", 90, 5, 720)
         use_target_facing: switch(
-            "Park as Target Faces", "End up facing along the target's -Y axis. Needs Route Planning", False
+            "Face as Target", "End up facing along the target's -Y axis. A car needs Route Planning for that", False
         )
         sensor_length: length(
             "Sensor Length", "Set how far the sensors see. Longer ones swerve earlier", 12.0, LEAST_LENGTH
@@ -370,4 +434,4 @@ def settings_of(owner: bpy.types.ID) -> ObjectSettings | SceneSettings:
 
 
 OWNERS: dict[Any, Any] = {bpy.types.Object: ObjectSettings, bpy.types.Scene: SceneSettings}
-CLASSES = (BakeRecord, WheelSlot, ObjectSettings, SceneSettings)
+CLASSES = (BakeRecord, WheelSlot, StopSettings, ObjectSettings, SceneSettings)

@@ -54,3 +54,12 @@ class Hierarchy:
 
     def with_descendants(self, obj: Object) -> list[Object]:
         return [obj, *(member for child in self.children[obj] for member in self.with_descendants(child))]
+
+
+def camera_of(actor: Object, hierarchy: Hierarchy) -> Object | None:
+    """The camera that an actor is, or that it holds if it is a mere empty."""
+    members = hierarchy.with_descendants(actor)
+    is_mount = actor.type == "CAMERA" or all(
+        own.type in {"CAMERA", "EMPTY", "LIGHT"} and not own.is_instancer for own in members
+    )
+    return next((own for own in members if own.type == "CAMERA"), None) if is_mount else None

@@ -34,7 +34,8 @@ def apply(obj: Object, snapshot: Snapshot) -> None:
 
 def set_value(obj: Object, path: str, value: Any) -> None:
     if path.isidentifier():
-        setattr(obj, path, value)
+        if not isinstance(value, bool) or getattr(obj, path) != value:  # each hiding rebuilds the dependency graph
+            setattr(obj, path, value)
     elif path.startswith('["'):
         name = json.loads(path[1:-1])
         if value is None:

@@ -13,12 +13,15 @@ from ..maths.arrays import Array
 WIDTH_PER_LENGTH = 0.004
 
 
-def boundary_slivers(vertices: Array, floors: Array, winding: Array, walls: Array) -> tuple[Array, Array]:
+def boundary_slivers(
+    vertices: Array, floors: Array, winding: Array, walls: Array, groups: Array
+) -> tuple[Array, Array]:
     """The corners of a sliver along each boundary edge, and the floor triangle that it lies in.
 
-    `winding` is the sign of each floor's upward normal. Edges that a wall shares need no sliver.
+    `winding` is the sign of each floor's upward normal. Edges that a wall shares need no sliver. Vertices in
+    different `groups` are never joined.
     """
-    keys = position_keys(vertices)
+    keys = position_keys(vertices) + groups
     starts, ends = keys[floors], keys[floors[:, [1, 2, 0]]]
     edges = (starts + ends).ravel()
     exposed = np.flatnonzero(~contains((keys[walls] + keys[walls[:, [1, 2, 0]]]).ravel(), edges))

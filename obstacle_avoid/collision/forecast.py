@@ -19,11 +19,15 @@ from .meshes import Mesh, Piece
 from .terrain import DEFAULT_SLOPE, MeshTerrain
 
 
+def box_mesh(size: Footprint) -> Mesh:
+    triangles = np.array([triangle for a, b, c, d in BOX_SIDES for triangle in ((a, b, c), (a, c, d))], "i4")
+    corners = np.array(size.corners(0.0, 0.0), "f4")
+    return Mesh(corners, triangles, corners.tobytes())
+
+
 @lru_cache(maxsize=2048)
 def box_terrain(name: str, size: Footprint) -> MeshTerrain:
-    triangles = np.array([triangle for a, b, c, d in BOX_SIDES for triangle in ((a, b, c), (a, c, d))])
-    mesh = Mesh(np.array(size.corners(0.0, 0.0), "f4"), triangles, b"")
-    return MeshTerrain([Piece(name, mesh, np.eye(4), "OBSTACLE")], np.zeros(3), DEFAULT_SLOPE)
+    return MeshTerrain([Piece(name, box_mesh(size), np.eye(4), "OBSTACLE")], np.zeros(3), DEFAULT_SLOPE)
 
 
 class Forecast:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,16 @@ class Mesh:
     digest: bytes  # equal for equal geometry
 
 
+class Paving(NamedTuple):
+    """What a floor is like to walk on."""
+
+    cost: float = 1.0
+    velocity: tuple[float, float] = (0.0, 0.0)  # of a moving walkway: its speed, and its direction seen from above
+
+
+PLAIN = Paving()
+
+
 @dataclass(frozen=True, eq=False)
 class Piece:
     """A mesh placed in the world."""
@@ -28,6 +39,7 @@ class Piece:
     mesh: Mesh
     matrix: Array
     role: str  # AUTO, OBSTACLE or GROUND
+    paving: Paving = PLAIN
 
     def world_vertices(self) -> Array:
         return transformed(self.matrix, self.mesh.vertices)

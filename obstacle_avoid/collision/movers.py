@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -117,6 +118,12 @@ class Mover:
     def halts(self) -> Array:
         """By frame, whether it has just come to rest."""
         return (self._travel > 0) & (np.append(self._travel[1:], 0) == 0)
+
+    def rests(self) -> list[range]:
+        """The spans of frames for which it stands still. The last may go on past the shot's end."""
+        changes = np.flatnonzero(np.diff(np.append(self._travel[1:], 0) == 0, prepend=False, append=False)).tolist()
+        spans = zip(changes[::2], changes[1::2])
+        return [range(first, sys.maxsize if end > self._last else end) for first, end in spans if first < self._last]
 
     def will_halt(self, frame: int) -> bool:
         """Whether it comes to rest later in the shot, as a ferry or a lift does."""

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..maths.arrays import Array, Point
 from .boundary_edges import boundary_slivers
-from .meshes import Piece, merged
+from .meshes import PLAIN, Piece, merged
+from .pavings import Pavings
 from .surface import Geometry, Surface, face_normals
 
 UP, DOWN = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
@@ -75,7 +76,10 @@ class MeshTerrain(Terrain):
         wall = has_area & ~barrier & ~floor
         barriers, floors = (Surface(vertices, triangles[own], owners[own], pieces) for own in (barrier, floor))
 
-        slivers, faces = boundary_slivers(vertices, triangles[floor], np.sign(rising[floor]), triangles[wall])
+        # A paving's edges count too, so that a route's grid is fine there.
+        groups = np.array([(index + 1) * (own.paving != PLAIN) for index, own in enumerate(pieces)], "u8")
+        groups = groups.repeat([len(own.mesh.vertices) for own in pieces])
+        slivers, faces = boundary_slivers(vertices, triangles[floor], np.sign(rising[floor]), triangles[wall], groups)
         sliver_triangles = len(vertices) + np.arange(3 * len(faces), dtype="i4").reshape(-1, 3)
         vertices = np.concatenate([vertices, slivers.reshape(-1, 3)])
         solid = face_normals(vertices, sliver_triangles)[1]
@@ -102,6 +106,10 @@ class Scenery:
     def __init__(self, pieces: Sequence[Piece], origin: Array) -> None:
         self.pieces, self.origin = pieces, origin
         self._terrains: dict[float, MeshTerrain] = {}
+
+    @cached_property
+    def pavings(self) -> Pavings:
+        return Pavings(self.pieces, self.origin)
 
     def terrain(self, max_slope: float = DEFAULT_SLOPE) -> MeshTerrain:
         key = round(max_slope, 3)

@@ -59,6 +59,8 @@ class NavGrid:
             + self.params.wall_cost * (1 - clearance / self.wall_cost.distance) ** 2
             + self.params.squeeze_cost * squeeze
         ) / 2
+        if self.wall_cost.ground:
+            weight *= self.wall_cost.ground.per_length(spot.foot[:3])
         return Node(
             spot,
             cell,
@@ -90,7 +92,10 @@ class NavGrid:
         home = self._node_in(start.cell, start)
         return ([home] if home else []) + [other for other, _ in self.steps_from(home or start)]
 
-    def are_joined(self, a: Node, b: Node) -> bool:
+    def are_joined(self, a: Node, b: Node, is_reversed: bool = False) -> bool:
+        """For going from `a` to `b`, or the other way."""
+        if self.wall_cost.ground and not self.wall_cost.ground.allows(*(a.point, b.point)[:: -1 if is_reversed else 1]):
+            return False
         if a.span + b.span > math.dist(a.point, b.point) and (
             self.body.flies or abs(a.point[2] - b.point[2]) < self.body.height / 2
         ):

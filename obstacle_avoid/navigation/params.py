@@ -31,6 +31,9 @@ class GridParams:
     max_nodes: int = 400_000
     max_timed_nodes: int = 4000  # in a search in time, each of which costs a sweep of all that moves
     timed_heuristic_weight: float = 1.2  # more finds a way sooner, but a slower one
+    paving_spacing: float = 0.7  # radii between the places at which a line's cost is looked up. More misses strips
+    shortcut_cost: float = 1.02  # of what a short cut replaces. At 1, sampling refuses some on even ground
+    walkway_cosine: float = 0.7  # between a route and a moving walkway that it uses. More leaves the grid no way on
     path_spacing: float = 1.5  # radii between the points at which a path is checked
     rejoin_points: int = 4  # of those, that must be free in a row for a detour to end
     keyed_lead: float = 8.0  # radii by which a detour from keys starts early and ends late

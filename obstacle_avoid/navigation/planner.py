@@ -10,10 +10,12 @@ import numpy as np
 
 from ..collision.capsule import Capsule
 from ..collision.clearance import FAR, UP, Clearance
+from ..collision.pavings import Pavings
 from ..collision.terrain import GroundHit
 from ..maths.arrays import Array, Box, Point
 from ..maths.easing import clamp
 from .grid import ANY_HEIGHT, NavGrid
+from .ground_cost import GroundCost
 from .params import GridParams
 from .search import Search, join, meet, nearest_to
 from .string_pulling import string_pull
@@ -30,10 +32,16 @@ class Route(NamedTuple):
 
 class Planner:
     def __init__(
-        self, body: Capsule, wall_distance: float, params: GridParams, altitudes: tuple[float, float] = ANY_HEIGHT
+        self,
+        body: Capsule,
+        wall_distance: float,
+        params: GridParams,
+        altitudes: tuple[float, float] = ANY_HEIGHT,
+        pavings: Pavings | None = None,
     ) -> None:
         self.body, self.params, self.altitudes = body, params, altitudes
-        self.wall_cost = WallDistanceCost(body, wall_distance, params)
+        self._ground = GroundCost(body, pavings, params) if pavings else None
+        self.wall_cost = WallDistanceCost(body, wall_distance, params, self._ground)
         size = body.radius * (2 if body.flies else 1)
         self.fine, self._coarse, self._far = (
             NavGrid(self.wall_cost, size * scale, altitudes) for scale in (1, params.coarse_cell, params.far_cell)
@@ -82,7 +90,10 @@ class Planner:
         """A straight line if that is free, else a nearly straight way on a coarse grid, else any on the fine one."""
         params, ends = self.params, [(spot.foot[:3], self.wall_cost.capped_clearance(spot)) for spot in (start, end)]
         distance = math.dist(start.foot[:3], end.foot[:3])
-        if distance < 2 * horizon and self.wall_cost.allows_shortcut(start, end, ends):
+        is_cheapest = (
+            distance < 2 * horizon and self._cost_of([own for own, _ in ends]) <= params.shortcut_cost * distance
+        )
+        if is_cheapest and self.wall_cost.allows_shortcut(start, end, ends):
             return Route(np.array([start.foot[:3], end.foot[:3]]))
 
         is_far, longest = distance > params.far_goal * self.body.radius, params.max_coarse_stretch * distance
@@ -90,10 +101,17 @@ class Planner:
             if route := self._nearly_straight(grid, start, end, horizon, min(longest, max_length)):
                 return route
 
+        limit = math.inf if self._ground else params.max_zigzag * max_length  # a cost is then no measure of length
         from_start = Search(self.fine, self.fine.node(start), (ends[1][0],) * 2)
-        nodes = meet(from_start, self._search_from(end, self.fine, start, distance / 4), params.max_zigzag * max_length)
+        nodes = meet(from_start, self._search_from(end, self.fine, start, distance / 4), limit)
         points = nodes and string_pull(nodes, self.wall_cost)[0]
         return Route(np.array(points)) if points and length_of(points) <= max_length else None
+
+    def is_on_walkway(self, point: Point) -> bool:
+        return self._ground is not None and self._ground.is_walkway(point)
+
+    def _cost_of(self, points: list[Point]) -> float:
+        return self._ground.of_line(points) if self._ground else length_of(points)
 
     def _nearly_straight(
         self, grid: NavGrid, start: Clearance, end: Clearance, horizon: float, max_length: float
@@ -105,7 +123,7 @@ class Planner:
         if nodes := join(root, from_goal, limit) or meet(Search(grid, root, (goal, goal)), from_goal, limit):
             for own in sorted({horizon, math.inf}):  # what is left rough may be all that is too long
                 smooth, rough = string_pull(nodes, self.wall_cost, own)
-                if length_of(smooth + rough) <= max_length:
+                if self._cost_of(smooth + rough) <= max_length:
                     return Route(np.array(smooth + rough), True, length_of(smooth) if rough else math.inf)
         return None
 
@@ -114,7 +132,11 @@ class Planner:
         tile = grid.size * 2 ** math.floor(math.log2(max(width / grid.size, 1)))
         x, y, z = (goal + tile * math.floor((own - goal) / tile + 0.5) for own, goal in zip(start.foot, end.foot[:3]))
         key = grid, end.foot, ((x - tile / 2, y - tile / 2, z - tile / 2), (x + tile / 2, y + tile / 2, z + tile / 2))
-        self._searches[key] = self._searches.pop(key) if key in self._searches else Search(grid, grid.node(end), key[2])
+        self._searches[key] = (
+            self._searches.pop(key)
+            if key in self._searches
+            else Search(grid, grid.node(end), key[2], is_from_goal=True)
+        )
         if len(self._searches) > SEARCHES_KEPT:
             del self._searches[next(iter(self._searches))]
         return self._searches[key]

@@ -18,7 +18,8 @@ from .grid import NavGrid, Node
 class Search:
     """An edge is tested only when it is about to be used, which spares most casts."""
 
-    def __init__(self, grid: NavGrid, root: Node, toward: Box) -> None:
+    def __init__(self, grid: NavGrid, root: Node, toward: Box, is_from_goal: bool = False) -> None:
+        self._is_from_goal = is_from_goal
         self.grid, self.root, self._estimate = grid, root, distance_to(toward)
         self.rank: dict[Node, int] = {}  # the order in which nodes were closed
         self.cost: dict[Node, float] = {}
@@ -36,7 +37,7 @@ class Search:
             if not queue or len(closed) == self.grid.params.max_nodes:
                 return None
             _, _, cost, node, parent = heapq.heappop(queue)
-            if node not in self.cost and self.grid.are_joined(parent, node):
+            if node not in self.cost and self.grid.are_joined(parent, node, self._is_from_goal):
                 self._parent[node] = parent
                 self._close(node, cost)
         return closed[rank]

@@ -41,6 +41,8 @@ def widened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: W
     body, moved = wall_cost.body, wall_cost.push_off_walls(corner, wall_cost.distance)
     if moved is None or moved is corner:
         return corner
+    if not wall_cost.costs_no_more(*([own.foot[:3] for own in (before, middle, after)] for middle in (moved, corner))):
+        return corner
     return moved if body.cast_to(before, moved.foot) and body.cast_to(moved, after.foot) else corner
 
 

@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from ..collision.capsule import Capsule
 from ..collision.clearance import Clearance
 from ..maths.arrays import Point
+from ..maths.vectors import TINY
+from .ground_cost import GroundCost
 from .params import GridParams
 
 
 class WallDistanceCost:
-    def __init__(self, body: Capsule, distance: float, params: GridParams) -> None:
+    def __init__(self, body: Capsule, distance: float, params: GridParams, ground: GroundCost | None = None) -> None:
+        self.ground = ground  # None where all of it is plain
         self.body, self.distance, self.params = body, max(distance, 0.05 * body.radius), params
 
     def capped_clearance(self, spot: Clearance) -> float:
@@ -41,8 +44,14 @@ class WallDistanceCost:
         """Rays along either side of a short cut, which spares most of the casts that would fail."""
         return self.body.rays_pass(start, end, self.body.skin_radius + self.params.shortcut_clearance * clearance)
 
+    def costs_no_more(self, line: Sequence[Point], replaced: Sequence[Point]) -> bool:
+        ground = self.ground
+        return ground is None or ground.of_line(line) < self.params.shortcut_cost * ground.of_line(replaced) + TINY
+
     def allows_shortcut(self, start: Clearance, end: Clearance, places: Sequence[tuple[Point, float]]) -> bool:
-        """Whether a short cut is free, and no tighter than the places that it cuts out, given with their clearance."""
+        """Whether it is free, and no tighter or costlier than the places it cuts out, given with their clearance."""
+        if not self.costs_no_more([start.foot[:3], end.foot[:3]], [point for point, _ in places]):
+            return False
         if self.body.is_open_on_tiles(start, end.foot, self.params.shortcut_clearance * self.distance):
             return True
         tight = [(point, clearance) for point, clearance in places if clearance < self.distance]

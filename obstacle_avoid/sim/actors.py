@@ -16,7 +16,9 @@ from ..maths.arrays import Array
 from ..maths.vectors import lengths
 from .agents.crowd import Crowd
 from .agents.obstacles import Seen
+from .agents.ordering import crowd_orders
 from .agents.state import AgentState
+from .orders import Orders
 from .shot import Shot
 from .vehicles.driver import must_decide
 from .vehicles.state import VehicleState, forecast_of
@@ -33,6 +35,7 @@ class Actors:
         vehicles: list[Vehicle],
         agents: AgentState | None,
         states: Sequence[VehicleState],
+        orders: Orders,
         frame: int,
     ) -> None:
         self._movers, self._crowd, self._vehicles, self._agents, self._frame = (
@@ -43,6 +46,8 @@ class Actors:
             frame,
         )
         self.states = list(states)
+        self._present = [index for index, own in enumerate(vehicles) if orders.of(own.spec).is_present]
+        self._has_agent = crowd_orders(crowd, orders).is_present if crowd and vehicles else np.empty(0, bool)
         self._frames = [frame] * len(states)
         self._forecasts: dict[tuple[int, int, bool], Forecast] = {}
 
@@ -52,8 +57,8 @@ class Actors:
     def cars_for_agents(self, crowd: Crowd) -> list[Seen]:
         """A car stops for people, unless it has the higher priority."""
         found = []
-        for index, vehicle in enumerate(self._vehicles):
-            must_yield = crowd.priority < vehicle.spec.priority
+        for index in self._present:
+            must_yield = crowd.priority < self._vehicles[index].spec.priority
             masks = (True, must_yield), (False, ~must_yield)
             found += [Seen(self._forecast(index, has_right), mask) for has_right, mask in masks if mask.any()]
         return found
@@ -69,9 +74,9 @@ class Actors:
             now.pose[:3],
         )
         found = self._movers_near(vehicle, now.pose, frame + round(2 * watch * vehicle.fps), sight)
-        for other, (own, theirs) in enumerate(zip(self._vehicles, self.states)):
+        for other, own, theirs in self._others(index):
             reach = sight + watch * theirs.drive.speed if decides else touch + own.footprint.length
-            if other != index and math.dist(theirs.drive.pose[:3], here) < reach:
+            if math.dist(theirs.drive.pose[:3], here) < reach:
                 found.append(self._forecast(other, self._frames[other] > frame))
         return found + self._agents_ahead(vehicle, now.pose, state.route.leg.gear, sight if decides else touch)
 
@@ -80,15 +85,19 @@ class Actors:
         spec, here = vehicle.spec.sensors, pose[:3]
         reach = spec.ahead + spec.half_width + spec.length
         found = self._movers_near(vehicle, pose, frame, reach)
-        for other, (own, theirs) in enumerate(zip(self._vehicles, self.states)):
-            if other != index and math.dist(theirs.drive.pose[:3], here) < reach + own.footprint.length:
+        for _, own, theirs in self._others(index):
+            if math.dist(theirs.drive.pose[:3], here) < reach + own.footprint.length:
                 found.append(Forecast(own.spec.name, own.footprint, [frame], [theirs.drive.pose[:4]], False))
         if self._crowd and self._agents:
             (ahead, aside), radius = self._seen_from(pose, self._agents), 2 * self._crowd.radius
             width = spec.half_width + vehicle.params.sensors.angled_share * spec.length
-            seen = np.flatnonzero((ahead > spec.ahead - radius) & (ahead < reach + radius) & (aside < width + radius))
+            is_seen = (ahead > spec.ahead - radius) & (ahead < reach + radius) & (aside < width + radius)
+            seen = np.flatnonzero(is_seen & self._has_agent)
             found += [self._agent(self._crowd, self._agents, agent, self._crowd.dt) for agent in seen.tolist()]
         return found
+
+    def _others(self, index: int) -> list[tuple[int, Vehicle, VehicleState]]:
+        return [(other, self._vehicles[other], self.states[other]) for other in self._present if other != index]
 
     def _movers_near(self, vehicle: Vehicle, pose: Pose, last: int, reach: float) -> list[DynamicObstacle]:
         """From this frame to `last`. To a car on a moving floor, that floor is still and all else moves."""
@@ -118,7 +127,7 @@ class Actors:
         ahead, aside = self._seen_from(pose, agents)
         ahead = (ahead - size.middle) * gear
         is_ahead = (ahead > -size.length) & (aside < size.length + params.walking_time * crowd.max_speed + ahead / 2)
-        near = np.flatnonzero((distance < sight) & is_ahead)
+        near = np.flatnonzero((distance < sight) & is_ahead & self._has_agent)
         watched = near[np.argsort((distance + 2 * aside)[near], kind="stable")[: params.max_agents]]
         seconds = np.where(crowd.priority[watched] >= vehicle.spec.priority, params.walking_time, params.yielding_time)
         return [self._agent(crowd, agents, *own) for own in zip(watched.tolist(), seconds.tolist())]

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from ..maths.arrays import Array
-from ..maths.vectors import direction
+from ..maths.vectors import direction, lengths
 from .agents.crowd import Crowd
 from .agents.deflection import Deflection
 from .agents.state import AgentState
@@ -59,6 +59,12 @@ def sensor_rows(vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> Array
     rows[:-1, NORMAL_ROW] = [ray.hit.normal[:] if ray.hit else (0, 0, 0) for ray in rays]
     rows[-1, NORMAL_ROW] = direction(pose.yaw + math.pi / 2) * chosen_side(vehicle, state, rays)
     return rows
+
+
+def sensor_distances(rows: Array, car_length: float) -> Array:
+    """By frame and ray, to the hit. Not a number where there was none."""
+    distances = lengths(np.diff(rows[:, :-1, :NORMAL_ROW].astype(float), axis=2)).sum(axis=2) * car_length
+    return np.where(rows[:, :-1, NORMAL_ROW].any(axis=2), distances, np.nan)
 
 
 def chosen_side(vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> float:

@@ -17,9 +17,11 @@ class Wait:
 class GoTo:
     places: Series
     size: float = 0.0  # how far a solid target reaches from its origin
-    facing: float | None = None  # the yaw in which to end
+    facing: Series | None = None  # the yaw in which to end
     actor: str | None = None  # the actor that is the target, in place of `places`
     name: str = ""  # by which it is found again among others, after an edit
+    label: str = ""  # as the user knows it
+    is_taken: Series | None = None  # by an actor that is not being baked
 
     @property
     def is_moving(self) -> bool:
@@ -67,9 +69,38 @@ class Roam:
     """Keep going."""
 
 
+@dataclass(frozen=True, eq=False)
+class Stop:
+    places: tuple[GoTo, ...]  # one of them is taken
+    name: str = ""  # those whose stops share it share a queue
+    wait: int = 0  # frames
+    wait_variation: int = 0  # up to this many more
+    mark: int | None = None  # the frame on which to arrive
+    is_choice: bool = False  # its places are a collection's
+
+    @property
+    def has_wait(self) -> bool:
+        return self.wait + self.wait_variation > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Tour:
+    """Stops in order. Which place is free depends on the other actors, so `directing` turns it into stages."""
+
+    stops: tuple[Stop, ...]
+    loops: bool = False
+
+    def stop(self, number: int) -> Stop:
+        """Numbers count on through the laps."""
+        return self.stops[number % len(self.stops)]
+
+    def is_last(self, number: int) -> bool:
+        return not self.loops and number == len(self.stops) - 1
+
+
 Stage = Wait | GoTo | GoToNearest | Visit | FollowPath | FollowKeys | Wander | Roam
-Itinerary = tuple[Stage, ...]  # the last stage never ends
+Itinerary = tuple[Stage | Tour, ...]  # the last never ends
 
 
-def stage_on(itinerary: Itinerary, frame: int) -> Stage:
+def stage_on(itinerary: Itinerary, frame: int) -> Stage | Tour:
     return next(stage for stage in itinerary if not (isinstance(stage, Wait) and frame >= stage.until))

@@ -9,13 +9,17 @@ from ..maths.easing import clamp
 from ..maths.vectors import lengths
 from .agents.crowd import Crowd
 from .agents.state import AgentState
+from .agents.walkways import surface_velocities
 from .debug_view import CAST_SHAPE, DEBUG_TYPE, cast_rows, sensor_rows, sensor_shape
+from .directing.step import Directing
 from .events import Contact
 from .shot import Shot
 from .vehicles.params import SensorParams
 from .vehicles.sensors import SENSOR_NAMES, Ray
 from .vehicles.state import VehicleState
 from .vehicles.vehicle import Vehicle
+
+NO_STOP = -1
 
 
 class AgentMotion:
@@ -25,6 +29,7 @@ class AgentMotion:
         self.position = np.zeros((frames, 3, count)).swapaxes(1, 2)  # each frame is column-major, as the agents are
         self.yaw = np.zeros((frames, count))
         self.bank = np.zeros((frames, count), "f4")
+        self.tilt = np.zeros((frames, count), "f4")  # of a camera, up from where the user has aimed it
         self.speed = np.zeros((frames, count), "f4")  # against the floor
         self.is_stalled = np.zeros((frames, count), bool)
         self.casts = np.zeros((frames, count, *CAST_SHAPE), DEBUG_TYPE)
@@ -33,7 +38,12 @@ class AgentMotion:
         now = state.kinematics
         self.position[frame] = now.position
         self.position[frame, :, 2] += now.lift
-        self.yaw[frame], self.bank[frame], self.speed[frame] = now.yaw, now.bank, lengths(now.velocity)
+        velocity = now.velocity - surface_velocities(crowd, now.position) if crowd.pavings.top_speed else now.velocity
+        self.yaw[frame], self.bank[frame], self.speed[frame] = now.yaw, now.bank, lengths(velocity)
+        for index, view in state.views.items():
+            self.position[frame, index, 2] += view.rise.value
+            self.yaw[frame, index] = view.yaw.value
+            self.tilt[frame, index] = view.pitch.value - crowd.cameras[index].rest_pitch
         self.is_stalled[frame] = state.steering.progress.stalled > crowd.shared_params.progress.trouble_time
         self.casts[frame] = cast_rows(crowd, state)
 
@@ -70,10 +80,26 @@ class CarMotion:
         self.rays[frame] = sensor_rows(vehicle, state, rays)
 
 
+class DirectionMotion:
+    """Indexed by frame, then actor: the agents, and then the cars."""
+
+    def __init__(self, frames: int, names: list[str]) -> None:
+        self.column_of = {name: index for index, name in enumerate(names)}
+        self.is_absent = np.zeros((frames, len(names)), bool)  # before its entrance or after its exit
+        self.stop = np.full((frames, len(names)), NO_STOP, "i2")  # the index of the one that it stands at
+
+    def append(self, frame: int, state: Directing) -> None:
+        self.is_absent[frame, [self.column_of[name] for name in (*state.due, *state.exits)]] = True
+        for name, call in state.calls.items():
+            if call.arrival is not None:
+                self.stop[frame, self.column_of[name]] = call.log[-1].stop
+
+
 class Motion:
     def __init__(self, shot: Shot) -> None:
         self.agents = AgentMotion(shot.frame_count, len(shot.agents))
         self.cars = [CarMotion(shot.frame_count, len(car.wheels), shot.params.vehicles.sensors) for car in shot.cars]
+        self.directions = DirectionMotion(shot.frame_count, [spec.name for spec in (*shot.agents, *shot.cars)])
         self.contacts: dict[str, Contact] = {}  # the first of each actor
 
     def copy_past(self, earlier: Motion, frame: int, agents: list[int | None], cars: list[int | None]) -> None:
@@ -82,6 +108,11 @@ class Motion:
         for name, rows in vars(self.agents).items():
             rows[:frame] = rows[frame]
             rows[:frame, known] = getattr(earlier.agents, name)[:frame, [agents[index] for index in known]]
+        actors = [*agents, *(None if was is None else was + earlier.agents.yaw.shape[1] for was in cars)]
+        known = [index for index, was in enumerate(actors) if was is not None]
+        for name in ("is_absent", "stop"):
+            past = getattr(earlier.directions, name)[:frame, [actors[index] for index in known]]
+            getattr(self.directions, name)[:frame, known] = past
         for motion, was in zip(self.cars, cars):
             for name, rows in vars(motion).items():
                 past = rows if was is None else getattr(earlier.cars[was], name)

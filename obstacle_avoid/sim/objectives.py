@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from ..maths.series import at
 from ..maths.transforms import transformed
 from ..maths.vectors import direction, random_offset
 from ..navigation.planner import Route
-from .itinerary import FollowKeys, FollowPath, GoTo, GoToNearest, Roam, Stage, Visit, Wait, Wander, stage_on
+from .itinerary import FollowKeys, FollowPath, GoTo, GoToNearest, Roam, Stage, Visit, Wait, Wander
+from .orders import Locator, Orders
 from .params import ItineraryParams
 from .shot import ActorSpec, AgentSpec
 
@@ -29,6 +30,7 @@ class Destination(NamedTuple):
     draws: int = 0  # the random places that have been drawn so far
     target: int = 0  # which of the stage's targets it is
     has_missed: bool = False  # an earlier waypoint
+    halts: bool = True  # if it is final
 
     def needs_standoff(self, plans: bool) -> bool:
         """Whether it is solid without the route knowing where, so that the actor must stop short by its size."""
@@ -42,11 +44,11 @@ class Course(NamedTuple):
     is_final: bool
     target: int = 0  # the first of the stage's targets that is still to be passed
     has_missed: bool = False  # an earlier one
+    halts: bool = True  # if it is final
 
 
 Objective = Destination | Course
-Locator = Callable[[str], Array]  # from an actor's name to where it is
-Router = Callable[[Array, float], Route]  # from a point and its solid size to the route there from the actor's start
+Router = Callable[[Array, float], Route]  # from a point and its solid size to the route there
 
 
 class Situation(NamedTuple):
@@ -60,10 +62,16 @@ class Situation(NamedTuple):
 
 
 def objective_for(
-    actor: ActorSpec, now: Situation, locate: Locator, route_to: Router, params: ItineraryParams
+    actor: ActorSpec, now: Situation, orders: Orders, route_to: Router, params: ItineraryParams
 ) -> Objective:
-    """What is left of the actor's present stage."""
-    stage, length = stage_on(actor.itinerary, now.frame), course_length(actor, params)
+    objective = rest_of_stage(actor, orders.stage_of(actor, now.frame), now, orders.locate, route_to, params)
+    return objective if orders.of(actor).halts else objective._replace(halts=False)
+
+
+def rest_of_stage(
+    actor: ActorSpec, stage: Stage, now: Situation, locate: Locator, route_to: Router, params: ItineraryParams
+) -> Objective:
+    length = course_length(actor, params)
     match stage:
         case Wait():
             return Destination(stage, now.position, is_final=False)
@@ -71,7 +79,9 @@ def objective_for(
             return destination_of(stage, now.frame, locate)
         case GoToNearest():
             target = target_before(stage, now.previous)
-            target = nearest_target(stage, actor, route_to) if target is None else target
+            if target is None:
+                places = [Destination(own, own.places[0], own.size, is_moving=own.is_moving) for own in stage.targets]
+                target = nearest_of(places, actor.position, route_to if actor.planning else None)
             return destination_of(stage.targets[target], now.frame, locate)._replace(stage=stage, target=target)
         case Visit():
             target, has_missed = next_waypoint(stage, now)
@@ -106,7 +116,8 @@ def objective_for(
 
 def destination_of(target: GoTo, frame: int, locate: Locator) -> Destination:
     point = locate(target.actor) if target.actor else at(target.places, frame)
-    return Destination(target, point, target.size, target.facing, target.is_moving)
+    facing = None if target.facing is None else float(at(target.facing, frame))
+    return Destination(target, point, target.size, facing, target.is_moving)
 
 
 def target_before(stage: GoToNearest | Visit, previous: Objective | None) -> int | None:
@@ -135,18 +146,17 @@ def next_waypoint(stage: Visit, now: Situation) -> tuple[int, bool]:
     return min(target + now.is_done, last), previous.has_missed or now.is_missed
 
 
-def nearest_target(stage: GoToNearest, actor: ActorSpec, route_to: Router) -> int:
-    """No route is shorter than the straight line, so most targets need none. If none has one, that line decides."""
-    points = [target.places[0] for target in stage.targets]
-    best, least = min(range(len(points)), key=lambda index: math.dist(points[index], actor.position)), math.inf
-    if not actor.planning:
+def nearest_of(places: Sequence[Destination], start: Array, route_to: Router | None) -> int:
+    """No route is shorter than the straight line, so most places need none. If none has one, that line decides."""
+    points = [own.point for own in places]
+    best, least = min(range(len(points)), key=lambda index: math.dist(points[index], start)), math.inf
+    if route_to is None or len(places) == 1:
         return best
     # In plan, since a target may hang above the place that it stands for.
-    for bound, index in sorted((math.dist(own[:2], actor.position[:2]), index) for index, own in enumerate(points)):
+    for bound, index in sorted((math.dist(own[:2], start[:2]), index) for index, own in enumerate(points)):
         if bound >= least:
             break
-        target = stage.targets[index]
-        route = route_to(points[index], 0.0 if target.is_moving else target.size)
+        route = route_to(points[index], 0.0 if places[index].is_moving else places[index].size)
         length = stations(route.points)[-1] + math.dist(route.points[-1, :2], points[index][:2])
         if route.is_complete and length < least:
             best, least = index, length

@@ -25,6 +25,7 @@ class ItineraryParams:
     crowded_radii: float = 6.0  # more, within which an agent that is held up has passed it
     waypoint_slope: float = math.radians(35)  # up to a waypoint that is near, past which it is on another level
     give_up_time: float = 16.0  # seconds without progress, after which the next retry leaves a waypoint out
+    passing_lengths: float = 1.5  # its own, within which a baked actor is taken to have passed a waypoint
     car_waypoint_slack: float = 2.5  # times the reach of a plan, by which a car may be off as it passes a waypoint
 
 
@@ -36,6 +37,26 @@ class ProgressParams:
 
 
 @dataclass(frozen=True)
+class DirectingParams:
+    """Widths are an actor's half widths."""
+
+    queue_gap: float = 1.4  # widths between two in a queue
+    joining_time: float = 2.0  # seconds of travel from a queue's end, at which an actor takes its place in it
+    queue_turns: tuple[float, ...] = (0, 20, -20, 45, -45, 70, -70, 90, -90)  # degrees, tried in turn at each stride
+    landing_gap: float = 4.0  # widths short of a moving floor at which it is waited for. Less blocks those who leave it
+    max_landings: int = 8  # of one floor, that are tried
+    boarding_time: float = 1.0  # seconds that must be left to spare before a floor leaves
+    crowded_time: float = 0.7  # seconds without progress aboard, after which an actor stays where it is
+    entrance_gap: float = 0.6  # widths that must be free round an actor for it to appear
+    entrance_time: float = 1.0  # seconds for which they must stay free
+    reappearing_time: float = 2.0  # seconds before the user's keys show an actor, from which others avoid it
+    exit_lengths: float = 1.0  # its own, from its goal, at which an agent vanishes. Less makes a crowd queue there
+    agent_settling_time: float = 0.3  # seconds by which easing makes a stop longer than steady braking would
+    car_settling_time: float = 0.3
+    late_time: float = 0.3  # seconds after its mark, from which an actor is reported
+
+
+@dataclass(frozen=True)
 class Params:
     # Movement and collision run on every frame. Decisions run less often, to save time.
     avoidance_hz: float = 6.0  # less reacts late to other actors
@@ -43,6 +64,7 @@ class Params:
     settled_speed: float = 0.15  # of an actor's, under which moving scenery is gone round and not waited for
     itinerary: ItineraryParams = field(default_factory=ItineraryParams)
     progress: ProgressParams = field(default_factory=ProgressParams)
+    directing: DirectingParams = field(default_factory=DirectingParams)
     grid: GridParams = field(default_factory=GridParams)
     vehicle_planning: VehiclePlanningParams = field(default_factory=VehiclePlanningParams)
     agents: AgentParams = field(default_factory=AgentParams)

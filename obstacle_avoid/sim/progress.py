@@ -23,8 +23,9 @@ class Progress(NamedTuple):
     arrived_on: Array
 
     @classmethod
-    def starting(cls, count: int, frame: int) -> Progress:
-        return cls(np.full(count, np.inf), np.full(count, frame), np.zeros(count), np.full(count, NEVER))
+    def starting(cls, arrived_on: Array, frame: int) -> Progress:
+        count = len(arrived_on)
+        return cls(np.full(count, np.inf), np.full(count, frame), np.zeros(count), arrived_on)
 
     @property
     def has_arrived(self) -> Array:

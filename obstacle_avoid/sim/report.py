@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,9 +15,11 @@ from ..collision.clearance import FAR, SKIN
 from ..maths.arrays import Array
 from ..maths.polylines import stations
 from ..maths.vectors import lengths
-from .events import Contact
+from .blockers import agent_blocker, vehicle_blocker
+from .directing.calls import StopVisit, is_riding
+from .itinerary import Tour, Visit
 from .progress import Progress
-from .shot import Shot
+from .shot import ActorSpec, Shot
 from .simulation import Simulation
 
 
@@ -24,7 +27,7 @@ from .simulation import Simulation
 class Outcome:
     """How one actor fared. Frames are scene frames."""
 
-    status: str  # arrived, moving, blocked or unreachable
+    status: str  # arrived, moving, waiting, blocked or unreachable
     arrival_frame: int | None
     stuck_frame: int | None
     distance: float
@@ -32,6 +35,8 @@ class Outcome:
     trouble_frames: list[int]  # where it stalled for a while
     contact_frame: int | None = None
     contact_object: str | None = None
+    blocker: str | None = None
+    stops: list[dict[str, Any]] = field(default_factory=list)  # in the order of the visits
 
 
 @dataclass(frozen=True)
@@ -62,12 +67,12 @@ class Trace(NamedTuple):
     progress: Progress  # its row
     is_unreachable: bool
     least_clearance: float | None
+    find_blocker: Callable[[], str | None]
 
 
 def outcomes_of(simulation: Simulation) -> dict[str, Outcome]:
-    shot, traces = simulation.shot, [*agent_traces(simulation), *vehicle_traces(simulation)]
-    names = [spec.name for spec in (*shot.agents, *shot.cars)]
-    return {name: outcome_from(shot, trace, simulation.motion.contacts.get(name)) for name, trace in zip(names, traces)}
+    traces = [*agent_traces(simulation), *vehicle_traces(simulation)]
+    return {own.name: outcome_from(simulation, own, trace) for own, trace in zip(simulation.director.actors, traces)}
 
 
 def agent_traces(simulation: Simulation) -> Iterator[Trace]:
@@ -86,33 +91,83 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
             progress,
             is_unreachable,
             clearance if clearance < FAR / 2 else None,
+            partial(agent_blocker, simulation, index),
         )
 
 
 def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
     done = slice(simulation.frame + 1)
-    for vehicle, state, motion in zip(simulation.vehicles, simulation.state.vehicles, simulation.motion.cars):
+    for index, (vehicle, state) in enumerate(zip(simulation.vehicles, simulation.state.vehicles)):
+        motion = simulation.motion.cars[index]
         yield Trace(
             float(stations(motion.position[done])[-1]),
             motion.is_stalled[done],
             Progress(*(column[0] for column in state.progress)),
             state.route.has_end and not state.route.is_complete,
             state.least_clearance if state.least_clearance < vehicle.clearance_limit else None,
+            partial(vehicle_blocker, simulation, index),
         )
 
 
-def outcome_from(shot: Shot, trace: Trace, contact: Contact | None) -> Outcome:
-    progress, first = trace.progress, shot.first_frame
-    status = "blocked" if progress.stalled > shot.params.progress.blocked_time else "moving"
-    status = "unreachable" if trace.is_unreachable else "arrived" if progress.has_arrived else status
-    stopped = first + int(progress.arrived_on if progress.has_arrived else progress.gained_on)
+def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace) -> Outcome:
+    first, contact = simulation.shot.first_frame, simulation.motion.contacts.get(actor.name)
+    status, since = status_of(simulation, actor, trace)
+    is_stuck = status in {"blocked", "unreachable"}
     return Outcome(
         status,
-        arrival_frame=stopped if status == "arrived" else None,
-        stuck_frame=stopped if status in {"blocked", "unreachable"} else None,
+        arrival_frame=first + since if status == "arrived" else None,
+        stuck_frame=first + since if is_stuck else None,
         distance=trace.distance,
         least_clearance=trace.least_clearance,
         trouble_frames=(first + 1 + np.flatnonzero(trace.is_stalled[1:] > trace.is_stalled[:-1])).tolist(),
         contact_frame=first + contact.frame if contact else None,
         contact_object=contact.obstacle if contact else None,
+        blocker=trace.find_blocker() if is_stuck else None,
+        stops=[entry_for(own, first) for own in simulation.state.directing.history_of(actor.name).visits],
     )
+
+
+def status_of(simulation: Simulation, actor: ActorSpec, trace: Trace) -> tuple[str, int]:
+    """And the frame from which it holds, if it is one that lasts."""
+    directing, progress, director = simulation.state.directing, trace.progress, simulation.director
+    call, exit_frame = directing.calls.get(actor.name), directing.exits.get(actor.name)
+    stopped = int(progress.arrived_on if progress.has_arrived else progress.gained_on)
+    missed = next((own.departure for own in call.log if own.arrival is None), None) if call else None
+    if missed is not None:
+        return "unreachable", missed
+    if exit_frame is not None:
+        return "arrived", exit_frame
+    if actor.name in directing.due:
+        return "waiting", stopped
+    if call and call.arrival is not None:
+        is_last = director.tours[actor.name].is_last(call.number)
+        return "arrived" if is_last and not actor.cues.exits else "waiting", call.arrival
+    if trace.is_unreachable and not (call and isinstance(call.stage, Visit)):
+        now = simulation.whereabouts(simulation.state.agents, simulation.state.vehicles, actor)
+        return "waiting" if is_riding(director.ways, actor, now, simulation.frame) else "unreachable", stopped
+    if progress.has_arrived:
+        return "arrived" if call is None else "moving" if call.stage is call.place else "waiting", stopped
+    return "blocked" if progress.stalled > simulation.shot.params.progress.blocked_time else "moving", stopped
+
+
+def entry_for(visit: StopVisit, first_frame: int) -> dict[str, Any]:
+    arrival, departure = (None if own is None else first_frame + own for own in (visit.arrival, visit.departure))
+    return {"stop": visit.stop + 1, "target": visit.target, "arrival_frame": arrival, "departure_frame": departure}
+
+
+def late_warnings(shot: Shot, outcomes: dict[str, Outcome]) -> Iterator[str]:
+    """For each mark within the shot that was not met."""
+    slack, last = shot.params.directing.late_time * shot.fps, shot.frame_count - 1
+    for actor in (*shot.agents, *shot.cars):
+        tour, outcome = actor.itinerary[-1], outcomes[actor.name]
+        marks = [("its goal", actor.cues.mark, outcome.arrival_frame)]
+        if isinstance(tour, Tour):
+            arrivals = {own["stop"]: own["arrival_frame"] for own in reversed(outcome.stops)}
+            marks = [(f"stop {n}", stop.mark, arrivals.get(n)) for n, stop in enumerate(tour.stops, 1)]
+        for place, mark, arrival in marks:
+            if mark is not None and (last if arrival is None else arrival - shot.first_frame) > mark + slack:
+                fact = f"does not reach {place}" if arrival is None else f"reaches {place} on frame {arrival}, and not"
+                yield (
+                    f'"{actor.name}" {fact} by frame {shot.first_frame + mark}. '
+                    "Raise its Speed, start it earlier or nearer, or set a later Arrive Frame"
+                )

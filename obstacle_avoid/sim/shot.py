@@ -7,16 +7,30 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ..collision.chassis import Footprint
 from ..collision.moving_scenery import MovingScenery
 from ..collision.terrain import Scenery
 from ..maths.arrays import Array
 from ..maths.series import Series
-from .itinerary import Itinerary
+from .itinerary import GoTo, Itinerary
 from .params import Params
 
 LEAST_SPEED = 0.01  # sizes per second
+
+
+@dataclass(frozen=True, eq=False)
+class Cues:
+    """When an actor is to appear, arrive and vanish."""
+
+    entrance: int | None = None  # the frame from which it appears, once its place is free
+    exits: bool = False  # at its goal
+    mark: int | None = None  # the frame on which to reach that
+    is_hidden: Series | None = None  # by the user's own keys
+
+
+NO_CUES = Cues()
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +47,7 @@ class ActorSpec:
     wall_distance: float
     priority: int
     seed: int
+    cues: Cues = field(default=NO_CUES, kw_only=True)
 
     @cached_property
     def top_speed(self) -> float:
@@ -43,9 +58,30 @@ class ActorSpec:
         raise NotImplementedError
 
     @property
+    def half_length(self) -> float:
+        raise NotImplementedError
+
+    @property
+    def half_width(self) -> float:
+        raise NotImplementedError
+
+    if TYPE_CHECKING:
+
+        @property
+        def height(self) -> float: ...
+
+    @property
     def speed_scale(self) -> float:
         """The top speed, but never nothing, so that tuning values can be given in terms of it."""
         return max(self.top_speed, self.size * LEAST_SPEED)
+
+
+@dataclass(frozen=True, eq=False)
+class CameraSpec:
+    smoothing: float  # seconds
+    rest_pitch: float  # as the user has aimed it
+    eye_height: float  # above the feet
+    look_at: GoTo | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +95,18 @@ class AgentSpec(ActorSpec):
     flies: bool
     grounded: bool
     altitudes: tuple[float, float]
+    camera: CameraSpec | None = None
 
     @property
     def size(self) -> float:
+        return self.radius
+
+    @property
+    def half_length(self) -> float:
+        return self.radius
+
+    @property
+    def half_width(self) -> float:
         return self.radius
 
 
@@ -103,6 +148,18 @@ class CarSpec(ActorSpec):
     @property
     def size(self) -> float:
         return self.footprint.length
+
+    @property
+    def half_length(self) -> float:
+        return self.footprint.length / 2
+
+    @property
+    def half_width(self) -> float:
+        return self.footprint.half_width
+
+    @property
+    def height(self) -> float:
+        return self.footprint.height
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,27 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..maths.arrays import Array
 from .actors import Actors
 from .agents.crowd import Crowd
+from .agents.state import AgentState
 from .agents.step import step_agents
+from .directing.step import Director
+from .directing.ways import Ways
+from .directing.whereabouts import Whereabouts, agent_whereabouts, vehicle_whereabouts
 from .events import Contact
 from .motion import Motion
+from .orders import NO_ORDER, Orders
 from .shot import ActorSpec, Shot
-from .state import SimState, contacts_at_start, first_state, middle_of
+from .state import Handover, SimState, contacts_at_start, first_state, handover_from
 from .vehicles.deadlocks import deadlock_breakers
 from .vehicles.riding import carry
 from .vehicles.sensors import read_sensors
+from .vehicles.state import VehicleState
 from .vehicles.step import step_vehicle
 from .vehicles.vehicle import Vehicle
 
 
 class Simulation:
-    def __init__(self, shot: Shot, resume: tuple[Shot, SimState] | None = None) -> None:
-        """`resume` is a state to go on from, with the shot that it is of.
+    def __init__(self, shot: Shot, resume: tuple[Shot, SimState] | Handover | None = None) -> None:
+        """`resume` is a state to go on from, with the shot that it is of, or what a retake begins with.
 
         If that is this shot, the motion from there on is exactly that of an unbroken run. If it is an earlier version,
         with the same origin, the actors keep their poses and their places in their itineraries, and plan again.
@@ -35,7 +42,13 @@ class Simulation:
         self.agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
         self.vehicle_index = {spec.name: index for index, spec in enumerate(shot.cars)}
         self._by_rank = sorted(range(len(shot.cars)), key=lambda index: -shot.cars[index].priority)
-        state = resume[1] if resume and resume[0] is shot else first_state(self.crowd, self.vehicles, resume)
+        self.director = Director(Ways(shot, self.crowd, self.vehicles))
+        if isinstance(resume, Handover) or resume is None:
+            state = first_state(self.crowd, self.vehicles, self.director, resume)
+        elif resume[0] is shot:
+            state = resume[1]
+        else:
+            state = first_state(self.crowd, self.vehicles, self.director, handover_from(*resume))
         self._advance_to(state, contacts_at_start(self.crowd, self.vehicles, state))
 
     @property
@@ -65,48 +78,59 @@ class Simulation:
 
     def step(self) -> None:
         """Cars go first, in order of priority, since an agent can react within the frame and a car cannot."""
-        actors, agents, frame, contacts = self._actors, self.state.agents, self.frame, []
+        actors, agents, frame, contacts = self.actors, self.state.agents, self.frame, []
+        orders = self.orders
         breakers = deadlock_breakers(self.vehicles, actors.states)
         for index in self._by_rank:
             vehicle, obstacles = self._placed[index], actors.obstacles_for_vehicle(index)
             blocker = breakers.get(vehicle.spec.name)
             state, met = step_vehicle(
-                vehicle, actors.states[index], self._rays[index], obstacles, blocker, frame, self._locate
+                vehicle, actors.states[index], self._rays[index], obstacles, blocker, frame, orders
             )
             actors.note_step(index, state)
             contacts += [own for own in met if own.obstacle not in self.agent_index]  # to a car, an agent is a box
         if self.crowd and agents:
-            agents, met = step_agents(self.crowd, agents, actors.cars_for_agents(self.crowd), frame, self._locate)
+            agents, met = step_agents(self.crowd, agents, actors.cars_for_agents(self.crowd), frame, orders)
             with_cars = [own for own in met if own.obstacle in self.vehicle_index]
             contacts += met + [Contact(own.frame, own.obstacle, own.actor) for own in with_cars]
         cars = tuple(carry(vehicle, own, frame) for vehicle, own in zip(self._placed, actors.states))
-        self._advance_to(SimState(frame + 1, agents, cars), contacts)
+        directing = self.director.step(self.state.directing, partial(self.whereabouts, agents, cars), frame + 1)
+        self._advance_to(SimState(frame + 1, agents, cars, directing), contacts)
+
+    def whereabouts(self, agents: AgentState | None, cars: Sequence[VehicleState], actor: ActorSpec) -> Whereabouts:
+        if agents and actor.name in self.agent_index:
+            return agent_whereabouts(agents, self.agent_index[actor.name])
+        index = self.vehicle_index[actor.name]
+        return vehicle_whereabouts(self.vehicles[index], cars[index])
 
     def _advance_to(self, state: SimState, contacts: Iterable[Contact]) -> None:
         """Read the sensors, now that everyone has moved, and append the frame to the motion.
 
-        The rays, `_placed` and `_actors` derive from the state alone, so they are not part of it.
+        The rays, `orders`, `_placed` and `actors` derive from the state alone, so they are not part of it.
         """
         self.state, frame = state, state.frame
+        self.orders = orders = Orders(state.directing.orders, self._locate)
         self._placed = [vehicle.placed(own.drive.pose, frame) for vehicle, own in zip(self.vehicles, state.vehicles)]
-        self._actors = Actors(self.shot, self.crowd, self._placed, state.agents, state.vehicles, frame)
+        self.actors = Actors(self.shot, self.crowd, self._placed, state.agents, state.vehicles, orders, frame)
         self._rays = [
-            read_sensors(vehicle, own.drive.pose, self._actors.in_sensor_range(index), frame)
+            read_sensors(vehicle, own.drive.pose, self.actors.in_sensor_range(index), frame)
             for index, (vehicle, own) in enumerate(zip(self._placed, state.vehicles))
         ]
         if self.crowd and state.agents:
             self.motion.agents.append(frame, self.crowd, state.agents)
         for motion, vehicle, own, rays in zip(self.motion.cars, self.vehicles, state.vehicles, self._rays):
             motion.append(frame, vehicle, own, rays)
+        self.motion.directions.append(frame, state.directing)
         for contact in contacts:
-            self.motion.contacts.setdefault(contact.actor, contact)
+            if orders.each.get(contact.actor, NO_ORDER).is_shown:
+                self.motion.contacts.setdefault(contact.actor, contact)
 
     def _locate(self, name: str) -> Array:
         """Where an actor is at the start of the step, for those that follow it."""
         if self.state.agents and name in self.agent_index:
             return self.state.agents.kinematics.position[self.agent_index[name]].copy()
         index = self.vehicle_index[name]
-        return middle_of(self.vehicles[index], self.state.vehicles[index].drive.pose)
+        return self.vehicles[index].middle_at(self.state.vehicles[index].drive.pose)
 
 
 def indices_in(earlier: Sequence[ActorSpec], actors: Sequence[ActorSpec]) -> list[int | None]:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from ..collision.chassis import Pose
-from ..maths.arrays import Array
+from ..maths.vectors import direction
 from .agents.clearances import Surroundings, penetrations
 from .agents.crowd import Crowd
-from .agents.state import AgentState, agent_start, agent_start_from, first_agent_state, first_bodies
+from .agents.state import AgentStart, AgentState, agent_start, agent_start_from, first_agent_state, first_bodies
+from .directing.step import Directing, Director, History
+from .directing.whereabouts import Whereabouts
 from .events import Contact
+from .orders import Orders
 from .shot import Shot
-from .vehicles.state import VehicleState, first_vehicle_state
+from .vehicles.state import VehicleStart, VehicleState, first_vehicle_state, vehicle_start_from
 from .vehicles.vehicle import Vehicle
 
 
@@ -22,34 +22,44 @@ class SimState(NamedTuple):
     frame: int
     agents: AgentState | None
     vehicles: tuple[VehicleState, ...]
+    directing: Directing
 
 
-def first_state(crowd: Crowd | None, vehicles: list[Vehicle], before: tuple[Shot, SimState] | None = None) -> SimState:
-    """`before` is an earlier version of the shot, with its state. The actors that it knows carry on from there."""
-    shot, state = before or (None, SimState(0, None, ()))
+class Handover(NamedTuple):
+    """What actors carry into a new simulation, by name. Any other begins at its place in the shot."""
+
+    frame: int
+    agents: dict[str, AgentStart]
+    cars: dict[str, VehicleStart]
+    histories: dict[str, History]
+
+
+def handover_from(shot: Shot, state: SimState) -> Handover:
     frame, agents = state.frame, state.agents
-    rows = {spec.name: row for row, spec in enumerate(shot.agents if shot else ())}
-    cars = {spec.name: own for spec, own in zip(shot.cars if shot else (), state.vehicles)}
-    starts = {
-        spec.name: agent_start_from(agents, rows[spec.name], frame)
-        if agents and spec.name in rows
-        else agent_start(spec, frame)
-        for spec in (crowd.specs if crowd else ())
-    }
-    places = {name: start.situation.position for name, start in starts.items()}
-    places |= {
-        own.spec.name: middle_of(own, cars[own.spec.name].drive.pose if own.spec.name in cars else own.start)
-        for own in vehicles
-    }
-    return SimState(
+    return Handover(
         frame,
-        first_agent_state(crowd, list(starts.values()), frame, places.__getitem__) if crowd else None,
-        tuple(first_vehicle_state(own, frame, places.__getitem__, cars.get(own.spec.name)) for own in vehicles),
+        {spec.name: agent_start_from(agents, row, frame) for row, spec in enumerate(shot.agents) if agents},
+        {spec.name: vehicle_start_from(own, frame) for spec, own in zip(shot.cars, state.vehicles)},
+        {spec.name: state.directing.history_of(spec.name) for spec in (*shot.agents, *shot.cars)},
     )
 
 
-def middle_of(vehicle: Vehicle, pose: Pose) -> Array:
-    return np.array((*pose.ahead(vehicle.footprint.middle), pose.z))
+def first_state(crowd: Crowd | None, vehicles: list[Vehicle], director: Director, given: Handover | None) -> SimState:
+    frame, agents, cars, histories = given or Handover(0, {}, {}, {})
+    starts = {spec.name: agents.get(spec.name) or agent_start(spec, frame) for spec in (crowd.specs if crowd else ())}
+    seen = {name: Whereabouts(own.situation.position, own.yaw, own.velocity) for name, own in starts.items()}
+    for vehicle in vehicles:
+        start = cars.get(vehicle.spec.name)
+        pose, speed = start.drive[:2] if start else (vehicle.start, vehicle.spec.start_speed)
+        seen[vehicle.spec.name] = Whereabouts(vehicle.middle_at(pose), pose.yaw, direction(pose.yaw) * speed)
+    directing = director.first(histories, lambda actor: seen[actor.name], frame)
+    orders = Orders(directing.orders, lambda name: seen[name].position)
+    return SimState(
+        frame,
+        first_agent_state(crowd, list(starts.values()), frame, orders) if crowd else None,
+        tuple(first_vehicle_state(own, frame, orders, cars.get(own.spec.name)) for own in vehicles),
+        directing,
+    )
 
 
 def contacts_at_start(crowd: Crowd | None, vehicles: list[Vehicle], state: SimState) -> Iterator[Contact]:

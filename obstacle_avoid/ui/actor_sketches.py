@@ -9,14 +9,15 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..blender import compat
-from ..blender.bake import outcome_of
 from ..blender.properties import settings_of
-from ..blender.read.cars import measure_car, sensors_of
+from ..blender.read.car_geometry import measure_car
+from ..blender.read.cars import sensors_of
 from ..blender.read.fitting import agent_defaults, bounding_capsule, car_defaults, yaw_of
 from ..blender.read.geometry import measure_models
 from ..blender.rigs.detection import model_matrix
 from ..blender.write import records
 from ..blender.write.debug_views import saved_debug_view
+from ..blender.write.outcomes import outcome_of
 from ..collision.chassis import Footprint
 from ..errors import SetupError
 from ..maths.arrays import Array

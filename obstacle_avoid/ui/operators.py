@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from .. import samples
 from ..animation.car_rigs import OwnRig
-from ..blender.bake import clear, outcome_of, start_here
+from ..blender.bake import clear, start_here
 from ..blender.evaluation import metre_of
 from ..blender.overrides import is_local, make_editable
 from ..blender.properties import ACTOR_ROLES, ROLES, ForwardAxis, Role, settings_of
@@ -19,6 +19,7 @@ from ..blender.setup.agents import hierarchy_roots, make_agents
 from ..blender.setup.cars import flip_direction, make_car, refit_wheels
 from ..blender.setup.scatter import scatter
 from ..blender.write import records
+from ..blender.write.outcomes import outcome_of
 from ..blender.write.records import check_editable
 from ..samples.car_model import add_car
 from .base import (

@@ -8,12 +8,12 @@ from bpy.types import Object, Scene
 
 from ..animation.car_rigs import OwnRig
 from ..blender import changes
-from ..blender.bake import outcome_of
 from ..blender.evaluation import metre_of
 from ..blender.properties import ACTOR_ROLES, ObjectSettings, SceneSettings, settings_of
 from ..blender.rigs.detection import rig_of
 from ..blender.roles import actors_in
 from ..blender.write import records
+from ..blender.write.outcomes import outcome_of
 from ..sim.report import Outcome
 from .bake_operator import BakeJob
 from .base import Busy, Context, active_actor, actor_settings, scene_settings

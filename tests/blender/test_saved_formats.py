@@ -11,8 +11,8 @@ from playback import everything, track
 
 import obstacle_avoid
 from obstacle_avoid.blender import changes
-from obstacle_avoid.blender.bake import outcome_of
 from obstacle_avoid.blender.properties import FORMAT_VERSION
+from obstacle_avoid.blender.write.outcomes import outcome_of
 from obstacle_avoid.ui import actor_sketches
 
 

@@ -14,6 +14,7 @@ from ...animation.transforms import TransformBinding
 from ...collision.meshes import Piece
 from ...maths.arrays import Array
 from ...sim.itinerary import FollowKeys, Wait
+from ...sim.shot import NO_CUES, Cues
 from .. import snapshots
 from ..conflicts import keyed_deltas, moving_constraints
 from ..evaluation import metre_of
@@ -21,8 +22,10 @@ from ..meshes import IDENTITY, array_of
 from ..properties import settings_of
 from ..transforms import local_transform
 from .geometry import points_of
+from .goals import has_end
 from .itineraries import StageReader
 from .obstacles import Obstacles
+from .presence import Presence
 from .timeline import Timeline
 
 
@@ -34,14 +37,10 @@ class ActorReader:
         timeline: Timeline,
         stages: StageReader,
         models: dict[Object, list[Piece]],
+        presence: Presence,
     ) -> None:
-        self.scene, self.obstacles, self.timeline, self._stages, self._models = (
-            scene,
-            obstacles,
-            timeline,
-            stages,
-            models,
-        )
+        self.scene, self.obstacles, self.timeline, self.stages = scene, obstacles, timeline, stages
+        self._models, self._presence = models, presence
         self.origin, self.metre = obstacles.scenery.origin, metre_of(scene)
         self._seed, self._first_frame = settings_of(scene).seed, scene.frame_start
 
@@ -87,8 +86,9 @@ class ActorReader:
         for_speed, for_start, for_target = (draw / 2**32 for draw in draws[:3])
         start = (settings.start_frame or self._first_frame) - self._first_frame
         start = max(start, 0) + int(for_start * (settings.start_variation + 1))
-        stage = keys or self._stages.read(obj, position, values["wander_radius"], for_target)
-        waits = start > 0 and not (keys and settings.role == "AGENT")  # an agent's keys say when it sets off
+        stage = keys or self.stages.read(obj, position, values["wander_radius"], for_target)
+        # An agent's keys say when it sets off, and one that is hidden waits for its entrance instead.
+        waits = start > 0 and not (keys and settings.role == "AGENT") and not settings.hide_before_start
         return {
             "name": obj.name_full,
             "position": position,
@@ -103,4 +103,17 @@ class ActorReader:
             "wall_distance": values["wall_distance"],
             "priority": settings.priority,
             "seed": seed,
+            "cues": self._cues(obj, start),
         }
+
+    def _cues(self, obj: Object, start: int) -> Cues:
+        settings, is_hidden = settings_of(obj), self._presence.hidden_frames(obj)
+        mark = (
+            self.stages.frame_of(settings.arrive_frame) if has_end(settings) and settings.goal != "ANIMATION" else None
+        )
+        entrance, exits = (
+            start if settings.hide_before_start else None,
+            settings.hide_after_arrival and has_end(settings),
+        )
+        has_any = exits or any(own is not None for own in (entrance, mark, is_hidden))
+        return Cues(entrance, exits, mark, is_hidden) if has_any else NO_CUES

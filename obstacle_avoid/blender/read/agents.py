@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,8 +16,9 @@ from ...collision.support import Support
 from ...collision.terrain import Terrain
 from ...maths.arrays import Array
 from ...navigation.grid import ANY_HEIGHT
-from ...sim.shot import AgentSpec
+from ...sim.shot import AgentSpec, CameraSpec
 from ..properties import settings_of
+from ..roles import camera_of
 from .actors import ActorReader
 from .checks import check_radius
 from .fitting import BoundingCapsule, agent_defaults, bounding_capsule, yaw_of
@@ -79,9 +81,21 @@ def read_agent(
         flies=flies,
         grounded=pose.is_grounded,
         altitudes=altitudes,
+        camera=None if transform.is_animated else camera_spec(obj, reader, pose),
     )
-    upright = None if flies or transform.is_animated or transform.held else upright_rotation(obj)
+    upright = None if flies or spec.camera or transform.is_animated or transform.held else upright_rotation(obj)
     return spec, AgentBinding(transform, yaws, offsets, TOLERANCE_RADII * spec.radius, upright)
+
+
+def camera_spec(obj: Object, reader: ActorReader, pose: StartPose) -> CameraSpec | None:
+    settings = settings_of(obj)
+    camera = camera_of(obj, reader.stages.hierarchy) if settings.smoothing or settings.look_at else None
+    if camera is None:
+        return None
+    _, _, (x, y, z), place = (own.xyz for own in camera.matrix_world.col)
+    eye_height = pose.offset[2] + place.z - obj.matrix_world.translation.z
+    subject = reader.stages.subject(settings.look_at) if settings.look_at else None
+    return CameraSpec(settings.smoothing, math.atan2(-z, math.hypot(x, y)), eye_height, subject)
 
 
 def centred(pose: StartPose, height: float) -> StartPose:

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...collision.meshes import Mesh, Piece, origin_near
+from ...collision.meshes import Mesh, Paving, Piece, origin_near
 from ...collision.terrain import Scenery
 from ...maths.transforms import transformed
 from ..meshes import MeshReader
@@ -33,8 +33,8 @@ def scenery_of(pieces: list[Piece], actors: list[Object], metre: float) -> Scene
     return _last[0]
 
 
-def content(piece: Piece) -> tuple[str, str, bytes, bytes]:
-    return piece.name, piece.role, piece.mesh.digest, piece.matrix.tobytes()
+def content(piece: Piece) -> tuple[str, str, bytes, bytes, Paving]:
+    return piece.name, piece.role, piece.mesh.digest, piece.matrix.tobytes(), piece.paving
 
 
 @bpy.app.handlers.persistent

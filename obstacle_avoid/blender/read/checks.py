@@ -15,6 +15,7 @@ from ..evaluation import driven_paths
 from ..properties import LEAST_LENGTH, ObjectSettings, settings_of
 from ..roles import actor_of
 from ..write.records import check_editable
+from .goals import goal_problems
 from .limits import MAX_NUMBER, require_finite
 
 MIN_RADIUS = 0.002  # heights. The work of a bake grows as the radius shrinks
@@ -31,6 +32,12 @@ def check_scene(scene: Scene, actors: list[Object]) -> None:
             f'"{scene.name}" uses Time Stretching, which would play the keys on other frames than they were made for. '
             "Set Old and New to one value in the Output properties, bake, and then stretch again"
         )
+
+
+def check_unlocked(chosen: list[Object], unlocked: list[Object]) -> None:
+    if not unlocked:
+        others = f", and so have the {len(chosen) - 1} others" if len(chosen) > 1 else ""
+        raise SetupError(f'"{chosen[0].name}" has a locked bake{others}. Open the padlock of one that is to be baked')
 
 
 def check_libraries(depsgraph: Depsgraph) -> None:
@@ -86,27 +93,7 @@ def goal_problem(actor: Object, in_scene: set[Object]) -> str | None:
         return f'is under "{carrier.name}", which is an actor too. Set the role of one of them to Automatic'
     if settings.use_altitude_range and settings.min_altitude > settings.max_altitude:
         return "has a Min Altitude above its Max Altitude. Swap them"
-    if settings.goal == "COLLECTION":
-        if not (settings.targets and settings.targets.all_objects):
-            return "has no targets. Choose a collection with objects in it"
-        return next(
-            filter(
-                None, (goal_object_problem(in_scene, actor, "target", goal) for goal in settings.targets.all_objects)
-            ),
-            None,
-        )
-    noun = settings.goal.lower()
-    return goal_object_problem(in_scene, actor, noun, getattr(settings, noun)) if noun in {"target", "path"} else None
-
-
-def goal_object_problem(in_scene: set[Object], actor: Object, noun: str, goal: Object | None) -> str | None:
-    if goal is None:
-        return f"has no {noun}. Choose one, or press Add {noun.title()}"
-    if actor_of(goal) == actor:
-        return f'carries its own {noun}, "{goal.name}". Clear that object\'s parent, or choose another'
-    if goal not in in_scene:
-        return f'has a {noun}, "{goal.name}", that is not in the scene. Choose another'
-    return None
+    return next(filter(None, goal_problems(actor, in_scene)), None)
 
 
 def check_constraints(actor: Object) -> None:

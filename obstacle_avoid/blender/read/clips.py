@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -41,13 +42,13 @@ def bone_curves(action: Action, armature: Object) -> dict[str, list[Any]]:
     return best
 
 
-def sample_clips(armature: Object, actions: list[Action]) -> list[Clip]:
-    """Every cycle gets every path that any of them moves, so that they can be blended."""
-    keyed = [bone_curves(action, armature) for action in actions]
+def sample_clips(armature: Object, actions: Sequence[Action | None]) -> list[Clip]:
+    """Every cycle gets every path that any of them moves, so that they can be blended. None holds the present pose."""
+    keyed = [bone_curves(action, armature) if action else {} for action in actions]
     paths = list(dict.fromkeys(path for curves in keyed for path in curves))
     clips = []
     for action, curves in zip(actions, keyed):
-        first, last = action.frame_range[:]
+        first, last = action.frame_range[:] if action else (0, 1)
         times = np.linspace(first, last, max(POSES_PER_CYCLE, round(last - first)) + 1).tolist()
         poses = {path: np.tile(snapshots.value_at(armature, path), (len(times), 1)) for path in paths}
         for path, own in curves.items():
@@ -77,21 +78,33 @@ class WalkReader:
 
     def read(self, actor: Object, spec: AgentSpec) -> WalkBinding | None:
         settings = settings_of(actor)
-        if settings.walk_action is None:
+        at_stops = {i: own.action for i, own in enumerate(settings.stops) if own.action and settings.goal == "STOPS"}
+        if settings.walk_action is None and not at_stops:
             return None
         armature = armature_of(actor, self.hierarchy)
         if armature is None or armature.library:
-            raise SetupError(
-                f'"{actor.name}" has a walk cycle but no armature that can be keyed. Clear its Walk setting'
+            what, setting = (
+                ("a walk cycle", "Walk")
+                if settings.walk_action
+                else (f"an action at stop {min(at_stops) + 1}", "Action")
             )
+            raise SetupError(
+                f'"{actor.name}" has {what} but no armature that can be keyed. Clear its {setting} setting'
+            )
+        for index, action in at_stops.items():
+            if not bone_curves(action, armature):
+                raise SetupError(
+                    f'"{actor.name}" has an action at stop {index + 1}, "{action.name}", that moves none of its bones. '
+                    "Choose one that was made for its armature"
+                )
         scale = armature.matrix_world.median_scale
-        key = armature.data, settings.walk_action, settings.idle_action, settings.forward_axis
-        if key not in self._known:
-            clips = sample_clips(armature, list(filter(None, key[1:3])))
-            gait = gait_of(actor, armature, clips[0], self.hierarchy)
+        actions = [settings.walk_action, settings.idle_action, *at_stops.values()]
+        if (key := (armature.data, settings.forward_axis, *actions)) not in self._known:
+            clips = sample_clips(armature, actions)
+            gait = gait_of(actor, armature, clips[0], self.hierarchy) if settings.walk_action else None
             self._known[key] = clips, gait.steps / scale if gait and faces_along(actor, gait) else None
-        (walk, *idle), steps = self._known[key]
-        if not walk.poses or (steps is None and not settings.stride):
+        (walk, idle, *others), steps = self._known[key]
+        if settings.walk_action and (not walk.poses or (steps is None and not settings.stride)):
             raise SetupError(
                 f'"{actor.name}" has a walk cycle, "{settings.walk_action.name}", in which no foot pushes backward. '
                 "Check its Forward Axis, choose a cycle that walks on the spot, or set Stride"
@@ -99,4 +112,5 @@ class WalkReader:
         steps = np.ones(len(next(iter(walk.poses.values()))) - 1) if steps is None else steps * scale
         covered = np.concatenate([[0], np.cumsum(steps)]) * (settings.stride / steps.sum() if settings.stride else 1)
         max_speed = max(spec.top_speed, 1e-9)
-        return WalkBinding(armature, walk, idle[0] if idle else None, covered, spec.seed / 2**32, max_speed, self.fps)
+        idling, by_stop = idle if settings.idle_action else None, dict(zip(at_stops, others))
+        return WalkBinding(armature, walk, idling, covered, spec.seed / 2**32, max_speed, self.fps, by_stop)

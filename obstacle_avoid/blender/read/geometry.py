@@ -19,6 +19,7 @@ from ..properties import ACTOR_ROLES
 from ..roles import Hierarchy, actor_of
 from ..scenery_roles import SceneryRoles
 from .limits import MAX_NUMBER, check_animated_pieces, check_triangles, require_finite
+from .pavings import is_paved, paving_of
 
 
 class MeshInstance(NamedTuple):
@@ -51,17 +52,20 @@ class GeometryCollector:
             check_animated_pieces((owner for owner, _, _, evaluated in instances if evaluated.data.polygons), frames)
 
     def items(self, owners: Collection[Object] | None = None) -> list[MeshInstance]:
-        placed = list(self._placed(owners))
+        found = list(self._placed(owners))
+        placed, paved = [own for own, _ in found], cache(is_paved)
         return [
-            MeshInstance(owner, Piece(owner.name_full, mesh, matrix, role))
-            for (owner, _, mesh, role, _), matrix in zip(placed, checked_matrices(placed).astype(float))
+            MeshInstance(
+                owner, Piece(owner.name_full, mesh, matrix, role, paving_of(filter(paved, (source, owner)), matrix))
+            )
+            for ((owner, _, mesh, role, _), source), matrix in zip(found, checked_matrices(placed).astype(float))
         ]
 
     def placed_by(self, owners: Collection[Object], deforming: Collection[Object]) -> Iterator[PlacedMesh]:
         """For calling on every frame: plain meshes are read directly, and rigid ones are read once."""
         depsgraph = evaluate()
         if instancers := {obj for obj in owners if not self._is_plain(obj)}:
-            yield from self._placed(instancers)
+            yield from (own for own, _ in self._placed(instancers))
         for obj in owners:
             if obj not in instancers and not obj.hide_viewport:
                 evaluated = obj.evaluated_get(depsgraph)
@@ -70,7 +74,8 @@ class GeometryCollector:
                 if mesh := self._rigid[obj]:
                     yield obj, (), mesh, self.roles.role_of(obj), evaluated.matrix_world.copy()
 
-    def _placed(self, owners: Collection[Object] | None) -> Iterator[PlacedMesh]:
+    def _placed(self, owners: Collection[Object] | None) -> Iterator[tuple[PlacedMesh, Object]]:
+        """Each with the object that it is an instance of, or is."""
         by_data: dict[int, Mesh | None] = {}
         for owner, role, instance, evaluated in self._instances(owners):
             key = evaluated.data.as_pointer()  # holds for this pass only
@@ -78,7 +83,7 @@ class GeometryCollector:
                 by_data[key] = self._mesh_of(owner, evaluated)
             if mesh := by_data[key]:
                 identity = instance.persistent_id[:] if instance.is_instance else ()
-                yield owner, identity, mesh, role, instance.matrix_world.copy()
+                yield (owner, identity, mesh, role, instance.matrix_world.copy()), evaluated.original
 
     def _mesh_of(self, owner: Object, evaluated: Any) -> Mesh | None:
         mesh = self.meshes.read(evaluated)

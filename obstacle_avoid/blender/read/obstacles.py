@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
 
 from ...collision.joined import Placed, joined
-from ...collision.meshes import Mesh, Piece, merged
 from ...collision.movers import Track
 from ...collision.moving_scenery import MovingScenery
 from ...collision.still import IDENTITY
 from ...collision.terrain import MeshTerrain, Terrain
 from ...maths.arrays import Array
 from ..evaluation import fps_of, metre_of
-from ..meshes import digest_of
 from ..properties import ACTOR_ROLES
+from ..roles import is_actor
 from . import cache
 from .geometry import MeshInstance
+from .pavings import is_paved, paving_of
 from .reach import Reach, ShapeBoxes, within_reach
+from .replays import Replays
 from .timeline import Timeline
 from .tracks import ABSENT, Shape, Tracks
 
@@ -29,14 +31,26 @@ class Obstacles:
         self,
         items: list[MeshInstance],
         timeline: Timeline,
-        locked_actors: dict[Object, list[Piece]],
+        replays: Replays,
         actors: list[Object],
     ) -> None:
-        """`locked_actors` are the actors that are not being baked. `actors` are all of them."""
-        tracks = timeline.scenery.finish([rigid(actor, pieces, timeline) for actor, pieces in locked_actors.items()])
+        """`actors` are all of them, whether they are being baked or replayed."""
+        tracks = timeline.scenery.finish(
+            [(own.actor, Shape(own.mesh, "OBSTACLE"), own.matrices, own.is_hidden) for own in replays]
+        )
         recorded, is_still = {owner for owner, _ in tracks.keys}, tracks.is_still()
         still = [item.piece for item in items if item.piece.role not in ACTOR_ROLES and item.owner not in recorded]
-        still += map(tracks.first_piece, np.flatnonzero(is_still).tolist())
+        is_there = (tracks.shape_indices != ABSENT).any(axis=0)
+        for index in np.flatnonzero(is_still & is_there).tolist():
+            piece = tracks.first_piece(index)
+            still.append(replace(piece, paving=paving_of([tracks.keys[index][0]], piece.matrix)))
+        moving = dict.fromkeys(tracks.keys[index][0] for index in np.flatnonzero(~is_still).tolist())
+        self.warnings = [
+            f'"{obj.name}" is animated, so its Cost and Surface Speed do not count. Set them on a still floor, which '
+            "may be hidden if it has the Ground role, and give the animated one the Ignore role"
+            for obj in moving
+            if is_paved(obj) and not is_actor(obj)
+        ]
         self.scenery = cache.scenery_of(still, actors, metre_of(timeline.scene))
         self._tracks, self._is_moving, self._fps = tracks, ~is_still, fps_of(timeline.scene)
         self._first_floors: dict[tuple[int, float], MeshTerrain] = {}
@@ -66,14 +80,6 @@ class Obstacles:
     @cached_property
     def _first_boxes(self) -> tuple[Array, Array]:
         return ShapeBoxes(self._tracks).swept(slice(1))
-
-
-def rigid(actor: Object, pieces: list[Piece], timeline: Timeline) -> tuple[Object, Shape, Array]:
-    """An actor in its first pose throughout. A tree for every frame of a walk cycle would cost more than the bake."""
-    matrices = timeline.matrices(actor)
-    vertices, triangles, _ = merged(pieces, matrices[0, :3, 3])
-    vertices = (vertices @ np.linalg.pinv(matrices[0, :3, :3]).T).astype("f4")
-    return actor, Shape(Mesh(vertices, triangles, digest_of(vertices, triangles)), "OBSTACLE"), matrices
 
 
 def track_of(tracks: Tracks, index: int, origin: Array) -> Track:

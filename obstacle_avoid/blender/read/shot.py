@@ -3,37 +3,48 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 
+import numpy as np
 from bpy.types import Object, Scene
 
-from ...animation.agents import AgentBindings
+from ...animation.agents import AgentBinding, AgentBindings
 from ...animation.bindings import ShotBindings
+from ...animation.cars import CarBinding
+from ...animation.visibility import VisibilityBinding
 from ...collision.meshes import Piece
 from ...collision.moving_scenery import MovingScenery
-from ...sim.shot import Shot
+from ...sim.retakes import Take, retaken
+from ...sim.shot import AgentSpec, CarSpec, Shot
+from ...sim.simulation import Simulation
 from .. import changes, snapshots
 from ..evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept
-from ..properties import settings_of
+from ..hiding import shown_throughout
+from ..properties import ACTOR_ROLES, settings_of
 from ..roles import Hierarchy, actor_of, is_actor
 from ..scenery_roles import SceneryRoles
 from ..steps import Steps
 from ..transforms import transform_paths
 from ..write.install import unbaked, update_records
-from ..write.records import is_baked
+from ..write.records import is_baked, is_locked
 from ..write.starts import Placement, Start, starts_of
 from ..write.user_edits import replaced_key_warnings
 from . import cache
 from .actors import ActorReader
 from .agents import read_agents
 from .cars import read_car
-from .checks import check_actors, check_constraints, check_libraries, check_scene, check_transform
+from .checks import check_actors, check_constraints, check_libraries, check_scene, check_transform, check_unlocked
 from .clips import WalkReader
 from .geometry import GeometryCollector, MeshInstance, models_of
-from .itineraries import StageReader, goal_objects
+from .goals import goal_objects
+from .itineraries import StageReader
 from .limits import check_actor_frames
 from .obstacles import Obstacles
+from .presence import Presence
 from .reach import Underway, reach_of
+from .replays import Replays, moves_by_its_bake
+from .takes import check_retake, take_of, was_hidden_by_bake
 from .timeline import Timeline
 from .warnings import delta_warnings, driver_warnings
 
@@ -44,71 +55,107 @@ GRAVITY = 9.81
 class Reading:
     shot: Shot
     bindings: ShotBindings
-    baked_before: list[Object]  # the actors, and their armatures, that have a bake already
+    baked_before: list[Object]  # the actors, and their parts, that have a bake already
     starts: dict[Object, Start]
     warnings: list[str]
+    join: int | None = None  # of a retake, counted from the first frame
+    takes: dict[str, Take] = field(default_factory=dict)
+
+    def start(self) -> Simulation:
+        return Simulation(self.shot) if self.join is None else retaken(self.shot, self.join, self.takes)
 
 
-def read(scene: Scene, actors: list[Object], underway: Underway | None = None) -> Steps[Reading]:
+def read(
+    scene: Scene, chosen: list[Object], underway: Underway | None = None, from_frame: int | None = None
+) -> Steps[Reading]:
     """Takes a step for each frame of animation that is recorded. However it ends, the scene is left as it was."""
-    check_scene(scene, actors)
+    check_scene(scene, chosen)
+    actors = [obj for obj in chosen if not is_locked(obj)]
+    check_unlocked(chosen, actors)
     check_actor_frames(len(actors), scene.frame_end - scene.frame_start + 1)
-    chosen = set(actors)
-    baked = [obj for obj in scene.objects if is_baked(obj) and actor_of(obj) in chosen]
+    if from_frame is not None:
+        check_retake(scene, actors, from_frame)
+    simulated = set(actors)
+    baked = [obj for obj in scene.objects if is_baked(obj) and actor_of(obj) in simulated]
     update_records(baked)
     baked_starts, warnings = starts_of(scene, baked)
     warnings += replaced_key_warnings(baked)
-    with in_scene(scene):
+    with in_scene(scene), ExitStack() as stack:
         evaluate()
         roles, hierarchy = SceneryRoles(scene, actors), Hierarchy(scene)
         check_actors(actors, set(roles.objects))
-        collector = GeometryCollector(roles, cache.mesh_reader())
-        goal_set = {obj for actor in actors for obj in goal_objects(actor, hierarchy)}
-        locked_actors = sorted(set(filter(is_actor, roles.objects)) - chosen, key=lambda obj: obj.name_full)
-
+        goals = {obj for own in actors for obj in (*goal_objects(own, hierarchy), settings_of(own).look_at) if obj}
+        others = sorted(set(filter(is_actor, roles.objects)) - simulated, key=lambda obj: obj.name_full)
         # A hidden goal has a stale matrix until it is evaluated.
-        with changes.ignored(), unbaked(baked, baked_starts), playhead_kept(scene), roles.revealed(also=goal_set):
-            check_libraries(evaluate())
-            channels = [snapshots.capture(actor, transform_paths(actor)) for actor in actors]
-            timeline = Timeline(scene)
-            if animated := set(timeline.animated_scenery(collector)):
-                collector.check_animated_size(animated, len(timeline.frames))
-            collector.check_size()
-            for actor in actors:
-                check_transform(actor)
-                check_constraints(actor)
-            starts = {obj: Start(own, Placement.of(obj, scene.frame_start)) for obj, own in zip(actors, channels)}
-            warnings += driver_warnings(evaluate()) + delta_warnings(actors)
-            parents = [actor.parent for actor in actors if actor.parent]
-            yield from timeline.record(
-                collector, {*goal_set, *locked_actors, *parents, *filter(needs_recording, actors)}, actors
-            )
+        for context in (changes.ignored(), unbaked(baked, baked_starts), playhead_kept(scene), roles.revealed(goals)):
+            stack.enter_context(context)
+        check_libraries(evaluate())
+        channels = [snapshots.capture(actor, transform_paths(actor)) for actor in actors]
+        presence = Presence(scene, hierarchy, [*actors, *others])
+        hidden = [obj for obj in actors if is_to_be_hidden(obj) or (from_frame is not None and was_hidden_by_bake(obj))]
+        hiding = {obj: presence.bindings(obj) for obj in hidden}
+        stack.enter_context(shown_throughout(presence.keyed))
 
-            items = collector.items()
-            solids = models_of(items)
-            kept = {obj: solids[obj] for obj in locked_actors if obj in solids}
-            obstacles = Obstacles(items, timeline, kept, [*actors, *locked_actors])
-            scenery = obstacles.scenery
-            stages = StageReader(timeline, hierarchy, scenery.origin, pieces_of(items, goal_set) | solids, actors)
-            reader = ActorReader(scene, obstacles, timeline, stages, solids)
-            agents = read_agents([actor for actor in actors if settings_of(actor).role == "AGENT"], reader)
-            walk_reader = WalkReader(hierarchy, fps_of(scene))
-            walks = {
-                i: walk
-                for i, (spec, binding) in enumerate(agents)
-                if (walk := walk_reader.read(binding.transform.owner, spec))
-            }
-            cars = [read_car(actor, reader) for actor in actors if settings_of(actor).role == "CAR"]
+        timeline, collector = Timeline(scene), GeometryCollector(roles, cache.mesh_reader())
+        check_shot(timeline, collector, actors)
+        starts = {obj: Start(own, Placement.of(obj, scene.frame_start)) for obj, own in zip(actors, channels)}
+        warnings += driver_warnings(evaluate()) + delta_warnings(actors)
+        played = [*filter(needs_recording, actors), *(obj for obj in others if not moves_by_its_bake(obj))]
+        yield from timeline.record(collector, {*goals, *played, *(own.parent for own in actors if own.parent)}, actors)
 
-    specs, count, fps = ([spec for spec, _ in agents], [spec for spec, _ in cars]), len(timeline.frames), fps_of(scene)
+        items = collector.items()
+        solids = models_of(items)
+        replays = Replays(
+            [obj for obj in others if roles.role_of(obj) != "IGNORE" or obj in solids], solids, timeline, presence
+        )
+        obstacles = Obstacles(items, timeline, replays, [*actors, *others])
+        origin = obstacles.scenery.origin
+        stages = StageReader(timeline, hierarchy, origin, pieces_of(items, goals) | solids, actors, replays)
+        reader = ActorReader(scene, obstacles, timeline, stages, solids, presence)
+        agents, cars, bindings = read_actors(actors, reader, hiding)
+
+    count, fps, takes, join = len(timeline.frames), fps_of(scene), {}, None
+    if from_frame is not None:
+        join = int(from_frame) - scene.frame_start
+        frames = np.array(timeline.frames[: join + 2])
+        each: list[AgentBinding | CarBinding] = [*bindings.agents.bindings, *bindings.cars]
+        takes = {own.transform.owner.name_full: take_of(own, origin, frames) for own in each}
+        underway = Underway(np.array([own.position[join] for own in takes.values()]) + origin, 0.0)
     movers = MovingScenery([], fps)
     if obstacles.has_movers:
-        movers = obstacles.movers_within(reach_of(*specs, scenery.origin, count, fps, underway))
-    shot = Shot(scenery, movers, *specs, scene.frame_start, count, fps, GRAVITY * metre_of(scene))
+        movers = obstacles.movers_within(reach_of(agents, cars, origin, count, fps, underway))
+    shot = Shot(obstacles.scenery, movers, agents, cars, scene.frame_start, count, fps, GRAVITY * metre_of(scene))
+    return Reading(shot, bindings, baked, starts, warnings + obstacles.warnings, join, takes)
+
+
+def check_shot(timeline: Timeline, collector: GeometryCollector, actors: list[Object]) -> None:
+    """What can be told on the first frame."""
+    if animated := set(timeline.animated_scenery(collector)):
+        collector.check_animated_size(animated, len(timeline.frames))
+    collector.check_size()
+    for actor in actors:
+        check_transform(actor)
+        check_constraints(actor)
+
+
+def read_actors(
+    actors: list[Object], reader: ActorReader, hiding: dict[Object, list[VisibilityBinding]]
+) -> tuple[list[AgentSpec], list[CarSpec], ShotBindings]:
+    walkers, vehicles = ([obj for obj in actors if settings_of(obj).role == role] for role in ACTOR_ROLES)
+    agents, cars = read_agents(walkers, reader), [read_car(obj, reader) for obj in vehicles]
+    clips = WalkReader(reader.stages.hierarchy, fps_of(reader.scene))
     bindings = ShotBindings(
-        scenery.origin, AgentBindings([binding for _, binding in agents]), [binding for _, binding in cars], walks
+        reader.origin,
+        AgentBindings([binding for _, binding in agents]),
+        [binding for _, binding in cars],
+        {index: own for index, (spec, _) in enumerate(agents) if (own := clips.read(walkers[index], spec))},
+        {index: hiding[obj] for index, obj in enumerate([*walkers, *vehicles]) if obj in hiding},
     )
-    return Reading(shot, bindings, baked, starts, warnings)
+    return [spec for spec, _ in agents], [spec for spec, _ in cars], bindings
+
+
+def is_to_be_hidden(actor: Object) -> bool:
+    return settings_of(actor).hide_before_start or settings_of(actor).hide_after_arrival
 
 
 def needs_recording(actor: Object) -> bool:

@@ -57,16 +57,22 @@ class TrackRecorder:
         shown = [shapes.setdefault(own[2:4], len(shapes)) for own in placed]
         self._frames.append((np.array(present, "i4"), np.array(shown, "i4"), checked_matrices(placed)))
 
-    def finish(self, rigid: Sequence[tuple[Object, Shape, Array]]) -> Tracks:
-        """With some more pieces, each with its one shape and a Series of matrices. It empties the recorder."""
-        keys = [*self._pieces, *((owner, ()) for owner, _, _ in rigid)]
+    def finish(self, rigid: Sequence[tuple[Object, Shape, Array, Array | None]]) -> Tracks:
+        """With some more pieces, each with its one shape, a Series of matrices and its hidden frames, if any.
+
+        It empties the recorder.
+        """
+        keys = [*self._pieces, *((owner, ()) for owner, *_ in rigid)]
         indices = np.full((self._frame_count, len(keys)), ABSENT, "i4")
         matrices = np.zeros((*indices.shape, 4, 4), "f4")
         while self._frames:  # each frame is freed as it is copied, so that the shot is not held twice
             present, shown, placed = self._frames.pop()
             indices[len(self._frames), present], matrices[len(self._frames), present] = shown, placed
         shapes = [Shape(*shape) for shape in self._shapes]
-        for index, (_, shape, series) in enumerate(rigid, len(self._pieces)):
-            indices[:, index], matrices[:, index] = len(shapes), series
+        for index, (_, shape, series, is_hidden) in enumerate(rigid, len(self._pieces)):
+            indices[:, index], matrices[:, index] = (
+                np.where(False if is_hidden is None else is_hidden, ABSENT, len(shapes)),
+                series,
+            )
             shapes.append(shape)
         return Tracks(keys, shapes, indices, matrices)

@@ -14,9 +14,10 @@ from ..properties import AXES, settings_of
 from ..read.clips import armature_of, faces_along, gait_of, sample_clips
 from ..read.fitting import agent_defaults, bounding_capsule
 from ..read.geometry import measure_models
-from ..roles import Hierarchy
+from ..roles import Hierarchy, camera_of
 
 MAX_CYCLE_FRAMES = 240  # a longer action is a one-off animation, not a cycle
+CAMERA_SMOOTHING = 1.0  # seconds
 
 
 def hierarchy_roots(selection: Iterable[Object], children: dict[Object, list[Object]]) -> list[Object]:
@@ -48,6 +49,8 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
             settings, bounding_capsule(obj, points, array_of(obj.matrix_world), metre)
         ).items():
             setattr(settings, name, value)
+        if camera_of(obj, hierarchy) and not settings.is_property_set("smoothing"):
+            settings.smoothing = CAMERA_SMOOTHING
         assign_clips(obj, hierarchy)
 
 

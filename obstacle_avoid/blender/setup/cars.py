@@ -11,7 +11,7 @@ from ..evaluation import evaluate
 from ..meshes import array_of
 from ..overrides import make_editable
 from ..properties import AXES, ForwardAxis, settings_of
-from ..read.cars import measure_car
+from ..read.car_geometry import measure_car
 from ..read.fitting import car_defaults
 from ..read.geometry import measure_models
 from ..rigs.build import GUESSED, SHAPED_TYPES, detach_from_library, fit_wheels, new_rig, parts_of

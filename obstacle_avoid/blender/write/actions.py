@@ -10,12 +10,15 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...animation.channels import Channel, ObjectChannels
-from ...animation.key_reduction import keys_to_keep
+from ...animation.joins import KeptKeys, joined_to
+from ...animation.key_reduction import keys_to_keep, switch_keys
 from ...maths.arrays import Array
 from .. import compat
 from ..conflicts import TRANSFORM_PATHS
 from ..properties import FORMAT_VERSION
+from ..snapshots import Snapshot
 from . import fcurves
+from .baked_keys import baked_values
 from .install import BakedAction, action_name
 from .records import BAKE_MARK, CHECKSUM, user_animation
 from .renames import group_by_owner
@@ -30,8 +33,9 @@ ChannelLayout = tuple[tuple[str, int], ...]  # each channel's data path and widt
 class ActionWriter:
     """A context. If it is left by an exception, all the actions that it made are removed."""
 
-    def __init__(self, first_frame: int, reduce_keys: bool) -> None:
-        self._first_frame, self._reduce_keys = first_frame, reduce_keys
+    def __init__(self, first_frame: int, fps: float, reduce_keys: bool, join: int | None) -> None:
+        """Up to the frame `join`, counted from the first, each object's present bake is kept."""
+        self._first_frame, self._fps, self._reduce_keys, self._join = first_frame, fps, reduce_keys, join
         self._made: list[Action] = []
         self._templates: dict[ChannelLayout, tuple[Action, int]] = {}
 
@@ -43,36 +47,54 @@ class ActionWriter:
 
     def write(self, all_channels: Iterator[ObjectChannels]) -> Iterator[BakedAction]:
         for batch in batches(all_channels):
-            keys = self._keys([channel for object_channels in batch for channel in object_channels.channels])
-            layouts = [tuple((path, values.shape[1]) for path, values, _ in channels) for _, channels in batch]
+            keys = self._keys([(obj, channel) for obj, channels in batch for channel in channels])
+            layouts = [tuple((own.path, own.values.shape[1]) for own in channels) for _, channels in batch]
             actions = [self._make_action(obj, layout) for (obj, _), layout in zip(batch, layouts)]
             for (obj, channels), layout, (action, slot) in zip(batch, layouts, actions):
                 curves = compat.curves_of(action, slot)[:]
                 others = len(curves) - sum(width for _, width in layout)
-                checksum = 0
+                checksum, switches = 0, {own.path for own in channels if own.is_switch}
+                start: Snapshot = {}
                 for curve, own in zip(curves[others:], keys):
-                    checksum += fcurves.checksum_of(curve.data_path, own)
+                    checksum += fcurves.checksum_of(path := curve.data_path, own)
                     if len(own) > 2 or own[1]:  # a constant zero is there already
                         fcurves.write_linear(curve, own)
+                    if path in switches:
+                        fcurves.hold_values(curve)
+                    elif path in TRANSFORM_PATHS:
+                        start.setdefault(path, []).append(own.item(1))
                 action[CHECKSUM] = str(checksum)  # too large for an integer property
-                start = {path: values[0].tolist() for path, values, _ in channels if path in TRANSFORM_PATHS}
                 carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves[:others]}
                 paths = [path for path, _ in layout]
                 group_by_owner(action, slot, paths)
                 yield BakedAction(obj, action, slot, paths, start, carried)
 
-    def _keys(self, channels: list[Channel]) -> Iterator[Array]:
+    def _keys(self, owned: list[tuple[Object, Channel]]) -> Iterator[Array]:
         """For each curve in turn: frame, value, frame, value."""
-        values = np.concatenate([channel.values.T for channel in channels])
+        kept_keys = [self._kept(*own) for own in owned]
+        channels = [joined_to(old, new, self._fps) if old else new for (_, new), old in zip(owned, kept_keys)]
+        values = np.concatenate([channel.values.T for channel in channels], dtype=float)
         if not np.isfinite(values).all():
             raise FloatingPointError("The simulation produced an invalid number")
         owners = np.repeat(np.arange(len(channels)), [channel.values.shape[1] for channel in channels])
         tolerance = np.array([channel.tolerance for channel in channels])[owners]
-        keep = keys_to_keep(values, tolerance, owners) if self._reduce_keys else np.ones(values.shape, bool)
+        keep, join = np.ones(values.shape, bool), self._join or 0
+        if self._reduce_keys:
+            keep[:, join:] = keys_to_keep(values[:, join:], tolerance, owners)
+        for first, old in zip(owners.searchsorted(np.arange(len(channels))).tolist(), kept_keys):
+            if old:
+                keep[first : first + old.is_key.shape[1], 1:join] = old.is_key[1:join].T
+        is_switch = np.array([channel.is_switch for channel in channels])[owners]
+        keep[is_switch] = switch_keys(values[is_switch])
         curve, frame = np.divmod(kept := np.flatnonzero(keep), values.shape[1])
         keys = np.column_stack([frame + self._first_frame, values.take(kept)]).astype("f4").ravel()
         ends = (2 * np.cumsum(np.bincount(curve))).tolist()
         return (keys[start:end] for start, end in zip([0, *ends], ends))
+
+    def _kept(self, obj: Object, channel: Channel) -> KeptKeys | None:
+        if self._join is None:
+            return None
+        return baked_values(obj, channel.path, channel.values.shape[1], self._first_frame + np.arange(self._join + 1))
 
     def _make_action(self, obj: Object, layout: ChannelLayout) -> tuple[Action, int]:
         """An action that ends with a constant zero curve for each component of the layout, and its slot."""

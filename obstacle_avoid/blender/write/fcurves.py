@@ -11,7 +11,7 @@ from ...maths.arrays import Array
 from ..conflicts import TRANSFORM_PATHS
 from ..meshes import column
 
-LINEAR = 1
+CONSTANT, LINEAR = 0, 1
 # A key's attributes, each with its type and width. Handle types come first, because they constrain the handles.
 KEY_ATTRIBUTES = [
     *((name, "i4", 1) for name in ("handle_left_type", "handle_right_type", "interpolation", "easing", "type")),
@@ -28,6 +28,10 @@ def write_linear(curve: Any, frames_and_values: Array) -> None:
         keys.foreach_set("interpolation", array("i", [LINEAR]) * count)
     keys.foreach_set("co", frames_and_values)
     curve.update()
+
+
+def hold_values(curve: Any) -> None:
+    curve.keyframe_points.foreach_set("interpolation", array("i", [CONSTANT]) * len(curve.keyframe_points))
 
 
 def checksum_of(path: str, frames_and_values: Array) -> int:

@@ -8,6 +8,7 @@ from bpy.types import Action, Object
 
 from ...errors import SetupError
 from .. import compat
+from ..conflicts import animation_problem
 from ..properties import FORMAT_VERSION, settings_of
 
 BAKE_MARK = "obstacle_avoid_bake"  # on the action, holding the format version
@@ -35,6 +36,11 @@ def is_baked(obj: Object) -> bool:
     return settings_of(obj).bake.format_version > 0
 
 
+def is_locked(actor: Object | None) -> bool:
+    """A padlock on an actor that has no bake takes effect once it has one."""
+    return actor is not None and settings_of(actor).lock_bake and is_baked(actor)
+
+
 def playing(obj: Object) -> tuple[Any, int]:
     animation = obj.animation_data
     return (animation.action, compat.slot_handle(animation)) if animation else (None, 0)
@@ -48,6 +54,13 @@ def is_readable(obj: Object) -> bool:
 def baked_curves(obj: Object) -> Any:
     """The curves of the object's bake, whether it is playing or not. A bake has one slot."""
     return compat.curves_of(settings_of(obj).bake.action, compat.ONLY_SLOT)
+
+
+def plays_bake_alone(obj: Object) -> bool:
+    """So its bake's curves say how it moves."""
+    animation, action = obj.animation_data, settings_of(obj).bake.action
+    is_playing = animation and action and animation.action == action and is_readable(obj)
+    return bool(is_playing and not animation_problem(obj))
 
 
 def user_animation(obj: Object) -> tuple[Any, int]:

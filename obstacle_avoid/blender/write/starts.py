@@ -182,7 +182,7 @@ def basis_of(obj: Object, channels: Snapshot, mode: str) -> Array:
 def channels_for(obj: Object, basis: Array) -> Snapshot:
     transform = TransformBinding(obj, local_transform(obj), np.eye(4)[None], basis[None])
     channels = transform.channels(basis[None, :3, 3], np.eye(3)[None], slice(1), 0.0)
-    return {path: values[0].tolist() for path, values, _ in channels}
+    return {path: values[0].tolist() for path, values, *_ in channels}
 
 
 def is_identity(matrix: Any) -> bool:

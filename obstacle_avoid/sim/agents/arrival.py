@@ -11,6 +11,7 @@ from ...maths.arrays import Array
 from ...maths.vectors import lengths
 from ..progress import Progress
 from .crowd import Crowd
+from .locomotion import Demand
 from .neighbours import Pairs
 from .routing import Routing
 
@@ -59,6 +60,16 @@ def gather_at_goals(
             is_near = remaining[index] < (params.gathering_radii + params.gathering_growth * math.sqrt(there)) * radius
             is_gathered[index] = is_near or progress.stalled[index] > params.give_up_time
     return is_gathered
+
+
+def facing_goals(crowd: Crowd, demand: Demand, routing: Routing, is_standing: Array, frame: int) -> Demand:
+    """Those that stand at a goal with a facing turn on the spot."""
+    if not len(turning := np.flatnonzero(is_standing & routing.routes.has_facing & (demand.urge == 0))):
+        return demand
+    yaw, urge = demand.yaw.copy(), demand.urge.copy()
+    yaw[turning] = [routing.routes.each[index].facing_on(frame) for index in turning.tolist()]
+    urge[turning] = crowd.params.arrival.facing_urge
+    return demand._replace(yaw=yaw, urge=urge)
 
 
 class Milestones(NamedTuple):

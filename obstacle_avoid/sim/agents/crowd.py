@@ -12,6 +12,7 @@ from ...collision.capsule import Capsule
 from ...collision.joined import Placed, joined
 from ...collision.terrain import MeshTerrain
 from ...maths.arrays import Array
+from ...maths.easing import eased
 from ...maths.polylines import stations
 from ...maths.series import at
 from ...maths.vectors import from_columns, lengths
@@ -27,6 +28,7 @@ Key = TypeVar("Key")
 class Crowd:
     def __init__(self, shot: Shot) -> None:
         self.specs, self.count, self.dt, self.gravity = shot.agents, len(shot.agents), 1 / shot.fps, shot.gravity
+        self.index_of = {spec.name: index for index, spec in enumerate(self.specs)}
         self.shared_params, self.params = shot.params, shot.params.agents
         self.avoidance_period = shot.params.avoidance_period(shot.fps)
         self.steering_period = shot.params.steering_period(shot.fps)
@@ -35,6 +37,10 @@ class Crowd:
         self.wall_distance, self.priority = self.column("wall_distance"), self.column("priority", np.int32)
         self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
         self.stair_pace = self.column("stair_pace")
+        self.cameras = {index: spec.camera for index, spec in enumerate(self.specs) if spec.camera}
+        smoothing = np.array([spec.camera.smoothing if spec.camera else 0.0 for spec in self.specs])
+        self.velocity_lag = np.maximum(self.params.locomotion.velocity_lag, self.params.cameras.lag_share * smoothing)
+        self.velocity_easing = np.array([[eased(self.dt, lag)] for lag in self.velocity_lag.tolist()])
         self.height = np.maximum(self.column("height"), 2 * self.radius)
         self.free_axes = from_columns(np.ones(self.count), np.ones(self.count), self.flies)  # a walker cannot steer up
 
@@ -45,7 +51,8 @@ class Crowd:
         self.is_on_path = np.array([isinstance(stage, FollowPath) for stage in stages])
         self.plans = self.column("planning", bool) & ~self.roams
 
-        self.max_speed = self.column("speed_scale")
+        self.pavings = shot.scenery.pavings
+        self.max_speed = np.maximum(self.column("speed_scale"), self.pavings.top_speed * self.grounded)
         for index, stage in self.keys.items():
             keyed = lengths(np.diff(stage.places, axis=0)).max(initial=0) / self.dt
             self.max_speed[index] = max(self.max_speed[index], keyed)
@@ -88,7 +95,8 @@ class Crowd:
 
     def planner(self, index: int, body: Capsule) -> Planner:
         spec = self.specs[index]
-        return self._planners(body, spec.wall_distance, self.shared_params.grid, spec.altitudes)
+        pavings = self.pavings if self.pavings and spec.grounded else None
+        return self._planners(body, spec.wall_distance, self.shared_params.grid, spec.altitudes, pavings)
 
     def keyed_line(self, index: int, body: Capsule) -> tuple[Array, Array]:
         """An agent's keyed places, led round the scenery, and the distance along them."""

@@ -12,9 +12,10 @@ from .crowd import Crowd, Kinematics
 from .locomotion import Move
 
 
-def on_ground(crowd: Crowd, before: Kinematics, wanted: Move, around: Surroundings) -> Kinematics:
-    """`around` is as it is after the move."""
+def on_ground(crowd: Crowd, before: Kinematics, wanted: Move, around: Surroundings, is_present: Array) -> Kinematics:
+    """`around` is as it is after the move. An absent agent keeps its velocity, so that it enters at its Start Speed."""
     velocity = (around.position - before.position) * crowd.free_axes / crowd.dt
+    np.copyto(velocity, before.velocity, where=~(is_present | crowd.is_keyed)[:, None])
     lean = bank(crowd, before.bank, velocity, wanted.yaw_rate, around)
     return Kinematics(around.position, velocity, wanted.yaw, wanted.yaw_rate, lean, around.clearances.lift)
 
@@ -22,6 +23,7 @@ def on_ground(crowd: Crowd, before: Kinematics, wanted: Move, around: Surroundin
 def bank(crowd: Crowd, before: Array, velocity: Array, yaw_rate: Array, around: Surroundings) -> Array:
     """Lean flyers into their turns, as far as the room beside them allows."""
     params, banks = crowd.params.locomotion, crowd.flies & ~crowd.is_keyed
+    banks[list(crowd.cameras)] = False
     if not banks.any():
         return before
     lean = np.arctan(yaw_rate * lengths(velocity[:, :2]) / crowd.gravity)

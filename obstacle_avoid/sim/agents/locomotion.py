@@ -43,6 +43,13 @@ def move(crowd: Crowd, now: Kinematics, demand: Demand) -> Move:
     return Move(accelerate(crowd, now.velocity, walkable(crowd, demand, yaw, error)) * crowd.dt, yaw, yaw_rate)
 
 
+def held_while_hidden(crowd: Crowd, wanted: Move, now: Kinematics, is_shown: Array) -> Move:
+    """An agent's own keys go on, though."""
+    if (goes_on := is_shown | crowd.is_keyed).all():
+        return wanted
+    return Move(wanted.step * goes_on[:, None], np.where(goes_on, wanted.yaw, now.yaw), wanted.yaw_rate * goes_on)
+
+
 def turn(crowd: Crowd, now: Kinematics, demand: Demand) -> tuple[Array, Array]:
     """The eased rate of turning, and the angle that is left after it."""
     params, dt, error = crowd.params.locomotion, crowd.dt, wrapped(demand.yaw - now.yaw)
@@ -69,6 +76,6 @@ def walkable(crowd: Crowd, demand: Demand, yaw: Array, error: Array) -> Array:
 def accelerate(crowd: Crowd, velocity: Array, wanted: Array) -> Array:
     """`velocity` one step nearer to what is wanted. Gaining speed is limited; slowing and swerving are only eased."""
     params = crowd.params.locomotion
-    result = velocity + (wanted - velocity) * eased(crowd.dt, params.velocity_lag)
+    result = velocity + (wanted - velocity) * crowd.velocity_easing
     goes_on = (lengths(result) >= params.rest_speed * crowd.max_speed) | wanted.any(axis=1)
     return capped(result, (lengths(velocity) + crowd.acceleration * crowd.dt) * goes_on)

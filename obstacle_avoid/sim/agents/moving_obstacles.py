@@ -27,10 +27,18 @@ class MovingObstacleAvoidance:
     """For one frame. It leaves out what is scenery to an agent."""
 
     def __init__(
-        self, crowd: Crowd, now: Kinematics, around: Surroundings, obstacles: Obstacles, solids: Keys, frame: int
+        self,
+        crowd: Crowd,
+        now: Kinematics,
+        around: Surroundings,
+        obstacles: Obstacles,
+        solids: Keys,
+        is_present: Array,
+        frame: int,
     ) -> None:
         self.crowd, self.now, self.around, self.frame = crowd, now, around, frame
         self.params, self._obstacles, self._solids = crowd.params.moving_obstacles, obstacles, solids
+        self._is_present = is_present
         self._passages: dict[DynamicObstacle, Passage] = {}
 
     def threatened(self, intent: Intent, scheduled: Collection[int]) -> dict[int, list[DynamicObstacle]]:
@@ -144,4 +152,8 @@ class MovingObstacleAvoidance:
 
     def _near(self, first: int, last: int, feet: Array, reach: Array) -> Iterator[tuple[DynamicObstacle, int]]:
         pairs = self._obstacles.near(first, last, feet, reach)
-        return ((obstacle, index) for obstacle, index in pairs if obstacle.key not in self._solids.get(index, ()))
+        return (
+            (obstacle, index)
+            for obstacle, index in pairs
+            if self._is_present[index] and obstacle.key not in self._solids.get(index, ())
+        )

@@ -30,6 +30,10 @@ class Pairs(NamedTuple):
         rows = np.flatnonzero(mask)
         return Pairs(*(column.take(rows) for column in self))
 
+    def among(self, mask: Array) -> Pairs:
+        """Those of which both agents are in a mask."""
+        return self if mask.all() else self.subset(mask[self.first] & mask[self.second])
+
     def both_ways(self) -> Pairs:
         """These pairs, and after them the same in the other order."""
         swapped = self.second, self.first, self.span, -self.highest, -self.lowest
@@ -48,33 +52,45 @@ class Neighbours(NamedTuple):
     offset: Array
     distance: Array
     close: Pairs  # those that may touch before the next avoidance tick
+    is_present: Array
 
 
 def find_neighbours(
-    crowd: Crowd, before: Neighbours | None, now: Kinematics, preferred: Array, frame: int
+    crowd: Crowd, before: Neighbours | None, now: Kinematics, preferred: Array, is_present: Array, frame: int
 ) -> Neighbours:
     params = crowd.params.neighbours
     travel = params.speed_margin * crowd.avoidance_period * crowd.dt * crowd.max_speed
     contact = params.contact_radii * crowd.radius + travel
+    reach = contact + (params.search_period - 1) * travel
     if before and frame % (params.search_period * crowd.avoidance_period):
-        pairs = before.in_sight
+        pairs = before.in_sight.among(is_present)
+        if (is_new := is_present & ~before.is_present).any():  # the others' pairs must not depend on who enters
+            first, second = search(crowd, now, preferred, reach, is_present)
+            added = is_new[first] | is_new[second]
+            pairs = in_order(crowd, np.append(pairs.first, first[added]), np.append(pairs.second, second[added]))
     else:
-        pairs = search(crowd, now, preferred, contact + (params.search_period - 1) * travel)
+        pairs = in_order(crowd, *search(crowd, now, preferred, reach, is_present))
     offset = pairs.offsets(now.position).astype("f4")  # enough for steering, and twice as fast
     distance = lengths(offset)
-    return Neighbours(pairs, offset, distance, pairs.subset(distance < contact[pairs.first] + contact[pairs.second]))
+    close = pairs.subset(distance < contact[pairs.first] + contact[pairs.second])
+    return Neighbours(pairs, offset, distance, close, is_present)
 
 
-def search(crowd: Crowd, now: Kinematics, preferred: Array, contact: Array) -> Pairs:
+def search(crowd: Crowd, now: Kinematics, preferred: Array, contact: Array, is_present: Array) -> tuple[Array, Array]:
     """Those who go the same way need to see each other only from near by, which leaves few pairs in a stream."""
-    sight = crowd.params.neighbours.sight_time
-    first, second, distance = pairs_within(
-        now.position, np.maximum(2 * crowd.radius + sight * crowd.max_speed, contact)
-    )
+    sight, present = crowd.params.neighbours.sight_time, np.flatnonzero(is_present)
+    if not len(present):
+        return present, present
+    reach = np.maximum(2 * crowd.radius + sight * crowd.max_speed, contact)
+    first, second, distance = pairs_within(gather(now.position, present), reach[present])
+    first, second = present[first], present[second]
     closing = sum(lengths(gather(own, first) - gather(own, second)) for own in (preferred, now.velocity))
     is_seen = distance < contact[first] + contact[second] + sight / 2 * closing
-    first, second = first[is_seen], second[is_seen]
-    # The grid's order depends on everyone. Sums over pairs must not, or a far agent would change their rounding.
+    return first[is_seen], second[is_seen]
+
+
+def in_order(crowd: Crowd, first: Array, second: Array) -> Pairs:
+    """The grid's order depends on everyone. Sums over pairs must not, or a far agent would change their rounding."""
     return Pairs.of(
         crowd, *np.divmod(np.sort(np.minimum(first, second) * crowd.count + np.maximum(first, second)), crowd.count)
     )

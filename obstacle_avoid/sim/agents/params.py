@@ -56,6 +56,8 @@ class ArrivalParams:
     gathering_growth: float = 1.6  # radii more, per square root of the number who are there
     give_up_time: float = 6.0  # seconds of trying for a nearer place
     roaming_radii: float = 2.0  # that an agent with no route must get from a place, for that to be progress
+    paced_gain_time: float = 0.7  # seconds of travel that are progress for an agent that a mark slows down
+    facing_urge: float = 0.6  # of its Turn per Second, at which it turns on the spot at its goal
 
 
 @dataclass(frozen=True)
@@ -193,6 +195,22 @@ class CollisionParams:
 
 
 @dataclass(frozen=True)
+class CameraParams:
+    """Times are in a camera's Smoothing."""
+
+    lag_share: float = 0.55  # by which its velocity lags. More swings wide of doors
+    lead: float = 2.5  # of travel along its route, to the point that it looks at
+    pan_lag: float = 0.7
+    max_pan: float = math.radians(38)  # per such time
+    max_pan_change: float = math.radians(55)  # per such time squared
+    subject_lag: float = 0.2  # for following an object to look at. More loses a fast one
+    tilt_share: float = 0.4  # of the angle at which it climbs
+    rise_lag: float = 0.6  # with which its height follows the ground
+    tread_lag: float = 0.2  # with which the treads are taken out of that
+    max_rise: float = 0.5  # radii by which it may ride above or below its place in the capsule
+
+
+@dataclass(frozen=True)
 class AgentParams:
     routing: RoutingParams = RoutingParams()
     following: FollowingParams = FollowingParams()
@@ -207,4 +225,5 @@ class AgentParams:
     yielding: YieldingParams = YieldingParams()
     deflection: DeflectionParams = DeflectionParams()
     locomotion: LocomotionParams = LocomotionParams()
+    cameras: CameraParams = CameraParams()
     collision: CollisionParams = CollisionParams()

@@ -40,10 +40,11 @@ def follow_routes(
     around: Surroundings,
     roaming_heading: Array,
     is_gathered: Array,
-    frame: int,
+    setting: Array,
+    pace: Array,
 ) -> Guidance:
-    routes, speed, setting = routing.routes, lengths(now.velocity), crowd.speed_on(frame)
-    look = pursuit_distance(crowd, setting, speed, before.offset, around)
+    routes, speed = routing.routes, lengths(now.velocity)
+    look = pursuit_distance(crowd, np.minimum(setting, pace), speed, before.offset, around)
     along, offset = advance(crowd, routes.table, np.where(routing.is_new, 0, before.along), look, now.position)
 
     beyond = np.maximum(routes.table.length - along - look, 0)
@@ -59,13 +60,13 @@ def follow_routes(
     remaining = np.maximum(distance + beyond - routes.standoff, 0) + crowd.height * is_on_wrong_floor
     remaining[crowd.roams] = np.inf
 
-    lag = crowd.params.locomotion.velocity_lag
+    lag = crowd.velocity_lag
     to_brake = np.where(routes.has_end, np.maximum(remaining - speed * lag, 0), np.inf)
     is_at_end = has_arrived(crowd, to_brake, before.is_at_end) | is_gathered
     next_leg = routes.table.point_at(along + look + crowd.params.following.corner_time * speed) - aim
     cornering = np.where((beyond > 0) & (speed > 0), corner_share(crowd, heading, next_leg), 1)
     is_on_stairs = on_stairs(crowd, before.is_on_stairs, heading, around)
-    setting = setting * np.where(is_on_stairs, crowd.stair_pace, 1)
+    setting = np.minimum(setting * np.where(is_on_stairs, crowd.stair_pace, 1), pace)
     limit = np.minimum(np.sqrt(crowd.acceleration * to_brake), to_brake / lag)
     limit = np.minimum(limit, np.minimum(setting * cornering, corner_speeds(crowd, routing.corners, along, speed)))
     velocity = heading * (limit * ~(is_at_end | routes.is_waiting))[:, None]

@@ -12,8 +12,9 @@ import numpy as np
 from ...collision.clearance import Clearance
 from ...maths.arrays import Array
 from ...maths.polylines import sampled, stations
+from ...maths.series import at
 from ...maths.vectors import TINY, gather, sort_keys
-from ..itinerary import Visit, Wait
+from ..itinerary import GoTo, GoToNearest, Visit, Wait
 from ..objectives import Destination, Objective, review_frame
 from .deflection import Deflection
 
@@ -35,6 +36,12 @@ class AgentRoute:
     def leads_to_waypoint(self) -> bool:
         """To one that is passed without halting."""
         return isinstance(self.objective.stage, Visit) and not self.objective.is_final
+
+    def facing_on(self, frame: int) -> float | None:
+        """The yaw in which it ends, if it has one."""
+        stage = self.objective.stage
+        target = stage.targets[self.objective.target] if isinstance(stage, GoToNearest | Visit) else stage
+        return float(at(target.facing, frame)) if isinstance(target, GoTo) and target.facing is not None else None
 
 
 class RouteTable:
@@ -75,6 +82,7 @@ class Routes(NamedTuple):
     is_complete: Array
     has_end: Array  # the agent stops where its route does
     is_waiting: Array
+    has_facing: Array
     end: Array  # where it is meant to get to
 
 
@@ -100,9 +108,9 @@ def routes_with(before: Routes, changed: dict[int, AgentRoute], free_axes: Array
     return Routes(each, RouteTable(each, along), *copies)
 
 
-def columns_of(route: AgentRoute) -> tuple[float, float, float, bool, bool, bool, Array]:
+def columns_of(route: AgentRoute) -> tuple[float, float, float, bool, bool, bool, bool, Array]:
     objective = route.objective
-    has_end = objective.is_final or not (route.is_complete or route.leads_to_waypoint)
+    has_end = (objective.is_final and objective.halts) or not (route.is_complete or route.leads_to_waypoint)
     end = objective.point if isinstance(objective, Destination) else objective.points[-1]
-    is_waiting = isinstance(objective.stage, Wait)
-    return route.standoff, route.renew_at, float(review_frame(objective)), route.is_complete, has_end, is_waiting, end
+    flags = route.is_complete, has_end, isinstance(objective.stage, Wait), route.facing_on(0) is not None
+    return route.standoff, route.renew_at, float(review_frame(objective)), *flags, end

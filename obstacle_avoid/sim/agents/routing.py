@@ -13,8 +13,9 @@ from ...maths.arrays import Array
 from ...maths.polylines import resampled, stations
 from ...maths.vectors import lengths
 from ...navigation.planner import Route
-from ..itinerary import FollowKeys, Roam, Visit, Wait, Wander
-from ..objectives import Course, Destination, Locator, Objective, Situation, needs_new_route, objective_for
+from ..itinerary import FollowKeys, Roam, Stage, Visit, Wait, Wander
+from ..objectives import Course, Destination, Objective, Situation, needs_new_route, objective_for
+from ..orders import Orders
 from .clearances import Surroundings
 from .crowd import Crowd
 from .detours import check_paths, with_deflected_side
@@ -44,9 +45,9 @@ class SceneryChanges(NamedTuple):
 
 
 def first_routes(
-    crowd: Crowd, situations: list[Situation], around: Surroundings, solids: Keys, locate: Locator
+    crowd: Crowd, situations: list[Situation], around: Surroundings, solids: Keys, orders: Orders
 ) -> Routing:
-    each = [plan_route(crowd, index, own, around, locate) for index, own in enumerate(situations)]
+    each = [plan_route(crowd, index, own, around, orders) for index, own in enumerate(situations)]
     routes = new_routes(each, crowd.free_axes)
     return Routing(
         routes,
@@ -68,9 +69,10 @@ def update_routes(
     changes: SceneryChanges,
     around: Surroundings,
     frame: int,
-    locate: Locator,
+    orders: Orders,
+    stages: dict[int, Stage],
 ) -> Routing:
-    """`along` is how far each agent has got on its route."""
+    """`along` is how far each agent has got on its route, and `stages` are those that were ordered."""
     routes, params = before.routes, crowd.shared_params.itinerary
     retries = np.floor(np.log2(np.maximum(2 * stalled / crowd.params.routing.retry_time, 1)))
     has_reached = along >= routes.renew_at
@@ -80,11 +82,14 @@ def update_routes(
     may_be_stale[[index for index in changes.riders if isinstance(routes.each[index].objective, Destination)]] = True
     must_plan[with_new_scenery] |= crowd.plans[with_new_scenery]
 
+    reordered = {index for index, stage in stages.items() if routes.each[index].objective.stage is not stage}
+    must_plan[list(reordered)] = has_reached[list(reordered)] = True
+
     changed, target = {}, np.copy(before.target)
     for index in np.flatnonzero((must_plan | may_be_stale) & ~crowd.is_keyed).tolist():
         route, remaining = routes.each[index], routes.table.length[index] - along[index]
         now = situation_of(route, along[index], frame, around.position[index])._replace(is_done=is_done[index])
-        if route.leads_to_waypoint:
+        if route.leads_to_waypoint and index not in reordered:
             approach = approach_of(crowd, index, route, remaining, now.position, stalled[index])
             now = after_approach(now, approach)
             if now.is_done:
@@ -93,9 +98,9 @@ def update_routes(
                 # The same line drawn again would hide from the stall timer that the agent is circling.
                 is_retry = crowd.plans[index] and retries[index] > before.retries[index]
                 has_reached[index], must_plan[index] = False, is_retry or approach is Approach.ASTRAY
-        objective = objective_of(crowd, index, now, locate)
+        objective = objective_of(crowd, index, now, orders)
         if must_plan[index] or needs_new_route(now, objective, remaining, crowd.radius[index], params):
-            changed[index] = plan_route(crowd, index, now, around, locate)
+            changed[index] = plan_route(crowd, index, now, around, orders)
         elif isinstance(objective, Destination):
             target[index] = objective.point
     routes, is_new = routes_with(routes, changed, crowd.free_axes), np.zeros(crowd.count, bool)
@@ -119,7 +124,7 @@ def after_approach(now: Situation, approach: Approach) -> Situation:
     return now._replace(is_done=approach in {Approach.PASSED, Approach.MISSED}, is_missed=approach is Approach.MISSED)
 
 
-def objective_of(crowd: Crowd, index: int, now: Situation, locate: Locator) -> Objective:
+def objective_of(crowd: Crowd, index: int, now: Situation, orders: Orders) -> Objective:
     spec, body = crowd.specs[index], crowd.bodies[index]
 
     def route_from_start(point: Array, size: float) -> Route:
@@ -132,15 +137,15 @@ def objective_of(crowd: Crowd, index: int, now: Situation, locate: Locator) -> O
         and (floor := crowd.movers.floor_under(0, spec.position, crowd.still_terrain(index), spec.radius))
     ):
         now = now._replace(drift=floor.carries(0, now.frame))
-    return objective_for(spec, now, locate, route_from_start, crowd.shared_params.itinerary)
+    return objective_for(spec, now, orders, route_from_start, crowd.shared_params.itinerary)
 
 
-def plan_route(crowd: Crowd, index: int, now: Situation, around: Surroundings, locate: Locator) -> AgentRoute:
+def plan_route(crowd: Crowd, index: int, now: Situation, around: Surroundings, orders: Orders) -> AgentRoute:
     """A wanderer tries further places until it draws one that it can reach."""
     for _ in range(crowd.params.routing.wander_tries):
-        objective = objective_of(crowd, index, now, locate)
+        objective = objective_of(crowd, index, now, orders)
         if isinstance(objective.stage, Visit):
-            return route_to_waypoint(crowd, index, now, around, locate)
+            return route_to_waypoint(crowd, index, now, around, orders)
         if isinstance(objective.stage, Wait | Roam | FollowKeys):
             return AgentRoute(objective, now.position[None])
         if isinstance(objective, Course):
@@ -154,10 +159,10 @@ def plan_route(crowd: Crowd, index: int, now: Situation, around: Surroundings, l
     return replace(route, is_complete=True)
 
 
-def route_to_waypoint(crowd: Crowd, index: int, now: Situation, around: Surroundings, locate: Locator) -> AgentRoute:
+def route_to_waypoint(crowd: Crowd, index: int, now: Situation, around: Surroundings, orders: Orders) -> AgentRoute:
     """To the next one that the agent is not at already."""
     while True:
-        goal = objective_of(crowd, index, now, locate)
+        goal = objective_of(crowd, index, now, orders)
         assert isinstance(goal, Destination)
         route = route_to(crowd, index, goal, around, now.frame)
         if goal.is_final:

@@ -10,11 +10,13 @@ from ...collision.capsule import Capsule
 from ...maths.arrays import Array
 from ...maths.vectors import direction, zero_vectors
 from ..itinerary import FollowKeys
-from ..objectives import Locator, Situation
-from ..progress import Progress
+from ..objectives import Situation
+from ..orders import Orders
+from ..progress import NEVER, Progress
 from ..shot import AgentSpec
 from .arrival import Milestones
 from .avoidance import Avoidance
+from .cameras import View, first_view
 from .clearances import Clearances, Surroundings, with_measurements
 from .crowd import Crowd, Kinematics
 from .joined_scenery import Joined, bodies_among, footing_of, joined_to
@@ -22,6 +24,7 @@ from .keyed_motion import Playback
 from .locomotion import Demand, demand_for
 from .neighbours import Neighbours, find_neighbours
 from .obstacles import Obstacles
+from .ordering import crowd_orders
 from .route_following import Guidance
 from .routing import Routing, first_routes, situation_of
 from .scenery_avoidance import Deflections
@@ -61,10 +64,11 @@ class AgentState(NamedTuple):
     joined: Joined
     playbacks: dict[int, Playback]
     steering: Steering
+    views: dict[int, View]  # of the cameras
 
 
 class AgentStart(NamedTuple):
-    """What an agent begins with: its place in the shot, or what it had before the scene was edited."""
+    """What an agent begins with: its place in the shot, or what it had before an edit or a retake."""
 
     situation: Situation
     velocity: Array
@@ -72,6 +76,9 @@ class AgentStart(NamedTuple):
     yaw_rate: float = 0.0
     roaming_heading: Array | None = None
     playback: Playback | None = None
+    view: View | None = None
+    bank: float = 0.0
+    arrived_on: int = NEVER
 
 
 def agent_start(spec: AgentSpec, frame: int) -> AgentStart:
@@ -87,7 +94,14 @@ def agent_start_from(state: AgentState, index: int, frame: int) -> AgentStart:
         steering.deflections.roaming_heading[index],
     )
     return AgentStart(
-        situation, now.velocity[index], now.yaw[index], now.yaw_rate[index], heading, state.playbacks.get(index)
+        situation,
+        now.velocity[index],
+        now.yaw[index],
+        now.yaw_rate[index],
+        heading,
+        state.playbacks.get(index),
+        state.views.get(index),
+        now.bank[index],
     )
 
 
@@ -97,7 +111,7 @@ def first_bodies(crowd: Crowd, feet: Array, frame: int) -> tuple[list[Capsule], 
     return bodies_among(crowd, joined, Obstacles(crowd, [], {}, frame), frame), joined
 
 
-def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate: Locator) -> AgentState:
+def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, orders: Orders) -> AgentState:
     count, zeros, vectors, nobody = (
         crowd.count,
         np.zeros(crowd.count),
@@ -110,26 +124,30 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, locate
     velocity = np.asfortranarray([own.velocity for own in starts]) * crowd.free_axes
     yaw, yaw_rate = np.array([own.yaw for own in starts]), np.array([own.yaw_rate for own in starts])
     clearances = with_measurements(Clearances.unmeasured(count), crowd, measured)
-    now = Kinematics(position, velocity, yaw, yaw_rate, zeros, clearances.lift)
+    now = Kinematics(position, velocity, yaw, yaw_rate, np.array([own.bank for own in starts]), clearances.lift)
     routing = first_routes(
-        crowd, [own.situation for own in starts], Surroundings(bodies, clearances, position), joined.solids, locate
+        crowd, [own.situation for own in starts], Surroundings(bodies, clearances, position), joined.solids, orders
     )
     headings = [direction(own.yaw) if own.roaming_heading is None else own.roaming_heading for own in starts]
+    progress = Progress.starting(np.array([own.arrived_on for own in starts]), frame)
     steering = Steering(
         frame - crowd.steering_period,
         routing,
         {},
-        Guidance(zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, nobody, nobody, nobody),
+        Guidance(zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, progress.has_arrived, nobody, nobody),
         nobody,
         Milestones(position, zeros),
-        Progress.starting(count, frame),
-        find_neighbours(crowd, None, now, velocity, frame),
+        progress,
+        find_neighbours(crowd, None, now, velocity, crowd_orders(crowd, orders).is_present, frame),
         Yielding.by_nobody(count),
         Avoidance(vectors, vectors, velocity),
         Deflections(np.asfortranarray(headings), vectors, {}, position),
         demand_for(crowd, velocity),
     )
     at_rest = Playback(frame, np.zeros(3), np.zeros(3), 0.0, 0.0, True)
-    return AgentState(
-        now, clearances, joined, {index: starts[index].playback or at_rest for index in crowd.keys}, steering
-    )
+    playbacks = {index: starts[index].playback or at_rest for index in crowd.keys}
+    views = {
+        index: starts[index].view or first_view(own, position[index], yaw[index], frame, orders.locate)
+        for index, own in crowd.cameras.items()
+    }
+    return AgentState(now, clearances, joined, playbacks, steering, views)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from ..progress import update_progress
-from .arrival import gather_at_goals, rivals_among, update_milestones
+from .arrival import facing_goals, gather_at_goals, rivals_among, update_milestones
 from .avoidance import VelocitySampler, avoid, intent_of
 from .keyed_motion import guided_by_keys
 from .locomotion import demand_for
@@ -14,6 +16,7 @@ from .scenery_avoidance import avoid_scenery
 from .schedules import guided_by_schedules, update_schedules
 from .state import Steering
 from .tick import Tick
+from .walkways import guided_by_walkways
 from .yielding import update_yielding
 
 
@@ -26,7 +29,9 @@ def follow_itineraries(tick: Tick, steering: Steering) -> Steering:
     changes = SceneryChanges(
         tick.joined.solids, list(tick.carriers), tick.crowd.movers.has_halted(steering.frame, tick.frame)
     )
-    routing = update_routes(tick.crowd, steering.routing, along, stalled, changes, tick.around, tick.frame, tick.locate)
+    routing = update_routes(
+        tick.crowd, steering.routing, along, stalled, changes, tick.around, tick.frame, tick.orders, tick.ordered.stages
+    )
     return steering._replace(routing=routing)
 
 
@@ -34,8 +39,9 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     crowd, now, routing, progress, before = tick.crowd, tick.now, steering.routing, steering.progress, steering.guidance
     was_gathered, close = steering.is_gathered & ~steering.yielding.is_yielding, steering.neighbours.close
     is_gathered = gather_at_goals(crowd, was_gathered, close, routing, progress, before.remaining, now.position)
-    heading = steering.deflections.roaming_heading
-    guidance = follow_routes(crowd, routing, before, now, tick.around, heading, is_gathered, tick.frame)
+    heading, setting = steering.deflections.roaming_heading, crowd.speed_on(tick.frame)
+    guidance = follow_routes(crowd, routing, before, now, tick.around, heading, is_gathered, setting, tick.ordered.pace)
+    guidance = guided_by_walkways(crowd, guidance, now.position)
     guidance = guided_by_keys(crowd, guidance, tick.playbacks)
     schedules = update_schedules(
         crowd,
@@ -51,7 +57,8 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     guidance = guided_by_schedules(crowd, guidance, schedules, now.position, tick.frame)
     milestones = update_milestones(crowd, steering.milestones, now.position)
     observed = observe(crowd, routing, guidance, milestones, list(schedules))
-    progress = update_progress(progress, observed, crowd.radius, tick.frame, crowd.dt)
+    min_gain = np.minimum(crowd.radius, tick.ordered.pace * crowd.params.arrival.paced_gain_time)
+    progress = update_progress(progress, observed, min_gain, tick.frame, crowd.dt)
     return steering._replace(
         schedules=schedules, guidance=guidance, is_gathered=is_gathered, milestones=milestones, progress=progress
     )
@@ -62,7 +69,7 @@ def avoid_actors(tick: Tick, steering: Steering) -> Steering:
     crowd, now, guidance, progress = tick.crowd, tick.now, steering.guidance, steering.progress
     neighbours, yielding, chosen = steering.neighbours, steering.yielding, steering.avoidance.chosen
     if crowd.is_avoidance_tick(tick.frame):
-        neighbours = find_neighbours(crowd, neighbours, now, guidance.velocity, tick.frame)
+        neighbours = find_neighbours(crowd, neighbours, now, guidance.velocity, tick.ordered.is_present, tick.frame)
         rivals = rivals_among(crowd, neighbours.close, steering.routing, progress)
         yielding = update_yielding(crowd, yielding, now, guidance.velocity, progress.stalled, rivals, tick.frame)
         sampler = VelocitySampler(
@@ -79,4 +86,5 @@ def deflect_off_scenery(tick: Tick, steering: Steering) -> Steering:
     velocity, deflections = avoid_scenery(
         crowd, steering.deflections, velocity, steering.guidance, tick.now, tick.around, elapsed
     )
-    return steering._replace(frame=tick.frame, deflections=deflections, demand=demand_for(crowd, velocity))
+    demand = facing_goals(crowd, demand_for(crowd, velocity), steering.routing, steering.is_standing, tick.frame)
+    return steering._replace(frame=tick.frame, deflections=deflections, demand=demand)

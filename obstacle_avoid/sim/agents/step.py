@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from ..events import Contact
-from ..objectives import Locator
+from ..orders import Orders
+from .cameras import glide
 from .character_mover import collide
 from .clearances import Surroundings, with_measurements
 from .crowd import Crowd
 from .ground import on_ground
 from .keyed_motion import moved_by_keys
-from .locomotion import move
+from .locomotion import held_while_hidden, move
 from .obstacles import Seen
 from .riding import carry
 from .state import AgentState
@@ -18,10 +19,10 @@ from .tick import begin_tick
 
 
 def step_agents(
-    crowd: Crowd, state: AgentState, cars: list[Seen], frame: int, locate: Locator
+    crowd: Crowd, state: AgentState, cars: list[Seen], frame: int, orders: Orders
 ) -> tuple[AgentState, list[Contact]]:
     """From `frame` to the next."""
-    tick, steering = begin_tick(crowd, state, cars, frame, locate), state.steering
+    tick, steering = begin_tick(crowd, state, cars, frame, orders), state.steering
 
     if is_steering_due(tick, steering):
         # 1. Itinerary
@@ -35,14 +36,18 @@ def step_agents(
     # 4. Move
     wanted = move(crowd, tick.now, steering.demand)
     wanted = moved_by_keys(crowd, wanted, state.playbacks, tick.playbacks, steering.correction, tick.now, frame)
+    wanted = held_while_hidden(crowd, wanted, tick.now, tick.ordered.is_shown)
 
     # 5. Collide
-    moved = collide(crowd, wanted.step, tick.around, steering.neighbours.close, steering.is_standing, tick.moving)
+    close = steering.neighbours.close.among(tick.ordered.is_present)
+    moved = collide(crowd, wanted.step, tick.around, close, steering.is_standing, tick.moving)
     clearances = with_measurements(tick.around.clearances, crowd, moved.swept, moved.stepped)
     clearances = clearances._replace(least=tick.moving.least_gaps(moved.position, clearances.least))
 
     # 6. Ground
-    kinematics = on_ground(crowd, tick.now, wanted, Surroundings(tick.around.bodies, clearances, moved.position))
-    after, crushed = carry(tick, AgentState(kinematics, clearances, tick.joined, tick.playbacks, steering))
+    around = Surroundings(tick.around.bodies, clearances, moved.position)
+    kinematics = on_ground(crowd, tick.now, wanted, around, tick.ordered.is_present)
+    views = glide(crowd, state.views, tick.now, kinematics, steering.routing, steering.guidance, frame, orders.locate)
+    after, crushed = carry(tick, AgentState(kinematics, clearances, tick.joined, tick.playbacks, steering, views))
 
     return after, [*tick.moving.contacts(moved.position), *crushed]

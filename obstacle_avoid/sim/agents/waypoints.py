@@ -19,7 +19,7 @@ class Approach(Enum):
 
 def turning_distance(crowd: Crowd, index: int) -> float:
     """From a waypoint, at which the agent heads for the next. Its momentum carries it the rest of the way."""
-    spec, lag = crowd.specs[index], crowd.params.locomotion.velocity_lag
+    spec, lag = crowd.specs[index], crowd.velocity_lag.item(index)
     return max(crowd.shared_params.itinerary.waypoint_radii * spec.radius, spec.top_speed * lag)
 
 

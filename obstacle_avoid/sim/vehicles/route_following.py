@@ -19,12 +19,12 @@ from .vehicle import Controls, Drive, Vehicle
 
 
 def top_speed_on(vehicle: Vehicle, route: VehicleRoute, frame: int) -> float:
-    """The Speed setting, or what keeps the car to its keys."""
+    """The Speed setting, or what keeps the car to its mark or its keys."""
     setting, keyed = float(at(vehicle.spec.speed, frame)), vehicle.keyed_stations
     if isinstance(route.objective.stage, Wait):
         return 0.0
     if keyed is None:
-        return setting
+        return min(setting, route.pace)
     params, speed = vehicle.params.pursuit, float(at(keyed, frame + 1) - at(keyed, frame)) * vehicle.fps
     late = float(at(keyed, frame)) - (keyed[-1] - route.course_length * route.remaining / max(route.length, TINY))
     return clamp(speed + late / params.catch_up_time, 0.0, max(params.max_catch_up * speed, setting))
@@ -61,11 +61,12 @@ def controls_for(vehicle: Vehicle, route: VehicleRoute, now: Drive, steer: float
     steer = clamp(
         pursuit(vehicle, route, now.speed)(now.pose, 0.0) if steer is None else steer, -spec.max_steer, spec.max_steer
     )
+    to_stop = vehicle.stopping_speed(to_end, is_gentle=True) + params.arrival_speed * vehicle.wheelbase
     speed = min(
         speed,
         route.leg.speed_at(route.segment),
         math.sqrt(spec.cornering * vehicle.wheelbase / max(abs(math.tan(steer)), TINY)),
-        vehicle.stopping_speed(to_end, is_gentle=True) + params.arrival_speed * vehicle.wheelbase,
+        to_stop if route.brakes_for_leg_end else math.inf,
         vehicle.params.driving.reversing_speed * vehicle.crawl if route.leg.gear < 0 else math.inf,
     )
     if now.speed < vehicle.crawl and vehicle.plans:  # a plan's tight turns hold only if the wheels are turned first

@@ -20,13 +20,13 @@ from ..itinerary import FollowPath, Visit, Wait, Wander
 from ..objectives import (
     Course,
     Destination,
-    Locator,
     Objective,
     Situation,
     needs_new_route,
     objective_for,
     review_frame,
 )
+from ..orders import Orders
 from .sensors import PlanningSensors
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle
@@ -48,6 +48,7 @@ class VehicleRoute(NamedTuple):
     segment: int = 0  # of the first leg, at which the car is
     station: float = 0.0
     waypoints: tuple[Waypoint, ...] = ()  # that are still to be passed
+    pace: float = math.inf  # at which it is to be driven
 
     @property
     def leg(self) -> Leg:
@@ -65,6 +66,10 @@ class VehicleRoute(NamedTuple):
     def has_end(self) -> bool:
         return self.objective.is_final
 
+    @property
+    def brakes_for_leg_end(self) -> bool:
+        return self.objective.halts or len(self.legs) > 1 or not self.is_complete
+
     def lines_ahead(self) -> list[Array]:
         return [self.leg.points[self.segment :], *(leg.points for leg in self.legs[1:])]
 
@@ -72,12 +77,20 @@ class VehicleRoute(NamedTuple):
         return Situation(frame, np.array(pose[:3]), self.objective, self.length - self.remaining - self.joining_length)
 
 
-def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bool, locate: Locator) -> VehicleRoute:
-    """A car that `is_stuck` plans afresh from where it is."""
+def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bool, orders: Orders) -> VehicleRoute:
+    """A car that `is_stuck` plans afresh from where it is, and so does one that is given another stage."""
+    order, pose = orders.of(traffic.vehicle.spec), now.pose
+    if order.stage and order.stage is not route.objective.stage:
+        objective = objective_of(traffic.vehicle, route.situation(traffic.frame, pose), orders)
+        return plan_route(traffic, objective, pose, -1 if now.velocity < 0 else 1)._replace(pace=order.pace)
+    return renewed_route(traffic, route, now, is_stuck, orders)._replace(pace=order.pace)
+
+
+def renewed_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bool, orders: Orders) -> VehicleRoute:
     vehicle, frame, pose = traffic.vehicle, traffic.frame, now.pose
     params, size = vehicle.shared_params.itinerary, vehicle.footprint.length
     segment, station, _ = route.leg.locate(pose.x, pose.y, route.segment)
-    route = past_waypoints(vehicle, route._replace(segment=segment, station=station), frame, pose, locate)
+    route = past_waypoints(vehicle, route._replace(segment=segment, station=station), frame, pose, orders)
     is_done = isinstance(route.objective.stage, Wander) and route.remaining < size
     situation, gear = route.situation(frame, pose)._replace(is_done=is_done), -1 if now.velocity < 0 else 1
     is_stuck |= not route.is_complete and vehicle.movers.has_halted(frame - 1, frame)  # there may be a way now
@@ -89,7 +102,7 @@ def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bo
         or not (vehicle.plans or isinstance(route.objective, Course))
     ):
         objective, drift = (
-            objective_of(vehicle, situation, locate),
+            objective_of(vehicle, situation, orders),
             vehicle.params.pursuit.target_drift * size,
         )
         if is_stuck or not vehicle.plans or needs_new_route(situation, objective, route.remaining, drift, params):
@@ -100,13 +113,13 @@ def update_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: bo
         and not route.has_end
         and route.remaining < params.renewal_share * route.course_length
     ):
-        return extend_route(traffic, route, locate)
+        return extend_route(traffic, route, orders)
     if len(route.legs) > 1 and is_at_leg_end(vehicle, route, now):
         return route._replace(legs=route.legs[1:], segment=0, station=0.0)
     return route
 
 
-def objective_of(vehicle: Vehicle, now: Situation, locate: Locator) -> Objective:
+def objective_of(vehicle: Vehicle, now: Situation, orders: Orders) -> Objective:
     def route_from_start(point: Array, size: float) -> Route:
         """Among the still scenery alone, so that no other actor has a say in the choice of a target."""
         planner = planner_for(Traffic(vehicle, now.frame, [], []))
@@ -115,10 +128,10 @@ def objective_of(vehicle: Vehicle, now: Situation, locate: Locator) -> Objective
 
     if vehicle.first_carrier:
         now = now._replace(drift=vehicle.first_carrier.carries(0, now.frame))
-    return objective_for(vehicle.spec, now, locate, route_from_start, vehicle.shared_params.itinerary)
+    return objective_for(vehicle.spec, now, orders, route_from_start, vehicle.shared_params.itinerary)
 
 
-def past_waypoints(vehicle: Vehicle, route: VehicleRoute, frame: int, pose: Pose, locate: Locator) -> VehicleRoute:
+def past_waypoints(vehicle: Vehicle, route: VehicleRoute, frame: int, pose: Pose, orders: Orders) -> VehicleRoute:
     """Strike off those that the legs have led past. The legs are followed in plan, so the car may not be there."""
     slack = vehicle.shared_params.itinerary.car_waypoint_slack
     while route.waypoints and route.length - route.remaining >= route.waypoints[0].distance:
@@ -126,7 +139,7 @@ def past_waypoints(vehicle: Vehicle, route: VehicleRoute, frame: int, pose: Pose
         is_there = bool(is_at_waypoint(now.position[None], route.waypoints[0].place, vehicle.limits, slack)[0])
         # A plan answers for the last one itself, and may yet be replaced by one that gets there.
         is_missed = not is_there and (len(route.waypoints) > 1 or not vehicle.plans)
-        objective = objective_of(vehicle, now._replace(is_done=True, is_missed=is_missed), locate)
+        objective = objective_of(vehicle, now._replace(is_done=True, is_missed=is_missed), orders)
         is_complete = route.is_complete and is_there
         route = route._replace(objective=objective, is_complete=is_complete, waypoints=route.waypoints[1:])
     return route
@@ -191,11 +204,11 @@ def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> Ve
     )
 
 
-def extend_route(traffic: Traffic, route: VehicleRoute, locate: Locator) -> VehicleRoute:
+def extend_route(traffic: Traffic, route: VehicleRoute, orders: Orders) -> VehicleRoute:
     """On an endless course, the next part is planned from the end of this one, so that the car's line does not jump."""
     vehicle, end = traffic.vehicle, route.legs[-1].points[-1]
     situation = Situation(traffic.frame, end, route.objective, route.length - route.joining_length)
-    course = objective_of(vehicle, situation, locate)
+    course = objective_of(vehicle, situation, orders)
     assert isinstance(course, Course)
     plan = plan_along(traffic, course, np.vstack([end, course.points[1:]]), route.end, 1)
     stretches = [

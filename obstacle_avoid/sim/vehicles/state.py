@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...collision.forecast import Forecast
-from ..objectives import Locator, Situation
-from ..progress import Progress
+from ..objectives import Situation
+from ..orders import Orders
+from ..progress import NEVER, Progress
 from .bicycle import least_clearance
 from .car_following import seconds_along
 from .driver import Driver
@@ -31,34 +33,46 @@ class VehicleState(NamedTuple):
     recovery: Recovery
 
 
-def first_vehicle_state(
-    vehicle: Vehicle, frame: int, locate: Locator, before: VehicleState | None = None
-) -> VehicleState:
-    """`before` is the state that the vehicle had before the scene was edited."""
-    spec, pose = vehicle.spec, vehicle.stand(before.drive.pose, frame) if before else vehicle.start
+class VehicleStart(NamedTuple):
+    """What a vehicle begins with, if that is not its place in the shot."""
+
+    situation: Situation
+    drive: Drive
+    spins: Sequence[float] = ()
+    side: float = 0.0
+    arrived_on: int = NEVER
+
+
+def vehicle_start_from(state: VehicleState, frame: int) -> VehicleStart:
+    spins = [wheel.spin for wheel in state.suspension.wheels]
+    return VehicleStart(state.route.situation(frame, state.drive.pose), state.drive, spins, state.driver.side)
+
+
+def first_vehicle_state(vehicle: Vehicle, frame: int, orders: Orders, start: VehicleStart | None) -> VehicleState:
+    spec, pose = vehicle.spec, vehicle.stand(start.drive.pose, frame) if start else vehicle.start
     vehicle = vehicle.placed(pose, frame)
     traffic = Traffic(vehicle, frame, [], [])
-    situation = before.route.situation(frame, pose) if before else Situation(frame, np.array(pose[:3]))
-    objective = objective_of(vehicle, situation, locate)
-    route = plan_route(traffic, objective, pose, -1 if before and before.drive.velocity < 0 else 1)
-    drive = (
-        before.drive._replace(pose=pose)
-        if before
-        else Drive(pose, min(spec.start_speed, top_speed_on(vehicle, route, frame)), 0.0)
-    )
-    suspension = suspension_at_rest(
-        vehicle, drive, [wheel.spin for wheel in before.suspension.wheels] if before else ()
-    )
-    clearance = least_clearance(traffic, vehicle.clearance_limit, drive, True)
+    objective = objective_of(vehicle, start.situation if start else Situation(frame, np.array(pose[:3])), orders)
+    route = plan_route(traffic, objective, pose, -1 if start and start.drive.velocity < 0 else 1)
+    if start is None:
+        top_speed = top_speed_on(vehicle, route, frame) if spec.cues.entrance is None else float(spec.speed[0])
+        start = VehicleStart(route.situation(frame, pose), Drive(pose, min(spec.start_speed, top_speed), 0.0))
+    drive = start.drive._replace(pose=pose)
     return VehicleState(
         drive,
         route,
-        Progress.starting(1, frame),
-        suspension,
-        clearance,
-        Driver(side=before.driver.side if before else 0.0),
+        Progress.starting(np.array([start.arrived_on]), frame),
+        suspension_at_rest(vehicle, drive, start.spins),
+        least_clearance(traffic, vehicle.clearance_limit, drive, True),
+        Driver(side=start.side),
         Recovery(),
     )
+
+
+def out_of_shot(state: VehicleState, is_present: bool, frame: int) -> VehicleState:
+    """A hidden car stays as it is, so that it enters at its Start Speed. One that others must clear stands."""
+    drive = state.drive._replace(velocity=0.0) if is_present else state.drive
+    return state._replace(drive=drive, progress=Progress.starting(state.progress.arrived_on, frame), driver=Driver())
 
 
 def forecast_of(vehicle: Vehicle, state: VehicleState, frame: int, has_right_of_way: bool) -> Forecast:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from ...collision.dynamic import DynamicObstacle
 from ..events import Contact
-from ..objectives import Locator
+from ..orders import Orders
 from .bicycle import collide, contacts_of, least_clearance, move
 from .driver import avoid
 from .recovery import update_recovery
 from .route_following import progress_on, top_speed_on
 from .routing import update_route
 from .sensors import Ray
-from .state import VehicleState
+from .state import VehicleState, out_of_shot
 from .suspension import ride
 from .traffic import Traffic
 from .vehicle import Vehicle
@@ -24,14 +24,18 @@ def step_vehicle(
     obstacles: list[DynamicObstacle],
     deadlocked_with: str | None,
     frame: int,
-    locate: Locator,
+    orders: Orders,
 ) -> tuple[VehicleState, list[Contact]]:
     """From `frame` to the next. `rays` are what the sensors read on `frame`."""
+    if not orders.of(vehicle.spec).is_shown:
+        if vehicle.keyed_stations is None:
+            return out_of_shot(state, orders.of(vehicle.spec).is_present, frame), []
+        obstacles = []  # its keys go on
     passing = state.driver.passing.union([deadlocked_with] if deadlocked_with else [])
     now, traffic = state.drive, Traffic.of(vehicle, obstacles, passing, frame)
 
     # 1. Itinerary
-    route = update_route(traffic, state.route, now, state.recovery.is_trying and vehicle.plans, locate)
+    route = update_route(traffic, state.route, now, state.recovery.is_trying and vehicle.plans, orders)
 
     # 2. Route
     top_speed = top_speed_on(vehicle, route, frame)

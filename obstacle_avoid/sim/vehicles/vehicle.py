@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from ...collision.chassis import Chassis, Pose
 from ...collision.joined import Placed, joined
 from ...collision.movers import Mover
 from ...collision.terrain import Terrain
+from ...maths.arrays import Array
 from ...maths.polylines import stations
 from ...maths.vectors import TINY
 from ...navigation.planner import Planner
@@ -70,7 +72,13 @@ class Vehicle:
     def among_all_floors(self, pose: Pose, frame: int) -> Vehicle | None:
         """The same with the moving floors as scenery, however far they are. None if there are none."""
         floors = self.movers.floors_beyond(frame, np.array(pose[:3]), self.still, self.footprint.half_width)
-        return self._on(joined(self.still, floors), self.carrier) if floors else None
+        return self.among(floors) if floors else None
+
+    def among(self, floors: Sequence[Placed]) -> Vehicle:
+        return self._on(joined(self.still, floors), self.carrier) if floors else self
+
+    def middle_at(self, pose: Pose) -> Array:
+        return np.array((*pose.ahead(self.footprint.middle), pose.z))
 
     def stand(self, pose: Pose, frame: int) -> Pose:
         """On whatever floor is near, still or moving."""

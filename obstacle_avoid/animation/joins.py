@@ -1,0 +1,35 @@
+"""Joining a retake's channels to the keys that stay."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..maths.arrays import Array
+from .channels import Channel
+
+FADE_SECONDS = 0.4  # over which what keys cannot tell a simulation, such as the state of a spring, dies away
+
+
+class KeptKeys(NamedTuple):
+    """Of one channel, from the first frame to that of the join. Both have a column per component."""
+
+    values: Array
+    is_key: Array
+
+
+def joined_to(kept: KeptKeys, channel: Channel, fps: float) -> Channel:
+    join, values = len(kept.values) - 1, channel.values.copy()
+    if not channel.is_switch:
+        if channel.path.endswith("quaternion") and kept.values[-1] @ values[join] < 0:
+            values = -values
+        step = kept.values[-1] - values[join]
+        # Whole turns stay, or they would be unwound.
+        lasting = (
+            step if channel.is_cumulative else np.rint(step / np.pi / 2) * np.pi * 2 * channel.path.endswith("euler")
+        )
+        share = np.clip(1 - np.arange(len(values) - join)[:, None] / (FADE_SECONDS * fps), 0, 1)
+        values[join:] += lasting + (step - lasting) * share * share * (3 - 2 * share)
+    values[: join + 1] = kept.values
+    return channel._replace(values=values)

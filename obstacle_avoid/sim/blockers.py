@@ -1,0 +1,54 @@
+"""What stands in the way of an actor that has got stuck, by name."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..collision.sweeps import nearest_on
+from ..maths.vectors import dot, lengths, normalize
+from .simulation import Simulation
+from .vehicles.traffic import Traffic
+
+REACH = 1.5  # half widths past an actor's side, within which something ahead of it is in its way
+
+
+def agent_blocker(simulation: Simulation, index: int) -> str | None:
+    """The nearest actor or mover that is ahead on its route, or else the first scenery on the line to its goal."""
+    crowd, state, frame = simulation.crowd, simulation.state.agents, simulation.frame
+    assert crowd
+    assert state
+    feet, body, routing = state.kinematics.position[index], crowd.bodies[index], state.steering.routing
+    reach, along = (1 + REACH) * body.radius, state.steering.guidance.along[index, None]
+    ahead = routing.routes.table.points_of(index, along + 2 * body.radius)[0]
+    way = normalize((ahead if routing.routes.is_complete[index] else routing.target[index]) - feet)
+    offsets = state.kinematics.position - feet
+    gaps = np.where(
+        state.steering.neighbours.is_present & (dot(offsets, way) > 0), lengths(offsets) - crowd.radius, np.inf
+    )
+    found = [(gaps.min(), crowd.specs[gaps.argmin()].name)]
+    for obstacle in (*crowd.movers, *(own.obstacle for own in simulation.actors.cars_for_agents(crowd))):
+        nearest = nearest_on(obstacle, frame, body, feet, reach)
+        if nearest.away and np.dot(nearest.away[:], way) < 0:
+            found.append((nearest.distance, nearest.name))
+    if min(found)[0] < reach:
+        return min(found)[1]
+    here = body.measure_at(feet.tolist())
+    end, _, normal = body.cast(here, *body.toward(here, routing.target[index].tolist(), body.flies))
+    return body.nearest_name(end.foot) if normal and end.clearance < body.radius else None
+
+
+def vehicle_blocker(simulation: Simulation, index: int) -> str | None:
+    """What it waits for, or else what it would touch if it drove on."""
+    vehicle, state, frame = simulation.vehicles[index], simulation.state.vehicles[index], simulation.frame
+    if state.driver.decision and (key := state.driver.decision.free_way.blocker):
+        return vehicle.movers.by_key[key].name if key in vehicle.movers.by_key else key
+    traffic = Traffic(vehicle, frame - 1, simulation.actors.obstacles_for_vehicle(index), [])
+    pose, size = state.drive.pose, vehicle.footprint
+    for distance in np.arange(0, 2 * size.length, size.half_width).tolist():
+        x, y = pose.ahead(math.copysign(distance, state.route.leg.gear))
+        ahead = pose._replace(x=x, y=y, z=pose.z + pose.climb * distance * state.route.leg.gear)
+        if name := vehicle.chassis.touched(ahead, vehicle.margin) or traffic.touching(ahead, vehicle.margin):
+            return name
+    return None

@@ -1,0 +1,1 @@
+"""Phase 1, for all actors together: entrances, stops, queues, marks and exits. Its result is an Order for each."""

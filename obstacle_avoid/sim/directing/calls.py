@@ -1,0 +1,156 @@
+"""How far one actor has got with its stops."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.arrays import Array
+from ...maths.series import at
+from ..itinerary import GoTo, Stage, Tour, Visit
+from ..shot import ActorSpec
+from .boarding import Landing, floor_with
+from .ways import Ways
+from .whereabouts import Whereabouts
+
+
+class StopVisit(NamedTuple):
+    stop: int  # its index in the list
+    target: str  # the label of the place that was taken
+    arrival: int | None  # None if it could not be reached
+    departure: int | None = None
+
+
+class Call(NamedTuple):
+    """At the stop that the actor is heading for, or is at."""
+
+    number: int = 0  # of the stops before it, in all laps
+    log: tuple[StopVisit, ...] = ()  # it ends with this stop once the actor is there
+    stage: Stage | None = None
+    place: GoTo | None = None  # that it has been given
+    landing: Landing | None = None
+    passed: int = 0  # of the stage's waypoints
+
+    @property
+    def arrival(self) -> int | None:
+        return self.log[-1].arrival if self.log and self.log[-1].departure is None else None
+
+
+def wait_at(actor: ActorSpec, tour: Tour, number: int) -> int:
+    stop = tour.stop(number)
+    if not stop.wait_variation:
+        return stop.wait
+    return stop.wait + int(np.random.default_rng([actor.seed, number]).integers(stop.wait_variation + 1))
+
+
+def halts_at(ways: Ways, actor: ActorSpec, tour: Tour, number: int, frame: int) -> bool:
+    """Also on a moving floor, since passing a place near its edge would leave the actor behind."""
+    stop = tour.stop(number)
+    return stop.has_wait or tour.is_last(number) or floor_with(ways, actor, stop.places[0], frame) is not None
+
+
+def is_exclusive(tour: Tour, number: int) -> bool:
+    """Whether each of its places is for one actor at a time."""
+    stop = tour.stop(number)
+    return (stop.has_wait or (tour.is_last(number) and stop.is_choice)) and not stop.places[0].actor
+
+
+def is_finished(actor: ActorSpec, tour: Tour, call: Call, frame: int) -> bool:
+    return tour.is_last(call.number) and has_waited(actor, tour, call, frame)
+
+
+def has_waited(actor: ActorSpec, tour: Tour, call: Call, frame: int) -> bool:
+    return call.arrival is not None and frame >= call.arrival + wait_at(actor, tour, call.number)
+
+
+def waypoints_from(ways: Ways, actor: ActorSpec, tour: Tour, first: int, start: Array, frame: int) -> Visit:
+    """The stops up to the next halt, or for a lap. Of several places, one that is passed is the nearest."""
+    targets = []
+    for number in count(first):
+        places = tour.stop(number).places
+        targets.append(min(places, key=lambda own: math.dist(at(own.places, frame), start)))
+        start = at(targets[-1].places, frame)
+        if number == first + len(tour.stops) or halts_at(ways, actor, tour, number, frame):
+            break
+    return Visit(tuple(replace(own, facing=None) for own in targets), f"stops from {first}")
+
+
+def advanced(ways: Ways, actor: ActorSpec, tour: Tour, call: Call, now: Whereabouts, frame: int) -> Call:
+    """Note the stops that have been passed, reached or left."""
+    if call.arrival is not None:
+        if tour.is_last(call.number) or not has_waited(actor, tour, call, frame):
+            return call
+        return Call(call.number + 1, (*call.log[:-1], call.log[-1]._replace(departure=frame)))
+    if not (now.objective and now.follows(call.stage)):
+        return call
+    if isinstance(call.stage, Visit):
+        return past_waypoints(tour, call, call.stage, now.objective.target, now.objective.has_missed, frame)
+    goal, index = call.stage, call.number % len(tour.stops)
+    if not isinstance(goal, GoTo) or goal not in tour.stop(call.number).places:  # in a queue, or at a landing
+        return call
+    if not now.is_complete:
+        is_hopeless = now.has_arrived and not (tour.is_last(call.number) or is_riding(ways, actor, now, frame))
+        return Call(call.number + 1, (*call.log, StopVisit(index, goal.label, None, frame))) if is_hopeless else call
+    if goal is call.place and has_reached(ways, actor, call, now, frame):
+        return call._replace(log=(*call.log, StopVisit(index, goal.label, frame)))
+    return call
+
+
+def departed(tour: Tour, call: Call, frame: int) -> Call:
+    """From the last stop, by vanishing."""
+    if call.arrival is not None:
+        return call._replace(log=(*call.log[:-1], call.log[-1]._replace(departure=frame)))
+    label = call.place.label if call.place else ""
+    return call._replace(log=(*call.log, StopVisit(len(tour.stops) - 1, label, frame, frame)))
+
+
+def past_waypoints(tour: Tour, call: Call, stage: Visit, target: int, has_missed: bool, frame: int) -> Call:
+    """The stage ends before its last target, which may have a queue. It also ends on a miss, to tell the next one."""
+    if target == call.passed:
+        return call
+    visits = (
+        StopVisit(number % len(tour.stops), own.label, None if has_missed else frame, frame)
+        for number, own in enumerate(stage.targets[call.passed : target], call.number)
+    )
+    after = Call(call.number + target - call.passed, (*call.log, *visits))
+    return after if has_missed or target == len(stage.targets) - 1 else after._replace(stage=stage, passed=target)
+
+
+def has_reached(ways: Ways, actor: ActorSpec, call: Call, now: Whereabouts, frame: int) -> bool:
+    """In a full lift, anywhere aboard will do."""
+    params = ways.shot.params
+    if now.has_arrived:
+        return math.hypot(*now.velocity) <= params.progress.standstill_share * actor.speed_scale
+    is_crowded = call.landing is not None and now.stalled > params.directing.crowded_time
+    return is_crowded and ways.floor_under(actor, now.position, frame) is not None
+
+
+def is_riding(ways: Ways, actor: ActorSpec, now: Whereabouts, frame: int) -> bool:
+    """On a floor that may yet take it to where there is a route. One that has just halted has still to be noticed."""
+    floor = ways.floor_under(actor, now.position, frame)
+    return floor is not None and floor.will_halt(max(frame - 2 * ways.shot.params.avoidance_period(ways.shot.fps), 0))
+
+
+def resumed(tour: Tour, log: Sequence[StopVisit], has_left: bool) -> Call:
+    """After the visits of an earlier version of the list. Each is found by its target, or else by its index."""
+    call, size = Call(), len(tour.stops)
+    for visit in log:
+        ahead = range(call.number, call.number + size if tour.loops else size)
+        found = ((number, own) for number in ahead for own in tour.stop(number).places if own.label == visit.target)
+        number, place = next(found, (call.number, None))
+        if place is None and visit.stop != call.number % size:
+            continue
+        if place is None and visit.departure is None:  # it has been given another target in place of this one
+            break
+        known = (*call.log, visit._replace(stop=number % size))
+        if visit.departure is None:
+            return Call(number, known, place=place)
+        if tour.is_last(number):
+            return Call(number, known if has_left else call.log)
+        call = Call(number + 1, known)
+    return call

@@ -1,0 +1,123 @@
+"""Who gets which place of a stop, and who queues for one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.series import at
+from ...maths.vectors import lengths
+from ..itinerary import GoTo, Stop, Tour
+from ..objectives import Destination, nearest_of
+from ..shot import ActorSpec
+from .calls import Call, is_exclusive, wait_at
+from .queues import Queue, joined_by, moved_up, new_queue
+from .ways import Ways, route_between
+from .whereabouts import Whereabouts
+
+
+class Caller(NamedTuple):
+    actor: ActorSpec
+    tour: Tour
+    call: Call
+    now: Whereabouts
+
+    @property
+    def stop(self) -> Stop:
+        return self.tour.stop(self.call.number)
+
+
+class Allotment(NamedTuple):
+    places: dict[str, GoTo]  # that have been given out on this frame, by actor
+    queues: dict[str, Queue]  # by the stop's name
+
+
+class Allotter:
+    """For one frame. Those in a queue come first, and then whoever is nearest."""
+
+    def __init__(self, ways: Ways, callers: Mapping[str, Caller], frame: int) -> None:
+        self._ways, self._callers, self._frame, self._params = ways, callers, frame, ways.shot.params.directing
+        self._positions = np.array([own.now.position for own in callers.values()])
+        self._half_lengths = np.array([own.actor.half_length for own in callers.values()])
+        self._rows = {name: row for row, name in enumerate(callers)}
+        self._held = {
+            own.call.place.name
+            for own in callers.values()
+            if own.call.place and is_exclusive(own.tour, own.call.number)
+        }
+        self._places: dict[str, GoTo] = {}
+
+    def allot(self, wanting: list[Caller], before: Mapping[str, Queue]) -> Allotment:
+        """`wanting` are at a stop that they halt at, and have no place yet."""
+        stops = {own.actor.name: own.stop.name for own in wanting}
+        queues = {
+            name: self._served(own._replace(members=tuple(m for m in own.members if stops.get(m.actor.name) == name)))
+            for name, own in before.items()
+        }
+        settled = {member.actor.name for own in queues.values() for member in own.members} | self._places.keys()
+        for caller in sorted((own for own in wanting if own.actor.name not in settled), key=self._distance):
+            queue = queues.get(caller.stop.name)
+            if not is_exclusive(caller.tour, caller.call.number):
+                self._places[caller.actor.name] = self.nearest(caller, caller.stop.places)
+                continue
+            is_near = self._is_near(caller, queue)
+            # One counter is not kept for someone who is still far off, but one of many seats is.
+            may_take = not (queue and queue.members) and (is_near or caller.stop.is_choice)
+            if not (may_take and self._take(caller)) and is_near:
+                assert isinstance(caller.call.stage, GoTo)
+                if not (queue and queue.members):
+                    queue = new_queue(self._ways, caller.actor, caller.now.position, caller.call.stage, self._frame)
+                queues[caller.stop.name] = joined_by(self._ways, queue, caller.actor, self._frame)
+        return Allotment(self._places, {name: own for name, own in queues.items() if own.members})
+
+    def nearest(self, caller: Caller, places: tuple[GoTo, ...]) -> GoTo:
+        if len(places) == 1:
+            return places[0]
+        start = caller.now.position
+        planner = self._ways.planner_at(caller.actor, start, self._frame)
+        goals = [Destination(own, at(own.places, self._frame), own.size, is_moving=own.is_moving) for own in places]
+        return places[
+            nearest_of(goals, start, partial(route_between, planner, start) if caller.actor.planning else None)
+        ]
+
+    def _served(self, queue: Queue) -> Queue:
+        while queue.members and self._take(self._callers[queue.members[0].actor.name]):
+            queue = queue._replace(members=queue.members[1:])
+        return moved_up(queue, self._is_clear, self._params)
+
+    def _take(self, caller: Caller) -> bool:
+        free = tuple(own for own in caller.stop.places if own.name not in self._held and self._is_free(caller, own))
+        if free:
+            self._places[caller.actor.name] = place = self.nearest(caller, free)
+            self._held.add(place.name)
+        return bool(free)
+
+    def _is_free(self, caller: Caller, place: GoTo) -> bool:
+        """Of actors that are not being baked too, for as long as it is needed."""
+        actor, tour, number = caller.actor, caller.tour, caller.call.number
+        if place.is_taken is not None:
+            travel = math.dist(caller.now.position, at(place.places, self._frame)) / actor.speed_scale
+            end = self._frame + round(travel * self._ways.shot.fps) + wait_at(actor, tour, number)
+            if place.is_taken[self._frame : None if tour.is_last(number) and not actor.cues.exits else end + 1].any():
+                return False
+        return self._is_clear(actor, place)
+
+    def _is_clear(self, actor: ActorSpec, place: GoTo) -> bool:
+        """Whether the last to stand there has moved off."""
+        is_on_it = lengths(self._positions - at(place.places, self._frame)) < self._half_lengths + actor.half_length
+        is_on_it[self._rows[actor.name]] = False
+        return not is_on_it.any()
+
+    def _is_near(self, caller: Caller, queue: Queue | None) -> bool:
+        actor, now = caller.actor, caller.now
+        reach = (queue.length if queue else 0.0) + 4 * actor.half_length + self._params.joining_time * actor.speed_scale
+        return caller.call.stage in caller.stop.places and now.follows(caller.call.stage) and now.remaining < reach
+
+    def _distance(self, caller: Caller) -> float:
+        if caller.now.follows(caller.call.stage):
+            return caller.now.remaining
+        return min(math.dist(caller.now.position, at(own.places, self._frame)) for own in caller.stop.places)
