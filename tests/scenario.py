@@ -10,13 +10,24 @@ import numpy as np
 
 from obstacle_avoid.collision.chassis import Footprint
 from obstacle_avoid.collision.joined import joined
-from obstacle_avoid.collision.meshes import Mesh, Piece
+from obstacle_avoid.collision.meshes import PLAIN, Mesh, Paving, Piece
 from obstacle_avoid.collision.movers import Track
 from obstacle_avoid.collision.moving_scenery import MovingScenery
 from obstacle_avoid.collision.terrain import Scenery
-from obstacle_avoid.sim.itinerary import FollowKeys, FollowPath, GoTo, GoToNearest, Roam, Visit, Wait, Wander
+from obstacle_avoid.sim.itinerary import (
+    FollowKeys,
+    FollowPath,
+    GoTo,
+    GoToNearest,
+    Roam,
+    Stop,
+    Tour,
+    Visit,
+    Wait,
+    Wander,
+)
 from obstacle_avoid.sim.report import outcomes_of
-from obstacle_avoid.sim.shot import AgentSpec, CarSpec, SensorSpec, Shot, SpringSpec, WheelSpec
+from obstacle_avoid.sim.shot import NO_CUES, AgentSpec, CarSpec, Cues, SensorSpec, Shot, SpringSpec, WheelSpec
 from obstacle_avoid.sim.simulation import Simulation
 
 FIRST_FRAME = 1
@@ -58,6 +69,7 @@ class Solid:
     triangles: np.ndarray
     role: str = "AUTO"
     matrix: np.ndarray = field(default_factory=placement)
+    paving: Paving = PLAIN
     keys: np.ndarray | None = None  # a shift or a matrix per frame, which makes it a mover
 
     def mesh(self):
@@ -88,7 +100,7 @@ class Actor:
 class Scenario:
     """Add scenery and actors, `run`, and then ask for their `track` or `matrices`.
 
-    An actor's goal is one of `to` (a place, `keys` or another agent), `path`, `keys` and `wander_radius`.
+    An actor's goal is one of `to` (a place, `keys` or another agent), `path`, `keys`, `stops` and `wander_radius`.
     With none of them it keeps going.
     """
 
@@ -159,7 +171,7 @@ class Scenario:
             return sorted(items, key=lambda own: own.name)
 
         count, solids = self.frame_count, by_name(self.solids)
-        still = [Piece(own.name, own.mesh(), own.matrix, own.role) for own in solids if own.keys is None]
+        still = [Piece(own.name, own.mesh(), own.matrix, own.role, own.paving) for own in solids if own.keys is None]
         scenery = Scenery(still, np.zeros(3))
         tracks = [
             Track(own.name, own.name, own.role, [own.mesh()] * count, np.array([*map(own.matrix_on, range(count))]))
@@ -215,6 +227,21 @@ def per_frame(places, count):
     return places[np.minimum(np.arange(count), len(places) - 1)]
 
 
+def stop(*places, wait=0, wait_variation=0, arrive_frame=None, facing=None):
+    """At one place, or at a free one of several. A place may be `keys`."""
+    names = [str(np.ravel(at)[:3].tolist()) for at in places]
+    targets = tuple(
+        GoTo(at if np.ndim(at) == 2 else point(at)[None], facing=radians_of(facing), name=name, label=name)
+        for at, name in zip(places, names)
+    )
+    mark = arrive_frame and arrive_frame - FIRST_FRAME
+    return Stop(targets, " ".join(names), wait, wait_variation, mark, is_choice=len(places) > 1)
+
+
+def radians_of(facing):
+    return None if facing is None else np.radians([facing])
+
+
 def stage_of(position, yaw, count, to=None, facing=None, path=None, keys=None, wander_radius=None, via=(), nearest=()):
     """`via` holds waypoints, and `nearest` targets to choose from. Either may be a dict of places by name."""
     if places := via or nearest:
@@ -224,7 +251,7 @@ def stage_of(position, yaw, count, to=None, facing=None, path=None, keys=None, w
         return GoTo(to.at[None], size=to.settings.get("radius", 0.3), actor=to.name)
     if to is not None:
         places = per_frame(to, count) if np.ndim(to) == 2 else point(to)[None]
-        return GoTo(places, facing=None if facing is None else np.radians([facing]))
+        return GoTo(places, facing=radians_of(facing))
     if keys is not None:
         return FollowKeys(per_frame(keys - keys[0] + position, count), np.full(count, yaw))
     return path or (Wander(position, wander_radius) if wander_radius else Roam())
@@ -234,12 +261,16 @@ def actor_fields(
     actor, position, count, speed, start_speed=0.0, start_frame=0, use_planning=True, max_slope=None, priority=0, **goal
 ):
     yaw = math.radians(math.remainder(actor.heading, 360))
-    stage = stage_of(position, yaw, count, **goal)
+    stops, loops = goal.pop("stops", ()), goal.pop("use_loop", False)
+    enters, exits, mark, is_hidden = (goal.pop(own, None) for own in ("enters", "exits", "arrive_frame", "is_hidden"))
+    stage = Tour(tuple(stops), loops) if stops else stage_of(position, yaw, count, **goal)
+    cues = Cues(enters and enters - FIRST_FRAME, bool(exits), mark and mark - FIRST_FRAME, is_hidden)
     return {
         "name": actor.name,
         "position": position,
         "yaw": yaw,
         "itinerary": (Wait(start_frame - FIRST_FRAME), stage) if start_frame else (stage,),
+        "cues": cues if enters or exits or mark or is_hidden is not None else NO_CUES,
         "speed": np.array([speed], float),
         "start_speed": start_speed,
         "planning": use_planning,
@@ -261,6 +292,7 @@ def agent_spec(actor, scenery, movers, count, radius=0.3, height=1.8, movement="
         "look_ahead": 0.7 + 90 / 270,
     }
     fitted = {name: settings.pop(name, value) for name, value in fitted.items()}
+    fitted["camera"] = settings.pop("camera", None)
     (x, y, z), terrain = actor.at.tolist(), scenery.terrain(settings.get("max_slope", math.radians(50)))
     terrain = joined(terrain, (), movers.floors_near(0, actor.at, height, radius, terrain.max_slope))
     ground = None if flies or "keys" in settings else terrain.ground(x, y, z + fitted["step_height"], z - height)

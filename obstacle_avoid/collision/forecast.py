@@ -79,3 +79,7 @@ class Forecast:
             return poses[max(after - 1, 0)]
         share = (frame - frames[after - 1]) / (frames[after] - frames[after - 1])
         return [a + (b - a) * share for a, b in zip(poses[after - 1], poses[after])]
+
+
+class Headway(Forecast):
+    """The ground that a car will use a little later. It is kept clear, but nothing is there to be touched."""

@@ -21,7 +21,7 @@ from .agents.state import AgentState
 from .orders import Orders
 from .shot import Shot
 from .vehicles.driver import must_decide
-from .vehicles.state import VehicleState, forecast_of
+from .vehicles.state import VehicleState, forecast_of, headway_of
 from .vehicles.vehicle import Vehicle
 
 
@@ -61,6 +61,10 @@ class Actors:
             must_yield = crowd.priority < self._vehicles[index].spec.priority
             masks = (True, must_yield), (False, ~must_yield)
             found += [Seen(self._forecast(index, has_right), mask) for has_right, mask in masks if mask.any()]
+            if must_yield.any() and self.states[index].drive.velocity > 0:
+                found.append(
+                    Seen(headway_of(self._vehicles[index], self.states[index], self._frames[index]), must_yield)
+                )
         return found
 
     def obstacles_for_vehicle(self, index: int) -> list[DynamicObstacle]:

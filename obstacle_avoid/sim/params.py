@@ -51,8 +51,6 @@ class DirectingParams:
     entrance_time: float = 1.0  # seconds for which they must stay free
     reappearing_time: float = 2.0  # seconds before the user's keys show an actor, from which others avoid it
     exit_lengths: float = 1.0  # its own, from its goal, at which an agent vanishes. Less makes a crowd queue there
-    agent_settling_time: float = 0.3  # seconds by which easing makes a stop longer than steady braking would
-    car_settling_time: float = 0.3
     late_time: float = 0.3  # seconds after its mark, from which an actor is reported
 
 

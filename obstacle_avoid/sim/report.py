@@ -64,6 +64,7 @@ class Trace(NamedTuple):
 
     distance: float
     is_stalled: Array  # by frame
+    speeds: Array  # likewise
     progress: Progress  # its row
     is_unreachable: bool
     least_clearance: float | None
@@ -88,6 +89,7 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
         yield Trace(
             distances[index],
             motion.is_stalled[done, index],
+            motion.speed[done, index],
             progress,
             is_unreachable,
             clearance if clearance < FAR / 2 else None,
@@ -102,6 +104,7 @@ def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
         yield Trace(
             float(stations(motion.position[done])[-1]),
             motion.is_stalled[done],
+            motion.speed[done],
             Progress(*(column[0] for column in state.progress)),
             state.route.has_end and not state.route.is_complete,
             state.least_clearance if state.least_clearance < vehicle.clearance_limit else None,
@@ -145,6 +148,9 @@ def status_of(simulation: Simulation, actor: ActorSpec, trace: Trace) -> tuple[s
     if trace.is_unreachable and not (call and isinstance(call.stage, Visit)):
         now = simulation.whereabouts(simulation.state.agents, simulation.state.vehicles, actor)
         return "waiting" if is_riding(director.ways, actor, now, simulation.frame) else "unreachable", stopped
+    if progress.has_arrived and actor.cues.mark is not None:  # a mark is the frame on which it comes to rest
+        standstill = simulation.shot.params.progress.standstill_share * actor.speed_scale
+        stopped += int((np.abs(trace.speeds[stopped:]) <= standstill).argmax())
     if progress.has_arrived:
         return "arrived" if call is None else "moving" if call.stage is call.place else "waiting", stopped
     return "blocked" if progress.stalled > simulation.shot.params.progress.blocked_time else "moving", stopped

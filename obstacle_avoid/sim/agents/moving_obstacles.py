@@ -10,7 +10,7 @@ import numpy as np
 from ...collision.capsule import GRAZE
 from ...collision.clearance import FAR, SKIN
 from ...collision.dynamic import DynamicObstacle
-from ...collision.forecast import Forecast
+from ...collision.forecast import Forecast, Headway
 from ...collision.movers import Mover
 from ...collision.sweeps import Passage, nearest_on
 from ...maths.arrays import Array
@@ -84,7 +84,7 @@ class MovingObstacleAvoidance:
             return step
         crowd, frame, pushes, params = self.crowd, self.frame + 1, np.zeros_like(step), self.crowd.params.collision
         ends, reach = self.now.position + step, (1 + 2 * SKIN) * crowd.radius
-        for obstacle, index in self._near(frame, frame, ends, reach):
+        for obstacle, index in self._solids_near(frame, ends, reach):
             distance, away, _ = nearest_on(obstacle, frame, crowd.bodies[index], ends[index], reach[index])
             if away:
                 way_out = np.array(away[:]) * crowd.free_axes[index]
@@ -97,7 +97,7 @@ class MovingObstacleAvoidance:
         if not self._obstacles:
             return
         crowd, starts, frame = self.crowd, self.now.position, self.frame + 1
-        for obstacle, index in self._near(frame, frame, ends, crowd.radius + lengths(ends - starts)):
+        for obstacle, index in self._solids_near(frame, ends, crowd.radius + lengths(ends - starts)):
             body, feet = crowd.bodies[index], np.array([starts[index], ends[index]])
             meetings = Passage(obstacle, self.frame, 1).meetings(body, feet, body.radius, np.ones(1, bool), False)
             if next(meetings, None) is not None or nearest_on(obstacle, frame, body, feet[1], body.radius).away:
@@ -149,6 +149,9 @@ class MovingObstacleAvoidance:
                 if (interval := next(passage.meetings(body, feet[row], reach, may_meet[row]), None)) is not None:
                     result[row] = seconds[interval + 1]
         return result
+
+    def _solids_near(self, frame: int, feet: Array, reach: Array) -> Iterator[tuple[DynamicObstacle, int]]:
+        return (own for own in self._near(frame, frame, feet, reach) if not isinstance(own[0], Headway))
 
     def _near(self, first: int, last: int, feet: Array, reach: Array) -> Iterator[tuple[DynamicObstacle, int]]:
         pairs = self._obstacles.near(first, last, feet, reach)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...collision.dynamic import DynamicObstacle
+from ...collision.forecast import Headway
 from ...collision.movers import Mover
 from ...collision.relative import Relative
 from ...collision.still import Still
@@ -27,7 +28,7 @@ class Obstacles:
     def __init__(self, crowd: Crowd, cars: list[Seen], carriers: dict[int, Mover], frame: int) -> None:
         """A car is taken as it is: its forecast leaves out its being carried, and one that is near is carried alike."""
         self._crowd, self._seen, self._frame = crowd, list(cars), frame
-        self._cars = {own.key: own for own, _ in cars}
+        self._cars = {own.key: own for own, _ in cars if not isinstance(own, Headway)}
         self._floors = {index: own for index, own in carriers.items() if not own.stays_put(frame, 0.0)}
         for floor in dict.fromkeys(self._floors.values()):
             riders = np.zeros(crowd.count, bool)

@@ -46,8 +46,8 @@ def pace_for(shot: Shot, actor: ActorSpec, distance: float, frames: int, halts: 
 
 
 def stopping_of(actor: ActorSpec, params: Params) -> tuple[float, float]:
-    """How hard it brakes for its goal, and the seconds that easing adds."""
+    """How hard it brakes for its goal, and the seconds that it allows besides."""
     if isinstance(actor, CarSpec):
         shares = params.vehicles.braking
-        return actor.braking * shares.share * shares.gentle_share, params.directing.car_settling_time
-    return actor.acceleration / 2, params.directing.agent_settling_time
+        return actor.braking * shares.share * shares.gentle_share, shares.delay
+    return actor.acceleration / 2, 0.0

@@ -29,7 +29,7 @@ def free_way(traffic: Traffic, rollout: Rollout, seconds: list[float]) -> FreeWa
     blocker = ""
     if not traffic.to_wait_for:
         return FreeWay(distance, frozenset())
-    params, margin = vehicle.params.traffic, max(vehicle.spec.wall_distance / 2, 2 * vehicle.margin)
+    params, margin = vehicle.params.traffic, vehicle.traffic_margin
     headway, arrivals = round(params.headway * vehicle.fps), np.round(np.multiply(seconds, vehicle.fps)).astype(int)
     ahead = np.arange(arrivals[-1] + headway + 1)
     own_low, own_high = vehicle.footprint.bounds(np.array([pose[:4] for pose in rollout.poses]))

@@ -58,6 +58,7 @@ class BrakingParams:
 class TrafficParams:
     watch_time: float = 3.5  # seconds ahead
     headway: float = 0.9  # seconds that are left between the car and anything else that uses the same ground
+    headway_poses: int = 8  # along its route, from which those who give way to it tell where it will be
     shared_headways: int = 3  # for which ground that the other is about to use is kept clear
     frames_tested: int = 5  # of those on which boxes overlap, for the exact test
     head_on: float = 0.85  # the cosine above which another comes head-on, and is driven round

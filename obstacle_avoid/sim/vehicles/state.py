@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.forecast import Forecast
+from ...collision.forecast import Forecast, Headway
+from ...maths.polylines import sampled
 from ..objectives import Situation
 from ..orders import Orders
 from ..progress import NEVER, Progress
@@ -92,3 +94,18 @@ def forecast_of(vehicle: Vehicle, state: VehicleState, frame: int, has_right_of_
     is_parked = has_arrived or (not now.speed and state.recovery.tries == vehicle.params.recovery.tries)
     frames = [frame + moment * vehicle.fps for moment in seconds]
     return Forecast(vehicle.spec.name, vehicle.footprint, frames, [pose[:4] for pose in poses], is_parked)
+
+
+def headway_of(vehicle: Vehicle, state: VehicleState, frame: int) -> Headway:
+    """What those who give way must keep clear, for the car not to brake: its margin, from a headway before it comes."""
+    params, leg, size = vehicle.params.traffic, state.route.leg, vehicle.footprint
+    seconds = np.linspace(0, params.watch_time + 2 * params.headway, params.headway_poses)
+    along = np.minimum(state.route.station + state.drive.speed * seconds, leg.length)
+    poses = np.column_stack(
+        [sampled(leg.points, leg.stations, along), np.interp(along, leg.stations[1:], leg.headings)]
+    )
+    behind = math.ceil(state.drive.speed * params.headway / size.half_width) * size.half_width  # so boxes are shared
+    widened = replace(size, half_width=size.half_width + vehicle.traffic_margin, tail=size.tail + behind)
+    return Headway(
+        vehicle.spec.name, widened, (frame + (seconds - params.headway) * vehicle.fps).tolist(), poses.tolist(), False
+    )

@@ -37,6 +37,7 @@ class Vehicle:
             self.params.rollout.margin * self.wheelbase,
             self.params.driving.crawl * self.wheelbase,
         )
+        self.traffic_margin = max(spec.wall_distance / 2, 2 * self.margin)  # that it keeps from what moves
         self.limits = VehicleLimits(
             spec.footprint,
             spec.max_steer,
