@@ -12,11 +12,13 @@ from .blender.preview import restore_previewed
 from .blender.read import cache
 from .blender.write import migrations
 from .cli import commands
-from .ui import bake_operator, base, operators, overlay, panels, preset_menus, preview
+from .ui import bake_operator, base, crowd_operators, operators, overlay, panels, preset_menus, preview, stops
 
 CLASSES = (
     *properties.CLASSES,
     *operators.CLASSES,
+    *crowd_operators.CLASSES,
+    *stops.CLASSES,
     bake_operator.Bake,
     preview.Preview,
     *preset_menus.CLASSES,
@@ -37,7 +39,8 @@ def register() -> None:
     if _teardowns:
         return
     utils: Any = bpy.utils
-    view, add_menu = bpy.types.SpaceView3D, bpy.types.VIEW3D_MT_add
+    view: Any = bpy.types.SpaceView3D
+    add_menu = bpy.types.VIEW3D_MT_add
     with ExitStack() as undo:
         undo.callback(cache.drop)
         undo.callback(overlay.forget)
@@ -54,9 +57,8 @@ def register() -> None:
         undo.callback(add_menu.remove, panels.add_menu_entry)
         utils.register_preset_path(preset_menus.FOLDER)
         undo.callback(utils.unregister_preset_path, preset_menus.FOLDER)
-        undo.callback(
-            view.draw_handler_remove, view.draw_handler_add(overlay.draw, (), "WINDOW", "POST_VIEW"), "WINDOW"
-        )
+        for draw, stage in ((overlay.draw_lines, "POST_VIEW"), (overlay.draw_labels, "POST_PIXEL")):
+            undo.callback(view.draw_handler_remove, view.draw_handler_add(draw, (), "WINDOW", stage), "WINDOW")
         undo.callback(utils.unregister_cli_command, utils.register_cli_command("obstacle_avoid", commands.run))
         undo.callback(base.Busy.stop)
         _teardowns.append(undo.pop_all())

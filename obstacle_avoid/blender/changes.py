@@ -83,7 +83,12 @@ def affects_bake(update: Any, scene: Scene) -> bool:
         return isinstance(changed, Action)
     if not (update.is_updated_transform or update.is_updated_geometry):
         return False
-    return not is_passive_camera_or_light(changed) or any(settings_of(obj).target == changed for obj in scene.objects)
+    return not is_passive_camera_or_light(changed) or any(changed in goals_of(obj) for obj in scene.objects)
+
+
+def goals_of(obj: Object) -> list[Object | None]:
+    settings = settings_of(obj)
+    return [settings.target, settings.look_at, *(stop.target for stop in settings.stops)]
 
 
 @bpy.app.handlers.persistent

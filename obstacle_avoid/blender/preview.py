@@ -26,16 +26,17 @@ from .steps import run_steps
 
 
 class PreviewSession:
-    def __init__(self, scene: Scene, actors: list[Object] | None = None) -> None:
+    def __init__(self, scene: Scene, actors: list[Object] | None = None, from_frame: int | None = None) -> None:
         """`actors` limits it to some of them. Raises SetupError before anything is changed."""
+        self._from_frame = from_frame
         self.scene, self._chosen = scene, None if actors is None else {obj.session_uid for obj in actors}
         self._updates, self._revision = 0, (0, "")
         self._read()
-        self.simulation = Simulation(self.reading.shot)
+        self.simulation = self.reading.start()
 
     def restart(self) -> None:
         self.apply_edits()
-        self.simulation = Simulation(self.reading.shot)
+        self.simulation = self.reading.start()
 
     def apply_edits(self) -> None:
         evaluate()
@@ -59,7 +60,7 @@ class PreviewSession:
     def _read(self, underway: Underway | None = None) -> None:
         actors = [obj for obj in actors_in(self.scene) if self._chosen is None or obj.session_uid in self._chosen]
         self._names: dict[int, str] = {obj.session_uid: obj.name_full for obj in actors}
-        self.reading = run_steps(read(self.scene, actors, underway))
+        self.reading = run_steps(read(self.scene, actors, underway, self._from_frame))
         self._updates, self._revision = changes.update_count(), changes.revision(self.scene)
 
 

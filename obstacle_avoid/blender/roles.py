@@ -58,8 +58,8 @@ class Hierarchy:
 
 def camera_of(actor: Object, hierarchy: Hierarchy) -> Object | None:
     """The camera that an actor is, or that it holds if it is a mere empty."""
+    if actor.type != "EMPTY":
+        return actor if actor.type == "CAMERA" else None
     members = hierarchy.with_descendants(actor)
-    is_mount = actor.type == "CAMERA" or all(
-        own.type in {"CAMERA", "EMPTY", "LIGHT"} and not own.is_instancer for own in members
-    )
+    is_mount = all(own.type in {"CAMERA", "EMPTY", "LIGHT"} and not own.is_instancer for own in members)
     return next((own for own in members if own.type == "CAMERA"), None) if is_mount else None

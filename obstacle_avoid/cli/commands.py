@@ -64,6 +64,7 @@ def make_parser() -> Parser:
     bake.add_argument("--trajectories", type=Path, metavar="POSES.csv", help="write a row per actor and frame")
     bake.add_argument("--scene", metavar="NAME", help="default: the file's active scene")
     bake.add_argument("--frames", type=frame_range, metavar="FIRST-LAST", help="default: the scene's range")
+    bake.add_argument("--from-frame", type=int, metavar="FRAME", help="keep the file's bake up to this frame")
     bake.add_argument("--seed", type=seed, help="default: the scene's seed")
     bake.add_argument(
         "--strict",
@@ -109,7 +110,7 @@ def run_bake(options: argparse.Namespace) -> int:
         settings_of(scene).seed = options.seed
 
     with files.replacing(outputs) as drafts:
-        bake = bake_with_progress(scene)
+        bake = bake_with_progress(scene, options.from_frame)
         if options.report:
             drafts[options.report].write_text(json.dumps(bake.report.to_dict(), indent=2) + "\n", "utf-8")
         if options.trajectories:
@@ -155,7 +156,7 @@ def scene_named(name: str | None) -> Scene:
     return scene
 
 
-def bake_with_progress(scene: Scene) -> Bake:
+def bake_with_progress(scene: Scene, from_frame: int | None = None) -> Bake:
     told = time.monotonic()
 
     def tell(step: Step) -> None:
@@ -164,7 +165,7 @@ def bake_with_progress(scene: Scene) -> Bake:
             print(f"Baking {scene.name}: {step.overall:.0%}", file=sys.stderr, flush=True)
             told = time.monotonic()
 
-    bake = run_steps(bake_in_steps(scene), tell)
+    bake = run_steps(bake_in_steps(scene, from_frame=from_frame), tell)
     for warning in bake.report.warnings:
         print("warning:", warning, file=sys.stderr)
     return bake

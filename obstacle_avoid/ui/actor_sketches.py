@@ -22,14 +22,16 @@ from ..collision.chassis import Footprint
 from ..errors import SetupError
 from ..maths.arrays import Array
 from ..maths.polylines import between
+from ..maths.series import at
 from ..maths.transforms import transformed
 from ..maths.vectors import direction
 from ..sim.debug_view import CAST_SHAPE
+from ..sim.orders import NO_ORDER
 from ..sim.simulation import Simulation
 from ..sim.state import SimState
 from ..sim.vehicles.params import SensorParams
 from ..sim.vehicles.sensors import mounts_of
-from .sketch import HIT, ROUTE, SHAPE, TRAIL, Sketch, box, capsule, capsule_cast, placed, sensor_rays
+from .sketch import HIT, ROUTE, SHAPE, STOP, TRAIL, Sketch, box, capsule, capsule_cast, placed, sensor_rays
 
 
 class ActorShape(NamedTuple):
@@ -97,6 +99,9 @@ def baked_trails(scene: Scene, actors: list[Object]) -> Sketch:
 def live(simulation: Simulation, names: set[str]) -> Sketch:
     """What the named actors of a running simulation are, see and intend."""
     sketch, shot, frame, past = Sketch(), simulation.shot, simulation.frame, slice(simulation.frame + 1)
+    names = {name for name in names if simulation.orders.each.get(name, NO_ORDER).is_shown}
+    for queue in simulation.state.directing.queues.values():
+        sketch.line(STOP, queue.line + at(queue.head.places, frame))
     for index in (simulation.agent_index[name] for name in names if name in simulation.agent_index):
         spec, motion = shot.agents[index], simulation.motion.agents
         feet = motion.position[frame, index]

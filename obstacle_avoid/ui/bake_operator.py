@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 from ..blender.bake import bake, bake_in_steps
 from ..blender.steps import Step, advance_steps
 from ..sim.report import Report
-from .base import Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
+from .base import (
+    Context,
+    Operator,
+    Result,
+    chosen_objects,
+    first_frame_for,
+    from_current_frame_property,
+    redraw_viewports,
+    selected_only_property,
+)
 from .modal import Job, ModalOperator
 
 SLICE = 0.1  # seconds of work between redraws
@@ -16,8 +25,8 @@ NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "T
 class BakeJob(Job):
     noun = "bake"
 
-    def __init__(self, context: Context, selected_only: bool) -> None:
-        self._steps = bake_in_steps(context.scene, chosen_objects(context, selected_only))
+    def __init__(self, context: Context, selected_only: bool, from_frame: int | None = None) -> None:
+        self._steps = bake_in_steps(context.scene, chosen_objects(context, selected_only), from_frame)
         self.share = 0.0
         super().__init__(context, 0.001, [("EVENT_ESC", "Cancel Bake")])
 
@@ -53,11 +62,18 @@ class Bake(ModalOperator):
     bl_options = {"UNDO"}
     if TYPE_CHECKING:
         selected_only: bool
+        from_current_frame: bool
     else:
         selected_only: selected_only_property()
+        from_current_frame: from_current_frame_property()
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return "Keep the keys up to the playhead, and bake the rest again" if properties.from_current_frame else ""
 
     def begin(self, context: Context) -> Job:
-        return BakeJob(context, self.selected_only)
+        return BakeJob(context, self.selected_only, first_frame_for(context, self.from_current_frame))
 
     def run(self, context: Context) -> None:
-        announce(self, bake(context.scene, chosen_objects(context, self.selected_only)))
+        from_frame = first_frame_for(context, self.from_current_frame)
+        announce(self, bake(context.scene, chosen_objects(context, self.selected_only), from_frame))

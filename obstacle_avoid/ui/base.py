@@ -55,6 +55,18 @@ class Operator(bpy.types.Operator):
         return {"FINISHED"}
 
 
+class OnSelection(Operator):
+    @classmethod
+    def why_disabled(cls, context: Context) -> str | None:
+        return needs_selection(context)
+
+
+class OnActor(Operator):
+    @classmethod
+    def why_disabled(cls, context: Context) -> str | None:
+        return needs_actor(context)
+
+
 def needs_object_mode(context: Context) -> str | None:
     return None if context.mode == "OBJECT" else "Switch to Object Mode"
 
@@ -90,6 +102,16 @@ def selected_only_property() -> Any:
     return bpy.props.BoolProperty(
         name="Selected Only", description="Leave the other actors as they are", options={"SKIP_SAVE", "HIDDEN"}
     )
+
+
+def from_current_frame_property() -> Any:
+    return bpy.props.BoolProperty(
+        name="From Current Frame", description="Keep the keys up to the playhead", options={"SKIP_SAVE", "HIDDEN"}
+    )
+
+
+def first_frame_for(context: Context, from_current_frame: bool) -> int | None:
+    return context.scene.frame_current if from_current_frame else None
 
 
 def select_only(context: Context, objects: list[Object]) -> None:

@@ -1,15 +1,14 @@
 """The operators that set a scene up. Each only calls a function of the scene layer."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 from bpy.types import Object
 
 from .. import samples
 from ..animation.car_rigs import OwnRig
 from ..blender.bake import clear, start_here
-from ..blender.evaluation import metre_of
 from ..blender.overrides import is_local, make_editable
 from ..blender.properties import ACTOR_ROLES, ROLES, ForwardAxis, Role, settings_of
 from ..blender.rigs.detection import rig_of
@@ -17,21 +16,20 @@ from ..blender.roles import Hierarchy
 from ..blender.setup import markers
 from ..blender.setup.agents import hierarchy_roots, make_agents
 from ..blender.setup.cars import flip_direction, make_car, refit_wheels
-from ..blender.setup.scatter import scatter
 from ..blender.write import records
 from ..blender.write.outcomes import outcome_of
 from ..blender.write.records import check_editable
 from ..samples.car_model import add_car
 from .base import (
     Context,
+    OnActor,
+    OnSelection,
     Operator,
-    Result,
     active_actor,
     actor_settings,
     chosen_objects,
     needs_actor,
     needs_object_mode,
-    needs_selection,
     select_only,
     selected_actors,
     selected_only_property,
@@ -44,18 +42,6 @@ WORLD_AXES = [
     ("POS_Y", "+Y", "Face along the world's Y axis", 3),
     ("NEG_Y", "-Y", "Face against the world's Y axis", 4),
 ]
-
-
-class OnSelection(Operator):
-    @classmethod
-    def why_disabled(cls, context: Context) -> str | None:
-        return needs_selection(context)
-
-
-class OnActor(Operator):
-    @classmethod
-    def why_disabled(cls, context: Context) -> str | None:
-        return needs_actor(context)
 
 
 class MakeAgent(OnSelection):
@@ -138,35 +124,6 @@ class AddPath(OnActor):
 
     def run(self, context: Context) -> None:
         select_only(context, [markers.add_path(context.scene, selected_actors(context))])
-
-
-class ScatterAgents(OnActor):
-    """Place copies of the selected actors on free ground round the 3D cursor. They share their meshes"""
-
-    bl_idname, bl_label = "obstacle_avoid.scatter_agents", "Scatter Agents"
-    if TYPE_CHECKING:
-        count: int
-        radius: float
-    else:
-        count: IntProperty(
-            name="Count", description="Set how many copies to make", default=20, min=1, max=20_000, soft_max=500
-        )
-        radius: FloatProperty(
-            name="Radius",
-            description="Set the size of the area round the 3D cursor",
-            default=8,
-            min=1e-4,
-            unit="LENGTH",
-        )
-
-    def invoke(self, context: Context, event: Any) -> Result:
-        if not self.properties.is_property_set("radius"):
-            self.radius *= metre_of(context.scene)
-        return context.window_manager.invoke_props_dialog(self)
-
-    def run(self, context: Context) -> None:
-        scene = context.scene
-        select_only(context, scatter(scene, selected_actors(context), self.count, scene.cursor.location, self.radius))
 
 
 class FlipDirection(OnActor):
@@ -299,7 +256,6 @@ CLASSES = (
     SetRole,
     AddTarget,
     AddPath,
-    ScatterAgents,
     FlipDirection,
     AddWheelSlot,
     RefitWheels,

@@ -6,29 +6,40 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
+import blf
 import gpu
 import numpy as np
 from bpy.types import Object, Scene
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
 from ..blender import changes
+from ..blender.evaluation import metre_of
 from ..blender.properties import settings_of
 from ..blender.rigs.detection import model_matrix
 from ..blender.roles import actors_of
 from ..errors import SetupError
 from .actor_sketches import ActorShape, baked_trails, live, on_frame, shapes_of
 from .base import Busy, Context, scene_settings
+from .direction_sketches import labels_for, stops_sketch, walkways_sketch
 from .preview import PreviewJob
 from .sketch import Sketch
 
 MAX_ACTORS = 100  # more would slow the viewport, and show nothing but lines
-LINE_WIDTH = 2.0
+LINE_WIDTH, TEXT_SIZE = 2.0, 16.0  # pixels
+STOP_SIZE = 0.3  # metres
+FONT = 0  # Blender's own
 
 _measured: dict[Any, tuple[dict[str, ActorShape], Sketch]] = {}  # the last selection's shapes and trails
 
 
 def sketch_for(context: Context) -> Sketch:
     actors = actors_of(context.selected_objects)[:MAX_ACTORS]
+    directions = stops_sketch(actors, STOP_SIZE * metre_of(context.scene)), walkways_sketch(context.selected_objects)
+    return motion_of(context, actors).add(directions[0], np.eye(4)).add(directions[1], np.eye(4))
+
+
+def motion_of(context: Context, actors: list[Object]) -> Sketch:
     if isinstance(Busy.job, PreviewJob):
         # Dragging an obstacle deselects the actors, and that is just when they are worth watching.
         simulation = Busy.job.session.simulation
@@ -55,9 +66,26 @@ def at_rest(scene: Scene, actors: list[Object]) -> Sketch:
     return sketch
 
 
-def draw() -> None:
+def is_on(context: Context) -> bool:
+    return scene_settings(context).show_overlay and context.space_data.overlay.show_overlays
+
+
+def draw_labels() -> None:
     context: Context = bpy.context
-    if not (scene_settings(context).show_overlay and context.space_data.overlay.show_overlays):
+    if not is_on(context):
+        return
+    selected, scale = context.selected_objects, context.preferences.system.ui_scale
+    blf.size(FONT, TEXT_SIZE * scale)
+    blf.color(FONT, 1, 1, 1, 1)
+    for point, text in labels_for(actors_of(selected)[:MAX_ACTORS], selected):
+        if pixel := location_3d_to_region_2d(context.region, context.region_data, point.tolist()):
+            blf.position(FONT, pixel.x + TEXT_SIZE * scale / 2, pixel.y + TEXT_SIZE * scale / 2, 0)
+            blf.draw(FONT, text)
+
+
+def draw_lines() -> None:
+    context: Context = bpy.context
+    if not is_on(context):
         return
     shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     gpu.state.blend_set("ALPHA")

@@ -1,53 +1,26 @@
 """The sidebar: what is needed most comes first, and the rest is in closed sub-panels."""
 
-import textwrap
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
 
 from ..animation.car_rigs import OwnRig
-from ..blender import changes
 from ..blender.evaluation import metre_of
-from ..blender.properties import ACTOR_ROLES, ObjectSettings, SceneSettings, settings_of
+from ..blender.properties import ACTOR_ROLES, ObjectSettings, settings_of
+from ..blender.read.goals import can_loop, has_end
 from ..blender.rigs.detection import rig_of
-from ..blender.roles import actors_in
+from ..blender.roles import Hierarchy, camera_of
 from ..blender.write import records
-from ..blender.write.outcomes import outcome_of
-from ..sim.report import Outcome
 from .bake_operator import BakeJob
 from .base import Busy, Context, active_actor, actor_settings, scene_settings
+from .layout import Panel, fields, padlock, paragraph
 from .preset_menus import AddAgentPreset, AddCarPreset
 from .preview import PreviewJob
+from .results import ResultPanel
+from .stops import draw_stops
 
 GOAL_FIELDS = {"TARGET": "target", "PATH": "path", "COLLECTION": "targets target_choice", "WANDER": "wander_radius"}
-MAX_RESULTS = 12
-STATUS_ICONS = {"blocked": "CANCEL", "unreachable": "ERROR", "moving": "FORWARD", "arrived": "CHECKMARK"}  # worst first
-
-
-class Panel(bpy.types.Panel):
-    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Avoid"
-
-    def form(self) -> Any:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        return layout
-
-
-def fields(layout: Any, settings: ObjectSettings | SceneSettings, *groups: str) -> None:
-    """Each group is a block of property names."""
-    for group in groups:
-        column = layout.column(align=True)
-        for name in group.split():
-            column.prop(settings, name)
-
-
-def paragraph(layout: Any, context: Context, text: str, icon: str) -> None:
-    column = layout.column(align=True)
-    column.scale_y = 0.85
-    width = max(16, int(context.region.width / context.preferences.system.ui_scale / 7) - 9)
-    for index, line in enumerate(textwrap.wrap(text, width)):
-        column.label(text=line, icon="BLANK1" if index else icon)
 
 
 def road_speed(scene: Scene, speed: float) -> str:
@@ -76,10 +49,18 @@ class MainPanel(Panel):
             row.scale_y = 1.4
             for name, icon in (("preview", "PLAY"), ("bake", "KEYINGSET"), ("clear", "X")):
                 row.operator(f"obstacle_avoid.{name}", icon=icon).selected_only = scene_settings(context).use_selection
+            self.draw_retake(layout, context)
         row = layout.row()
         row.prop(scene_settings(context), "use_selection")
         row.prop(scene_settings(context), "show_overlay")
         layout.operator_menu_enum("obstacle_avoid.open_sample", "sample", icon="SCENE_DATA")
+
+    def draw_retake(self, layout: Any, context: Context) -> None:
+        row = layout.row(align=True)
+        row.active = any(map(records.is_baked, context.scene.objects))
+        for name, text, icon in (("preview", "", "PLAY"), ("bake", "Bake from Current Frame", "TRACKING_FORWARDS")):
+            button = row.operator(f"obstacle_avoid.{name}", text=text, icon=icon)
+            button.selected_only, button.from_current_frame = scene_settings(context).use_selection, True
 
 
 class ObjectPanel(Panel):
@@ -92,7 +73,10 @@ class ObjectPanel(Panel):
             paragraph(layout, context, "Select a model, then press Make Agent or Make Car", "INFO")
             return
         settings = settings_of(obj)
-        layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+        row = layout.row()
+        row.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+        if actor:
+            padlock(row, actor)
         row = layout.row(align=True)
         row.prop(settings, "role")
         row.operator_menu_enum("obstacle_avoid.set_role", "role", text="", icon="RESTRICT_SELECT_OFF")
@@ -119,6 +103,8 @@ class ObjectPanel(Panel):
                     "Values that were never set follow the model. Make Agent or Make Car shows them",
                     "INFO",
                 )
+        elif settings.role in {"AUTO", "GROUND"} and obj.type not in {"CAMERA", "LIGHT"}:
+            fields(layout, settings, "cost", "surface_speed" + " forward_axis" * (settings.surface_speed > 0))
 
     def draw_presets(self, layout: Any, actor: Object) -> None:
         adder = AddCarPreset if settings_of(actor).role == "CAR" else AddAgentPreset
@@ -131,11 +117,16 @@ class ObjectPanel(Panel):
     def draw_goal(self, layout: Any, settings: ObjectSettings) -> None:
         layout.prop(settings, "goal")
         fields(layout, settings, GOAL_FIELDS.get(settings.goal, ""))
-        if settings.goal in {"TARGET", "COLLECTION"} and settings.role == "CAR":
+        if settings.goal in {"TARGET", "COLLECTION"}:
             layout.prop(settings, "use_target_facing")
+        if settings.goal == "STOPS":
+            draw_stops(layout, settings)
+        if can_loop(settings):
+            layout.prop(settings, "use_loop")
         row = layout.row(align=True)
         row.operator("obstacle_avoid.add_target", icon="EMPTY_AXIS")
         row.operator("obstacle_avoid.add_path", icon="CURVE_BEZCURVE")
+        layout.operator("obstacle_avoid.add_stop", text="Add Stop at Cursor", icon="PIVOT_CURSOR")
 
 
 class ActorPanel(Panel):
@@ -158,7 +149,7 @@ class BodyPanel(ActorPanel):
 
 class MotionPanel(ActorPanel):
     bl_idname, bl_label = "OBSTACLE_AVOID_PT_motion", "Motion"
-    groups = ("acceleration turn_speed", "look_ahead wall_distance", "start_frame start_speed")
+    groups = ("acceleration turn_speed", "look_ahead wall_distance")
 
     def draw(self, context: Context) -> None:
         super().draw(context)
@@ -172,6 +163,28 @@ class MotionPanel(ActorPanel):
             layout.prop(settings, "stair_pace")
 
 
+class TimingPanel(ActorPanel):
+    bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_timing", "Start and Arrival", ACTOR_ROLES
+    groups = ("start_frame start_speed", "hide_before_start")
+
+    def draw(self, context: Context) -> None:
+        super().draw(context)
+        column, settings = self.form().column(), actor_settings(context)
+        column.active = has_end(settings)
+        fields(column, settings, "arrive_frame" * (settings.goal != "ANIMATION"), "hide_after_arrival")
+
+
+class CameraPanel(ActorPanel):
+    bl_idname, bl_label = "OBSTACLE_AVOID_PT_camera", "Camera"
+    groups = ("smoothing", "look_at")
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        actor = active_actor(context)
+        is_simulated = super().poll(context) and actor_settings(context).goal != "ANIMATION"
+        return is_simulated and camera_of(actor, Hierarchy(context.scene)) is not None
+
+
 class WalkPanel(ActorPanel):
     bl_idname, bl_label = "OBSTACLE_AVOID_PT_walk", "Walk Cycle"
     groups = ("walk_action idle_action", "stride")
@@ -183,7 +196,13 @@ class CrowdPanel(ActorPanel):
 
     def draw(self, context: Context) -> None:
         super().draw(context)
-        self.form().operator("obstacle_avoid.scatter_agents", icon="COMMUNITY")
+        column = self.form().column(align=True)
+        for name, icon in (
+            ("scatter_agents", "COMMUNITY"),
+            ("select_crowd", "RESTRICT_SELECT_OFF"),
+            ("copy_settings", "COPYDOWN"),
+        ):
+            column.operator(f"obstacle_avoid.{name}", icon=icon)
 
 
 class RigPanel(ActorPanel):
@@ -210,7 +229,6 @@ class DrivingPanel(ActorPanel):
     groups = (
         "acceleration braking cornering",
         "max_steer steer_speed",
-        "start_frame start_speed",
         "step_height max_slope",
         "wall_distance",
     )
@@ -224,49 +242,6 @@ class SensorPanel(ActorPanel):
 class SpringPanel(ActorPanel):
     bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_springs", "Springs", ("CAR",)
     groups = ("spring_frequency spring_damping body_lean",)
-
-
-class ResultPanel(Panel):
-    bl_idname, bl_label = "OBSTACLE_AVOID_PT_results", "Results"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        scene: Scene = context.scene
-        return not Busy.job and any(settings_of(obj).bake.outcome for obj in scene.objects)
-
-    def draw(self, context: Context) -> None:
-        layout: Any = self.layout
-        if changes.is_out_of_date(context.scene):
-            paragraph(layout, context, "The scene has changed since this bake. Bake again", "ERROR")
-        for warning in scene_settings(context).warnings.splitlines()[:3]:
-            paragraph(layout, context, warning, "INFO")
-        results = [(obj, outcome) for obj in actors_in(context.scene) if (outcome := outcome_of(obj))]
-        results.sort(key=lambda result: (result[1].contact_frame is None, list(STATUS_ICONS).index(result[1].status)))
-        column = layout.column(align=True)
-        for obj, outcome in results[:MAX_RESULTS]:
-            icon = STATUS_ICONS[outcome.status] if outcome.contact_frame is None else "ERROR"
-            column.operator(
-                "obstacle_avoid.show_result", text=f"{obj.name}: {verdict(outcome)}", icon=icon, translate=False
-            ).actor = obj.name
-        if len(results) > MAX_RESULTS:
-            column.label(text=f"and {len(results) - MAX_RESULTS} more that fared no worse")
-        if outcome := active_actor(context) and outcome_of(active_actor(context)):
-            self.draw_details(layout, context, outcome)
-        layout.operator("obstacle_avoid.curve_from_bake", icon="CURVE_PATH")
-
-    def draw_details(self, layout: Any, context: Context, outcome: Outcome) -> None:
-        units, column = context.scene.unit_settings, layout.column(align=True)
-        for label, value in (("Distance", outcome.distance), ("Least clearance", outcome.least_clearance)):
-            if value is not None:
-                shown = bpy.utils.units.to_string(units.system, "LENGTH", value / metre_of(context.scene), precision=3)
-                column.label(text=f"{label}: {shown}")
-
-
-def verdict(outcome: Outcome) -> str:
-    if outcome.contact_frame is not None:
-        return f"touches {outcome.contact_object} at {outcome.contact_frame}"
-    frame = outcome.arrival_frame if outcome.stuck_frame is None else outcome.stuck_frame
-    return "still moving" if frame is None else f"{outcome.status} at {frame}"
 
 
 class ScenePanel(Panel):
@@ -285,11 +260,13 @@ CLASSES = (
     ObjectPanel,
     BodyPanel,
     MotionPanel,
+    CameraPanel,
     WalkPanel,
     RigPanel,
     DrivingPanel,
     SensorPanel,
     SpringPanel,
+    TimingPanel,
     CrowdPanel,
     ResultPanel,
     ScenePanel,

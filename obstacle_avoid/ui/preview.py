@@ -8,7 +8,16 @@ import bpy
 from ..blender.preview import PreviewSession, restore_previewed
 from ..blender.roles import actors_of
 from ..errors import SetupError
-from .base import Context, Operator, Result, chosen_objects, redraw_viewports, selected_only_property
+from .base import (
+    Context,
+    Operator,
+    Result,
+    chosen_objects,
+    first_frame_for,
+    from_current_frame_property,
+    redraw_viewports,
+    selected_only_property,
+)
 from .modal import Job, ModalOperator
 
 KEYS = [
@@ -24,9 +33,9 @@ class PreviewJob(Job):
     noun = "preview"
     severity = "WARNING"  # the user is in the middle of an edit, which a pop-up would interrupt
 
-    def __init__(self, context: Context, selected_only: bool) -> None:
+    def __init__(self, context: Context, selected_only: bool, from_frame: int | None = None) -> None:
         chosen = chosen_objects(context, selected_only)
-        self.session = PreviewSession(context.scene, None if chosen is None else actors_of(chosen))
+        self.session = PreviewSession(context.scene, None if chosen is None else actors_of(chosen), from_frame)
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         self.is_paused, self._clock, self._owed = False, time.monotonic(), 0.0
@@ -94,11 +103,17 @@ class Preview(ModalOperator):
     bl_options = set()
     if TYPE_CHECKING:
         selected_only: bool
+        from_current_frame: bool
     else:
         selected_only: selected_only_property()
+        from_current_frame: from_current_frame_property()
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return "Watch what Bake from Current Frame would write" if properties.from_current_frame else ""
 
     def begin(self, context: Context) -> Job:
-        return PreviewJob(context, self.selected_only)
+        return PreviewJob(context, self.selected_only, first_frame_for(context, self.from_current_frame))
 
     def execute(self, context: Context) -> Result:
         return super().execute(context) if bpy.app.background else self.invoke(context, None)

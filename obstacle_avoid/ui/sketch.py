@@ -21,6 +21,7 @@ NORMAL: Colour = (1.0, 0.4, 1.0, 1.0)
 TRAIL: Colour = (1.0, 0.8, 0.15, 1.0)
 SIDE: Colour = (1.0, 0.55, 0.1, 1.0)
 ROUTE: Colour = (1.0, 1.0, 1.0, 0.7)
+STOP: Colour = (0.7, 0.55, 1.0, 1.0)
 CIRCLE = np.exp(1j * np.linspace(0, math.tau, 25))
 
 

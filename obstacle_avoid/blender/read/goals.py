@@ -31,14 +31,14 @@ def goal_objects(actor: Object, hierarchy: Hierarchy) -> list[Object]:
     return [own for stop in settings.stops for own in places_of(stop)] if settings.goal == "STOPS" else []
 
 
-def loops(settings: ObjectSettings) -> bool:
+def can_loop(settings: ObjectSettings) -> bool:
     """A curve has its own switch for that."""
     has_waypoints = settings.goal == "PATH" and settings.path is not None and settings.path.type != "CURVE"
-    return settings.use_loop and (has_waypoints or settings.goal == "STOPS")
+    return has_waypoints or settings.goal == "STOPS"
 
 
 def has_end(settings: ObjectSettings) -> bool:
-    return settings.goal not in ENDLESS_GOALS and not loops(settings)
+    return settings.goal not in ENDLESS_GOALS and not (settings.use_loop and can_loop(settings))
 
 
 def goal_problems(actor: Object, in_scene: set[Object]) -> Iterator[str | None]:

@@ -120,7 +120,7 @@ def read(
         frames = np.array(timeline.frames[: join + 2])
         each: list[AgentBinding | CarBinding] = [*bindings.agents.bindings, *bindings.cars]
         takes = {own.transform.owner.name_full: take_of(own, origin, frames) for own in each}
-        underway = Underway(np.array([own.position[join] for own in takes.values()]) + origin, 0.0)
+        underway = underway or Underway(np.array([own.position[join] for own in takes.values()]) + origin, 0.0)
     movers = MovingScenery([], fps)
     if obstacles.has_movers:
         movers = obstacles.movers_within(reach_of(agents, cars, origin, count, fps, underway))

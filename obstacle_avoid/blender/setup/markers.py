@@ -11,6 +11,7 @@ from bpy.types import Object, Scene
 from ...maths.arrays import Array
 from ...maths.vectors import direction, lengths
 from ..evaluation import played_matrices
+from ..hiding import shown_throughout
 from ..overrides import collection_beside, make_editable
 from ..properties import settings_of
 from ..read.fitting import bounding_capsule, yaw_of
@@ -57,8 +58,9 @@ def add_path(scene: Scene, actors: list[Object]) -> Object:
 
 def curves_from_bake(scene: Scene, actors: list[Object]) -> list[Object]:
     """A curve through each actor's motion. Its Evaluation Time is keyed, so that Follow Path keeps the timing."""
-    curves = []
-    for actor, points in zip(actors, played_matrices(scene, actors)[:, :, :3, 3].transpose(1, 0, 2)):
+    with shown_throughout(actors):
+        curves, matrices = [], played_matrices(scene, actors)
+    for actor, points in zip(actors, matrices[:, :, :3, 3].transpose(1, 0, 2)):
         steps = lengths(np.diff(points, axis=0, prepend=points[:1]))
         distinct = np.vstack([points[:1], points[steps > 0]])
         curve: Object = add_object_beside(scene, actor, "Trail", poly_curve("Trail", distinct))

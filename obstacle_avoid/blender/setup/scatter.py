@@ -1,36 +1,37 @@
-"""Scatter Agents: copies of actors on free ground."""
+"""Scatter Agents: copies of actors on free ground, in the air or at entrances."""
 
 from __future__ import annotations
 
 import math
 import zlib
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Object, Scene
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from ...collision.capsule import Capsule
 from ...collision.clearance import UP, Clearance
 from ...collision.terrain import Scenery
 from ...errors import SetupError
 from ...maths.arrays import Array
-from ...maths.vectors import random_offset
 from .. import changes
 from ..evaluation import evaluate, in_scene, metre_of, playhead_kept
-from ..overrides import local_copy
+from ..meshes import array_of
 from ..properties import ACTOR_ROLES, settings_of
 from ..read import cache
 from ..read.agents import ground_level
 from ..read.checks import check_radius, check_settings, check_transform
-from ..read.fitting import agent_defaults, bounding_capsule
+from ..read.fitting import agent_defaults, bounding_capsule, yaw_of
 from ..read.geometry import GeometryCollector, models_of, points_of
 from ..rigs.detection import model_matrix
 from ..roles import Hierarchy, is_actor
 from ..scenery_roles import SceneryRoles
 from ..write import records
+from .areas import Area, spot_under
+from .copies import duplicate, resize
 
 TRIES_PER_COPY = 60
 SPACING = 1.3  # times the sum of two radii
@@ -43,42 +44,102 @@ class PlacedCapsule(NamedTuple):
     body: Capsule
 
 
-def scatter(scene: Scene, sources: list[Object], count: int, centre: Vector, radius: float) -> list[Object]:
-    """Place `count` copies, taking the sources in turn, on the floor nearest to `centre` and within `radius` of it."""
-    hierarchy = Hierarchy(scene)
+class Entrances(NamedTuple):
+    """Copies appear at these objects, one after another, facing as they do."""
+
+    objects: list[Object]
+    first_frame: int
+    last_frame: int
+
+
+class Copy(NamedTuple):
+    source: Object
+    size: float
+    feet: Array
+    turn: float | None = None  # from the source's heading. None for any
+    start_frame: int | None = None
+
+
+def scatter(
+    scene: Scene, sources: list[Object], count: int, where: Area | Entrances, size_variation: float = 0.0
+) -> list[Object]:
+    """Place `count` copies, taking the sources in turn. Each is larger or smaller by up to `size_variation`."""
     for source in sources:
         if records.is_baked(source):
             raise SetupError(f'"{source.name}" is baked, so its copies would all play its keys. Press Clear first')
         check_settings(source)
     origin, capsules = read_capsules(scene, sources)
-    taken = [(*feet, body.radius) for feet, body in capsules.values()]
     random = np.random.default_rng([settings_of(scene).seed, zlib.crc32(sources[0].name.encode())])
-    middle, places = np.array(centre) - origin, []
-    for number in range(count):
-        source = sources[number % len(sources)]
-        (feet, body), others = capsules[source], np.array(taken)
-        for place in free_places(body, middle, radius, random):
-            apart = np.linalg.norm(others[:, :3] - place.foot[:3], axis=1)
-            if not (apart <= SPACING * (others[:, 3] + body.radius)).any():
-                taken.append((*place.foot[:3], body.radius))
-                places.append((source, feet + origin, place.foot[:3] + origin))
-                break
+    sizes = 1 + size_variation * random.uniform(-1, 1, count) if size_variation else np.ones(count)
+    wanted = [(sources[number % len(sources)], size) for number, size in enumerate(sizes.tolist())]
+    if isinstance(where, Entrances):
+        planned = list(at_entrances(wanted, where, capsules, origin, random))
+    else:
+        planned = list(on_free_ground(wanted, where, capsules, origin, random))
+
+    crowd, hierarchy = bpy.data.collections.new(f"{sources[0].name} Crowd"), Hierarchy(scene)
+    scene.collection.children.link(crowd)
+    models, copies = {source: hierarchy.with_descendants(source) for source in sources}, []
+    for source, size, feet, turn, start_frame in planned:
+        copies.append(copy := duplicate(models[source], crowd))
+        angle = random.uniform(0, math.tau) if turn is None else turn
+        move = Matrix.Translation(feet + origin) @ Matrix.Rotation(angle, 4, "Z") @ Matrix.Scale(size, 4)
+        copy.matrix_world = move @ Matrix.Translation(-(capsules[source].feet + origin)) @ source.matrix_world
+        resize(copy, size)
+        if start_frame is not None:
+            settings_of(copy).start_frame, settings_of(copy).hide_before_start = start_frame, True
+    return copies
+
+
+def on_free_ground(
+    wanted: list[tuple[Object, float]],
+    area: Area,
+    capsules: dict[Object, PlacedCapsule],
+    origin: Array,
+    random: np.random.Generator,
+) -> Iterator[Copy]:
+    taken = np.array([(*feet, body.radius) for feet, body in capsules.values()])
+    for number, (source, size) in enumerate(wanted):
+        body = scaled(capsules[source].body, size)
+        for _ in range(TRIES_PER_COPY):
+            place = area.propose(body, origin, random)
+            if place and is_free(body, place):
+                apart = np.linalg.norm(taken[:, :3] - place.foot[:3], axis=1)
+                if (apart > SPACING * (taken[:, 3] + body.radius)).all():
+                    break
         else:
             raise SetupError(
-                f'There is free ground for only {number} copies of "{source.name}" here. '
+                f'There is free {"room" if body.flies else "ground"} for only {number} copies of "{source.name}" here. '
                 "Lower the count, or enlarge the area"
             )
+        taken = np.vstack([taken, (*place.foot[:3], body.radius)])
+        yield Copy(source, size, np.array(place.foot[:3]), None if settings_of(source).role == "AGENT" else 0.0)
 
-    crowd = bpy.data.collections.new(f"{sources[0].name} Crowd")
-    scene.collection.children.link(crowd)
-    models = {source: hierarchy.with_descendants(source) for source in sources}
-    copies = []
-    for source, old, new in places:
-        copy = duplicate(models[source], crowd)
-        turn = Matrix.Rotation(random.uniform(0, math.tau) if settings_of(source).role == "AGENT" else 0, 4, "Z")
-        copy.matrix_world = Matrix.Translation(new) @ turn @ Matrix.Translation(-old) @ source.matrix_world
-        copies.append(copy)
-    return copies
+
+def at_entrances(
+    wanted: list[tuple[Object, float]],
+    entrances: Entrances,
+    capsules: dict[Object, PlacedCapsule],
+    origin: Array,
+    random: np.random.Generator,
+) -> Iterator[Copy]:
+    """Each has its share of the frames, and comes at a random moment of that."""
+    shares = (np.arange(len(wanted)) + random.uniform(size=len(wanted))) / len(wanted)
+    frames = entrances.first_frame + (shares * (entrances.last_frame - entrances.first_frame + 1)).astype(int)
+    doors = random.permutation(len(wanted)) % len(entrances.objects)
+    for (source, size), frame, door in zip(wanted, frames.tolist(), (entrances.objects[own] for own in doors)):
+        body, matrix = scaled(capsules[source].body, size), array_of(door.matrix_world)
+        place = spot_under(body, matrix[:3, 3] - origin)
+        # A car's capsule is far wider than the car.
+        if place is None or (place.clearance < 0 and settings_of(source).role == "AGENT"):
+            raise SetupError(f'"{door.name}" has no room for "{source.name}" to stand. Move it onto free ground')
+        turn = yaw_of(door, matrix) - yaw_of(source, model_matrix(source))
+        yield Copy(source, size, np.array(place.foot[:3]), turn, frame)
+
+
+def scaled(body: Capsule, size: float) -> Capsule:
+    radius, height, step = body.radius * size, body.height * size, body.step_height * size
+    return body if size == 1 else Capsule(body.terrain, radius, height, step, body.grounded, body.flies)
 
 
 def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Array, dict[Object, PlacedCapsule]]:
@@ -114,25 +175,8 @@ def placed_capsule(actor: Object, points: Array, scenery: Scenery, metre: float)
     return PlacedCapsule(feet if level is None else np.append(feet[:2], level), body)
 
 
-def free_places(body: Capsule, middle: Array, radius: float, random: np.random.Generator) -> Iterator[Clearance]:
-    for _ in range(TRIES_PER_COPY):
-        offset = random_offset(random, radius)
-        (x, y, z), distance = (middle + offset).tolist(), math.hypot(*offset)
-        if body.grounded:
-            # The floor below the centre's level, unless the ground has risen above it here.
-            ground = body.terrain.ground(x, y, z + body.step_height, z - body.height - distance) or body.terrain.ground(
-                x, y, z + distance, z
-            )
-            place = ground and body.measure(ground)
-        else:
-            place = body.stand(x, y, z)
-        if (
-            place
-            and place.clearance > 0
-            and place.lateral_clearance > body.radius / 3
-            and not is_inside_something(body, place)
-        ):
-            yield place
+def is_free(body: Capsule, place: Clearance) -> bool:
+    return place.clearance > 0 and place.lateral_clearance > body.radius / 3 and not is_inside_something(body, place)
 
 
 def is_inside_something(body: Capsule, place: Clearance) -> bool:
@@ -142,30 +186,3 @@ def is_inside_something(body: Capsule, place: Clearance) -> bool:
     hits = [surface.ray((x, y, z + body.lower_cap), UP) for surface in surfaces]
     first = min((hit for hit in hits if hit[0]), key=lambda hit: hit[3], default=None)
     return first is not None and first[1].z > 0
-
-
-def duplicate(members: list[Object], collection: Any) -> Any:
-    """Copy a hierarchy, sharing its data. The first member is its root."""
-    copies: dict[Object, Object] = {obj: local_copy(obj) for obj in members}
-    for original, copy in copies.items():
-        collection.objects.link(copy)
-        if original.parent in copies:
-            inverse = original.matrix_parent_inverse.copy()
-            copy.parent = copies[original.parent]
-            copy.parent_type, copy.matrix_parent_inverse = original.parent_type, inverse
-        users: list[tuple[Any, str]] = [(modifier, "object") for modifier in copy.modifiers] + [
-            (slot, "object") for slot in settings_of(copy).wheels
-        ]
-        constraints = [
-            *copy.constraints,
-            *(c for bone in (copy.pose.bones if copy.pose else ()) for c in bone.constraints),
-        ]
-        users += [(constraint, name) for constraint in constraints for name in ("target", "pole_target")]
-        drivers: Any = copy.animation_data.drivers if copy.animation_data else ()
-        users += [
-            (target, "id") for curve in drivers for variable in curve.driver.variables for target in variable.targets
-        ]
-        for user, name in users:
-            if getattr(user, name, None) in copies:
-                setattr(user, name, copies[getattr(user, name)])
-    return copies[members[0]]

@@ -15,6 +15,10 @@ from ...sim.motion import Motion
 from ...sim.shot import Shot
 from ...sim.vehicles.sensors import SENSOR_NAMES
 from ..evaluation import metre_of, played_matrices
+from ..hiding import shown_throughout
+from ..properties import settings_of
+from ..roles import actors_in
+from .records import is_locked
 
 COLUMNS = [
     *(
@@ -41,14 +45,18 @@ def as_text(name: str) -> str:
 
 
 def write_trajectories(file: TextIO, scene: Scene, shot: Shot, objects: list[Object], motion: Motion) -> None:
-    """`objects` are the shot's agents, and then its cars."""
-    metre, matrices = metre_of(scene), played_matrices(scene, objects)
+    """`objects` are the shot's agents, and then its cars. Of a locked actor, only the pose is known."""
+    locked, metre = list(filter(is_locked, actors_in(scene))), metre_of(scene)
+    objects = [*objects, *locked]
+    with shown_throughout(objects):
+        matrices = played_matrices(scene, objects)
     blank = np.full((shot.frame_count, 1 + len(SENSOR_NAMES)), np.nan)
     tracks = [("agent", motion.agents.yaw[:, i], motion.agents.speed[:, i], blank) for i in range(len(shot.agents))]
     tracks += [
         ("car", car.yaw, car.speed, np.column_stack([np.degrees(car.steer), car.sensors / metre]))
         for car in motion.cars
     ]
+    tracks += [(settings_of(obj).role.lower(), blank[:, 0], blank[:, 0], blank) for obj in locked]
 
     writer = csv.writer(file)
     writer.writerow(COLUMNS)
