@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from .callbacks import match_reference
+from .callbacks import match_reference, name_items
 from .properties import settings_of
 
 
@@ -43,5 +43,6 @@ def note_set_values(*_: Any) -> None:
     for obj in overrides():
         settings = settings_of(obj)
         match_reference(obj)
+        name_items(obj)
         numbers = [prop.identifier for prop in settings.bl_rna.properties if prop.type == "FLOAT"]
         settings.set_values = " ".join(filter(settings.is_property_set, numbers))

@@ -84,9 +84,9 @@ def drivable(points: Array, limits: VehicleLimits) -> Array:
     spacing = limits.point_spacing
     radius = limits.turning_radius / spacing
     line = smoothed(resampled(points, spacing), 0.25 * radius)
-    # Smoothing shrinks every bend, so the heavy kind is kept for those that need it.
+    # Smoothing shrinks every bend, so the heavy kind is kept for those that need it. It makes a right angle drivable.
     is_sharp = np.linalg.norm(np.gradient(np.gradient(line, axis=0), axis=0), axis=1) * radius > 0.6 * spacing
     share = np.minimum(8 * smoothed(is_sharp[:, None].astype(float), 1.2 * radius).clip(0), 1)
-    line += (smoothed(line, 0.8 * radius) - line) * share * share * (3 - 2 * share)
+    line += (smoothed(line, radius) - line) * share * share * (3 - 2 * share)
     along = stations(line)
     return line[: max(2, int(np.searchsorted(along, along[-1] - limits.footprint.middle)) + 1)]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from ..collision.sweeps import nearest_on
@@ -46,9 +44,10 @@ def vehicle_blocker(simulation: Simulation, index: int) -> str | None:
         return vehicle.movers.by_key[key].name if key in vehicle.movers.by_key else key
     traffic = Traffic(vehicle, frame - 1, simulation.actors.obstacles_for_vehicle(index), [])
     pose, size = state.drive.pose, vehicle.footprint
-    for distance in np.arange(0, 2 * size.length, size.half_width).tolist():
-        x, y = pose.ahead(math.copysign(distance, state.route.leg.gear))
-        ahead = pose._replace(x=x, y=y, z=pose.z + pose.climb * distance * state.route.leg.gear)
-        if name := vehicle.chassis.touched(ahead, vehicle.margin) or traffic.touching(ahead, vehicle.margin):
-            return name
-    return None
+    distances = np.arange(0, 2 * size.length, size.half_width) * state.route.leg.gear
+    poses = [
+        pose._replace(x=x, y=y, z=pose.z + pose.climb * own) for own in distances.tolist() for x, y in [pose.ahead(own)]
+    ]
+    # A car that cannot get past another ends up against the scenery beside it.
+    names = (touched(own, vehicle.margin) for touched in (traffic.touching, vehicle.chassis.touched) for own in poses)
+    return next(filter(None, names), None)

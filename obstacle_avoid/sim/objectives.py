@@ -146,7 +146,9 @@ def next_waypoint(stage: Visit, now: Situation) -> tuple[int, bool]:
     return min(target + now.is_done, last), previous.has_missed or now.is_missed
 
 
-def nearest_of(places: Sequence[Destination], start: Array, route_to: Router | None) -> int:
+def nearest_of(
+    places: Sequence[Destination], start: Array, route_to: Router | None, max_routes: float = math.inf
+) -> int:
     """No route is shorter than the straight line, so most places need none. If none has one, that line decides."""
     points = [own.point for own in places]
     best, least = min(range(len(points)), key=lambda index: math.dist(points[index], start)), math.inf
@@ -154,10 +156,11 @@ def nearest_of(places: Sequence[Destination], start: Array, route_to: Router | N
         return best
     # In plan, since a target may hang above the place that it stands for.
     for bound, index in sorted((math.dist(own[:2], start[:2]), index) for index, own in enumerate(points)):
-        if bound >= least:
+        if bound >= least or max_routes < 1:
             break
         route = route_to(points[index], 0.0 if places[index].is_moving else places[index].size)
         length = stations(route.points)[-1] + math.dist(route.points[-1, :2], points[index][:2])
+        max_routes -= route.is_complete
         if route.is_complete and length < least:
             best, least = index, length
     return best

@@ -152,7 +152,7 @@ def status_of(simulation: Simulation, actor: ActorSpec, trace: Trace) -> tuple[s
         standstill = simulation.shot.params.progress.standstill_share * actor.speed_scale
         stopped += int((np.abs(trace.speeds[stopped:]) <= standstill).argmax())
     if progress.has_arrived:
-        return "arrived" if call is None else "moving" if call.stage is call.place else "waiting", stopped
+        return "arrived" if call is None else "moving" if call.is_on_last_leg else "waiting", stopped
     return "blocked" if progress.stalled > simulation.shot.params.progress.blocked_time else "moving", stopped
 
 

@@ -56,7 +56,7 @@ class Track(NamedTuple):
 
 def retaken(shot: Shot, frame: int, takes: Mapping[str, Take]) -> Simulation:
     """With the Motion up to `frame` filled in from the takes."""
-    ways, handover = Ways(shot, None, []), Handover(frame, {}, {}, {})
+    ways, handover = Ways(shot, []), Handover(frame, {}, {}, {})
     tracks = {own.name: track_of(ways, own, takes[own.name]) for own in (*shot.agents, *shot.cars)}
     for agent in shot.agents:
         handover.agents[agent.name] = agent_start_at(ways, agent, takes[agent.name], tracks[agent.name], frame)
@@ -94,7 +94,7 @@ def agent_start_at(ways: Ways, agent: AgentSpec, take: Take, track: Track, frame
             terrain.ground(x, y, z + agent.radius, z - agent.step_height - agent.radius) if agent.grounded else None
         )
         z, pitching = ground.z if ground else z, Damped(agent.camera.rest_pitch + pitch, rate * ways.shot.fps)
-        view = View(Damped(yaw, yaw_rate), pitching, Damped(0.0, velocity[2]), velocity[2])
+        view = View(Damped(yaw, yaw_rate), pitching, Damped(0.0, velocity[2]))
         body_yaw, yaw_rate = math.atan2(velocity[1], velocity[0]) if velocity[:2].any() else yaw, 0.0
     if isinstance(keys := agent.itinerary[-1], FollowKeys):
         gaps = lengths(keys.places[: frame + 1] - (x, y, z))

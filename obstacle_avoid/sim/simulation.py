@@ -42,7 +42,7 @@ class Simulation:
         self.agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
         self.vehicle_index = {spec.name: index for index, spec in enumerate(shot.cars)}
         self._by_rank = sorted(range(len(shot.cars)), key=lambda index: -shot.cars[index].priority)
-        self.director = Director(Ways(shot, self.crowd, self.vehicles))
+        self.director = Director(Ways(shot, self.vehicles))
         if isinstance(resume, Handover) or resume is None:
             state = first_state(self.crowd, self.vehicles, self.director, resume)
         elif resume[0] is shot:

@@ -110,6 +110,26 @@ def agent(at=(0, 0), heading=0, to=None, radius=0.3, height=1.8, name="Agent", *
     return configure(obj, to, role="AGENT", radius=radius, height=height, **settings)
 
 
+def group(name, *objects):
+    """A collection that the objects are in too."""
+    collection = bpy.data.collections.new(name)
+    for obj in objects:
+        collection.objects.link(obj)
+    return collection
+
+
+def add_stop(actor, place, **settings):
+    """At a point, an object or a collection."""
+    actor.obstacle_avoid.goal, stop = "STOPS", actor.obstacle_avoid.stops.add()
+    if isinstance(place, bpy.types.Collection):
+        stop.targets = place
+    else:
+        stop.target = add("Stop", at=place) if isinstance(place, tuple) else place
+    for name, value in settings.items():
+        setattr(stop, name, value)
+    return stop
+
+
 def select(*objects):
     bpy.context.view_layer.update()
     for obj in bpy.context.view_layer.objects:
@@ -153,8 +173,8 @@ def key(owner, path, *stops):
     bpy.context.scene.frame_set(bpy.context.scene.frame_current)
 
 
-def bake(objects=None):
-    return obstacle_avoid.bake(bpy.context.scene, objects).to_dict()["agents"]
+def bake(objects=None, from_frame=None):
+    return obstacle_avoid.bake(bpy.context.scene, objects, from_frame).to_dict()["agents"]
 
 
 def busy_shot():
@@ -220,3 +240,31 @@ def rigacar():
         part.parent, part.parent_type, part.parent_bone = rig, "BONE", "Root"
         part.matrix_parent_inverse = Matrix.Translation((0, -1.7, 0))
     return make_car([rig])
+
+
+def character(under_root=False):
+    """Two feet that each slide 0.6 m back along the ground, unevenly, and return through the air. It faces +X."""
+    armature = add("Character", bpy.data.armatures.new("Skeleton"))
+    select(armature)
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name in ("Left", "Right"):
+        armature.data.edit_bones.new(name).tail = (0, 0.1, 0)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    add("Torso", box_data((-0.1, -0.2, 0.8), (0.1, 0.2, 1.7))).parent = armature
+    feet = []
+    for name, shift in (("Left", 0), ("Right", 12)):
+        feet.append(add(name, box_data((-0.1, -0.05, 0), (0.1, 0.05, 0.1))))
+        feet[-1].parent, feet[-1].parent_type, feet[-1].parent_bone = armature, "BONE", name
+        for frame in range(25):
+            lap, share = divmod((frame + shift) % 24 / 12, 1)
+            back = share + 0.08 * math.sin(math.tau * share)
+            armature.pose.bones[name].location = (
+                (0.6 * share - 0.3, 0, 0.2 * math.sin(math.pi * share)) if lap else (0.3 - 0.6 * back, 0, 0)
+            )
+            armature.pose.bones[name].keyframe_insert("location", frame=frame + 1)
+    root = armature
+    if under_root:
+        root = armature.parent = add("Root")
+    select(root)
+    bpy.ops.obstacle_avoid.make_agent()
+    return root, armature, feet

@@ -1,11 +1,9 @@
 """Setting a crowd up, and keeping its feet from sliding."""
 
-import math
-
 import bpy
 import numpy as np
 import pytest
-from building import add, agent, bake, box, box_data, configure, floor, key, last, select
+from building import add, agent, bake, box, character, configure, floor, key, last, select
 from measuring import capsule_gap, speeds
 from playback import census, everything, instants, track, triangles
 
@@ -71,34 +69,6 @@ def test_each_agent_picks_one_of_a_collection(choice):
     ]
     assert {result["status"] for result in bake().values()} == {"arrived"}
     assert set(np.sign(track(*walkers)[:, -1, 0])) == ({1} if choice == "NEAREST" else {-1, 1})
-
-
-def character(under_root=False):
-    """Two feet that each slide 0.6 m back along the ground, unevenly, and return through the air. It faces +X."""
-    armature = add("Character", bpy.data.armatures.new("Skeleton"))
-    select(armature)
-    bpy.ops.object.mode_set(mode="EDIT")
-    for name in ("Left", "Right"):
-        armature.data.edit_bones.new(name).tail = (0, 0.1, 0)
-    bpy.ops.object.mode_set(mode="OBJECT")
-    add("Torso", box_data((-0.1, -0.2, 0.8), (0.1, 0.2, 1.7))).parent = armature
-    feet = []
-    for name, shift in (("Left", 0), ("Right", 12)):
-        feet.append(add(name, box_data((-0.1, -0.05, 0), (0.1, 0.05, 0.1))))
-        feet[-1].parent, feet[-1].parent_type, feet[-1].parent_bone = armature, "BONE", name
-        for frame in range(25):
-            lap, share = divmod((frame + shift) % 24 / 12, 1)
-            back = share + 0.08 * math.sin(math.tau * share)
-            armature.pose.bones[name].location = (
-                (0.6 * share - 0.3, 0, 0.2 * math.sin(math.pi * share)) if lap else (0.3 - 0.6 * back, 0, 0)
-            )
-            armature.pose.bones[name].keyframe_insert("location", frame=frame + 1)
-    root = armature
-    if under_root:
-        root = armature.parent = add("Root")
-    select(root)
-    ops.make_agent()
-    return root, armature, feet
 
 
 @pytest.mark.parametrize("under_root", [False, True])

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from building import (
     add,
+    add_stop,
     agent,
     bake,
     box_data,
@@ -201,3 +202,43 @@ def test_overridden_actors_ride_on_an_overridden_deck(overridden, reopened):
     scene = reopened()
     deck, *riders = track(*(scene.objects[name] for name in ("Deck", "Agent", "Car")), per_frame=1)
     assert np.ptp(riders - deck, axis=1).max() < 0.01
+
+
+@pytest.mark.parametrize("is_editable", [False, True])
+def test_stops_hiding_a_retake_and_a_padlock_are_saved(overridden, tmp_path, is_editable):
+    def build():
+        add("Hat", box_data((-0.1, -0.1, 1.6), (0.1, 0.1, 1.8))).parent = agent()
+
+    select(overridden(build, is_editable)["Agent"])
+    for place in ((3, 0, 0), (3, 3, 0), (9, 9, 0), (0, 3, 0)):
+        bpy.context.scene.cursor.location = place
+        ops.add_stop()
+    settings = bpy.context.active_object.obstacle_avoid
+    settings.active_stop, settings.stops[1].wait, settings.hide_after_arrival = 2, 30, True
+    ops.remove_stop()
+    reopen(tmp_path / "shot.blend")
+    select(bpy.data.objects["Agent", None])
+    for direction in ("UP", "DOWN"):
+        ops.move_stop(direction=direction)
+        reopen(tmp_path / "shot.blend")
+        waits = [own.wait for own in bpy.context.active_object.obstacle_avoid.stops]
+        assert waits == ([30, 0, 0] if direction == "UP" else [0, 30, 0])
+    first = bake()["Agent"]
+    scene = reopen(tmp_path / "shot.blend")
+    assert bake(from_frame=110)["Agent"]["stops"][:2] == first["stops"][:2]
+    scene.objects["Agent"].obstacle_avoid.lock_bake = True
+    scene = reopen(tmp_path / "shot.blend")
+    clear()
+    scene.frame_set(scene.frame_end)
+    settings = scene.objects["Agent"].obstacle_avoid
+    assert [(own.target.location.y, own.wait) for own in settings.stops] == [(0, 0), (3, 30), (3, 0)]
+    assert scene.objects["Hat"].hide_render
+    settings.lock_bake = False
+    clear()
+    assert not any(obj.hide_render or obj.hide_viewport for obj in scene.objects)
+
+
+def test_a_stop_from_the_library_is_not_removed(overridden):
+    select(overridden(lambda: add_stop(agent(), (3, 0)))["Agent"])
+    with pytest.raises(RuntimeError, match="comes from its library"):
+        ops.remove_stop()

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 from mathutils import Matrix, Vector
-from scenario import Scenario, circle, curve, finished, keys
+from scenario import Scenario, circle, curve, finished, keys, stop
 
 from obstacle_avoid.sim.simulation import Simulation
 
@@ -35,6 +35,10 @@ def mixed_scenario():
     deck.keys = keys((1, (0, 0)), (300, (30, 6)))
     scenario.agent((0, 60, 1), to=deck.keys + np.array([9, 60, 1]), name="Passenger")
     scenario.car((0, 54, 1), to=deck.keys + np.array([30, 54, 1]), name="Aboard")
+    for number in range(3):
+        scenario.agent(
+            (0, 80), stops=[stop((4, 80), wait=30), stop((5, 84))], enters=5 + number, exits=True, name="Shopper"
+        )
     return scenario
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from measuring import length, speeds
-from scenario import Scenario, finished, point
+from scenario import Scenario, curve, finished, placement, point
 
 from obstacle_avoid.sim.simulation import Simulation
 
@@ -177,3 +177,14 @@ def test_the_choice_of_a_target_survives_resuming_and_edits():
     scene.finish()
     assert np.allclose(scene.track(walker)[-1], (6, 0, 0), atol=0.2)
     assert np.array_equal(resumed.motion.agents.position[-1], finished(simulation).motion.agents.position[-1])
+
+
+@pytest.mark.parametrize("degrees", [0, 35, 200])
+@pytest.mark.parametrize("goal", ["via", "path"])
+def test_a_car_takes_a_right_angle_in_one_turn(scenario, goal, degrees):
+    corners = np.array([(24, 0, 0), (24, 24, 0), (0, 24, 0)]) @ placement(degrees=degrees)[:3, :3].T
+    scenario.last(20)
+    scenario.floor()
+    car = scenario.car(heading=degrees, **{goal: list(corners) if goal == "via" else curve([(0, 0), *corners])})
+    assert scenario.run()[car.name]["distance"] < 72
+    assert np.linalg.norm(scenario.track(car)[:, None] - corners, axis=2).min(axis=0).max() < 3

@@ -25,6 +25,7 @@ from .fitting import BoundingCapsule, agent_defaults, bounding_capsule, yaw_of
 from .itineraries import lowered
 
 TOLERANCE_RADII = SKIN / 8  # how far key reduction may move each of an agent's location curves
+CAMERA_TOLERANCE = 0.1  # of that, since every change of its speed moves the whole picture
 EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
 
 
@@ -83,8 +84,9 @@ def read_agent(
         altitudes=altitudes,
         camera=None if transform.is_animated else camera_spec(obj, reader, pose),
     )
+    tolerance = TOLERANCE_RADII * spec.radius * (CAMERA_TOLERANCE if spec.camera else 1)
     upright = None if flies or spec.camera or transform.is_animated or transform.held else upright_rotation(obj)
-    return spec, AgentBinding(transform, yaws, offsets, TOLERANCE_RADII * spec.radius, upright)
+    return spec, AgentBinding(transform, yaws, offsets, tolerance, upright)
 
 
 def camera_spec(obj: Object, reader: ActorReader, pose: StartPose) -> CameraSpec | None:

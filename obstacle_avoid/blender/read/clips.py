@@ -48,7 +48,7 @@ def sample_clips(armature: Object, actions: Sequence[Action | None]) -> list[Cli
     paths = list(dict.fromkeys(path for curves in keyed for path in curves))
     clips = []
     for action, curves in zip(actions, keyed):
-        first, last = action.frame_range[:] if action else (0, 1)
+        first, last = range_of(action, curves)
         times = np.linspace(first, last, max(POSES_PER_CYCLE, round(last - first)) + 1).tolist()
         poses = {path: np.tile(snapshots.value_at(armature, path), (len(times), 1)) for path in paths}
         for path, own in curves.items():
@@ -58,6 +58,14 @@ def sample_clips(armature: Object, actions: Sequence[Action | None]) -> list[Cli
                 poses[path] = aligned(poses[path], poses[path][0])
         clips.append(Clip(poses, max(last - first, 1)))
     return clips
+
+
+def range_of(action: Action | None, curves: dict[str, list[Any]]) -> tuple[float, float]:
+    """That of the bones' keys, since the user's keys on the object itself land in the same action."""
+    if action and action.use_frame_range:
+        return action.frame_start, action.frame_end
+    ends = [end for own in curves.values() for curve in own for end in curve.range()]
+    return min(ends, default=0), max(ends, default=1)
 
 
 def gait_of(actor: Object, armature: Object, clip: Clip, hierarchy: Hierarchy) -> Gait | None:

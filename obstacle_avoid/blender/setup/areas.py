@@ -10,7 +10,7 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ...collision.capsule import Capsule
-from ...collision.clearance import UP, Clearance
+from ...collision.clearance import SKIN, UP, Clearance
 from ...collision.meshes import Piece, merged
 from ...collision.surface import Surface, face_normals
 from ...collision.terrain import DEFAULT_SLOPE
@@ -46,7 +46,7 @@ class OnMesh:
     """The floor at or under its gentle faces, so that a plane with the Ignore role can mark out an area."""
 
     def __init__(self, obj: Object) -> None:
-        self._anchor, surface = surface_of_object(obj)
+        self._anchor, self._surface = _, surface = surface_of_object(obj)
         a, b, c = self._corners = surface.vertices[surface.triangles.T].astype(float)
         rising = np.abs(face_normals(surface.vertices, surface.triangles)[0][:, 2])
         self._areas = np.cumsum(lengths(np.cross(b - a, c - a)) * (rising > math.cos(DEFAULT_SLOPE)))
@@ -55,7 +55,9 @@ class OnMesh:
 
     def propose(self, body: Capsule, origin: Array, random: np.random.Generator) -> Clearance | None:
         corners = self._corners[:, self._areas.searchsorted(random.uniform(0, self._areas[-1]))]
-        return spot_under(body, random.dirichlet(np.ones(3)) @ corners + self._anchor - origin)
+        point = random.dirichlet(np.ones(3)) @ corners
+        is_underside = self._surface.ray((point + np.array([0, 0, SKIN * body.radius])).tolist(), UP, body.height)[0]
+        return None if is_underside else spot_under(body, point + self._anchor - origin)
 
 
 class InVolume:

@@ -9,10 +9,12 @@ import math
 from typing import NamedTuple
 
 from ...maths.arrays import Array
-from ...maths.easing import clamp, eased
+from ...maths.easing import clamp
 from ...maths.series import at
+from ...maths.vectors import lengths, normalize
 from ..orders import Locator
 from ..shot import CameraSpec
+from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 from .route_following import Guidance
 from .routing import Routing
@@ -34,7 +36,6 @@ class View(NamedTuple):
     yaw: Damped
     pitch: Damped
     rise: Damped = Damped(0.0)  # above its place in the capsule, and how fast it climbs
-    climb: float = 0.0  # how fast the capsule does, without the treads
 
 
 def first_view(camera: CameraSpec, feet: Array, yaw: float, frame: int, locate: Locator) -> View:
@@ -48,6 +49,7 @@ def glide(
     views: dict[int, View],
     before: Kinematics,
     now: Kinematics,
+    around: Surroundings,
     routing: Routing,
     guidance: Guidance,
     frame: int,
@@ -57,7 +59,7 @@ def glide(
     for index, view in views.items():
         camera, feet = crowd.cameras[index], now.position[index]
         climb = (feet[2] + now.lift[index] - before.position[index, 2] - before.lift[index]) / dt
-        view = risen(crowd, index, view, float(climb))
+        view = view._replace(rise=risen(crowd, index, view.rise, float(climb), now.velocity[index], around))
         if camera.look_at:
             lag, limits = params.subject_lag * camera.smoothing, (math.inf, math.inf)
             yaw, pitch = angles_to(subject_of(camera, frame + 1 + round(2 * lag / dt), locate) - feet)
@@ -66,7 +68,7 @@ def glide(
             lag, limits = params.pan_lag * time, (params.max_pan / time, params.max_pan_change / time**2)
             yaw = heading_ahead(crowd, index, feet, routing, guidance, view.yaw.value, frame)
             level = max(math.hypot(*now.velocity[index, :2]), crowd.stair_pace[index] * crowd.max_speed[index])
-            pitch = camera.rest_pitch + params.tilt_share * math.atan2(view.climb, level)
+            pitch = camera.rest_pitch + params.tilt_share * math.atan2(view.rise.rate, level)
         after[index] = view._replace(
             yaw=view.yaw.toward(math.remainder(yaw - view.yaw.value, math.tau), lag, dt, *limits),
             pitch=view.pitch.toward(pitch - view.pitch.value, lag, dt, *limits),
@@ -74,18 +76,17 @@ def glide(
     return after
 
 
-def risen(crowd: Crowd, index: int, view: View, climb: float) -> View:
-    """It follows the capsule's rate of climb as well as its height, so it does not trail on a long flight."""
-    params, dt, smoothing = crowd.params.cameras, crowd.dt, crowd.cameras[index].smoothing
-    if not (smoothing and crowd.grounded[index]):
-        return view._replace(climb=climb)
-    steady, lag = (
-        view.climb + (climb - view.climb) * eased(dt, params.tread_lag * smoothing),
-        params.rise_lag * smoothing,
-    )
-    rate = (view.rise.rate * lag**2 + (2 * lag * steady + dt * climb - view.rise.value) * dt) / (lag + dt) ** 2
-    most = params.max_rise * crowd.radius.item(index)
-    return view._replace(rise=Damped(clamp(view.rise.value + (rate - climb) * dt, -2 * most, most), rate), climb=steady)
+def risen(crowd: Crowd, index: int, rise: Damped, climb: float, velocity: Array, around: Surroundings) -> Damped:
+    """It follows the ground as far ahead as it trails, so it eases into a flight and out of it alike."""
+    params, dt, lag = crowd.params.cameras, crowd.dt, crowd.params.cameras.rise_lag * crowd.cameras[index].smoothing
+    if not (lag and crowd.grounded[index]):
+        return Damped(0.0, climb)
+    (body, here), (x, y, _) = around.of(index), normalize(velocity).tolist()
+    ahead = body.cast(here, (x, y, 0.0), 2 * lag * float(lengths(velocity))).end
+    error = ahead.foot.z + ahead.lift - (here.foot.z + here.lift + rise.value - climb * dt)
+    value, rate = rise.toward(error, lag, dt, math.inf, math.inf)
+    most = params.max_rise * body.radius
+    return Damped(clamp(value - climb * dt, -2 * most, most), rate)
 
 
 def heading_ahead(

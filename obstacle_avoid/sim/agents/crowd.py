@@ -15,7 +15,7 @@ from ...maths.arrays import Array
 from ...maths.easing import eased
 from ...maths.polylines import stations
 from ...maths.series import at
-from ...maths.vectors import from_columns, lengths
+from ...maths.vectors import TINY, from_columns, lengths
 from ...navigation.keyed_detours import detour_keys
 from ...navigation.planner import Planner
 from ..itinerary import FollowKeys, FollowPath, Roam
@@ -32,7 +32,7 @@ class Crowd:
         self.shared_params, self.params = shot.params, shot.params.agents
         self.avoidance_period = shot.params.avoidance_period(shot.fps)
         self.steering_period = shot.params.steering_period(shot.fps)
-        self.radius, self.acceleration = self.column("radius"), self.column("acceleration")
+        self.radius = self.column("radius")
         self.turn_speed, self.look_ahead = self.column("turn_speed"), self.column("look_ahead")
         self.wall_distance, self.priority = self.column("wall_distance"), self.column("priority", np.int32)
         self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
@@ -40,6 +40,8 @@ class Crowd:
         self.cameras = {index: spec.camera for index, spec in enumerate(self.specs) if spec.camera}
         smoothing = np.array([spec.camera.smoothing if spec.camera else 0.0 for spec in self.specs])
         self.velocity_lag = np.maximum(self.params.locomotion.velocity_lag, self.params.cameras.lag_share * smoothing)
+        gentlest = self.params.cameras.acceleration * self.column("speed_scale") / np.maximum(smoothing, TINY)
+        self.acceleration = np.minimum(self.column("acceleration"), gentlest)
         self.velocity_easing = np.array([[eased(self.dt, lag)] for lag in self.velocity_lag.tolist()])
         self.height = np.maximum(self.column("height"), 2 * self.radius)
         self.free_axes = from_columns(np.ones(self.count), np.ones(self.count), self.flies)  # a walker cannot steer up

@@ -199,14 +199,14 @@ class CameraParams:
     """Times are in a camera's Smoothing."""
 
     lag_share: float = 0.55  # by which its velocity lags. More swings wide of doors
+    acceleration: float = 0.7  # of its Speed, per such time
     lead: float = 2.5  # of travel along its route, to the point that it looks at
     pan_lag: float = 0.7
     max_pan: float = math.radians(38)  # per such time
     max_pan_change: float = math.radians(55)  # per such time squared
     subject_lag: float = 0.2  # for following an object to look at. More loses a fast one
     tilt_share: float = 0.4  # of the angle at which it climbs
-    rise_lag: float = 0.6  # with which its height follows the ground
-    tread_lag: float = 0.2  # with which the treads are taken out of that
+    rise_lag: float = 0.35  # with which its height follows the ground. More rises past `max_rise` at a flight
     max_rise: float = 0.5  # radii by which it may ride above or below its place in the capsule
 
 

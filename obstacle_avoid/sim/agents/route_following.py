@@ -109,11 +109,11 @@ def corner_share(crowd: Crowd, heading: Array, next_leg: Array) -> Array:
 
 
 def observe(
-    crowd: Crowd, routing: Routing, guidance: Guidance, milestones: Milestones, scheduled: list[int]
+    crowd: Crowd, routing: Routing, guidance: Guidance, milestones: Milestones, excused: list[int]
 ) -> Observation:
-    """What progress is judged by."""
+    """What progress is judged by. Those that are `excused` keep to a schedule, or are hidden."""
     remaining = np.where(crowd.roams | crowd.is_keyed, -milestones.covered, guidance.remaining)
     is_stopped = guidance.speed_setting < crowd.shared_params.progress.standstill_share * crowd.max_speed
     is_waiting = routing.routes.is_waiting | is_stopped | guidance.is_on_keys | routing.has_reached
-    is_waiting[scheduled] = True
+    is_waiting[excused] = True
     return Observation(remaining, routing.is_new, routing.target_moved, is_waiting, guidance.is_at_end)

@@ -56,7 +56,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     )
     guidance = guided_by_schedules(crowd, guidance, schedules, now.position, tick.frame)
     milestones = update_milestones(crowd, steering.milestones, now.position)
-    observed = observe(crowd, routing, guidance, milestones, list(schedules))
+    observed = observe(crowd, routing, guidance, milestones, [*schedules, *np.flatnonzero(~tick.ordered.is_shown)])
     min_gain = np.minimum(crowd.radius, tick.ordered.pace * crowd.params.arrival.paced_gain_time)
     progress = update_progress(progress, observed, min_gain, tick.frame, crowd.dt)
     return steering._replace(

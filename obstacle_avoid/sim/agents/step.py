@@ -47,7 +47,9 @@ def step_agents(
     # 6. Ground
     around = Surroundings(tick.around.bodies, clearances, moved.position)
     kinematics = on_ground(crowd, tick.now, wanted, around, tick.ordered.is_present)
-    views = glide(crowd, state.views, tick.now, kinematics, steering.routing, steering.guidance, frame, orders.locate)
+    views = glide(
+        crowd, state.views, tick.now, kinematics, around, steering.routing, steering.guidance, frame, orders.locate
+    )
     after, crushed = carry(tick, AgentState(kinematics, clearances, tick.joined, tick.playbacks, steering, views))
 
     return after, [*tick.moving.contacts(moved.position), *crushed]

@@ -14,7 +14,7 @@ from ...maths.arrays import Array
 from ...maths.series import at
 from ..itinerary import GoTo, Stage, Tour, Visit
 from ..shot import ActorSpec
-from .boarding import Landing, floor_with
+from .boarding import Landing, alighting_for, floor_with, is_aboard
 from .ways import Ways
 from .whereabouts import Whereabouts
 
@@ -34,7 +34,14 @@ class Call(NamedTuple):
     stage: Stage | None = None
     place: GoTo | None = None  # that it has been given
     landing: Landing | None = None
+    berth: GoTo | None = None  # its own spot at a place on a moving floor
+    alighting: list[range] | None = None  # when it may leave, once it has waited
     passed: int = 0  # of the stage's waypoints
+
+    @property
+    def is_on_last_leg(self) -> bool:
+        """To its place, and not to a queue or a landing on the way."""
+        return self.stage is not None and self.stage is (self.berth or self.place)
 
     @property
     def arrival(self) -> int | None:
@@ -85,18 +92,25 @@ def advanced(ways: Ways, actor: ActorSpec, tour: Tour, call: Call, now: Whereabo
     if call.arrival is not None:
         if tour.is_last(call.number) or not has_waited(actor, tour, call, frame):
             return call
+        assert call.place
+        alighting = call.alighting or alighting_for(ways, actor, call.place, tour.stop(call.number + 1), frame)
+        if not any(frame in own for own in alighting):
+            return call._replace(alighting=alighting)
         return Call(call.number + 1, (*call.log[:-1], call.log[-1]._replace(departure=frame)))
     if not (now.objective and now.follows(call.stage)):
         return call
     if isinstance(call.stage, Visit):
         return past_waypoints(tour, call, call.stage, now.objective.target, now.objective.has_missed, frame)
     goal, index = call.stage, call.number % len(tour.stops)
-    if not isinstance(goal, GoTo) or goal not in tour.stop(call.number).places:  # in a queue, or at a landing
+    if not isinstance(goal, GoTo) or goal not in (
+        call.berth,
+        *tour.stop(call.number).places,
+    ):  # in a queue, or at a landing
         return call
     if not now.is_complete:
         is_hopeless = now.has_arrived and not (tour.is_last(call.number) or is_riding(ways, actor, now, frame))
         return Call(call.number + 1, (*call.log, StopVisit(index, goal.label, None, frame))) if is_hopeless else call
-    if goal is call.place and has_reached(ways, actor, call, now, frame):
+    if call.is_on_last_leg and has_reached(ways, actor, call, now, frame):
         return call._replace(log=(*call.log, StopVisit(index, goal.label, frame)))
     return call
 
@@ -122,12 +136,13 @@ def past_waypoints(tour: Tour, call: Call, stage: Visit, target: int, has_missed
 
 
 def has_reached(ways: Ways, actor: ActorSpec, call: Call, now: Whereabouts, frame: int) -> bool:
-    """In a full lift, anywhere aboard will do."""
+    """In a crowded lift, anywhere aboard will do."""
     params = ways.shot.params
-    if now.has_arrived:
-        return math.hypot(*now.velocity) <= params.progress.standstill_share * actor.speed_scale
-    is_crowded = call.landing is not None and now.stalled > params.directing.crowded_time
-    return is_crowded and ways.floor_under(actor, now.position, frame) is not None
+    stands = now.has_arrived and math.hypot(*now.velocity) <= params.progress.standstill_share * actor.speed_scale
+    if call.landing is None:
+        return stands
+    is_crowded = now.stalled > params.directing.crowded_time
+    return (stands or is_crowded) and is_aboard(ways, actor, call.landing.floor, now, frame)
 
 
 def is_riding(ways: Ways, actor: ActorSpec, now: Whereabouts, frame: int) -> bool:
@@ -149,7 +164,7 @@ def resumed(tour: Tour, log: Sequence[StopVisit], has_left: bool) -> Call:
             break
         known = (*call.log, visit._replace(stop=number % size))
         if visit.departure is None:
-            return Call(number, known, place=place)
+            return Call(number, known, stage=place, place=place)
         if tour.is_last(number):
             return Call(number, known if has_left else call.log)
         call = Call(number + 1, known)

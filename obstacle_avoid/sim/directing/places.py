@@ -80,9 +80,8 @@ class Allotter:
         start = caller.now.position
         planner = self._ways.planner_at(caller.actor, start, self._frame)
         goals = [Destination(own, at(own.places, self._frame), own.size, is_moving=own.is_moving) for own in places]
-        return places[
-            nearest_of(goals, start, partial(route_between, planner, start) if caller.actor.planning else None)
-        ]
+        router = partial(route_between, planner, start) if caller.actor.planning else None
+        return places[nearest_of(goals, start, router, self._params.max_routes)]
 
     def _served(self, queue: Queue) -> Queue:
         while queue.members and self._take(self._callers[queue.members[0].actor.name]):

@@ -101,7 +101,7 @@ class Director:
         if not actor.cues.exits:
             return False
         now, tour, call = watch(actor), self.tours.get(actor.name), before.calls.get(actor.name)
-        if tour and call and (self._halts(actor, call) or not (call.stage is call.place and now.follows(call.stage))):
+        if tour and call and (self._halts(actor, call) or not (call.is_on_last_leg and now.follows(call.stage))):
             return is_finished(actor, tour, call, frame)
         if not (now.objective and now.objective.is_final and now.is_complete):
             return False
@@ -114,7 +114,7 @@ class Director:
         if not actor.cues.exits or call is None:
             return not actor.cues.exits
         tour = self.tours[actor.name]
-        return not tour.is_last(call.number) or tour.stops[-1].has_wait or call.stage is not call.place
+        return not tour.is_last(call.number) or tour.stops[-1].has_wait or not call.is_on_last_leg
 
     def _order(self, actor: ActorSpec, state: Directing, watch: Watcher, frame: int) -> Order:
         call, tour = state.calls.get(actor.name), stage_on(actor.itinerary, frame)
@@ -123,7 +123,8 @@ class Director:
             stage = NO_STOP_YET
         is_hidden = actor.cues.is_hidden is not None and at(actor.cues.is_hidden, frame)
         if is_hidden or actor.name in state.due or actor.name in state.exits:
-            return Order(stage, 0.0, halts, False, is_present(self.shot, actor, state, frame))
+            stands = is_present(self.shot, actor, state, frame)
+            return Order(stage, 0.0 if stands else math.inf, halts, is_shown=False, is_present=stands)
         if call and isinstance(tour, Tour):
             pace = pace_to_stop(self.shot, actor, tour, call, watch(actor), not actor.cues.exits, frame)
         else:

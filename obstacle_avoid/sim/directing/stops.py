@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 
 from ..itinerary import GoTo, Visit
-from .boarding import landing_for, may_board
-from .calls import Call, advanced, halts_at, waypoints_from
+from .boarding import berth_for, landing_for, may_board
+from .calls import Call, advanced, halts_at, is_exclusive, waypoints_from
 from .places import Allotter, Caller
 from .queues import Queue
 from .ways import Ways
@@ -32,7 +33,7 @@ def follow_stops(
                 is_its_own = queue is not None and queue.head in own.stop.places
                 head = queue.head if queue and is_its_own else allotter.nearest(own, own.stop.places)
                 calls[name] = own.call._replace(stage=head)
-    return {name: heading_for_place(ways, callers[name], own, frame) for name, own in calls.items()}, after
+    return with_boarding(ways, callers, calls, frame), after
 
 
 def with_waypoints(ways: Ways, caller: Caller, frame: int) -> Call:
@@ -46,12 +47,25 @@ def with_waypoints(ways: Ways, caller: Caller, frame: int) -> Call:
 
 def given(ways: Ways, caller: Caller, place: GoTo, frame: int) -> Call:
     landing = landing_for(ways, caller.actor, caller.now.position, place, frame) if caller.actor.planning else None
-    return caller.call._replace(place=place, landing=landing)
+    return caller.call._replace(place=place, stage=place, landing=landing)
 
 
-def heading_for_place(ways: Ways, caller: Caller, call: Call, frame: int) -> Call:
-    if call.place is None:
-        return call
-    must_wait = call.landing and not may_board(ways, caller.actor, call.landing, caller.now.position, frame)
-    stage = call.landing.waiting_place if call.landing and must_wait else call.place
-    return call if stage is call.stage else call._replace(stage=stage)
+def with_boarding(ways: Ways, callers: Mapping[str, Caller], before: Mapping[str, Call], frame: int) -> dict[str, Call]:
+    """Send each that has a landing there, or aboard. Those nearest the threshold get their berths first."""
+    calls = dict(before)
+    boarding = [(name, own.landing, own.place) for name, own in calls.items() if own.landing and own.place]
+    boarding.sort(key=lambda own: math.dist(callers[own[0]].now.position, own[1].threshold))
+    for name, landing, place in boarding:
+        (actor, tour, _, now), call = callers[name], calls[name]
+        if call.arrival is not None:
+            continue
+        berth = None
+        if may_board(ways, actor, landing, now, frame):
+            others = [calls[other] for other, _, theirs in boarding if theirs.name == place.name and other != name]
+            taken = [own.berth for own in others if own.berth]
+            is_alone = not others or is_exclusive(tour, call.number)
+            berth = call.berth or (
+                place if is_alone else berth_for(ways, actor, landing, place, taken, len(others) + 1, frame)
+            )
+        calls[name] = call._replace(berth=berth, stage=berth or landing.waiting_place)
+    return calls

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+from ...collision.capsule import Capsule
 from ...collision.clearance import Clearance
-from ...collision.joined import Placed
+from ...collision.joined import Placed, joined
 from ...collision.movers import Mover
 from ...maths.arrays import Array
 from ...navigation.planner import Planner, Route
-from ..agents.crowd import Crowd
-from ..shot import ActorSpec, Shot
+from ..agents.crowd import CACHE_SIZE
+from ..shot import ActorSpec, AgentSpec, Shot
 from ..vehicles.vehicle import Vehicle
 
 
 class Ways:
-    def __init__(self, shot: Shot, crowd: Crowd | None, vehicles: list[Vehicle]) -> None:
-        self.shot, self._crowd = shot, crowd
+    def __init__(self, shot: Shot, vehicles: list[Vehicle]) -> None:
+        self.shot, self._planners = shot, lru_cache(CACHE_SIZE)(self._new_planner)
         self._vehicles = {own.spec.name: own for own in vehicles}
 
     def floor_under(self, actor: ActorSpec, point: Array, frame: int) -> Mover | None:
@@ -27,10 +32,29 @@ class Ways:
         """In the still scenery, and on a moving floor as it stands on a frame."""
         placed = floor and floor.placed(frame, self.shot.scenery.terrain(actor.max_slope).max_slope)
         floors: tuple[Placed, ...] = (placed,) if placed else ()
-        if self._crowd and actor.name in self._crowd.index_of:
-            index = self._crowd.index_of[actor.name]
-            return self._crowd.planner(index, self._crowd.body_among(index, floors, ()))
-        return self._vehicles[actor.name].among(floors).guides[-1]
+        if not isinstance(actor, AgentSpec):
+            return self._vehicles[actor.name].among(floors).guides[-1]
+        sizes = actor.radius, actor.height, actor.step_height, actor.wall_distance
+        rounded = tuple(map(self._rounded, sizes, (math.floor, math.floor, math.ceil, math.floor)))
+        return self._planners(actor.max_slope, floors, rounded, actor.grounded, actor.flies, actor.altitudes)
+
+    def _rounded(self, length: float, to_whole: Callable[[float], int]) -> float:
+        """To the more forgiving side. A choice needs no exact fit, and agents of about one size then share a grid."""
+        step = self.shot.params.directing.size_step
+        return length and step ** to_whole(math.log(length, step))
+
+    def _new_planner(
+        self,
+        max_slope: float,
+        floors: tuple[Placed, ...],
+        sizes: tuple[float, ...],
+        grounded: bool,
+        flies: bool,
+        altitudes: tuple[float, float],
+    ) -> Planner:
+        scenery, (radius, height, step, wall_distance) = self.shot.scenery, sizes
+        body = Capsule(joined(scenery.terrain(max_slope), floors), radius, height, step, grounded, flies)
+        return Planner(body, wall_distance, self.shot.params.grid, altitudes, scenery.pavings if grounded else None)
 
     def planner_at(self, actor: ActorSpec, point: Array, frame: int) -> Planner:
         return self.planner(actor, self.floor_under(actor, point, frame), frame)
