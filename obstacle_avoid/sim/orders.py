@@ -21,6 +21,7 @@ class Order(NamedTuple):
     halts: bool = True  # at its goal. One that exits there does not
     is_shown: bool = True  # and so under way
     is_present: bool = True  # to others, which it is a little before it shows
+    boards: str | None = None  # the key of a floor that will stand for long enough, and so is scenery to it
 
 
 NO_ORDER = Order()

@@ -46,8 +46,9 @@ class DirectingParams:
     landing_gap: float = 4.0  # widths short of a moving floor at which it is waited for. Less blocks those who leave it
     max_landings: int = 8  # of one floor, that are tried
     boarding_time: float = 1.0  # seconds that must be left to spare before a floor leaves
-    berth_gap: float = 0.25  # widths between two who ride on one floor
-    berth_rows: int = 3  # of places for them, to each side of the stop
+    berth_gap: float = 0.2  # widths round each of those who ride on one floor
+    berth_reach: float = 4.0  # half lengths from the stop, within which they stand
+    berth_steps: int = 17  # places across that. Fewer packs them more loosely
     crowded_time: float = 0.7  # seconds without progress aboard, after which an actor stays where it is
     size_step: float = 1.25  # between the sizes for which places are chosen. More takes gaps for ways that are none
     max_routes: int = 3  # to free places, that are compared. They are the nearest in a straight line that have one

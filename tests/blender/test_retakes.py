@@ -71,7 +71,7 @@ def test_kept_frames_stay_and_neither_legs_nor_wheels_jump(tmp_path, disguise, i
     outcomes, after = bake(from_frame=JOIN), shown()
     assert np.abs(after - before)[:JOIN].max() < 1e-4
     assert keyed == {name: keys_before(bpy.data.objects[name], JOIN) for name in keyed}
-    assert np.abs(after - before)[JOIN].max() < 0.03  # a frame of steering moves the tyres by 0.024
+    assert np.abs(after - before)[JOIN].max() < 0.04  # a frame of steering moves the corner of a tyre by 0.03
     assert {own["status"] for own in outcomes.values()} == {"arrived"}
     assert track(*(bpy.data.objects[name] for name in keyed))[:, -1, 1] == pytest.approx((4, 16), abs=0.3)
 

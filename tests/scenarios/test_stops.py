@@ -193,7 +193,7 @@ def test_a_lift_is_waited_for_and_ridden_even_where_there_is_another_way(scenari
     assert {(own["status"], own["contact_frame"]) for own in outcomes.values()} == {("arrived", None)}
     for track in scenario.track(*agents, per_frame=1):
         rising = slice(24 * 22, 24 * 25)
-        assert not track[: 24 * 22, 2].any()
+        assert np.abs(track[: 24 * 22, 2]).max() < 0.001
         assert track[rising, 2] == pytest.approx(lift.keys[rising, 2], abs=0.01)
         assert capsule_gap(track, triangles(slab), step=0.27) > 0
 
@@ -211,3 +211,15 @@ def test_a_car_waits_for_a_ferry(scenario):
     track = scenario.track(car, per_frame=1)
     assert track[: 24 * 12, 0].max() < 10 - 2.2
     assert track[-1] == pytest.approx((80, 0, 0), abs=0.5)
+
+
+def test_those_who_do_not_fit_into_a_lift_take_its_next_trip(scenario):
+    heights = [(start + second, z) for start in (0, 26) for second, z in ((0, 0), (10, 0), (13, 4), (23, 4))]
+    scenario.last(52)
+    *_, inside = lift_hall(scenario, heights, has_ramp=False)
+    agents = [scenario.agent((2, row - 2), radius=0.35, stops=[inside, stop((13, row - 2))]) for row in range(6)]
+    outcomes = scenario.run().values()
+    assert {(own["status"], own["contact_frame"]) for own in outcomes} == {("arrived", None)}
+    assert len({own["stops"][0]["departure_frame"] for own in outcomes}) == 2
+    for track in scenario.track(*agents, per_frame=1):
+        assert (np.abs(track[np.abs(track[:, 2] - 2) < 1.5, :2] - (7.02, 0)) < 1 - 0.35).all()

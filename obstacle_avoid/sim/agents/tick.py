@@ -35,11 +35,12 @@ def begin_tick(crowd: Crowd, state: AgentState, cars: list[Seen], frame: int, or
     now, ahead = state.kinematics, (state.steering.routing.routes.table, state.steering.guidance.along)
     footing = footing_of(crowd, now.position, frame)
     obstacles = Obstacles(crowd, cars, footing.carriers, frame)
-    joined = joined_to(footing, settled_obstacles(crowd, state.joined.solids, obstacles, ahead, now.position, frame))
+    ordered = crowd_orders(crowd, orders)
+    settled = settled_obstacles(crowd, state.joined.solids, obstacles, ahead, now.position, frame)
+    joined = joined_to(footing, settled + ordered.boardings)
     bodies = bodies_among(crowd, joined, obstacles, frame)
     stale = [index for before, after in zip(state.joined, joined) for index in changed_between(before, after)]
     around = look_around(crowd, state.clearances, now, bodies, stale, frame)
     playbacks = {i: advance_playback(crowd, i, own, now, bodies[i], frame) for i, own in state.playbacks.items()}
-    ordered = crowd_orders(crowd, orders)
     moving = MovingObstacleAvoidance(crowd, now, around, obstacles, joined.solids, ordered.is_present, frame)
     return Tick(crowd, frame, now, footing.carriers, obstacles, joined, around, moving, playbacks, orders, ordered)

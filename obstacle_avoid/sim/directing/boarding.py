@@ -6,16 +6,16 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ...collision.movers import Mover
+from ...collision.moving_scenery import RESTING
 from ...maths.arrays import Array
 from ...maths.polylines import resampled, sampled, stations
 from ...maths.series import at
-from ...maths.vectors import direction, leftward, lengths, normalize
+from ...maths.vectors import direction, lengths
 from ...navigation.planner import Planner, Route
 from ..itinerary import GoTo, Stop
 from ..shot import ActorSpec, AgentSpec
@@ -28,7 +28,7 @@ class Landing(NamedTuple):
     rests: list[range]  # the frames for which it stands there
     waiting_place: GoTo
     threshold: Array  # where it is stepped onto
-    inward: Array  # the direction in which
+    spots: Array  # for berths, as offsets from the stop
 
 
 def floor_with(ways: Ways, actor: ActorSpec, target: GoTo, frame: int) -> Mover | None:
@@ -84,58 +84,75 @@ def best_rest(
 
 def landing_on(ways: Ways, actor: ActorSpec, line: Array, floor: Mover, rests: list[range]) -> Landing:
     """`line` ends on the floor."""
-    aboard, along = len(line) - 1, stations(line)
-    while aboard and ways.floor_under(actor, line[aboard - 1], rests[0].start) is floor:
+    aboard, along, frame = len(line) - 1, stations(line), rests[0].start
+    while aboard and ways.floor_under(actor, line[aboard - 1], frame) is floor:
         aboard -= 1
     short = actor.half_length + ways.shot.params.directing.landing_gap * actor.half_width
     place = sampled(line, along, along[aboard, None] - short)
-    return Landing(floor, rests, GoTo(place), line[aboard], normalize((line[aboard] - place[0]) * (1, 1, 0)))
+    axes = floor.to_local(np.array([frame]))[0, :3, :3] * (1, 1, 0)
+    inward = max((*axes, *-axes), key=lambda own: float(own @ (line[aboard] - place[0])))
+    spots = spots_round(ways, actor, floor, line[-1], math.atan2(inward[1], inward[0]), frame)
+    return Landing(floor, rests, GoTo(place), line[aboard], spots)
+
+
+def spots_round(ways: Ways, actor: ActorSpec, floor: Mover, centre: Array, yaw: float, frame: int) -> Array:
+    """Offsets at which the actor has room on a floor that it enters along `yaw`: from the back, and from one side."""
+    params, planner = ways.shot.params.directing, ways.planner(actor, floor, frame)
+    steps = np.linspace(1, -1, params.berth_steps) * params.berth_reach
+    sides = steps * actor.half_width if isinstance(actor, AgentSpec) else [0.0]
+    offsets = (
+        direction(yaw) * own * actor.half_length + direction(yaw + math.pi / 2) * side
+        for own in steps
+        for side in sides
+    )
+    gap = params.berth_gap * actor.half_width
+
+    def has_room(offset: Array) -> bool:
+        is_on_it = is_aboard(ways, actor, floor, centre + offset, yaw, frame, gap)
+        return is_on_it and spot_at(planner, centre + offset).clearance > gap
+
+    return np.reshape(list(filter(has_room, offsets)), (-1, 3))
 
 
 def berth_for(
     ways: Ways, actor: ActorSpec, landing: Landing, target: GoTo, taken: list[GoTo], count: int, frame: int
 ) -> GoTo | None:
-    """A place of its own round a target that `count` share. They fill from the back. None if the floor is full."""
-    params, floor, centre = ways.shot.params.directing, landing.floor, at(target.places, frame)
-    planner, gap = ways.planner(actor, floor, frame), params.berth_gap * actor.half_width
-    rows = np.arange(-params.berth_rows, params.berth_rows + 1)
-    depths, sides = (own.reshape(-1, 1) for own in np.meshgrid(rows, rows if isinstance(actor, AgentSpec) else [0]))
-    offsets = depths * (2 * actor.half_length + gap) * landing.inward
-    offsets += sides * (2 * actor.half_width + gap) * leftward(landing.inward[None])
-    ground, yaw = planner.on_ground(centre, spot_at(planner, centre)), math.atan2(*landing.inward[1::-1])
-
-    def fits(offset: Array) -> bool:
-        now = Whereabouts(ground + offset, yaw, offset)
-        return not offset.any() or (
-            is_aboard(ways, actor, floor, now, frame) and spot_at(planner, now.position).clearance > 0
-        )
-
-    nearest = islice(filter(fits, offsets[np.argsort(lengths(offsets), kind="stable")]), count)
-    free = [
-        own
-        for own in nearest
-        if all(math.dist(centre + own, at(other.places, frame)) > 2 * actor.half_width for other in taken)
-    ]
-    if not free:
-        return None
-    point = centre + max(free, key=lambda own: float(own @ landing.inward))
-    return replace(target, places=floor.carries(frame, np.arange(len(target.places)))[:, :3] @ (*point, 1))
+    """A place of its own near a target that `count` share. None if the floor is full."""
+    centre, apart = (
+        at(target.places, frame),
+        2 * (actor.half_length + ways.shot.params.directing.berth_gap * actor.half_width),
+    )
+    is_free = lengths(landing.spots) < apart * math.sqrt(count)
+    for other in taken:
+        is_free &= lengths(centre + landing.spots - at(other.places, frame)) > apart
+    if not is_free.any():
+        return None if taken else target
+    point = centre + landing.spots[is_free.argmax()]
+    return replace(target, places=landing.floor.carries(frame, np.arange(len(target.places)))[:, :3] @ (*point, 1))
 
 
-def is_aboard(ways: Ways, actor: ActorSpec, floor: Mover, now: Whereabouts, frame: int) -> bool:
+def is_aboard(
+    ways: Ways, actor: ActorSpec, floor: Mover, position: Array, yaw: float, frame: int, gap: float = 0.0
+) -> bool:
     """All of it, since what juts out would meet the shaft or the quay."""
-    ahead, left = direction(now.yaw) * actor.half_length, direction(now.yaw + math.pi / 2) * actor.half_width
-    return all(ways.floor_under(actor, now.position + own, frame) is floor for own in (ahead, -ahead, left, -left))
+    slack = gap + RESTING * actor.half_width  # a floor counts as under what is that near to it
+    ahead, left = (
+        direction(yaw) * (actor.half_length + slack),
+        direction(yaw + math.pi / 2) * (actor.half_width + slack),
+    )
+    return all(ways.floor_under(actor, position + own, frame) is floor for own in (ahead, -ahead, left, -left))
+
+
+def has_boarded(ways: Ways, actor: ActorSpec, landing: Landing, now: Whereabouts, frame: int) -> bool:
+    """One that the floor has carried off has, however it stands."""
+    if any(frame in rest for rest in landing.rests):
+        return is_aboard(ways, actor, landing.floor, now.position, now.yaw, frame)
+    return ways.floor_under(actor, now.position, frame) is landing.floor
 
 
 def may_board(ways: Ways, actor: ActorSpec, landing: Landing, now: Whereabouts, frame: int) -> bool:
-    """Whether the floor is there, and stays until the actor is wholly on it. One that it has carried off stays on."""
-    is_there = any(frame in rest for rest in landing.rests)
-    if ways.floor_under(actor, now.position, frame) is landing.floor:
-        if not is_there or is_aboard(ways, actor, landing.floor, now, frame):
-            return True
-    elif not is_there:
-        return False
+    """Whether the floor is there, and stays until the actor is wholly on it."""
     distance = math.dist(now.position, landing.threshold) + actor.half_length
     frames = (distance / actor.speed_scale + ways.shot.params.directing.boarding_time) * ways.shot.fps
-    return any(rest.start <= frame and (frame + frames < rest.stop) for rest in landing.rests)
+    has_time = any(rest.start <= frame and frame + frames < rest.stop for rest in landing.rests)
+    return has_time or has_boarded(ways, actor, landing, now, frame)

@@ -14,7 +14,7 @@ from ...maths.arrays import Array
 from ...maths.series import at
 from ..itinerary import GoTo, Stage, Tour, Visit
 from ..shot import ActorSpec
-from .boarding import Landing, alighting_for, floor_with, is_aboard
+from .boarding import Landing, alighting_for, floor_with, has_boarded
 from .ways import Ways
 from .whereabouts import Whereabouts
 
@@ -142,7 +142,7 @@ def has_reached(ways: Ways, actor: ActorSpec, call: Call, now: Whereabouts, fram
     if call.landing is None:
         return stands
     is_crowded = now.stalled > params.directing.crowded_time
-    return (stands or is_crowded) and is_aboard(ways, actor, call.landing.floor, now, frame)
+    return (stands or is_crowded) and has_boarded(ways, actor, call.landing, now, frame)
 
 
 def is_riding(ways: Ways, actor: ActorSpec, now: Whereabouts, frame: int) -> bool:

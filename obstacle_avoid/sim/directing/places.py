@@ -15,7 +15,7 @@ from ..itinerary import GoTo, Stop, Tour
 from ..objectives import Destination, nearest_of
 from ..shot import ActorSpec
 from .calls import Call, is_exclusive, wait_at
-from .queues import Queue, joined_by, moved_up, new_queue
+from .queues import Queue, joined_by, joining_distance, moved_up, new_queue
 from .ways import Ways, route_between
 from .whereabouts import Whereabouts
 
@@ -112,8 +112,7 @@ class Allotter:
         return not is_on_it.any()
 
     def _is_near(self, caller: Caller, queue: Queue | None) -> bool:
-        actor, now = caller.actor, caller.now
-        reach = (queue.length if queue else 0.0) + 4 * actor.half_length + self._params.joining_time * actor.speed_scale
+        now, reach = caller.now, (queue.length if queue else 0.0) + joining_distance(self._ways, caller.actor)
         return caller.call.stage in caller.stop.places and now.follows(caller.call.stage) and now.remaining < reach
 
     def _distance(self, caller: Caller) -> float:

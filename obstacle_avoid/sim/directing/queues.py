@@ -37,6 +37,11 @@ class Queue(NamedTuple):
         return self.members[-1].station if self.members else 0.0
 
 
+def joining_distance(ways: Ways, actor: ActorSpec) -> float:
+    """From those who wait, at which an actor takes its turn among them."""
+    return 4 * actor.half_length + ways.shot.params.directing.joining_time * actor.speed_scale
+
+
 def new_queue(ways: Ways, actor: ActorSpec, start: Array, head: GoTo, frame: int) -> Queue:
     """It runs back from the way that the stop faces, or else back along the route of the first to come."""
     point = at(head.places, frame)

@@ -129,7 +129,9 @@ class Director:
             pace = pace_to_stop(self.shot, actor, tour, call, watch(actor), not actor.cues.exits, frame)
         else:
             pace = pace_to_goal(self.shot, actor, watch(actor), halts, frame)
-        return Order(stage, pace, halts)
+        return Order(
+            stage, pace, halts, boards=call.landing.floor.key if call and call.landing and call.berth else None
+        )
 
 
 def is_present(shot: Shot, actor: ActorSpec, state: Directing, frame: int) -> bool:

@@ -6,10 +6,10 @@ import math
 from collections.abc import Mapping
 
 from ..itinerary import GoTo, Visit
-from .boarding import berth_for, landing_for, may_board
+from .boarding import Landing, berth_for, landing_for, may_board
 from .calls import Call, advanced, halts_at, is_exclusive, waypoints_from
 from .places import Allotter, Caller
-from .queues import Queue
+from .queues import Queue, joining_distance
 from .ways import Ways
 
 
@@ -51,21 +51,39 @@ def given(ways: Ways, caller: Caller, place: GoTo, frame: int) -> Call:
 
 
 def with_boarding(ways: Ways, callers: Mapping[str, Caller], before: Mapping[str, Call], frame: int) -> dict[str, Call]:
-    """Send each that has a landing there, or aboard. Those nearest the threshold get their berths first."""
+    """Send each that has a landing there, or aboard."""
     calls = dict(before)
     boarding = [(name, own.landing, own.place) for name, own in calls.items() if own.landing and own.place]
-    boarding.sort(key=lambda own: math.dist(callers[own[0]].now.position, own[1].threshold))
-    for name, landing, place in boarding:
+    distances = {name: math.dist(callers[name].now.position, landing.threshold) for name, landing, _ in boarding}
+    for name, landing, place in sorted(boarding, key=lambda own: distances[own[0]]):
         (actor, tour, _, now), call = callers[name], calls[name]
         if call.arrival is not None:
             continue
         berth = None
         if may_board(ways, actor, landing, now, frame):
-            others = [calls[other] for other, _, theirs in boarding if theirs.name == place.name and other != name]
-            taken = [own.berth for own in others if own.berth]
+            others = [
+                callers[own]._replace(call=calls[own])
+                for own, _, at in boarding
+                if at.name == place.name and own != name
+            ]
             is_alone = not others or is_exclusive(tour, call.number)
             berth = call.berth or (
-                place if is_alone else berth_for(ways, actor, landing, place, taken, len(others) + 1, frame)
+                place if is_alone else berth_in_turn(ways, callers[name], landing, place, others, frame)
             )
         calls[name] = call._replace(berth=berth, stage=berth or landing.waiting_place)
     return calls
+
+
+def berth_in_turn(
+    ways: Ways, caller: Caller, landing: Landing, place: GoTo, others: list[Caller], frame: int
+) -> GoTo | None:
+    """They go in one behind another, or one with a berth by the door could get there first and shut the rest out."""
+    actor, position, holders = caller.actor, caller.now.position, [own for own in others if own.call.berth]
+    is_near = math.dist(position, landing.waiting_place.places[0]) < joining_distance(ways, actor)
+    lead = math.dist(position, landing.threshold) - 3 * actor.half_length
+    is_next = all(
+        math.dist(own.now.position, landing.threshold) < lead or ways.floor_under(own.actor, own.now.position, frame)
+        for own in holders
+    )
+    taken = [own.call.berth for own in holders if own.call.berth]
+    return berth_for(ways, actor, landing, place, taken, len(others) + 1, frame) if is_near and is_next else None
