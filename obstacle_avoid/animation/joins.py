@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +26,8 @@ def joined_to(kept: KeptKeys, channel: Channel, fps: float) -> Channel:
         if channel.path.endswith("quaternion") and kept.values[-1] @ values[join] < 0:
             values = -values
         step = kept.values[-1] - values[join]
-        # Whole turns stay, or they would be unwound.
-        lasting = (
-            step if channel.is_cumulative else np.rint(step / np.pi / 2) * np.pi * 2 * channel.path.endswith("euler")
-        )
+        whole_turns = np.rint(step / math.tau) * math.tau if channel.path.endswith("euler") else 0.0
+        lasting = step if channel.is_cumulative else whole_turns  # or they would be unwound
         share = np.clip(1 - np.arange(len(values) - join)[:, None] / (FADE_SECONDS * fps), 0, 1)
         values[join:] += lasting + (step - lasting) * share * share * (3 - 2 * share)
     values[: join + 1] = kept.values

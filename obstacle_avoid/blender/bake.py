@@ -104,9 +104,10 @@ def write_keys(scene: Scene, reading: Reading, motion: Motion, outcomes: dict[st
     results = {
         obj: ActorResult(packed_outcome(outcomes[obj.name_full]), views[obj.name_full]) for obj in reading.starts
     }
+    anew = {obj for obj in reading.starts if obj.name_full not in reading.takes}
     reduce_keys = not settings_of(scene).use_all_frames
     with ExitStack() as stack:
-        with ActionWriter(scene.frame_start, reading.shot.fps, reduce_keys, reading.join) as writer:
+        with ActionWriter(scene.frame_start, reading.shot.fps, reduce_keys, reading.join, anew) as writer:
             for action in writer.write(reading.bindings.all_channels(motion)):
                 baked_actions.append(action)
                 yield Step("keys", min(len(baked_actions) / len(results), 1))

@@ -46,7 +46,8 @@ class PreviewSession:
             before = self._names
             self._read(underway_in(self.simulation))
             renamed = {name: self._names[uid] for uid, name in before.items() if uid in self._names}
-            self.simulation = self.simulation.resumed_in(self.reading.shot, renamed)
+            shot, old = self.reading.shot, self.simulation
+            self.simulation = old.resumed_in(shot, renamed) if old.can_resume_in(shot) else self.reading.start()
 
     def show(self) -> None:
         motion, frame = self.simulation.motion, self.simulation.frame

@@ -20,6 +20,7 @@ from .terrain import MeshTerrain
 
 WORTH_WAITING = 12.0  # seconds. Whatever stays for longer is gone round
 TERRAINS_KEPT = 256  # a deforming mesh needs trees for each frame, but only for the frames being looked at
+JITTER = 1e-5  # of its size, per frame
 TILT_STEP = 0.3  # radians, roughly, by which it tips before its faces are sorted into floors and walls anew
 
 
@@ -117,11 +118,11 @@ class Mover:
 
     def halts(self) -> Array:
         """By frame, whether it has just come to rest."""
-        return (self._travel > 0) & (np.append(self._travel[1:], 0) == 0)
+        return self._is_resting & ~np.append(True, self._is_resting[:-1])
 
     def rests(self) -> list[range]:
         """The spans of frames for which it stands still. The last may go on past the shot's end."""
-        changes = np.flatnonzero(np.diff(np.append(self._travel[1:], 0) == 0, prepend=False, append=False)).tolist()
+        changes = np.flatnonzero(np.diff(self._is_resting, prepend=False, append=False)).tolist()
         spans = zip(changes[::2], changes[1::2])
         return [range(first, sys.maxsize if end > self._last else end) for first, end in spans if first < self._last]
 
@@ -147,6 +148,11 @@ class Mover:
                 travel = np.maximum(travel, self._deformation)
             self._travels[floor] = np.where(np.diff(is_hidden, prepend=is_hidden[0]), np.inf, travel)
         return self._travels[floor]
+
+    @cached_property
+    def _is_resting(self) -> Array:
+        """By frame, until the next. Baked keys and drivers leave a rounding error on what stands still."""
+        return np.append(self._travel[1:], 0) <= JITTER * np.nan_to_num(np.ptp(self._corners, axis=1)).max()
 
     @cached_property
     def _to_world(self) -> Array:

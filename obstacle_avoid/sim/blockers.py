@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from ..collision.sweeps import nearest_on
+from ..maths.series import at
 from ..maths.vectors import dot, lengths, normalize
+from .directing.whereabouts import Bodies
+from .shot import ActorSpec
 from .simulation import Simulation
 from .vehicles.traffic import Traffic
 
@@ -51,3 +56,28 @@ def vehicle_blocker(simulation: Simulation, index: int) -> str | None:
     # A car that cannot get past another ends up against the scenery beside it.
     names = (touched(own, vehicle.margin) for touched in (traffic.touching, vehicle.chassis.touched) for own in poses)
     return next(filter(None, names), None)
+
+
+def lasting_occupant(simulation: Simulation, actor: ActorSpec) -> str | None:
+    """One that has ended its way on the entrance or the stop that an actor waits for. Every place must have one."""
+    state, frame, director = simulation.state, simulation.frame, simulation.director
+    watch, call = partial(simulation.whereabouts, state.agents, state.vehicles), state.directing.calls.get(actor.name)
+    if actor.name in state.directing.due:
+        places = [watch(actor).position] if (actor.cues.entrance or 0) <= frame else []
+    elif call and call.place is None:
+        places = [at(own.places, frame) for own in director.tours[actor.name].stop(call.number).places]
+    else:
+        return None
+
+    def has_ended(other: ActorSpec) -> bool:
+        theirs = state.directing.calls.get(other.name)
+        if other.cues.exits or not simulation.orders.of(other).is_present:
+            return False
+        if theirs:
+            return director.tours[other.name].is_last(theirs.number) and theirs.arrival is not None
+        return watch(other).has_arrived
+
+    ended = [(own, watch(own)) for own in director.actors if has_ended(own)]
+    reach = actor.half_width * (1 + simulation.shot.params.directing.entrance_gap)
+    gaps = [Bodies(ended).gaps_to(own) for own in places]
+    return ended[gaps[0].argmin()][0].name if ended and gaps and all(own.min() < reach for own in gaps) else None

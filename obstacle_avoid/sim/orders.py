@@ -21,6 +21,7 @@ class Order(NamedTuple):
     halts: bool = True  # at its goal. One that exits there does not
     is_shown: bool = True  # and so under way
     is_present: bool = True  # to others, which it is a little before it shows
+    leaves_in: float = math.inf  # seconds until it sets off from its stop, past which what comes there is no threat
     boards: str | None = None  # the key of a floor that will stand for long enough, and so is scenery to it
 
 

@@ -21,10 +21,13 @@ class ItineraryParams:
     cut_off_drift: float = 0.5  # of the gap to a target that the route ends short of. Each such search is a long one
     open_loop_share: float = 0.95  # of an open path, past which an actor that starts there takes all of it
     station_weight: float = 0.1  # of the distance travelled against the distance off, in finding an actor on its path
-    waypoint_radii: float = 2.0  # from a waypoint, at which a slow agent heads for the next. Less makes a crowd queue
+    waypoint_radii: float = 2.0  # from a waypoint, at which a slow agent turns off, or from an exit. Less makes a queue
     crowded_radii: float = 6.0  # more, within which an agent that is held up has passed it
     waypoint_slope: float = math.radians(35)  # up to a waypoint that is near, past which it is on another level
     give_up_time: float = 16.0  # seconds without progress, after which the next retry leaves a waypoint out
+    retake_gain: float = (
+        4.0  # frames of acceleration by which thinned keys can step. More lets a polished key launch it
+    )
     passing_lengths: float = 1.5  # its own, within which a baked actor is taken to have passed a waypoint
     car_waypoint_slack: float = 2.5  # times the reach of a plan, by which a car may be off as it passes a waypoint
 
@@ -55,7 +58,6 @@ class DirectingParams:
     entrance_gap: float = 0.6  # widths that must be free round an actor for it to appear
     entrance_time: float = 1.0  # seconds for which they must stay free
     reappearing_time: float = 2.0  # seconds before the user's keys show an actor, from which others avoid it
-    exit_lengths: float = 1.0  # its own, from its goal, at which an agent vanishes. Less makes a crowd queue there
     late_time: float = 0.3  # seconds after its mark, from which an actor is reported
 
 

@@ -15,7 +15,7 @@ from ..collision.clearance import FAR, SKIN
 from ..maths.arrays import Array
 from ..maths.polylines import stations
 from ..maths.vectors import lengths
-from .blockers import agent_blocker, vehicle_blocker
+from .blockers import agent_blocker, lasting_occupant, vehicle_blocker
 from .directing.calls import StopVisit, is_riding
 from .itinerary import Tour, Visit
 from .progress import Progress
@@ -36,6 +36,7 @@ class Outcome:
     contact_frame: int | None = None
     contact_object: str | None = None
     blocker: str | None = None
+    exit_frame: int | None = None
     stops: list[dict[str, Any]] = field(default_factory=list)  # in the order of the visits
 
 
@@ -115,6 +116,8 @@ def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
 def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace) -> Outcome:
     first, contact = simulation.shot.first_frame, simulation.motion.contacts.get(actor.name)
     status, since = status_of(simulation, actor, trace)
+    occupant = lasting_occupant(simulation, actor) if status == "waiting" else None
+    status, exit_frame = "blocked" if occupant else status, simulation.state.directing.exits.get(actor.name)
     is_stuck = status in {"blocked", "unreachable"}
     return Outcome(
         status,
@@ -125,7 +128,8 @@ def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace) -> Outc
         trouble_frames=(first + 1 + np.flatnonzero(trace.is_stalled[1:] > trace.is_stalled[:-1])).tolist(),
         contact_frame=first + contact.frame if contact else None,
         contact_object=contact.obstacle if contact else None,
-        blocker=trace.find_blocker() if is_stuck else None,
+        blocker=occupant or (trace.find_blocker() if is_stuck and exit_frame is None else None),
+        exit_frame=None if exit_frame is None else first + exit_frame,
         stops=[entry_for(own, first) for own in simulation.state.directing.history_of(actor.name).visits],
     )
 
@@ -141,7 +145,7 @@ def status_of(simulation: Simulation, actor: ActorSpec, trace: Trace) -> tuple[s
     if exit_frame is not None:
         return "arrived", exit_frame
     if actor.name in directing.due:
-        return "waiting", stopped
+        return "waiting", actor.cues.entrance or 0
     if call and call.arrival is not None:
         is_last = director.tours[actor.name].is_last(call.number)
         return "arrived" if is_last and not actor.cues.exits else "waiting", call.arrival
@@ -151,8 +155,10 @@ def status_of(simulation: Simulation, actor: ActorSpec, trace: Trace) -> tuple[s
     if progress.has_arrived and actor.cues.mark is not None:  # a mark is the frame on which it comes to rest
         standstill = simulation.shot.params.progress.standstill_share * actor.speed_scale
         stopped += int((np.abs(trace.speeds[stopped:]) <= standstill).argmax())
-    if progress.has_arrived:
-        return "arrived" if call is None else "moving" if call.is_on_last_leg else "waiting", stopped
+    if progress.has_arrived and call is None:
+        return "arrived", stopped
+    if progress.has_arrived and call:  # it is coming to rest at its stop, or stands in a queue or at a landing
+        return "moving" if call.is_on_last_leg else "waiting", stopped
     return "blocked" if progress.stalled > simulation.shot.params.progress.blocked_time else "moving", stopped
 
 

@@ -59,13 +59,16 @@ class Simulation:
     def is_finished(self) -> bool:
         return self.frame >= self.shot.frame_count - 1
 
+    def can_resume_in(self, edited: Shot) -> bool:
+        frames = [(shot.first_frame, shot.frame_count, shot.fps) for shot in (self.shot, edited)]
+        return frames[0] == frames[1] and np.array_equal(self.shot.scenery.origin, edited.scenery.origin)
+
     def resumed_in(self, edited: Shot, renamed: Mapping[str, str] | None = None) -> Simulation:
         """With the motion so far. An edit to the frames or the origin starts it again.
 
         `renamed` gives the new names of actors by their old ones.
         """
-        frames = [(shot.first_frame, shot.frame_count, shot.fps) for shot in (self.shot, edited)]
-        if frames[0] != frames[1] or not np.array_equal(self.shot.scenery.origin, edited.scenery.origin):
+        if not self.can_resume_in(edited):
             return Simulation(edited)
         names = renamed or {}
         agents = [replace(spec, name=names.get(spec.name, spec.name)) for spec in self.shot.agents]

@@ -157,7 +157,7 @@ class CopySettings(OnActor):
 
     def run(self, context: Context) -> None:
         source, *others = selected_actors(context)
-        copy_settings(source, others, self.groups)
+        copy_settings(context.scene, source, others, self.groups)
 
 
 CLASSES = (ScatterAgents, SelectCrowd, CopySettings)

@@ -11,6 +11,7 @@ from building import (
     agent,
     bake,
     box,
+    box_data,
     car,
     character,
     clear,
@@ -83,6 +84,10 @@ MISTAKES = {
     "target for stop 1.*not in the scene": lambda own: add_stop(own, bpy.data.objects.new("Gone", None)),
     "loops through stop 1 alone": lambda own: add_stop(configure(own, use_loop=True), (1, 0)),
     "action at stop 1 but no armature": lambda own: add_stop(own, (1, 0), action=bpy.data.actions.new("Sit")),
+    'halt at "Stop", on a moving walkway': lambda own: (
+        configure(box(2, -1, 6, 1, top=0.01), surface_speed=1.0),
+        add_stop(own, (4, 0)),
+    ),
     "is to be hidden.*driver": lambda own: configure(own, (1, 0), hide_after_arrival=True).driver_add("hide_render"),
 }
 
@@ -250,4 +255,16 @@ def test_a_camera_keeps_its_subject_in_view(subject):
     bake()
     poses = matrices(camera)
     sight = track(target) + np.array([0, 0, 0.9]) - poses[:, :3, 3]
-    assert (np.sum(-poses[:, :3, 2] * sight, axis=1) / np.linalg.norm(sight, axis=1)).min() > math.cos(math.radians(8))
+    assert (np.sum(-poses[:, :3, 2] * sight, axis=1) / np.linalg.norm(sight, axis=1)).min() > math.cos(math.radians(4))
+
+
+def test_a_lifts_own_floor_can_be_the_stop():
+    last(18)
+    box(-3, -3, 3, 3, top=0, bottom=-0.2)
+    box(5.04, -3, 9, 3, top=3, bottom=2.8)
+    cab = add("Cab", box_data((-1, -1, -0.1), (1, 1, 0.1)))
+    key(cab, "location", *((frame, (4.02, 0, z - 0.1)) for frame, z in ((1, 3), (48, 0), (200, 0), (260, 3), (433, 3))))
+    walker = agent()
+    add_stop(walker, cab)
+    add_stop(walker, (8, 0, 3))
+    assert bake()[walker.name]["status"] == "arrived"

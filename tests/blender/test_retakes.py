@@ -22,6 +22,7 @@ from building import (
     post,
     reopen,
     select,
+    wall,
 )
 from measuring import least_distance, speeds
 from playback import curves_of, everything, instants, matrices, shown_meshes, track, vertices
@@ -256,3 +257,86 @@ def test_baking_one_does_not_play_the_others(scene):
     bake(walkers[:1])
     bpy.app.handlers.frame_change_post.pop()
     assert len(frames) < 20
+
+
+@pytest.mark.parametrize("make", [agent, car])
+@pytest.mark.parametrize(("start_frame", "join"), [(0, 1), (60, 30), (60, 60), (0, 100)])
+def test_speed_is_kept_at_an_entrance_and_at_the_end_of_a_shorter_bake(scene, make, start_frame, join):
+    floor()
+    actor = make(to=(99, 0), speed=3.0, start_speed=3.0, start_frame=start_frame, hide_before_start=start_frame > 0)
+    scene.frame_end = 100
+    bake()
+    scene.frame_end = 130
+    bake(from_frame=join)
+    assert speeds(track(actor, per_frame=1), 1)[start_frame:] == pytest.approx(3, abs=0.15)
+
+
+def test_a_start_that_nobody_has_seen_yet_can_be_moved(scene):
+    floor()
+    walker = agent(to=(3, 0), hide_before_start=True, start_frame=55)
+    bake()
+    walker.location.y = 4
+    walker.keyframe_insert("location", frame=1)
+    bake(from_frame=50)
+    assert track(walker, per_frame=1)[54] == pytest.approx((0, 4, 0), abs=0.01)
+
+
+def test_a_key_that_is_nudged_on_the_join_launches_nobody(scene):
+    floor()
+    scene.obstacle_avoid.use_all_frames = True
+    walker = agent(to=(1, 0))
+    bake()
+    next(own for own in curves_of(walker) if own.array_index == 1).keyframe_points[JOIN - 1].co.y = 0.3
+    bake(from_frame=JOIN)
+    assert track(walker)[:, 1].max() < 0.4
+
+
+def test_a_retake_that_would_lose_earlier_keys_is_refused(scene):
+    busy_shot()
+    bake()
+    scene.frame_start = 50
+    with pytest.raises(obstacle_avoid.SetupError, match='"Agent" was baked from frame 1'):
+        bake(from_frame=JOIN)
+
+
+def test_a_last_stop_that_is_moved_is_no_longer_reached():
+    floor()
+    stop = add_stop(agent(), (1, 0))
+    bake()
+    stop.target.location.x = 50
+    assert bake(from_frame=JOIN)["Agent"]["status"] == "moving"
+
+
+def test_one_that_vanished_after_missing_a_stop_stays_gone(scene):
+    last(20)
+    floor()
+    wall((1, 1), (4, 1), (4, 4), (1, 4), (1, 1))
+    walker = agent(hide_after_arrival=True)
+    add_stop(walker, (2.5, 2.5))
+    add_stop(walker, (5, 0), wait=10)
+    gone = bake()["Agent"]["exit_frame"]
+    assert bake(from_frame=gone + 20)["Agent"]["exit_frame"] == gone
+    assert all(walker.hide_render for frame in instants(1) if frame >= gone)
+
+
+def test_removing_a_stop_that_is_done_skips_no_other():
+    last(13)
+    floor()
+    walker = with_stops()
+    bake()
+    walker.obstacle_avoid.stops.remove(0)
+    assert [own["target"] for own in bake(from_frame=60)["Agent"]["stops"]] == ["Stop.001", "Stop.002"]
+
+
+@pytest.mark.parametrize("index", range(3))
+def test_one_of_a_queue_that_is_baked_again_keeps_its_turn(index):
+    last(24)
+    floor()
+    till, door = add("Till", at=(4, 0), heading=0), add("Door", at=(4, 6))
+    walkers = [agent((-row, -row), hide_after_arrival=True) for row in range(3)]
+    for walker in walkers:
+        add_stop(walker, till, wait=48, use_target_facing=True)
+        add_stop(walker, door)
+    before, after = (bake(own)[walkers[index].name] for own in (None, [walkers[index]]))
+    assert after["stops"][0]["arrival_frame"] == pytest.approx(before["stops"][0]["arrival_frame"], abs=30)
+    assert after["contact_frame"] is None

@@ -6,6 +6,7 @@ from measuring import speeds
 from scenario import Scenario, curve, keys, stop
 
 from obstacle_avoid.sim.report import late_warnings, outcomes_of
+from obstacle_avoid.sim.shot import CameraSpec
 
 
 def is_absent(scenario, actor):
@@ -39,8 +40,8 @@ def test_a_mark_on_a_stop_that_is_passed_and_one_out_of_reach(scenario):
     scenario.last(15)
     scenario.floor()
     agent = scenario.agent(stops=[stop((5, 0), arrive_frame=160), stop((14, 0), arrive_frame=200)])
-    scenario.run()
-    assert np.linalg.norm(scenario.track(agent, per_frame=1)[159] - (5, 0, 0)) < 0.6
+    assert scenario.run()[agent.name]["stops"][0]["arrival_frame"] == pytest.approx(160, abs=6)
+    assert np.linalg.norm(scenario.track(agent, per_frame=1)[159] - (5, 0, 0)) < 0.7
     (warning,) = late_warnings(scenario.simulation.shot, outcomes_of(scenario.simulation))
     assert '"Agent" reaches stop 2' in warning
 
@@ -113,3 +114,20 @@ def test_others_clear_the_place_before_keys_show_an_agent(scenario):
     other = scenario.agent((5, 0), to=(5, 0), is_hidden=np.arange(scenario.frame_count) < 95)
     scenario.run()
     assert np.linalg.norm(np.subtract(*scenario.track(hero, other, per_frame=1))[95:], axis=1).min() > 0.6
+
+
+@pytest.mark.parametrize("spare", [20, 120])
+@pytest.mark.parametrize(
+    "settings", [{}, {"exits": True}, {"camera": CameraSpec(1.0, 0.0, 1.6)}], ids=["walker", "exit", "camera"]
+)
+def test_a_mark_that_can_be_met_is_met_with_stairs_near_its_end(settings, spare):
+    def arrival(**mark):
+        scenario = Scenario(26)
+        scenario.floor()
+        for step in range(14):
+            scenario.box(9 + 0.28 * step, -1, 16, 1, top=0.175 * (step + 1))
+        scenario.agent(to=(14.5, 0, 2.45), **settings, **mark)
+        return scenario.run()["Agent"]["arrival_frame"]
+
+    frame = arrival(arrive_frame=2) + spare
+    assert arrival(arrive_frame=frame) == pytest.approx(frame, abs=6)

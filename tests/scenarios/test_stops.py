@@ -216,10 +216,52 @@ def test_a_car_waits_for_a_ferry(scenario):
 def test_those_who_do_not_fit_into_a_lift_take_its_next_trip(scenario):
     heights = [(start + second, z) for start in (0, 26) for second, z in ((0, 0), (10, 0), (13, 4), (23, 4))]
     scenario.last(52)
-    *_, inside = lift_hall(scenario, heights, has_ramp=False)
+    slab, _, inside = lift_hall(scenario, heights, has_ramp=False)
     agents = [scenario.agent((2, row - 2), radius=0.35, stops=[inside, stop((13, row - 2))]) for row in range(6)]
     outcomes = scenario.run().values()
     assert {(own["status"], own["contact_frame"]) for own in outcomes} == {("arrived", None)}
     assert len({own["stops"][0]["departure_frame"] for own in outcomes}) == 2
     for track in scenario.track(*agents, per_frame=1):
-        assert (np.abs(track[np.abs(track[:, 2] - 2) < 1.5, :2] - (7.02, 0)) < 1 - 0.35).all()
+        assert capsule_gap(track, triangles(slab), 0.35, step=0.27) > 0
+
+
+@pytest.mark.parametrize("apart", [0.9, 1.2, 1.6])
+def test_two_who_swap_stops_do_not_wait_for_each_other(scenario, apart):
+    scenario.last(25)
+    scenario.floor()
+    here, there = stop((3, 0), wait=24), stop((3, apart), wait=24)
+    scenario.agent((0, 0), stops=[here, there, stop((7, 3))])
+    scenario.agent((0, apart), stops=[there, here, stop((7, -3))])
+    assert {own["status"] for own in scenario.run().values()} == {"arrived"}
+
+
+def test_a_place_with_no_route_is_not_handed_out(scenario):
+    scenario.last(25)
+    scenario.floor()
+    scenario.wall((2, 2), (6, 2), (6, 6), (2, 6), (2, 2))
+    for row in range(2):
+        scenario.agent((0, -row), stops=[stop((4, 0), (4, 4), wait=24), stop((8, -row))])
+    assert {(own["status"], own["stops"][0]["target"]) for own in scenario.run().values()} == {("arrived", "[4, 0]")}
+
+
+@pytest.mark.parametrize("where", ["stop", "entrance"])
+def test_a_wait_that_cannot_end_is_reported_as_blocked(scenario, where):
+    scenario.floor()
+    scenario.agent((3.5, 0), stops=[stop((4, 0))], name="First")
+    settings = (
+        {"at": (-4, 0), "stops": [stop((4, 0), wait=9), stop((9, 0))]}
+        if where == "stop"
+        else {"at": (4, 0), "enters": 90}
+    )
+    scenario.agent(**settings)
+    outcome = scenario.run()["Agent"]
+    assert (outcome["status"], outcome["blocker"]) == ("blocked", "First")
+
+
+def test_a_parked_car_leaves_the_next_bay_free(scenario):
+    scenario.last(22)
+    scenario.floor()
+    bays = stop((20, 0), (20, 3), facing=0)
+    scenario.car((10, 0), stops=[bays])
+    scenario.car((-15, 0), stops=[bays], start_frame=120)
+    assert {own["status"] for own in scenario.run().values()} == {"arrived"}

@@ -10,6 +10,8 @@ import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
 from ...errors import SetupError
+from ...sim.itinerary import GoTo, Tour
+from ...sim.shot import Shot
 from ..conflicts import animation_problem, moving_constraints
 from ..evaluation import driven_paths
 from ..properties import LEAST_LENGTH, ObjectSettings, settings_of
@@ -104,3 +106,17 @@ def check_constraints(actor: Object) -> None:
             raise SetupError(f"{fault}. Disable it, or set the goal to Animation")
         if constraint.path_from_id("influence") in driven_paths(actor):
             raise SetupError(f"{fault}. Mute the driver on its Influence, and key that instead")
+
+
+def check_goals_off_walkways(shot: Shot) -> None:
+    """Nobody can stand still on one, but it can be vanished from."""
+    pavings = shot.scenery.pavings
+    for agent in shot.agents if pavings.top_speed else ():
+        goal, floors = agent.itinerary[-1], shot.scenery.terrain(agent.max_slope).floors
+        halts = [goal] if isinstance(goal, GoTo) and not agent.cues.exits else []
+        for number, stop in enumerate(goal.stops if isinstance(goal, Tour) else ()):
+            is_end = isinstance(goal, Tour) and goal.is_last(number) and not agent.cues.exits
+            halts += stop.places if stop.has_wait or is_end else ()
+        for place in halts if agent.grounded else ():
+            if any(pavings.at(floors, tuple(place.places[-1].tolist()), agent.step_height).velocity):
+                raise SetupError(f'"{agent.name}" is to halt at "{place.label}", on a moving walkway. Move that off it')

@@ -17,7 +17,7 @@ from ..write.baked_keys import baked_values
 from ..write.records import plays_bake_alone
 
 SHOWN_TYPES = {"MESH", "CURVE", "SURFACE", "META", "FONT"}
-NEVER = np.zeros(1, bool)
+SHOWN = np.zeros(1, bool)
 
 
 class Presence:
@@ -59,9 +59,9 @@ class Presence:
                 fix = "Make a library override of it" if obj.library else "Remove the driver on its visibility"
                 raise SetupError(f'"{actor.name}" is to be hidden, but "{obj.name}" cannot be keyed. {fix}')
             if paths:
-                found.append(VisibilityBinding(obj, {own: self._switches.get((obj, own), NEVER) for own in paths}))
+                found.append(VisibilityBinding(obj, {own: self._switches.get((obj, own), SHOWN) for own in paths}))
         return found
 
     def _hidden(self, obj: Object) -> Array:
-        render, viewport = (self._switches.get((obj, path), NEVER) for path in HIDING_PATHS)
+        render, viewport = (self._switches.get((obj, path), SHOWN) for path in HIDING_PATHS)
         return render | viewport

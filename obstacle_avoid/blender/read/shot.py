@@ -15,7 +15,8 @@ from ...animation.cars import CarBinding
 from ...animation.visibility import VisibilityBinding
 from ...collision.meshes import Piece
 from ...collision.moving_scenery import MovingScenery
-from ...sim.retakes import Take, retaken
+from ...sim.retakes.retake import retaken
+from ...sim.retakes.takes import Take
 from ...sim.shot import AgentSpec, CarSpec, Shot
 from ...sim.simulation import Simulation
 from .. import changes, snapshots
@@ -34,7 +35,15 @@ from . import cache
 from .actors import ActorReader
 from .agents import read_agents
 from .cars import read_car
-from .checks import check_actors, check_constraints, check_libraries, check_scene, check_transform, check_unlocked
+from .checks import (
+    check_actors,
+    check_constraints,
+    check_goals_off_walkways,
+    check_libraries,
+    check_scene,
+    check_transform,
+    check_unlocked,
+)
 from .clips import WalkReader
 from .geometry import GeometryCollector, MeshInstance, models_of
 from .goals import goal_objects
@@ -73,13 +82,13 @@ def read(
     actors = [obj for obj in chosen if not is_locked(obj)]
     check_unlocked(chosen, actors)
     check_actor_frames(len(actors), scene.frame_end - scene.frame_start + 1)
-    if from_frame is not None:
-        check_retake(scene, actors, from_frame)
     simulated = set(actors)
     baked = [obj for obj in scene.objects if is_baked(obj) and actor_of(obj) in simulated]
     update_records(baked)
+    if from_frame is not None:
+        check_retake(scene, actors, from_frame)
     baked_starts, warnings = starts_of(scene, baked)
-    warnings += replaced_key_warnings(baked)
+    warnings += replaced_key_warnings(baked, from_frame)
     with in_scene(scene), ExitStack() as stack:
         evaluate()
         roles, hierarchy = SceneryRoles(scene, actors), Hierarchy(scene)
@@ -121,10 +130,14 @@ def read(
         each: list[AgentBinding | CarBinding] = [*bindings.agents.bindings, *bindings.cars]
         takes = {own.transform.owner.name_full: take_of(own, origin, frames) for own in each}
         underway = underway or Underway(np.array([own.position[join] for own in takes.values()]) + origin, 0.0)
+        due = (own.name for own in (*agents, *cars) if own.cues.entrance is not None)
+        for name in [own for own in due if takes[own].is_hidden[: join + 1].all()]:
+            del takes[name]  # nobody has seen it yet, so it may start anew
     movers = MovingScenery([], fps)
     if obstacles.has_movers:
         movers = obstacles.movers_within(reach_of(agents, cars, origin, count, fps, underway))
     shot = Shot(obstacles.scenery, movers, agents, cars, scene.frame_start, count, fps, GRAVITY * metre_of(scene))
+    check_goals_off_walkways(shot)
     return Reading(shot, bindings, baked, starts, warnings + obstacles.warnings, join, takes)
 
 

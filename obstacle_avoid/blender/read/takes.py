@@ -12,12 +12,13 @@ from ...animation.cars import CarBinding
 from ...animation.visibility import HIDING_PATHS
 from ...errors import SetupError
 from ...maths.arrays import Array
-from ...sim.retakes import Take
+from ...sim.retakes.takes import Take
 from ..properties import settings_of
 from ..write.baked_keys import baked_values
 from ..write.debug_views import saved_debug_view
 from ..write.outcomes import outcome_of
 from ..write.records import is_baked
+from ..write.starts import placement_of
 from .replays import baked_transform
 
 
@@ -31,6 +32,11 @@ def check_retake(scene: Scene, actors: list[Object], from_frame: int) -> None:
         if not is_baked(actor):
             raise SetupError(
                 f'"{actor.name}" has no bake to go on from. Bake it first, with Selected Only to keep the others'
+            )
+        if (first := placement_of(actor).frame) < scene.frame_start:
+            raise SetupError(
+                f'"{actor.name}" was baked from frame {first:.0f}, and would lose its keys before frame '
+                f"{scene.frame_start}. Set the scene's Start back, and use a Preview Range to watch a part"
             )
         if baked_transform(actor, np.array([from_frame])) is None:
             raise SetupError(

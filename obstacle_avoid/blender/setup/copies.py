@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ...errors import SetupError
 from ..overrides import local_copy, make_editable
 from ..properties import StopSettings, settings_of
-from ..read.goals import places_of
-from ..roles import actor_of
+from ..read.goals import goal_objects
+from ..roles import Hierarchy, actor_of
 from .stops import remove_stop
 
 LENGTHS = (
@@ -29,7 +29,7 @@ GROUPS = {
     "hide_after_arrival",
     "MOTION": "speed speed_variation acceleration turn_speed look_ahead stair_pace wall_distance max_slope priority "
     "movement use_altitude_range min_altitude max_altitude braking cornering max_steer steer_speed sensor_length "
-    "sensor_angle spring_frequency spring_damping body_lean smoothing look_at",
+    "sensor_angle spring_frequency spring_damping body_lean smoothing",
     "TIMING": "start_frame start_variation start_speed arrive_frame hide_before_start",
     "BODY": "radius height step_height forward_axis walk_action idle_action stride sensor_ahead sensor_width "
     "sensor_height",
@@ -43,14 +43,12 @@ def resize(actor: Object, factor: float) -> None:
         setattr(settings, name, getattr(settings, name) * factor)
 
 
-def copy_settings(source: Object, actors: list[Object], groups: Iterable[str]) -> None:
+def copy_settings(scene: Scene, source: Object, actors: list[Object], groups: Iterable[str]) -> None:
     """An agent and a car share only their goal and their timing."""
     own, chosen = settings_of(source), set(groups)
-    if "GOAL" in chosen:
-        goals = [own.target, *(place for stop in own.stops for place in places_of(stop))]
-        used = {actor_of(goal) for goal in (goals[:1] if own.goal == "TARGET" else goals[1:] * (own.goal == "STOPS"))}
-        for actor in filter(used.__contains__, actors):
-            raise SetupError(f'"{actor.name}" is the goal of "{source.name}", so it cannot share it. Deselect it')
+    followed = set(map(actor_of, goal_objects(source, Hierarchy(scene)))) if "GOAL" in chosen else set()
+    for actor in filter(followed.__contains__, actors):
+        raise SetupError(f'"{actor.name}" is the goal of "{source.name}", so it cannot share it. Deselect it')
     for actor in actors:
         make_editable(actor)
         settings = settings_of(actor)

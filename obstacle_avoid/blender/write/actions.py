@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import bpy
@@ -33,8 +33,11 @@ ChannelLayout = tuple[tuple[str, int], ...]  # each channel's data path and widt
 class ActionWriter:
     """A context. If it is left by an exception, all the actions that it made are removed."""
 
-    def __init__(self, first_frame: int, fps: float, reduce_keys: bool, join: int | None) -> None:
-        """Up to the frame `join`, counted from the first, each object's present bake is kept."""
+    def __init__(
+        self, first_frame: int, fps: float, reduce_keys: bool, join: int | None, anew: Collection[Object]
+    ) -> None:
+        """Up to the frame `join`, counted from the first, the present bakes are kept, but for those of `anew`."""
+        self._anew = anew
         self._first_frame, self._fps, self._reduce_keys, self._join = first_frame, fps, reduce_keys, join
         self._made: list[Action] = []
         self._templates: dict[ChannelLayout, tuple[Action, int]] = {}
@@ -92,7 +95,7 @@ class ActionWriter:
         return (keys[start:end] for start, end in zip([0, *ends], ends))
 
     def _kept(self, obj: Object, channel: Channel) -> KeptKeys | None:
-        if self._join is None:
+        if self._join is None or obj in self._anew:
             return None
         return baked_values(obj, channel.path, channel.values.shape[1], self._first_frame + np.arange(self._join + 1))
 

@@ -37,9 +37,10 @@ def keep_user_edits(obj: Object) -> None:
     record.carried = json.dumps(now)
 
 
-def replaced_key_warnings(baked: list[Object]) -> list[str]:
+def replaced_key_warnings(baked: list[Object], from_frame: int | None) -> list[str]:
+    which = "" if from_frame is None else f", if any lay after frame {from_frame}"
     return [
-        f'Keys of "{obj.name}" that were edited on baked channels have been replaced. '
+        f'Keys of "{obj.name}" that were edited on baked channels have been replaced{which}. '
         "Undo to get them back, and edit keys only after the last bake"
         for obj in filter(has_edited_baked_keys, baked)
     ]

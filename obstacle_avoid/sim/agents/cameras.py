@@ -8,10 +8,12 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ...maths.arrays import Array
 from ...maths.easing import clamp
 from ...maths.series import at
-from ...maths.vectors import lengths, normalize
+from ...maths.vectors import lengths, normalize, wrapped
 from ..orders import Locator
 from ..shot import CameraSpec
 from .clearances import Surroundings
@@ -36,6 +38,7 @@ class View(NamedTuple):
     yaw: Damped
     pitch: Damped
     rise: Damped = Damped(0.0)  # above its place in the capsule, and how fast it climbs
+    aim: Array | None = None  # the yaw and the pitch to what it looks at
 
 
 def first_view(camera: CameraSpec, feet: Array, yaw: float, frame: int, locate: Locator) -> View:
@@ -62,7 +65,9 @@ def glide(
         view = view._replace(rise=risen(crowd, index, view.rise, float(climb), now.velocity[index], around))
         if camera.look_at:
             lag, limits = params.subject_lag * camera.smoothing, (math.inf, math.inf)
-            yaw, pitch = angles_to(subject_of(camera, frame + 1 + round(2 * lag / dt), locate) - feet)
+            aim = np.array(angles_to(subject_of(camera, frame + 1, locate) - feet))
+            ahead = 0.0 if view.aim is None else wrapped(aim - view.aim) * 2 * lag / dt  # by as much as it trails
+            (yaw, pitch), view = (aim + ahead).tolist(), view._replace(aim=aim)
         else:
             time = max(camera.smoothing, dt)
             lag, limits = params.pan_lag * time, (params.max_pan / time, params.max_pan_change / time**2)

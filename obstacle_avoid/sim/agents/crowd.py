@@ -15,11 +15,12 @@ from ...maths.arrays import Array
 from ...maths.easing import eased
 from ...maths.polylines import stations
 from ...maths.series import at
-from ...maths.vectors import TINY, from_columns, lengths
+from ...maths.vectors import from_columns, lengths
 from ...navigation.keyed_detours import detour_keys
 from ...navigation.planner import Planner
 from ..itinerary import FollowKeys, FollowPath, Roam
-from ..shot import Shot
+from ..shot import AgentSpec, Shot
+from .params import AgentParams
 
 CACHE_SIZE = 256
 Key = TypeVar("Key")
@@ -38,10 +39,7 @@ class Crowd:
         self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
         self.stair_pace = self.column("stair_pace")
         self.cameras = {index: spec.camera for index, spec in enumerate(self.specs) if spec.camera}
-        smoothing = np.array([spec.camera.smoothing if spec.camera else 0.0 for spec in self.specs])
-        self.velocity_lag = np.maximum(self.params.locomotion.velocity_lag, self.params.cameras.lag_share * smoothing)
-        gentlest = self.params.cameras.acceleration * self.column("speed_scale") / np.maximum(smoothing, TINY)
-        self.acceleration = np.minimum(self.column("acceleration"), gentlest)
+        self.acceleration, self.velocity_lag = np.array([response_of(own, self.params) for own in self.specs]).T.copy()
         self.velocity_easing = np.array([[eased(self.dt, lag)] for lag in self.velocity_lag.tolist()])
         self.height = np.maximum(self.column("height"), 2 * self.radius)
         self.free_axes = from_columns(np.ones(self.count), np.ones(self.count), self.flies)  # a walker cannot steer up
@@ -120,6 +118,15 @@ class Crowd:
         high = feet + reach[:, None]
         high[:, 2] += self.height
         return feet - reach[:, None], high
+
+
+def response_of(agent: AgentSpec, params: AgentParams) -> tuple[float, float]:
+    """Its acceleration, and the lag of its velocity. A camera's Smoothing softens both."""
+    acceleration, lag = agent.acceleration, params.locomotion.velocity_lag
+    if not (agent.camera and (smoothing := agent.camera.smoothing)):
+        return acceleration, lag
+    gentlest = params.cameras.acceleration * agent.speed_scale / smoothing
+    return min(acceleration, gentlest), max(lag, params.cameras.lag_share * smoothing)
 
 
 def body_among(body: Capsule, still: MeshTerrain, solids: tuple[Placed, ...], floors: tuple[Placed, ...]) -> Capsule:

@@ -20,6 +20,7 @@ from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 from .joined_scenery import Keys
 from .obstacles import Obstacles
+from .ordering import CrowdOrders
 from .threats import Intent
 
 
@@ -33,12 +34,12 @@ class MovingObstacleAvoidance:
         around: Surroundings,
         obstacles: Obstacles,
         solids: Keys,
-        is_present: Array,
+        ordered: CrowdOrders,
         frame: int,
     ) -> None:
         self.crowd, self.now, self.around, self.frame = crowd, now, around, frame
         self.params, self._obstacles, self._solids = crowd.params.moving_obstacles, obstacles, solids
-        self._is_present = is_present
+        self._ordered = ordered
         self._passages: dict[DynamicObstacle, Passage] = {}
 
     def threatened(self, intent: Intent, scheduled: Collection[int]) -> dict[int, list[DynamicObstacle]]:
@@ -148,7 +149,8 @@ class MovingObstacleAvoidance:
             for row in rows.tolist():
                 if (interval := next(passage.meetings(body, feet[row], reach, may_meet[row]), None)) is not None:
                     result[row] = seconds[interval + 1]
-        return result
+        # By then it will have left its stop.
+        return np.where(result < self._ordered.leaves_in[index] + 2 * params.response_time, result, np.inf)
 
     def _solids_near(self, frame: int, feet: Array, reach: Array) -> Iterator[tuple[DynamicObstacle, int]]:
         return (own for own in self._near(frame, frame, feet, reach) if not isinstance(own[0], Headway))
@@ -158,5 +160,5 @@ class MovingObstacleAvoidance:
         return (
             (obstacle, index)
             for obstacle, index in pairs
-            if self._is_present[index] and obstacle.key not in self._solids.get(index, ())
+            if self._ordered.is_present[index] and obstacle.key not in self._solids.get(index, ())
         )

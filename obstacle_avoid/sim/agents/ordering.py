@@ -16,21 +16,18 @@ class CrowdOrders(NamedTuple):
     stages: dict[int, Stage]
     boardings: list[tuple[str, int]]  # the key of a floor, with the agent
     pace: Array
+    leaves_in: Array
     is_shown: Array
     is_present: Array
 
 
 def crowd_orders(crowd: Crowd, orders: Orders) -> CrowdOrders:
-    found = CrowdOrders({}, [], np.full(crowd.count, np.inf), np.ones(crowd.count, bool), np.ones(crowd.count, bool))
-    for name, order in orders.each.items():
-        if (index := crowd.index_of.get(name)) is not None:
-            found.pace[index], found.is_shown[index], found.is_present[index] = (
-                order.pace,
-                order.is_shown,
-                order.is_present,
-            )
-            if order.boards:
-                found.boardings.append((order.boards, index))
-            if order.stage:
-                found.stages[index] = order.stage
-    return found
+    pace, leaves_in = np.full((2, crowd.count), np.inf)
+    is_shown, is_present = np.ones((2, crowd.count), bool)
+    own = {crowd.index_of[name]: order for name, order in orders.each.items() if name in crowd.index_of}
+    for index, order in own.items():
+        pace[index], leaves_in[index] = order.pace, order.leaves_in
+        is_shown[index], is_present[index] = order.is_shown, order.is_present
+    stages = {index: order.stage for index, order in own.items() if order.stage}
+    boardings = [(order.boards, index) for index, order in own.items() if order.boards]
+    return CrowdOrders(stages, boardings, pace, leaves_in, is_shown, is_present)

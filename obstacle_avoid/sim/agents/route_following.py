@@ -66,7 +66,7 @@ def follow_routes(
     next_leg = routes.table.point_at(along + look + crowd.params.following.corner_time * speed) - aim
     cornering = np.where((beyond > 0) & (speed > 0), corner_share(crowd, heading, next_leg), 1)
     is_on_stairs = on_stairs(crowd, before.is_on_stairs, heading, around)
-    setting = np.minimum(setting * np.where(is_on_stairs, crowd.stair_pace, 1), pace)
+    setting = np.minimum(setting, pace) * np.where(is_on_stairs, crowd.stair_pace, 1)
     limit = np.minimum(np.sqrt(crowd.acceleration * to_brake), to_brake / lag)
     limit = np.minimum(limit, np.minimum(setting * cornering, corner_speeds(crowd, routing.corners, along, speed)))
     velocity = heading * (limit * ~(is_at_end | routes.is_waiting))[:, None]

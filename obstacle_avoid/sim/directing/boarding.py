@@ -28,14 +28,15 @@ class Landing(NamedTuple):
     rests: list[range]  # the frames for which it stands there
     waiting_place: GoTo
     threshold: Array  # where it is stepped onto
+    target: GoTo  # with no size, if it is the floor itself
     spots: Array  # for berths, as offsets from the stop
 
 
 def floor_with(ways: Ways, actor: ActorSpec, target: GoTo, frame: int) -> Mover | None:
-    """The moving floor that a target goes along with. The target may hang above it."""
+    """The moving floor that a target goes along with. The target may hang above it, or be that floor."""
     if target.actor or not (target.is_moving and ways.shot.movers):
         return None
-    drops = np.arange(0, actor.height, actor.half_width / 2)
+    drops = np.arange(-actor.half_width, actor.height, actor.half_width / 2)
     floors = (ways.floor_under(actor, at(target.places, frame) - (0, 0, drop), frame) for drop in drops)
     floor = next(filter(None, floors), None)
     frames = np.arange(len(target.places))
@@ -49,7 +50,7 @@ def landing_for(ways: Ways, actor: ActorSpec, start: Array, target: GoTo, frame:
     if floor is None or ways.floor_under(actor, start, frame) is floor:
         return None
     best = best_rest(ways, actor, floor, target, frame, lambda planner, place: route_between(planner, start, place))
-    return best and landing_on(ways, actor, resampled(best[0], actor.half_width / 2), floor, best[1])
+    return best and landing_on(ways, actor, resampled(best[0], actor.half_width / 2), target, floor, best[1])
 
 
 def alighting_for(ways: Ways, actor: ActorSpec, target: GoTo, onward: Stop, frame: int) -> list[range]:
@@ -82,7 +83,7 @@ def best_rest(
     return min(found, key=lambda own: stations(own[0])[-1], default=None)
 
 
-def landing_on(ways: Ways, actor: ActorSpec, line: Array, floor: Mover, rests: list[range]) -> Landing:
+def landing_on(ways: Ways, actor: ActorSpec, line: Array, target: GoTo, floor: Mover, rests: list[range]) -> Landing:
     """`line` ends on the floor."""
     aboard, along, frame = len(line) - 1, stations(line), rests[0].start
     while aboard and ways.floor_under(actor, line[aboard - 1], frame) is floor:
@@ -92,7 +93,8 @@ def landing_on(ways: Ways, actor: ActorSpec, line: Array, floor: Mover, rests: l
     axes = floor.to_local(np.array([frame]))[0, :3, :3] * (1, 1, 0)
     inward = max((*axes, *-axes), key=lambda own: float(own @ (line[aboard] - place[0])))
     spots = spots_round(ways, actor, floor, line[-1], math.atan2(inward[1], inward[0]), frame)
-    return Landing(floor, rests, GoTo(place), line[aboard], spots)
+    is_stood_on = math.dist(line[-1, :2], at(target.places, frame)[:2]) < actor.half_width
+    return Landing(floor, rests, GoTo(place), line[aboard], replace(target, size=0.0) if is_stood_on else target, spots)
 
 
 def spots_round(ways: Ways, actor: ActorSpec, floor: Mover, centre: Array, yaw: float, frame: int) -> Array:
@@ -114,10 +116,9 @@ def spots_round(ways: Ways, actor: ActorSpec, floor: Mover, centre: Array, yaw: 
     return np.reshape(list(filter(has_room, offsets)), (-1, 3))
 
 
-def berth_for(
-    ways: Ways, actor: ActorSpec, landing: Landing, target: GoTo, taken: list[GoTo], count: int, frame: int
-) -> GoTo | None:
+def berth_for(ways: Ways, actor: ActorSpec, landing: Landing, taken: list[GoTo], count: int, frame: int) -> GoTo | None:
     """A place of its own near a target that `count` share. None if the floor is full."""
+    target = landing.target
     centre, apart = (
         at(target.places, frame),
         2 * (actor.half_length + ways.shot.params.directing.berth_gap * actor.half_width),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -13,10 +14,13 @@ import numpy as np
 from ...maths.arrays import Array
 from ...maths.series import at
 from ..itinerary import GoTo, Stage, Tour, Visit
-from ..shot import ActorSpec
+from ..shot import ActorSpec, Shot
 from .boarding import Landing, alighting_for, floor_with, has_boarded
 from .ways import Ways
 from .whereabouts import Whereabouts
+
+DRAWS_KEPT = 20_000
+NEAR = 4.0  # half lengths from a stop, within which one that was there still is
 
 
 class StopVisit(NamedTuple):
@@ -36,6 +40,7 @@ class Call(NamedTuple):
     landing: Landing | None = None
     berth: GoTo | None = None  # its own spot at a place on a moving floor
     alighting: list[range] | None = None  # when it may leave, once it has waited
+    ruled_out: frozenset[GoTo] = frozenset()  # the stop's places that have no route
     passed: int = 0  # of the stage's waypoints
 
     @property
@@ -50,9 +55,13 @@ class Call(NamedTuple):
 
 def wait_at(actor: ActorSpec, tour: Tour, number: int) -> int:
     stop = tour.stop(number)
-    if not stop.wait_variation:
-        return stop.wait
-    return stop.wait + int(np.random.default_rng([actor.seed, number]).integers(stop.wait_variation + 1))
+    return stop.wait + draw(actor.seed, number, stop.wait_variation) if stop.wait_variation else stop.wait
+
+
+@lru_cache(DRAWS_KEPT)
+def draw(seed: int, number: int, most: int) -> int:
+    """From the seed and the visit's number, so there is no generator to keep."""
+    return int(np.random.default_rng([seed, number]).integers(most + 1))
 
 
 def halts_at(ways: Ways, actor: ActorSpec, tour: Tour, number: int, frame: int) -> bool:
@@ -73,6 +82,16 @@ def is_finished(actor: ActorSpec, tour: Tour, call: Call, frame: int) -> bool:
 
 def has_waited(actor: ActorSpec, tour: Tour, call: Call, frame: int) -> bool:
     return call.arrival is not None and frame >= call.arrival + wait_at(actor, tour, call.number)
+
+
+def seconds_to_departure(shot: Shot, actor: ActorSpec, tour: Tour, call: Call, now: Whereabouts, frame: int) -> float:
+    """Infinite unless the actor has its place, and is sure to go on from there."""
+    if call.landing or call.alighting or not (call.place and now.follows(call.place)):
+        return math.inf
+    if tour.is_last(call.number) and not actor.cues.exits:
+        return math.inf
+    waited = 0 if call.arrival is None else frame - call.arrival
+    return now.remaining / actor.speed_scale + (wait_at(actor, tour, call.number) - waited) / shot.fps
 
 
 def waypoints_from(ways: Ways, actor: ActorSpec, tour: Tour, first: int, start: Array, frame: int) -> Visit:
@@ -102,10 +121,8 @@ def advanced(ways: Ways, actor: ActorSpec, tour: Tour, call: Call, now: Whereabo
     if isinstance(call.stage, Visit):
         return past_waypoints(tour, call, call.stage, now.objective.target, now.objective.has_missed, frame)
     goal, index = call.stage, call.number % len(tour.stops)
-    if not isinstance(goal, GoTo) or goal not in (
-        call.berth,
-        *tour.stop(call.number).places,
-    ):  # in a queue, or at a landing
+    is_on_the_way = goal not in (call.berth, *tour.stop(call.number).places)  # to a queue or a landing
+    if is_on_the_way or not isinstance(goal, GoTo):
         return call
     if not now.is_complete:
         is_hopeless = now.has_arrived and not (tour.is_last(call.number) or is_riding(ways, actor, now, frame))
@@ -151,21 +168,30 @@ def is_riding(ways: Ways, actor: ActorSpec, now: Whereabouts, frame: int) -> boo
     return floor is not None and floor.will_halt(max(frame - 2 * ways.shot.params.avoidance_period(ways.shot.fps), 0))
 
 
-def resumed(tour: Tour, log: Sequence[StopVisit], has_left: bool) -> Call:
-    """After the visits of an earlier version of the list. Each is found by its target, or else by its index."""
-    call, size = Call(), len(tour.stops)
+def resumed(actor: ActorSpec, tour: Tour, log: Sequence[StopVisit], position: Array, has_exited: bool) -> Call:
+    """After the visits that were made on an earlier version of the list."""
+    call = Call()
     for visit in log:
-        ahead = range(call.number, call.number + size if tour.loops else size)
-        found = ((number, own) for number in ahead for own in tour.stop(number).places if own.label == visit.target)
-        number, place = next(found, (call.number, None))
-        if place is None and visit.stop != call.number % size:
-            continue
-        if place is None and visit.departure is None:  # it has been given another target in place of this one
-            break
-        known = (*call.log, visit._replace(stop=number % size))
-        if visit.departure is None:
+        if (found := stop_for(tour, call.number, visit)) is None:
+            continue  # it has been removed
+        number, place = found
+        known = (*call.log, visit._replace(stop=number % len(tour.stops)))
+        if visit.departure is None and is_still_at(actor, place, position):
             return Call(number, known, stage=place, place=place)
-        if tour.is_last(number):
-            return Call(number, known if has_left else call.log)
+        if visit.departure is None or tour.is_last(number):
+            return Call(number, known if has_exited else call.log)
         call = Call(number + 1, known)
     return call
+
+
+def stop_for(tour: Tour, first: int, visit: StopVisit) -> tuple[int, GoTo] | None:
+    """The next stop with a visit's target."""
+    ahead = range(first, first + len(tour.stops) if tour.loops else len(tour.stops))
+    return next(
+        ((number, own) for number in ahead for own in tour.stop(number).places if own.label == visit.target), None
+    )
+
+
+def is_still_at(actor: ActorSpec, place: GoTo, position: Array) -> bool:
+    """Or else the target has been moved."""
+    return place.is_moving or math.dist(place.places[0, :2], position[:2]) < place.size + NEAR * actor.half_length

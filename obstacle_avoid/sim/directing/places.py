@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...maths.arrays import Array
 from ...maths.series import at
-from ...maths.vectors import lengths
 from ..itinerary import GoTo, Stop, Tour
 from ..objectives import Destination, nearest_of
 from ..shot import ActorSpec
 from .calls import Call, is_exclusive, wait_at
 from .queues import Queue, joined_by, joining_distance, moved_up, new_queue
 from .ways import Ways, route_between
-from .whereabouts import Whereabouts
+from .whereabouts import Bodies, Whereabouts
 
 
 class Caller(NamedTuple):
@@ -34,6 +34,7 @@ class Caller(NamedTuple):
 class Allotment(NamedTuple):
     places: dict[str, GoTo]  # that have been given out on this frame, by actor
     queues: dict[str, Queue]  # by the stop's name
+    ruled_out: dict[str, frozenset[GoTo]]  # by actor, with those that were found on this frame
 
 
 class Allotter:
@@ -41,8 +42,7 @@ class Allotter:
 
     def __init__(self, ways: Ways, callers: Mapping[str, Caller], frame: int) -> None:
         self._ways, self._callers, self._frame, self._params = ways, callers, frame, ways.shot.params.directing
-        self._positions = np.array([own.now.position for own in callers.values()])
-        self._half_lengths = np.array([own.actor.half_length for own in callers.values()])
+        self._bodies = Bodies([(own.actor, own.now) for own in callers.values()])
         self._rows = {name: row for row, name in enumerate(callers)}
         self._held = {
             own.call.place.name
@@ -50,10 +50,20 @@ class Allotter:
             if own.call.place and is_exclusive(own.tour, own.call.number)
         }
         self._places: dict[str, GoTo] = {}
+        self._ruled_out = {name: own.call.ruled_out for name, own in callers.items()}
+        self._is_queueing = np.zeros(len(callers), bool)
 
     def allot(self, wanting: list[Caller], before: Mapping[str, Queue]) -> Allotment:
         """`wanting` are at a stop that they halt at, and have no place yet."""
         stops = {own.actor.name: own.stop.name for own in wanting}
+        self._is_queueing[
+            [
+                self._rows[own.actor.name]
+                for queue in before.values()
+                for own in queue.members
+                if own.actor.name in stops
+            ]
+        ] = True
         queues = {
             name: self._served(own._replace(members=tuple(m for m in own.members if stops.get(m.actor.name) == name)))
             for name, own in before.items()
@@ -72,7 +82,7 @@ class Allotter:
                 if not (queue and queue.members):
                     queue = new_queue(self._ways, caller.actor, caller.now.position, caller.call.stage, self._frame)
                 queues[caller.stop.name] = joined_by(self._ways, queue, caller.actor, self._frame)
-        return Allotment(self._places, {name: own for name, own in queues.items() if own.members})
+        return Allotment(self._places, {name: own for name, own in queues.items() if own.members}, self._ruled_out)
 
     def nearest(self, caller: Caller, places: tuple[GoTo, ...]) -> GoTo:
         if len(places) == 1:
@@ -89,11 +99,26 @@ class Allotter:
         return moved_up(queue, self._is_clear, self._params)
 
     def _take(self, caller: Caller) -> bool:
-        free = tuple(own for own in caller.stop.places if own.name not in self._held and self._is_free(caller, own))
-        if free:
-            self._places[caller.actor.name] = place = self.nearest(caller, free)
-            self._held.add(place.name)
-        return bool(free)
+        """A place with no route is passed over, unless the stop has no other kind."""
+        name, places = caller.actor.name, caller.stop.places
+        while free := tuple(
+            own
+            for own in places
+            if own.name not in self._held and own not in self._ruled_out[name] and self._is_free(caller, own)
+        ):
+            place = self.nearest(caller, free)
+            if len(self._ruled_out[name]) == len(places) - 1 or self._has_route(caller, place):
+                self._places[name] = place
+                self._held.add(place.name)
+                return True
+            self._ruled_out[name] |= {place}
+        return False
+
+    def _has_route(self, caller: Caller, place: GoTo) -> bool:
+        if place.is_moving or not caller.actor.planning:
+            return True
+        planner = self._ways.planner_at(caller.actor, caller.now.position, self._frame)
+        return route_between(planner, caller.now.position, place.places[0], place.size).is_complete
 
     def _is_free(self, caller: Caller, place: GoTo) -> bool:
         """Of actors that are not being baked too, for as long as it is needed."""
@@ -103,13 +128,14 @@ class Allotter:
             end = self._frame + round(travel * self._ways.shot.fps) + wait_at(actor, tour, number)
             if place.is_taken[self._frame : None if tour.is_last(number) and not actor.cues.exits else end + 1].any():
                 return False
-        return self._is_clear(actor, place)
+        # One that stands there in another queue may be waiting for this actor's own place.
+        return self._is_clear(actor, place, self._is_queueing)
 
-    def _is_clear(self, actor: ActorSpec, place: GoTo) -> bool:
+    def _is_clear(self, actor: ActorSpec, place: GoTo, ignored: Array | None = None) -> bool:
         """Whether the last to stand there has moved off."""
-        is_on_it = lengths(self._positions - at(place.places, self._frame)) < self._half_lengths + actor.half_length
+        is_on_it = self._bodies.gaps_to(at(place.places, self._frame)) < actor.half_width
         is_on_it[self._rows[actor.name]] = False
-        return not is_on_it.any()
+        return not (is_on_it if ignored is None else is_on_it & ~ignored).any()
 
     def _is_near(self, caller: Caller, queue: Queue | None) -> bool:
         now, reach = caller.now, (queue.length if queue else 0.0) + joining_distance(self._ways, caller.actor)

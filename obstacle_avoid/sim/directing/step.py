@@ -12,7 +12,7 @@ from ...maths.series import at
 from ..itinerary import Tour, Wait, stage_on
 from ..orders import Order
 from ..shot import NO_CUES, ActorSpec, AgentSpec, Shot
-from .calls import Call, StopVisit, departed, is_finished, resumed
+from .calls import Call, StopVisit, departed, is_finished, resumed, seconds_to_departure
 from .entrances import admitted
 from .marks import pace_to_goal, pace_to_stop
 from .places import Caller
@@ -60,7 +60,7 @@ class Director:
         due = frozenset(own.name for own, was in known.items() if own.cues.entrance is not None and not was.has_entered)
         exits = {own.name: was.exit for own, was in known.items() if was.exit is not None}
         calls = {
-            own.name: resumed(self.tours[own.name], was.visits, was.exit is not None)
+            own.name: resumed(own, self.tours[own.name], was.visits, watch(own).position, was.exit is not None)
             for own, was in known.items()
             if own.name in self.tours
         }
@@ -105,9 +105,9 @@ class Director:
             return is_finished(actor, tour, call, frame)
         if not (now.objective and now.objective.is_final and now.is_complete):
             return False
-        lengths = self.shot.params.directing.exit_lengths * actor.size * 2 if isinstance(actor, AgentSpec) else 0.0
+        reach = self.shot.params.itinerary.waypoint_radii * actor.size if isinstance(actor, AgentSpec) else 0.0
         overrun = math.hypot(*now.velocity) * (self.shot.params.steering_period(self.shot.fps) + 1) / self.shot.fps
-        return now.has_arrived or now.remaining < max(lengths, overrun)
+        return now.has_arrived or now.remaining < max(reach, overrun)
 
     def _halts(self, actor: ActorSpec, call: Call | None) -> bool:
         """At the end of its present stage."""
@@ -125,12 +125,15 @@ class Director:
         if is_hidden or actor.name in state.due or actor.name in state.exits:
             stands = is_present(self.shot, actor, state, frame)
             return Order(stage, 0.0 if stands else math.inf, halts, is_shown=False, is_present=stands)
-        if call and isinstance(tour, Tour):
-            pace = pace_to_stop(self.shot, actor, tour, call, watch(actor), not actor.cues.exits, frame)
-        else:
-            pace = pace_to_goal(self.shot, actor, watch(actor), halts, frame)
+        now = watch(actor)
+        if not (call and isinstance(tour, Tour)):
+            return Order(stage, pace_to_goal(self.ways, actor, now, halts, frame), halts)
         return Order(
-            stage, pace, halts, boards=call.landing.floor.key if call and call.landing and call.berth else None
+            stage,
+            pace_to_stop(self.ways, actor, tour, call, now, not actor.cues.exits, frame),
+            halts,
+            leaves_in=seconds_to_departure(self.shot, actor, tour, call, now, frame),
+            boards=call.landing.floor.key if call.landing and call.berth else None,
         )
 
 

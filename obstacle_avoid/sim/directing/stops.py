@@ -21,18 +21,18 @@ def follow_stops(
     calls, after = {name: own.call for name, own in callers.items()}, dict[str, Queue]()
     if wanting:
         allotter = Allotter(ways, callers, frame)
-        places, after = allotter.allot(wanting, queues)
+        places, after, ruled_out = allotter.allot(wanting, queues)
         in_line = {member.actor.name: member.place for own in after.values() for member in own.members}
         for own in wanting:
             name, queue = own.actor.name, after.get(own.stop.name)
             if name in places:
                 calls[name] = given(ways, own, places[name], frame)
-            elif name in in_line:
-                calls[name] = own.call._replace(stage=in_line[name])
-            elif own.call.stage not in own.stop.places:
+                continue
+            stage = in_line.get(name, own.call.stage)
+            if name not in in_line and stage not in own.stop.places:
                 is_its_own = queue is not None and queue.head in own.stop.places
-                head = queue.head if queue and is_its_own else allotter.nearest(own, own.stop.places)
-                calls[name] = own.call._replace(stage=head)
+                stage = queue.head if queue and is_its_own else allotter.nearest(own, own.stop.places)
+            calls[name] = own.call._replace(stage=stage, ruled_out=ruled_out[name])
     return with_boarding(ways, callers, calls, frame), after
 
 
@@ -68,22 +68,27 @@ def with_boarding(ways: Ways, callers: Mapping[str, Caller], before: Mapping[str
             ]
             is_alone = not others or is_exclusive(tour, call.number)
             berth = call.berth or (
-                place if is_alone else berth_in_turn(ways, callers[name], landing, place, others, frame)
+                landing.target if is_alone else berth_in_turn(ways, callers[name], landing, others, frame)
             )
         calls[name] = call._replace(berth=berth, stage=berth or landing.waiting_place)
     return calls
 
 
-def berth_in_turn(
-    ways: Ways, caller: Caller, landing: Landing, place: GoTo, others: list[Caller], frame: int
-) -> GoTo | None:
+def berth_in_turn(ways: Ways, caller: Caller, landing: Landing, others: list[Caller], frame: int) -> GoTo | None:
     """They go in one behind another, or one with a berth by the door could get there first and shut the rest out."""
     actor, position, holders = caller.actor, caller.now.position, [own for own in others if own.call.berth]
     is_near = math.dist(position, landing.waiting_place.places[0]) < joining_distance(ways, actor)
-    lead = math.dist(position, landing.threshold) - 3 * actor.half_length
-    is_next = all(
-        math.dist(own.now.position, landing.threshold) < lead or ways.floor_under(own.actor, own.now.position, frame)
-        for own in holders
-    )
+    distance, gap = math.dist(position, landing.threshold), 2 * actor.half_length
+
+    def lets_it_go(other: Caller) -> bool:
+        theirs = math.dist(other.now.position, landing.threshold)
+        if other.call.berth is None:
+            return theirs >= distance
+        return theirs < distance - gap or ways.floor_under(other.actor, other.now.position, frame) is landing.floor
+
     taken = [own.call.berth for own in holders if own.call.berth]
-    return berth_for(ways, actor, landing, place, taken, len(others) + 1, frame) if is_near and is_next else None
+    return (
+        berth_for(ways, actor, landing, taken, len(others) + 1, frame)
+        if is_near and all(map(lets_it_go, others))
+        else None
+    )

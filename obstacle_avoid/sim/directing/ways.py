@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable
 from functools import lru_cache
 
+import numpy as np
+
 from ...collision.capsule import Capsule
 from ...collision.clearance import Clearance
 from ...collision.joined import Placed, joined
@@ -13,6 +15,8 @@ from ...collision.movers import Mover
 from ...maths.arrays import Array
 from ...navigation.planner import Planner, Route
 from ..agents.crowd import CACHE_SIZE
+from ..agents.routes import AgentRoute
+from ..agents.stairs import stairs_along
 from ..shot import ActorSpec, AgentSpec, Shot
 from ..vehicles.vehicle import Vehicle
 
@@ -20,6 +24,7 @@ from ..vehicles.vehicle import Vehicle
 class Ways:
     def __init__(self, shot: Shot, vehicles: list[Vehicle]) -> None:
         self.shot, self._planners = shot, lru_cache(CACHE_SIZE)(self._new_planner)
+        self._stairs = lru_cache(CACHE_SIZE)(stairs_along)
         self._vehicles = {own.spec.name: own for own in vehicles}
 
     def floor_under(self, actor: ActorSpec, point: Array, frame: int) -> Mover | None:
@@ -55,6 +60,11 @@ class Ways:
         scenery, (radius, height, step, wall_distance) = self.shot.scenery, sizes
         body = Capsule(joined(scenery.terrain(max_slope), floors), radius, height, step, grounded, flies)
         return Planner(body, wall_distance, self.shot.params.grid, altitudes, scenery.pavings if grounded else None)
+
+    def stairs_ahead(self, agent: AgentSpec, route: AgentRoute, remaining: float) -> float:
+        """The length of what is left of a route that is taken at Stair Pace."""
+        body, params = self.planner(agent, None, 0).body, self.shot.params.agents.stairs
+        return np.count_nonzero(self._stairs(route, body, params) < remaining) * params.stride * body.height
 
     def planner_at(self, actor: ActorSpec, point: Array, frame: int) -> Planner:
         return self.planner(actor, self.floor_under(actor, point, frame), frame)

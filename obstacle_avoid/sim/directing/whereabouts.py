@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from ...maths.arrays import Array
-from ...maths.vectors import direction
+from ...maths.vectors import direction, dot, from_columns, lengths
+from ..agents.routes import AgentRoute
 from ..agents.state import AgentState
 from ..itinerary import Stage
 from ..objectives import Objective
+from ..shot import ActorSpec
 from ..vehicles.state import VehicleState
 from ..vehicles.vehicle import Vehicle
 
@@ -23,10 +28,27 @@ class Whereabouts(NamedTuple):
     is_complete: bool = True  # that route
     has_arrived: bool = False
     stalled: float = 0.0
+    route: AgentRoute | None = None  # an agent's
 
     def follows(self, stage: Stage | None) -> bool:
         """An actor takes up a new stage on its next steering tick. Until then, the rest is about the old one."""
         return self.objective is not None and self.objective.stage is stage and self.remaining < math.inf
+
+
+class Bodies:
+    """Where some actors stand, each as a line with a width."""
+
+    def __init__(self, actors: Sequence[tuple[ActorSpec, Whereabouts]]) -> None:
+        self._middles = np.reshape([now.position for _, now in actors], (-1, 3))
+        yaws, half_lengths, self._half_widths = np.reshape(
+            [(now.yaw, own.half_length, own.half_width) for own, now in actors], (-1, 3)
+        ).T
+        self._axes, self._reach = from_columns(np.cos(yaws), np.sin(yaws), 0 * yaws), half_lengths - self._half_widths
+
+    def gaps_to(self, point: Array) -> Array:
+        offsets = point - self._middles
+        along = dot(offsets, self._axes).clip(-self._reach, self._reach)
+        return lengths(offsets - self._axes * along[:, None]) - self._half_widths
 
 
 def agent_whereabouts(state: AgentState, index: int) -> Whereabouts:
@@ -41,6 +63,7 @@ def agent_whereabouts(state: AgentState, index: int) -> Whereabouts:
         route.is_complete,
         progress.arrived_on.item(index) >= 0,
         progress.stalled.item(index),
+        route,
     )
 
 
