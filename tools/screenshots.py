@@ -3,6 +3,7 @@
 xvfb-run -a -s "-screen 0 1400x900x24" blender -p 0 0 1400 900 --enable-event-simulate -P tools/screenshots.py
 """
 
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -46,12 +47,35 @@ def preview_until(is_telling):
     job.session.show()
 
 
+def queue_at_a_counter():
+    """In the room sample: copies of its visitor come in, queue, and leave."""
+    scene, visitor = window().scene, window().view_layer.objects.active
+    settings = visitor.obstacle_avoid
+    for place in ((-1.6, 1.4, 0), (3.3, 2.4, 0), (4.2, -1.2, 0)):
+        scene.cursor.location = place
+        call(bpy.ops.obstacle_avoid.add_stop, "EXEC_DEFAULT")
+    counter = settings.stops[1]
+    counter.wait, counter.use_target_facing, counter.target.rotation_euler.z = 240, True, math.pi / 2
+    settings.active_stop, settings.use_planning, settings.start_frame = 1, True, 0
+    scene.cursor.location = (-3.4, -1.2, 0)
+    call(bpy.ops.obstacle_avoid.scatter_agents, "EXEC_DEFAULT", count=4, radius=1.7, size_variation=0.1)
+    call(bpy.ops.obstacle_avoid.bake, "EXEC_DEFAULT")
+    for obj in window().view_layer.objects:
+        obj.select_set(obj == visitor)
+    window().view_layer.objects.active = visitor
+    scene.frame_set(400)
+
+
 def script():
     call(bpy.ops.screen.screen_full_area, "EXEC_DEFAULT")
     yield from stage("house", "Visitor", (-1, -14, 8), (0.3, 0, 2))
     call(bpy.ops.obstacle_avoid.bake, "EXEC_DEFAULT")
     window().scene.frame_set(250)
     yield from capture("panel")
+
+    yield from stage("room", "Visitor", (4, -8, 7.5), (1.6, 0, 0))
+    queue_at_a_counter()
+    yield from capture("stops")
 
     yield from stage("road", "Car", (29, -7, 11), (39, 3, 0))
     preview_until(lambda s: s.frame > 100 and (s.motion.cars[0].sensors[s.frame, 1:4] < 8).any())
