@@ -274,7 +274,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         target_choice: choice("Choose", "Set how one of the targets is chosen", TARGET_CHOICES)
         wander_radius: length("Wander Radius", "Stay within this distance of the start", 8.0, LEAST_LENGTH)
         stops: list_of(StopSettings)
-        active_stop: stored(IntProperty, name="Stop", min=0)
+        active_stop: stored(IntProperty, name="Stop", description="Choose the stop to edit", min=0)
         use_loop: switch("Loop", "Go on from the last stop or waypoint to the first", False)
         arrive_frame: integer("Arrive Frame", "Reach the goal on this frame, by going slower. 0 is off")
         hide_before_start: switch(

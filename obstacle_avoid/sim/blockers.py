@@ -9,6 +9,8 @@ import numpy as np
 from ..collision.sweeps import nearest_on
 from ..maths.series import at
 from ..maths.vectors import dot, lengths, normalize
+from .agents.joined_scenery import Joined, bodies_among
+from .agents.obstacles import Obstacles
 from .directing.whereabouts import Bodies
 from .shot import ActorSpec
 from .simulation import Simulation
@@ -22,7 +24,9 @@ def agent_blocker(simulation: Simulation, index: int) -> str | None:
     crowd, state, frame = simulation.crowd, simulation.state.agents, simulation.frame
     assert crowd
     assert state
-    feet, body, routing = state.kinematics.position[index], crowd.bodies[index], state.steering.routing
+    joined = Joined(*({index: keys[index]} if index in keys else {} for keys in state.joined))
+    body = bodies_among(crowd, joined, Obstacles(crowd, [], {}, frame), frame)[index]
+    feet, routing = state.kinematics.position[index], state.steering.routing
     reach, along = (1 + REACH) * body.radius, state.steering.guidance.along[index, None]
     ahead = routing.routes.table.points_of(index, along + 2 * body.radius)[0]
     way = normalize((ahead if routing.routes.is_complete[index] else routing.target[index]) - feet)

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 
+import bpy
 import numpy as np
 import pytest
 import scenario as plain
@@ -26,7 +27,8 @@ def assert_same(value, expected, where):
         assert type(value) is type(expected), where
         if isinstance(expected, GoTo):  # its name is the target's identity in this session of Blender
             assert value.name, where
-            expected = dataclasses.replace(expected, name=value.name)
+            assert value.label in bpy.data.objects, where
+            expected = dataclasses.replace(expected, name=value.name, label=value.label)
         for field in dataclasses.fields(expected):
             assert_same(getattr(value, field.name), getattr(expected, field.name), f"{where}.{field.name}")
     elif isinstance(expected, (tuple, list)):
