@@ -268,3 +268,15 @@ def character(under_root=False):
     select(root)
     bpy.ops.obstacle_avoid.make_agent()
     return root, armature, feet
+
+
+def directed_shot():
+    """A visitor who enters, waits and leaves past a lawn, and a locked camera that looks at it."""
+    last(10)
+    floor()
+    configure(box(1, -1, 2, 1, top=0.02, name="Lawn"), cost=5.0)
+    visitor = agent(hide_before_start=True, hide_after_arrival=True, start_frame=10)
+    add_stop(visitor, group("Seats", add("Seat", at=(3, 0))), wait=24, use_target_facing=True)
+    add_stop(visitor, (3, 3), arrive_frame=220)
+    camera = add("Camera", bpy.data.cameras.new("Camera"), (0, -4, 1.6))
+    configure(camera, (4, -4), role="AGENT", smoothing=1.0, look_at=visitor, lock_bake=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from building import agent, bake, busy_shot, clear
+from building import agent, bake, busy_shot, clear, directed_shot
 from playback import everything, track
 
 import obstacle_avoid
@@ -56,6 +56,22 @@ def test_a_file_of_each_format_opens_whole(version):
     assert np.allclose(everything(), rest, atol=1e-4)
 
 
+def test_a_directed_shot_of_format_2_opens_whole():
+    """It holds `directed_shot()`, baked by Blender 4.2."""
+    directed_shot()
+    expected = bake()
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "saved/format-2-directed.blend"))
+    visitor, camera = bpy.data.objects["Agent"], bpy.data.objects["Camera"]
+    saved, filmed = outcome_of(visitor), track(camera)
+    assert [own["target"] for own in saved.stops] == ["Seat", "Stop"]
+    assert (visitor.hide_render, camera.obstacle_avoid.look_at) == (True, visitor)
+    assert bake(from_frame=saved.stops[0]["arrival_frame"] + 5)["Agent"]["stops"][0] == saved.stops[0]
+    assert bake()["Agent"]["stops"] == expected["Agent"]["stops"]
+    clear()
+    assert not visitor.hide_render
+    assert np.array_equal(track(camera), filmed)
+
+
 def test_a_format_1_bake_gains_what_later_ones_can_do():
     busy_shot()
     rest = everything()
@@ -66,6 +82,14 @@ def test_a_format_1_bake_gains_what_later_ones_can_do():
     clear()
     assert np.allclose(everything(), rest, atol=1e-4)
     assert len(bpy.data.actions) == 1
+
+
+def test_a_format_1_bake_can_be_retaken():
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "saved/format-1.blend"))
+    actors = [bpy.data.objects[name] for name in ("Agent", "Car")]
+    before = track(*actors, per_frame=1)
+    assert bake(from_frame=60)["Agent"]["status"] == "arrived"
+    assert np.abs(track(*actors, per_frame=1) - before)[:, :60].max() < 1e-4
 
 
 def test_a_record_from_a_newer_release_is_not_read(scene):
