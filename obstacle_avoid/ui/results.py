@@ -67,13 +67,9 @@ class ResultPanel(Panel):
 def stay(arrival: int | None, departure: int | None) -> str:
     if arrival is None:
         return "unreachable"
-    return (
-        f"from {arrival}"
-        if departure is None
-        else f"at {arrival}"
-        if arrival == departure
-        else f"{arrival} to {departure}"
-    )
+    if departure is None:
+        return f"from {arrival}"
+    return f"at {arrival}" if arrival == departure else f"{arrival} to {departure}"
 
 
 def verdict(outcome: Outcome) -> str:

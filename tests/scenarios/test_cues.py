@@ -131,3 +131,10 @@ def test_a_mark_that_can_be_met_is_met_with_stairs_near_its_end(settings, spare)
 
     frame = arrival(arrive_frame=2) + spare
     assert arrival(arrive_frame=frame) == pytest.approx(frame, abs=6)
+
+
+def test_exits_are_not_kept_for_one_at_a_time(scenario):
+    scenario.floor()
+    for row in range(5):
+        scenario.agent((-row, row), stops=[stop((6, 0), (6, 5))], exits=True)
+    assert {own["status"] for own in scenario.run().values()} == {"arrived"}

@@ -70,10 +70,11 @@ def halts_at(ways: Ways, actor: ActorSpec, tour: Tour, number: int, frame: int) 
     return stop.has_wait or tour.is_last(number) or floor_with(ways, actor, stop.places[0], frame) is not None
 
 
-def is_exclusive(tour: Tour, number: int) -> bool:
+def is_exclusive(actor: ActorSpec, tour: Tour, number: int) -> bool:
     """Whether each of its places is for one actor at a time."""
     stop = tour.stop(number)
-    return (stop.has_wait or (tour.is_last(number) and stop.is_choice)) and not stop.places[0].actor
+    is_kept = tour.is_last(number) and stop.is_choice and not actor.cues.exits
+    return (stop.has_wait or is_kept) and not stop.places[0].actor
 
 
 def is_finished(actor: ActorSpec, tour: Tour, call: Call, frame: int) -> bool:

@@ -47,7 +47,7 @@ class Allotter:
         self._held = {
             own.call.place.name
             for own in callers.values()
-            if own.call.place and is_exclusive(own.tour, own.call.number)
+            if own.call.place and is_exclusive(own.actor, own.tour, own.call.number)
         }
         self._places: dict[str, GoTo] = {}
         self._ruled_out = {name: own.call.ruled_out for name, own in callers.items()}
@@ -71,7 +71,7 @@ class Allotter:
         settled = {member.actor.name for own in queues.values() for member in own.members} | self._places.keys()
         for caller in sorted((own for own in wanting if own.actor.name not in settled), key=self._distance):
             queue = queues.get(caller.stop.name)
-            if not is_exclusive(caller.tour, caller.call.number):
+            if not is_exclusive(caller.actor, caller.tour, caller.call.number):
                 self._places[caller.actor.name] = self.nearest(caller, caller.stop.places)
                 continue
             is_near = self._is_near(caller, queue)

@@ -66,7 +66,7 @@ def with_boarding(ways: Ways, callers: Mapping[str, Caller], before: Mapping[str
                 for own, _, at in boarding
                 if at.name == place.name and own != name
             ]
-            is_alone = not others or is_exclusive(tour, call.number)
+            is_alone = not others or is_exclusive(actor, tour, call.number)
             berth = call.berth or (
                 landing.target if is_alone else berth_in_turn(ways, callers[name], landing, others, frame)
             )
