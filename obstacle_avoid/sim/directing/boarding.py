@@ -118,11 +118,8 @@ def spots_round(ways: Ways, actor: ActorSpec, floor: Mover, centre: Array, yaw: 
 
 def berth_for(ways: Ways, actor: ActorSpec, landing: Landing, taken: list[GoTo], count: int, frame: int) -> GoTo | None:
     """A place of its own near a target that `count` share. None if the floor is full."""
-    target = landing.target
-    centre, apart = (
-        at(target.places, frame),
-        2 * (actor.half_length + ways.shot.params.directing.berth_gap * actor.half_width),
-    )
+    target, centre = landing.target, at(landing.target.places, frame)
+    apart = 2 * (actor.half_length + ways.shot.params.directing.berth_gap * actor.half_width)
     is_free = lengths(landing.spots) < apart * math.sqrt(count)
     for other in taken:
         is_free &= lengths(centre + landing.spots - at(other.places, frame)) > apart
@@ -137,10 +134,8 @@ def is_aboard(
 ) -> bool:
     """All of it, since what juts out would meet the shaft or the quay."""
     slack = gap + RESTING * actor.half_width  # a floor counts as under what is that near to it
-    ahead, left = (
-        direction(yaw) * (actor.half_length + slack),
-        direction(yaw + math.pi / 2) * (actor.half_width + slack),
-    )
+    ahead = direction(yaw) * (actor.half_length + slack)
+    left = direction(yaw + math.pi / 2) * (actor.half_width + slack)
     return all(ways.floor_under(actor, position + own, frame) is floor for own in (ahead, -ahead, left, -left))
 
 

@@ -40,7 +40,7 @@ class Allotment(NamedTuple):
 class Allotter:
     """For one frame. Those in a queue come first, and then whoever is nearest."""
 
-    def __init__(self, ways: Ways, callers: Mapping[str, Caller], frame: int) -> None:
+    def __init__(self, ways: Ways, callers: Mapping[str, Caller], queues: Mapping[str, Queue], frame: int) -> None:
         self._ways, self._callers, self._frame, self._params = ways, callers, frame, ways.shot.params.directing
         self._bodies = Bodies([(own.actor, own.now) for own in callers.values()])
         self._rows = {name: row for row, name in enumerate(callers)}
@@ -51,22 +51,15 @@ class Allotter:
         }
         self._places: dict[str, GoTo] = {}
         self._ruled_out = {name: own.call.ruled_out for name, own in callers.items()}
-        self._is_queueing = np.zeros(len(callers), bool)
+        self._before, members = queues, {own.actor.name for queue in queues.values() for own in queue.members}
+        self._is_queueing = np.array([name in members for name in callers])
 
-    def allot(self, wanting: list[Caller], before: Mapping[str, Queue]) -> Allotment:
+    def allot(self, wanting: list[Caller]) -> Allotment:
         """`wanting` are at a stop that they halt at, and have no place yet."""
         stops = {own.actor.name: own.stop.name for own in wanting}
-        self._is_queueing[
-            [
-                self._rows[own.actor.name]
-                for queue in before.values()
-                for own in queue.members
-                if own.actor.name in stops
-            ]
-        ] = True
         queues = {
             name: self._served(own._replace(members=tuple(m for m in own.members if stops.get(m.actor.name) == name)))
-            for name, own in before.items()
+            for name, own in self._before.items()
         }
         settled = {member.actor.name for own in queues.values() for member in own.members} | self._places.keys()
         for caller in sorted((own for own in wanting if own.actor.name not in settled), key=self._distance):

@@ -20,8 +20,8 @@ def follow_stops(
     wanting = [own for own in callers.values() if own.call.place is None and not isinstance(own.call.stage, Visit)]
     calls, after = {name: own.call for name, own in callers.items()}, dict[str, Queue]()
     if wanting:
-        allotter = Allotter(ways, callers, frame)
-        places, after, ruled_out = allotter.allot(wanting, queues)
+        allotter = Allotter(ways, callers, queues, frame)
+        places, after, ruled_out = allotter.allot(wanting)
         in_line = {member.actor.name: member.place for own in after.values() for member in own.members}
         for own in wanting:
             name, queue = own.actor.name, after.get(own.stop.name)
