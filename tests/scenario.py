@@ -288,6 +288,9 @@ def agent_spec(actor, scenery, movers, count, radius=0.3, height=1.8, movement="
         "step_height": 0.15 * height,
         "stair_pace": 0.5,
         "wall_distance": radius,
+        "personal_space": min(max(0.28 * height, radius), 2.5 * radius),
+        "urgency": 0.5,
+        "side": -1,
         "turn_speed": math.radians(270),
         "look_ahead": 0.7 + 90 / 270,
     }

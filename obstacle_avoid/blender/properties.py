@@ -1,125 +1,39 @@
 """The properties saved in a .blend.
 
-Old files must keep opening, so an enum item keeps its number and a property's name is never used for anything else.
+Old files must keep opening, so a property's name is never used for anything else.
 """
 
-import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 import bpy
 from bpy.props import (
     BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
 )
 
-from .callbacks import is_another_object, tag
+from .callbacks import is_another_object
+from .enums import (
+    FORWARD_AXES,
+    GOALS,
+    KEEP_SIDES,
+    MOVEMENTS,
+    ROLES,
+    TARGET_CHOICES,
+    ForwardAxis,
+    GoalKind,
+    KeepSide,
+    Movement,
+    Role,
+    TargetChoice,
+)
+from .property_kinds import acceleration, angle, choice, factor, integer, length, link, list_of, number, stored, switch
 
 FORMAT_VERSION = 2
 LEAST_LENGTH = 1e-5
 ACTOR_ROLES = ("AGENT", "CAR")
-
-Role = Literal["AUTO", "OBSTACLE", "GROUND", "IGNORE", "AGENT", "CAR"]
-ROLES = [
-    ("AUTO", "Automatic", "Carry on gentle faces and block with all others, or share the parent's role", 0),
-    ("OBSTACLE", "Obstacle", "Block, and never be stood on, even while hidden", 1),
-    ("GROUND", "Ground", "Carry without setting off a car's sensors, even while hidden", 2),
-    ("IGNORE", "Ignore", "Let actors pass straight through", 3),
-    ("AGENT", "Agent", "Walk or fly as a capsule", 4),
-    ("CAR", "Car", "Drive with five sensors", 5),
-]
-GoalKind = Literal["FORWARD", "TARGET", "PATH", "ANIMATION", "COLLECTION", "WANDER", "STOPS"]
-GOALS = [
-    ("FORWARD", "Forward", "Keep going, deflected by whatever is in the way", 0),
-    ("TARGET", "Target", "Go to an object and stop", 1),
-    ("PATH", "Path", "Follow a curve or waypoints", 2),
-    ("ANIMATION", "Animation", "Keep to the object's own animation, and leave it only to avoid something", 3),
-    ("COLLECTION", "Targets", "Go to one of the objects in a collection", 4),
-    ("WANDER", "Wander", "Stroll from one random place to the next", 5),
-    ("STOPS", "Stops", "Visit a list of places in order, and wait or queue at them", 6),
-]
-TargetChoice = Literal["NEAREST", "RANDOM", "FREE"]
-TARGET_CHOICES = [
-    ("NEAREST", "Nearest", "Take the target that is nearest at the start, along the route", 0),
-    ("RANDOM", "Random", "Let the scene's seed choose", 1),
-    ("FREE", "Free", "Take the nearest target that nobody else takes", 2),
-]
-Movement = Literal["WALK", "FLY"]
-MOVEMENTS = [
-    ("WALK", "Walk", "Keep to the ground", 0),
-    ("FLY", "Fly", "Move freely in three dimensions", 1),
-]
-ForwardAxis = Literal["AUTO", "POS_X", "NEG_X", "POS_Y", "NEG_Y", "POS_Z", "NEG_Z"]
-FORWARD_AXES = [
-    ("AUTO", "Automatic", "Use -Y, or the view direction of a camera", 0),
-    ("POS_X", "+X", "Face along the object's X axis", 1),
-    ("NEG_X", "-X", "Face against the object's X axis", 2),
-    ("POS_Y", "+Y", "Face along the object's Y axis", 3),
-    ("NEG_Y", "-Y", "Face against the object's Y axis", 4),
-    ("POS_Z", "+Z", "Face along the object's Z axis", 5),
-    ("NEG_Z", "-Z", "Face against the object's Z axis", 6),
-]
-# For each forward axis: its index, and its sign.
-AXES: dict[ForwardAxis, tuple[int, int]] = {
-    "POS_X": (0, 1),
-    "NEG_X": (0, -1),
-    "POS_Y": (1, 1),
-    "NEG_Y": (1, -1),
-    "POS_Z": (2, 1),
-    "NEG_Z": (2, -1),
-}
-
-
-def stored(make: Any, **options: Any) -> Any:
-    """Every property is made here. Any other would be read-only on a library override, and dropped on saving."""
-    return make(**{"override": {"LIBRARY_OVERRIDABLE"}, "options": set(), **options})
-
-
-def setting(make: Any, name: str, description: str, **options: Any) -> Any:
-    return stored(make, name=name, description=description, update=tag, **options)
-
-
-def number(name: str, description: str, default: float, least: float = 0.0, **more: Any) -> Any:
-    return setting(FloatProperty, name, description, default=default, min=least, **more)
-
-
-def length(name: str, description: str, default: float, least: float = 0.0) -> Any:
-    return number(name, description, default, least, unit="LENGTH")
-
-
-def angle(name: str, description: str, degrees: float, least: float, most: float) -> Any:
-    return number(
-        name, description, math.radians(degrees), math.radians(least), max=math.radians(most), subtype="ANGLE"
-    )
-
-
-def acceleration(name: str, description: str, default: float) -> Any:
-    return number(name, description, default, 1e-5, unit="ACCELERATION")
-
-
-def switch(name: str, description: str, default: bool) -> Any:
-    return setting(BoolProperty, name, description, default=default)
-
-
-def integer(name: str, description: str, **more: Any) -> Any:
-    return setting(IntProperty, name, description, **more)
-
-
-def choice(name: str, description: str, items: Any) -> Any:
-    return setting(EnumProperty, name, description, items=items)
-
-
-def link(name: str, description: str, kind: Any, **more: Any) -> Any:
-    return setting(PointerProperty, name, description, type=kind, **more)
-
-
-def list_of(kind: Any) -> Any:
-    return stored(CollectionProperty, type=kind, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
 
 
 class BakeRecord(bpy.types.PropertyGroup):
@@ -234,6 +148,13 @@ class ObjectSettings(bpy.types.PropertyGroup):
         turn_speed: float
         look_ahead: float
         stair_pace: float
+        personal_space: float
+        urgency: float
+        keep_side: KeepSide
+        flocking: float
+        bank: float
+        pitch: float
+        least_speed: float
         use_altitude_range: bool
         min_altitude: float
         max_altitude: float
@@ -346,6 +267,17 @@ class ObjectSettings(bpy.types.PropertyGroup):
         stair_pace: number(
             "Stair Pace", "Take stairs at this share of the Speed, seen from above", 0.5, 0.1, max=1.0, subtype="FACTOR"
         )
+        personal_space: length("Personal Space", "Keep this gap from other agents where there is room", 0.5)
+        urgency: factor("Urgency", "Follow more closely, and overtake more readily", 0.5)
+        keep_side: choice("Keep To", "Choose the side to step to for those who come the other way", KEEP_SIDES)
+        flocking: factor(
+            "Flocking", "Keep together with, and head the same way as, others that flock to this goal", 0.0
+        )
+        bank: number(
+            "Bank", "Scale how far a flyer leans into turns. At 0 it stays level", 1.0, max=3.0, subtype="FACTOR"
+        )
+        pitch: factor("Pitch", "Point the nose up a climb and down a dive. At 0 it stays level", 1.0)
+        least_speed: number("Least Speed", "Never fly slower, and circle instead of hovering", 0.0, unit="VELOCITY")
         use_altitude_range: switch("Altitude Range", "Plan flights between two heights only", False)
         min_altitude: length("Min Altitude", "Plan no lower than this world height", 0.0, -1e9)
         max_altitude: length("Max Altitude", "Plan no higher than this world height", 10.0, -1e9)

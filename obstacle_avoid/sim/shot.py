@@ -92,6 +92,9 @@ class AgentSpec(ActorSpec):
     stair_pace: float  # of the speed
     turn_speed: float
     look_ahead: float  # seconds
+    personal_space: float  # the gap that it likes between its body and another
+    urgency: float  # from 0 to 1
+    side: int  # that it keeps to: 1 is left, -1 right, and 0 whichever its seed says
     flies: bool
     grounded: bool
     altitudes: tuple[float, float]

@@ -10,7 +10,9 @@ from bpy.types import Object
 
 from ...collision.chassis import Footprint
 from ...maths.arrays import Array
-from ..properties import AXES, ForwardAxis, ObjectSettings, settings_of
+from ...maths.easing import clamp
+from ..enums import AXES, ForwardAxis
+from ..properties import ObjectSettings, settings_of
 
 PERSON_HEIGHT = 1.8  # metres
 REACTION_TIME = 0.7  # seconds that an agent looks ahead, besides those that a quarter turn takes
@@ -70,6 +72,7 @@ def agent_defaults(settings: ObjectSettings, bounds: BoundingCapsule) -> dict[st
         "acceleration": set_or_fitted(settings, "acceleration", 1.5 * max(speed, 1.4 * height / PERSON_HEIGHT)),
         "step_height": set_or_fitted(settings, "step_height", 0.15 * height),
         "wall_distance": set_or_fitted(settings, "wall_distance", radius),
+        "personal_space": set_or_fitted(settings, "personal_space", clamp(0.28 * height, radius, 2.5 * radius)),
         "wander_radius": set_or_fitted(settings, "wander_radius", 4.5 * height),
         "look_ahead": set_or_fitted(settings, "look_ahead", REACTION_TIME + math.pi / 2 / settings.turn_speed),
     }

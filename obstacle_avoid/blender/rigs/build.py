@@ -15,9 +15,10 @@ from mathutils import Matrix, Vector
 from ...animation.car_rigs import BODY, HUB, WHEEL
 from ...errors import SetupError
 from ...maths.arrays import Array
+from ..enums import AXES, ForwardAxis
 from ..evaluation import evaluate
 from ..overrides import collection_beside
-from ..properties import AXES, FORMAT_VERSION, ForwardAxis, settings_of
+from ..properties import FORMAT_VERSION, settings_of
 from ..visibility import Visibility
 from .detection import RIG_MARK
 from .facing import forward_sign

@@ -8,9 +8,10 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
+from ..enums import AXES
 from ..meshes import array_of
 from ..overrides import make_editable
-from ..properties import AXES, settings_of
+from ..properties import settings_of
 from ..read.clips import armature_of, faces_along, gait_of, sample_clips
 from ..read.fitting import agent_defaults, bounding_capsule
 from ..read.geometry import measure_models

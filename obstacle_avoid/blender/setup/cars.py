@@ -7,10 +7,11 @@ from bpy.types import Object, Scene
 from ...animation.car_rigs import BODY, OwnRig
 from ...errors import SetupError
 from ...maths.transforms import unscaled
+from ..enums import AXES, ForwardAxis
 from ..evaluation import evaluate
 from ..meshes import array_of
 from ..overrides import make_editable
-from ..properties import AXES, ForwardAxis, settings_of
+from ..properties import settings_of
 from ..read.car_geometry import measure_car
 from ..read.fitting import car_defaults
 from ..read.geometry import measure_models

@@ -37,6 +37,9 @@ class Crowd:
         self.turn_speed, self.look_ahead = self.column("turn_speed"), self.column("look_ahead")
         self.wall_distance, self.priority = self.column("wall_distance"), self.column("priority", np.int32)
         self.flies, self.grounded = self.column("flies", bool), self.column("grounded", bool)
+        self.dimensions = 3 if self.flies.any() else 2  # in which others are avoided
+        self.urgency = (self.params.veering.urgency_range ** (2 * self.column("urgency") - 1)).astype("f4")
+        self.side = np.array([spec.side or 1 - spec.seed % 2 * 2 for spec in self.specs], "f4")
         self.stair_pace = self.column("stair_pace")
         self.cameras = {index: spec.camera for index, spec in enumerate(self.specs) if spec.camera}
         self.acceleration, self.velocity_lag = np.array([response_of(own, self.params) for own in self.specs]).T.copy()
@@ -47,6 +50,7 @@ class Crowd:
         stages = [spec.itinerary[-1] for spec in self.specs]
         self.keys = {index: stage for index, stage in enumerate(stages) if isinstance(stage, FollowKeys)}
         self.is_keyed = np.array([isinstance(stage, FollowKeys) for stage in stages])
+        self.personal_space = self.column("personal_space") * ~self.is_keyed  # keys may be as close as they like
         self.roams = np.array([isinstance(stage, Roam) for stage in stages])
         self.is_on_path = np.array([isinstance(stage, FollowPath) for stage in stages])
         self.plans = self.column("planning", bool) & ~self.roams
@@ -82,6 +86,9 @@ class Crowd:
 
     def column(self, name: str, kind: type = float) -> Array:
         return np.array([getattr(spec, name) for spec in self.specs], kind)
+
+    def are_companions(self, first: Array, second: Array) -> Array:
+        return first == second
 
     def is_avoidance_tick(self, frame: int) -> bool:
         return frame % self.avoidance_period == 0

@@ -42,8 +42,8 @@ class MovingObstacleAvoidance:
         self._ordered = ordered
         self._passages: dict[DynamicObstacle, Passage] = {}
 
-    def threatened(self, intent: Intent, scheduled: Collection[int]) -> dict[int, list[DynamicObstacle]]:
-        """The agents whose preferred velocity leads into an obstacle, each with all the obstacles near it.
+    def threatened(self, intent: Intent, change: Array, scheduled: Collection[int]) -> dict[int, list[DynamicObstacle]]:
+        """The agents whose preferred velocity leads into an obstacle, with or without its `change`, and all near each.
 
         The schedules of those that are `scheduled` answer for the moving scenery.
         """
@@ -53,12 +53,13 @@ class MovingObstacleAvoidance:
         for obstacle, index in self._near(self.frame, self.frame + crowd.foresight, self.now.position, crowd.sight):
             if not (index in scheduled and isinstance(obstacle, Mover)):
                 found.setdefault(index, []).append(obstacle)
-        durations = np.minimum(intent.time_to_stop, horizon)
-        return {
-            index: near
-            for index, near in found.items()
-            if self._times_to_meet(index, intent.velocity[index, None], durations[index, None], near, horizon) < horizon
-        }
+
+        def is_threatened(index: int) -> bool:
+            velocities = np.unique([intent.velocity[index], intent.velocity[index] + change[index]], axis=0)
+            durations = np.full(len(velocities), min(intent.time_to_stop[index], horizon))
+            return self._times_to_meet(index, velocities, durations, found[index], horizon).min() < horizon
+
+        return {index: near for index, near in found.items() if is_threatened(index)}
 
     def cost(
         self, index: int, candidates: Array, cost: Array, time_to_stop: float, near: list[DynamicObstacle]

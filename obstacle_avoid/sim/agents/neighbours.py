@@ -61,7 +61,10 @@ def find_neighbours(
     params = crowd.params.neighbours
     travel = params.speed_margin * crowd.avoidance_period * crowd.dt * crowd.max_speed
     contact = params.contact_radii * crowd.radius + travel
-    reach = contact + (params.search_period - 1) * travel
+    reach = (
+        np.maximum(contact, crowd.params.threats.following_spaces * (crowd.radius + crowd.personal_space))
+        + (params.search_period - 1) * travel
+    )
     if before and frame % (params.search_period * crowd.avoidance_period):
         pairs = before.in_sight.among(is_present)
         if (is_new := is_present & ~before.is_present).any():  # the others' pairs must not depend on who enters

@@ -83,22 +83,75 @@ class NeighbourParams:
 class ThreatParams:
     horizon: float = 2.5  # seconds to a collision, past which it is ignored. More makes a crowd timid
     horizon_margin: float = 0.3  # seconds past its stop, that an agent still looks
-    personal_space: float = 1.22  # spans. At 1 agents brush; more clogs doors
-    standing_space: float = 1.1  # spans, from one who stands. More halts at every gap between two of them
-    max_neighbours: int = 7
+    following_spaces: float = 1.6  # personal spaces, within which one who keeps pace is heeded
+    crush: float = 1.3  # others right beside an agent, at which its space has shrunk half-way. Less packs a crowd
+    least_space: float = 0.4  # of its Personal Space, in the worst crush
+    opposed: float = -0.5  # the cosine between two ways, under which they meet, and do not merge or queue
     behind: float = -0.2  # the cosine past which another is behind, and left to look after itself
     close: float = 1.5  # personal spaces, within which whoever is ahead is avoided at any priority
-    same_way: float = 0.5  # the cosine between two bearings, above which they merge
-    reciprocity: float = 1.4  # how much more a change achieves when the other makes one too
-    threshold: float = 0.6  # of the danger at the horizon, that is taken off so that danger starts gently
+
+
+@dataclass(frozen=True)
+class VeeringParams:
+    """Costs are on a scale where a veer of one radian costs 1."""
+
+    changes: tuple[float, ...] = (2, 5, 11, 24, 50)  # degrees either way from the last veer, that are tried
+    most: float = math.radians(80)  # more lets a waiting crowd mill about
+    ambition: float = 0.5  # of the top speed, that an agent looks to gain. Less never overtakes
+    urgency_range: float = 2.0  # by which the most Urgency divides the cost of a veer, and the time gap
+    change_cost: float = 3.0  # less shivers; more is stubborn
+    impatience: float = 0.5  # per second without progress, by which veering gets cheaper
+    crush_power: float = 1.0  # by which that cost shrinks with the space. Less makes a crowd weave
+    space_cost: float = 2.0  # of walking straight into another. Less brushes past; more weaves
+    body: float = 1.15  # spans, within which a miss costs more
+    body_cost: float = 0.3  # times as much. Less heads for gaps that are too narrow
+    nearness_time: float = 1.0  # seconds to another's space, at which it counts half
+    parting_time: float = 0.4  # seconds of drawing apart that are counted. At 0, those abreast never make room
+    side_bias: float = 0.2  # spans. With no habit of keeping to a side, a symmetric meeting never resolves
+    parallel: float = 0.9  # the cosine between two ways, within which they cross. Above it, one overtakes
+    overtaking_bias: float = 0.2  # of the side bias, and to the other side
+    space: float = 1.15  # personal spaces at which the cost begins, since a slight cost is put up with
+    held_speeds: tuple[float, float] = (0.35, 0.7)  # of its own, at which another waits a turn, and does not
+    first_share: float = 0.6  # of the cost, for the one who goes first
+    wall_share: float = 0.7  # of Wall Distance, that a veer keeps
+    wall_cost: float = 1.5
+    wall_time: float = 0.8  # seconds in which a choice may close the gap to a wall at no cost
+
+
+@dataclass(frozen=True)
+class FollowingOthersParams:
+    full_speed_spaces: float = 2.0  # of its Personal Space, that an agent needs ahead for its full speed
+    anticipation: float = 0.7  # seconds of the other's travel that count as room. Less makes a file surge
+    foresight: float = 1.5  # seconds for which another's way across mine is followed
+    body: float = 1.1  # spans at which it stands behind another
+    clear: float = 1.05  # of that to one side, from which another is not in the way
+    in_line: float = 0.7  # and within which it is wholly
+    first_speed: float = 0.6  # of the top speed, that the one who goes first keeps. Less clogs doors
+    impatience: float = 0.1  # of the top speed per second without progress, likewise
+    max_nudge: float = 0.6  # of the top speed. More barges
+    queuing_speed: float = 0.7  # of the top speed, under which an agent that is slowed waits its turn
+    queuing_alignment: float = 0.3  # the cosine between its way and the other's, for that
+
+
+@dataclass(frozen=True)
+class CorridorParams:
+    kept_share: float = 1.0  # of a sidestep. At 0 a crowd goes back to one line
+    company_time: float = 30.0  # seconds in which an agent drifts back to its route while others are near
+    alone_time: float = 2.0  # and while they are not
+    taper: float = 0.3  # of the way that is left, that a lane may be off the route
+    max_width: float = 2.0  # heights, likewise
+    lead_time: float = 0.6  # seconds of travel ahead, at which the room for a lane is probed
+    lead_offsets: float = 1.0  # and times the offset further, to leave time for closing in
+    least_radii: float = 0.5  # of offset, under which there is no need to probe
+    wall_share: float = 0.3  # of Wall Distance, that a lane keeps
 
 
 @dataclass(frozen=True)
 class SamplerParams:
     """Costs are on a scale where giving up the whole preferred velocity costs 1."""
 
-    # Degrees off the preferred velocity, and a share of the speed. The first must be that velocity itself.
-    straight: tuple[tuple[float, float], ...] = ((0, 1), (0, 0), (0, 0.7), (0, 0.45), (0, 0.2), (180, 0.5), (180, 1))
+    # Degrees off the preferred velocity, and a share of the speed.
+    straight: tuple[tuple[float, float], ...] = ((0, 0), (0, 0.7), (0, 0.45), (0, 0.2), (180, 0.5), (180, 1))
     either_side: tuple[tuple[float, float], ...] = (
         *((angle, 1) for angle in (9, 20, 34, 52, 85)), (25, 0.6), (55, 0.55), (90, 0.4), (130, 0.8),
     )  # fmt: skip
@@ -107,15 +160,8 @@ class SamplerParams:
     lag: float = 0.12  # seconds over which a choice takes effect
     rest_speed: float = 2e-3  # of the top speed, under which what is left of a choice is dropped
     change_cost: float = 0.3  # of departing from the last choice. Less shivers; more is stubborn
-    left_cost: float = 0.2  # with no habit of keeping right, a symmetric meeting never resolves
-    wall_cost: float = 1.5
-    wall_time: float = 0.8  # seconds in which a choice may close the gap to a wall at no cost
-    collision_cost: float = 1.1  # less barges; more freezes
-    opposed: float = -0.1  # the cosine between two bearings, under which they meet and do not queue
-    keep_right_cost: float = 0.6
-    keep_going_cost: float = 0.3
-    waiting_cost: float = 0.5  # per second of waiting for one who stands
-    max_waiting_time: float = 2.0  # seconds that count
+    side_cost: float = 0.2  # of leaving by the side that it does not keep to
+    collision_cost: float = 1.1  # with other agents. Less barges; more freezes
 
 
 @dataclass(frozen=True)
@@ -219,6 +265,9 @@ class AgentParams:
     keyed_motion: KeyedMotionParams = KeyedMotionParams()
     neighbours: NeighbourParams = NeighbourParams()
     threats: ThreatParams = ThreatParams()
+    veering: VeeringParams = VeeringParams()
+    following_others: FollowingOthersParams = FollowingOthersParams()
+    corridors: CorridorParams = CorridorParams()
     sampler: SamplerParams = SamplerParams()
     moving_obstacles: MovingObstacleParams = MovingObstacleParams()
     schedules: ScheduleParams = ScheduleParams()

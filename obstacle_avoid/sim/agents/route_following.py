@@ -8,7 +8,7 @@ import numpy as np
 
 from ...collision.clearance import FAR
 from ...maths.arrays import Array
-from ...maths.vectors import TINY, dot, lengths, normalize
+from ...maths.vectors import TINY, dot, leftward, lengths, normalize
 from ..progress import Observation
 from .arrival import Milestones, has_arrived
 from .clearances import Surroundings
@@ -21,7 +21,8 @@ from .tight_corners import corner_speeds
 
 class Guidance(NamedTuple):
     along: Array  # how far each agent has got on its route
-    offset: Array  # and how far it is from that place
+    offset: Array  # how far it is from its lane there
+    aside: Array  # and how far to the left of the route
     velocity: Array
     bearing: Array  # the direction of the goal, whatever the route does at present
     aim_distance: Array  # to the point that it heads for
@@ -36,6 +37,7 @@ def follow_routes(
     crowd: Crowd,
     routing: Routing,
     before: Guidance,
+    lane: Array,
     now: Kinematics,
     around: Surroundings,
     roaming_heading: Array,
@@ -45,12 +47,13 @@ def follow_routes(
 ) -> Guidance:
     routes, speed = routing.routes, lengths(now.velocity)
     look = pursuit_distance(crowd, np.minimum(setting, pace), speed, before.offset, around)
-    along, offset = advance(crowd, routes.table, np.where(routing.is_new, 0, before.along), look, now.position)
+    along, offset, left = advance(crowd, routes.table, np.where(routing.is_new, 0, before.along), look, now.position)
+    to_lane = left * (lane * ~routing.is_new)[:, None]
 
     beyond = np.maximum(routes.table.length - along - look, 0)
     drift = (routing.target - routes.end) * ((beyond == 0) & routes.is_complete)[:, None]
     aim = routes.table.point_at(along + look) + drift
-    toward = (aim - now.position) * crowd.free_axes
+    toward = (aim + to_lane - now.position) * crowd.free_axes
     distance = lengths(toward)
     heading = np.where(crowd.roams[:, None], roaming_heading, toward / np.maximum(distance, TINY)[:, None])
     # Routes are followed in plan, so one can be run to its end on the wrong floor.
@@ -73,7 +76,8 @@ def follow_routes(
     bearing = np.where(crowd.roams[:, None], heading, normalize(routing.target - now.position))
     return Guidance(
         along,
-        offset,
+        lengths(offset - to_lane),
+        dot(offset, left),
         velocity,
         bearing,
         distance,
@@ -95,12 +99,15 @@ def pursuit_distance(crowd: Crowd, setting: Array, speed: Array, offset: Array, 
     return params.least_distance * crowd.radius + np.where(crowd.plans | crowd.is_on_path, wanted, FAR)
 
 
-def advance(crowd: Crowd, table: RouteTable, along: Array, look: Array, position: Array) -> tuple[Array, Array]:
-    """Move each agent's place on its route up to it. Going by the chord gets round a corner that the agent cuts."""
+def advance(crowd: Crowd, table: RouteTable, along: Array, look: Array, position: Array) -> tuple[Array, Array, Array]:
+    """Each agent's place on its route, moved up to it; its offset from the last one; and the direction to the left.
+
+    Going by the chord gets round a corner that the agent cuts.
+    """
     here = table.point_at(along)
     chord = normalize((table.point_at(along + look) - here) * crowd.free_axes)
     offset = (position - here) * crowd.free_axes
-    return np.minimum(along + dot(offset, chord).clip(0, look), table.length), lengths(offset)
+    return np.minimum(along + dot(offset, chord).clip(0, look), table.length), offset, leftward(chord)
 
 
 def corner_share(crowd: Crowd, heading: Array, next_leg: Array) -> Array:

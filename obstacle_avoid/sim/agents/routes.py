@@ -60,10 +60,14 @@ class RouteTable:
 
     def point_at(self, distance: Array) -> Array:
         """For each agent. Past its end, a route stays there."""
-        distance = np.minimum(distance, self.length)
-        index = self._keys.searchsorted(sort_keys(self._agents, distance), "right") - 1
+        return self.point_and_way(self._agents, distance)[0]
+
+    def point_and_way(self, agents: Array, distance: Array) -> tuple[Array, Array]:
+        """For some agents. The way is zero past the end."""
+        distance = np.minimum(distance, self.length[agents])
+        index = self._keys.searchsorted(sort_keys(agents, distance), "right") - 1
         rows = gather(self._rows, index)
-        return rows[:, :3] + rows[:, 3:] * (distance - self._along.take(index))[:, None]
+        return rows[:, :3] + rows[:, 3:] * (distance - self._along.take(index))[:, None], rows[:, 3:]
 
     def points_of(self, index: int, distances: Array) -> Array:
         """Along one agent's route."""

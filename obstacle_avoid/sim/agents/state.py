@@ -15,9 +15,10 @@ from ..orders import Orders
 from ..progress import NEVER, Progress
 from ..shot import AgentSpec
 from .arrival import Milestones
-from .avoidance import Avoidance
+from .avoidance import Avoidance, Choice
 from .cameras import View, first_view
 from .clearances import Clearances, Surroundings, with_measurements
+from .corridors import Lanes
 from .crowd import Crowd, Kinematics
 from .joined_scenery import Joined, bodies_among, footing_of, joined_to
 from .keyed_motion import Playback
@@ -38,6 +39,7 @@ class Steering(NamedTuple):
     frame: int
     routing: Routing
     schedules: dict[int, Schedule]
+    lanes: Lanes
     guidance: Guidance
     is_gathered: Array
     milestones: Milestones
@@ -134,13 +136,16 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, orders
         frame - crowd.steering_period,
         routing,
         {},
-        Guidance(zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, progress.has_arrived, nobody, nobody),
+        Lanes.on_the_line(count),
+        Guidance(
+            zeros, zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, progress.has_arrived, nobody, nobody
+        ),
         nobody,
         Milestones(position, zeros),
         progress,
         find_neighbours(crowd, None, now, velocity, crowd_orders(crowd, orders).is_present, frame),
         Yielding.by_nobody(count),
-        Avoidance(vectors, vectors, velocity),
+        Avoidance(Choice.of_nobody(crowd), vectors, velocity),
         Deflections(np.asfortranarray(headings), vectors, {}, position),
         demand_for(crowd, velocity),
     )

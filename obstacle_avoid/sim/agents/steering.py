@@ -6,7 +6,8 @@ import numpy as np
 
 from ..progress import update_progress
 from .arrival import facing_goals, gather_at_goals, rivals_among, update_milestones
-from .avoidance import VelocitySampler, avoid, intent_of
+from .avoidance import avoid, dodge_obstacles, intent_of, walk_among, with_queues_moving
+from .corridors import keep_lanes
 from .keyed_motion import guided_by_keys
 from .locomotion import demand_for
 from .neighbours import find_neighbours
@@ -15,7 +16,9 @@ from .routing import SceneryChanges, update_routes
 from .scenery_avoidance import avoid_scenery
 from .schedules import guided_by_schedules, update_schedules
 from .state import Steering
+from .threats import find_threats
 from .tick import Tick
+from .velocity_sampler import VelocitySampler
 from .walkways import guided_by_walkways
 from .yielding import update_yielding
 
@@ -40,7 +43,18 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     was_gathered, close = steering.is_gathered & ~steering.yielding.is_yielding, steering.neighbours.close
     is_gathered = gather_at_goals(crowd, was_gathered, close, routing, progress, before.remaining, now.position)
     heading, setting = steering.deflections.roaming_heading, crowd.speed_on(tick.frame)
-    guidance = follow_routes(crowd, routing, before, now, tick.around, heading, is_gathered, setting, tick.ordered.pace)
+    guidance = follow_routes(
+        crowd,
+        routing,
+        before,
+        steering.lanes.offset,
+        now,
+        tick.around,
+        heading,
+        is_gathered,
+        setting,
+        tick.ordered.pace,
+    )
     guidance = guided_by_walkways(crowd, guidance, now.position)
     guidance = guided_by_keys(crowd, guidance, tick.playbacks)
     schedules = update_schedules(
@@ -58,6 +72,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     milestones = update_milestones(crowd, steering.milestones, now.position)
     observed = observe(crowd, routing, guidance, milestones, [*schedules, *np.flatnonzero(~tick.ordered.is_shown)])
     min_gain = np.minimum(crowd.radius, tick.ordered.pace * crowd.params.arrival.paced_gain_time)
+    progress = with_queues_moving(progress, steering.avoidance.choice.queued)
     progress = update_progress(progress, observed, min_gain, tick.frame, crowd.dt)
     return steering._replace(
         schedules=schedules, guidance=guidance, is_gathered=is_gathered, milestones=milestones, progress=progress
@@ -67,17 +82,20 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
 def avoid_actors(tick: Tick, steering: Steering) -> Steering:
     """Choices are made on avoidance ticks only, and eased in on every steering tick."""
     crowd, now, guidance, progress = tick.crowd, tick.now, steering.guidance, steering.progress
-    neighbours, yielding, chosen = steering.neighbours, steering.yielding, steering.avoidance.chosen
+    neighbours, yielding, choice = steering.neighbours, steering.yielding, steering.avoidance.choice
     if crowd.is_avoidance_tick(tick.frame):
         neighbours = find_neighbours(crowd, neighbours, now, guidance.velocity, tick.ordered.is_present, tick.frame)
         rivals = rivals_among(crowd, neighbours.close, steering.routing, progress)
         yielding = update_yielding(crowd, yielding, now, guidance.velocity, progress.stalled, rivals, tick.frame)
-        sampler = VelocitySampler(
-            crowd, now, intent_of(guidance, yielding, progress), guidance.speed_setting, tick.around
-        )
-        chosen = sampler.choose(chosen, neighbours, tick.moving, steering.schedules)
+        intent = intent_of(guidance, yielding, progress)
+        threats = find_threats(crowd, neighbours, now.velocity, intent)
+        walking = walk_among(crowd, choice, threats, intent, now, tick.around)
+        sampler = VelocitySampler(crowd, now, intent, guidance.speed_setting, tick.around)
+        choice = dodge_obstacles(walking, choice, sampler, threats, tick.moving, steering.schedules)
+        lanes = keep_lanes(crowd, steering.lanes, choice, steering.routing, guidance, now, tick.around)
+        steering = steering._replace(lanes=lanes)
     preferred, elapsed = yielding.applied_to(guidance.velocity), (tick.frame - steering.frame) * crowd.dt
-    avoidance = avoid(crowd, steering.avoidance, chosen, preferred, guidance.speed_setting, elapsed)
+    avoidance = avoid(crowd, steering.avoidance, choice, preferred, guidance.speed_setting, elapsed)
     return steering._replace(neighbours=neighbours, yielding=yielding, avoidance=avoidance)
 
 
