@@ -15,6 +15,7 @@ from obstacle_avoid.collision.movers import Track
 from obstacle_avoid.collision.moving_scenery import MovingScenery
 from obstacle_avoid.collision.terrain import Scenery
 from obstacle_avoid.sim.itinerary import (
+    Beside,
     FollowKeys,
     FollowPath,
     GoTo,
@@ -27,7 +28,17 @@ from obstacle_avoid.sim.itinerary import (
     Wander,
 )
 from obstacle_avoid.sim.report import outcomes_of
-from obstacle_avoid.sim.shot import NO_CUES, AgentSpec, CarSpec, Cues, SensorSpec, Shot, SpringSpec, WheelSpec
+from obstacle_avoid.sim.shot import (
+    NO_CUES,
+    AgentSpec,
+    CarSpec,
+    Cues,
+    FlightSpec,
+    SensorSpec,
+    Shot,
+    SpringSpec,
+    WheelSpec,
+)
 from obstacle_avoid.sim.simulation import Simulation
 
 FIRST_FRAME = 1
@@ -100,8 +111,8 @@ class Actor:
 class Scenario:
     """Add scenery and actors, `run`, and then ask for their `track` or `matrices`.
 
-    An actor's goal is one of `to` (a place, `keys` or another agent), `path`, `keys`, `stops` and `wander_radius`.
-    With none of them it keeps going.
+    An actor's goal is one of `to` or `beside` (a place, `keys` or another agent), `path`, `keys`, `stops` and
+    `wander_radius`. With none of them it keeps going.
     """
 
     def __init__(self, seconds=10, fps=24):
@@ -242,8 +253,24 @@ def radians_of(facing):
     return None if facing is None else np.radians([facing])
 
 
-def stage_of(position, yaw, count, to=None, facing=None, path=None, keys=None, wander_radius=None, via=(), nearest=()):
+def stage_of(
+    position,
+    yaw,
+    count,
+    to=None,
+    facing=None,
+    path=None,
+    keys=None,
+    wander_radius=None,
+    via=(),
+    nearest=(),
+    beside=None,
+):
     """`via` holds waypoints, and `nearest` targets to choose from. Either may be a dict of places by name."""
+    if isinstance(beside, Actor):
+        return Beside(beside.at[None], size=beside.settings.get("radius", 0.3), actor=beside.name)
+    if beside is not None:
+        return Beside(per_frame(beside, count), size=0.3)
     if places := via or nearest:
         named = places.items() if isinstance(places, dict) else enumerate(places)
         return (Visit if via else GoToNearest)(tuple(GoTo(point(at)[None], name=str(name)) for name, at in named))
@@ -295,7 +322,11 @@ def agent_spec(actor, scenery, movers, count, radius=0.3, height=1.8, movement="
         "look_ahead": 0.7 + 90 / 270,
     }
     fitted = {name: settings.pop(name, value) for name, value in fitted.items()}
-    fitted["camera"] = settings.pop("camera", None)
+    fitted["camera"], fitted["flocking"] = settings.pop("camera", None), settings.pop("flocking", 0.0)
+    leans = flies and not fitted["camera"]
+    fitted["flight"] = FlightSpec(
+        *(settings.pop(own, leans * 1.0) for own in ("bank", "pitch")), settings.pop("least_speed", 0.0)
+    )
     (x, y, z), terrain = actor.at.tolist(), scenery.terrain(settings.get("max_slope", math.radians(50)))
     terrain = joined(terrain, (), movers.floors_near(0, actor.at, height, radius, terrain.max_slope))
     ground = None if flies or "keys" in settings else terrain.ground(x, y, z + fitted["step_height"], z - height)

@@ -56,7 +56,7 @@ def normalize(vectors: Array) -> Array:
     return vectors / np.maximum(lengths(vectors), TINY)[..., None]
 
 
-def capped(vectors: Array, limits: Array) -> Array:
+def capped(vectors: Array, limits: Array | float) -> Array:
     """Each vector, shortened to its limit if it is longer."""
     return vectors * np.minimum(limits / np.maximum(lengths(vectors), TINY), 1)[..., None]
 

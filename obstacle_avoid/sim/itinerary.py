@@ -29,6 +29,11 @@ class GoTo:
 
 
 @dataclass(frozen=True, eq=False)
+class Beside(GoTo):
+    """The target is a leader, to walk abreast of."""
+
+
+@dataclass(frozen=True, eq=False)
 class GoToNearest:
     """Along the route from the actor's start, to where the targets are on the first frame. It is chosen once."""
 

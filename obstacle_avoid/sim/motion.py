@@ -29,7 +29,7 @@ class AgentMotion:
         self.position = np.zeros((frames, 3, count)).swapaxes(1, 2)  # each frame is column-major, as the agents are
         self.yaw = np.zeros((frames, count))
         self.bank = np.zeros((frames, count), "f4")
-        self.tilt = np.zeros((frames, count), "f4")  # of a camera, up from where the user has aimed it
+        self.tilt = np.zeros((frames, count), "f4")  # up from where the user has aimed a camera or a flyer
         self.speed = np.zeros((frames, count), "f4")  # against the floor
         self.is_stalled = np.zeros((frames, count), bool)
         self.casts = np.zeros((frames, count, *CAST_SHAPE), DEBUG_TYPE)
@@ -40,6 +40,7 @@ class AgentMotion:
         self.position[frame, :, 2] += now.lift
         velocity = now.velocity - surface_velocities(crowd, now.position) if crowd.pavings.top_speed else now.velocity
         self.yaw[frame], self.bank[frame], self.speed[frame] = now.yaw, now.bank, lengths(velocity)
+        self.tilt[frame] = now.pitch
         for index, view in state.views.items():
             self.position[frame, index, 2] += view.rise.value
             self.yaw[frame, index] = view.yaw.value

@@ -84,6 +84,16 @@ class CameraSpec:
     look_at: GoTo | None = None
 
 
+@dataclass(frozen=True)
+class FlightSpec:
+    bank: float = 0.0  # times the lean that balances a turn
+    pitch: float = 0.0  # of the angle of a climb
+    least_speed: float = 0.0
+
+
+LEVEL_FLIGHT = FlightSpec()
+
+
 @dataclass(frozen=True, eq=False)
 class AgentSpec(ActorSpec):
     radius: float
@@ -98,6 +108,8 @@ class AgentSpec(ActorSpec):
     flies: bool
     grounded: bool
     altitudes: tuple[float, float]
+    flocking: float = 0.0
+    flight: FlightSpec = LEVEL_FLIGHT
     camera: CameraSpec | None = None
 
     @property

@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 from ..animation.car_rigs import OwnRig
 from ..blender.evaluation import metre_of
 from ..blender.properties import ACTOR_ROLES, ObjectSettings, settings_of
-from ..blender.read.goals import can_loop, has_end
+from ..blender.read.goals import UNTIMED_GOALS, can_loop, has_end
 from ..blender.rigs.detection import rig_of
 from ..blender.roles import Hierarchy, camera_of
 from ..blender.write import records
@@ -20,7 +20,13 @@ from .preview import PreviewJob
 from .results import ResultPanel
 from .stops import draw_stops
 
-GOAL_FIELDS = {"TARGET": "target", "PATH": "path", "COLLECTION": "targets target_choice", "WANDER": "wander_radius"}
+GOAL_FIELDS = {
+    "TARGET": "target",
+    "BESIDE": "target",
+    "PATH": "path",
+    "COLLECTION": "targets target_choice",
+    "WANDER": "wander_radius",
+}
 
 
 def road_speed(scene: Scene, speed: float) -> str:
@@ -155,6 +161,7 @@ class MotionPanel(ActorPanel):
         super().draw(context)
         layout, settings = self.form(), actor_settings(context)
         if settings.movement == "FLY":
+            fields(layout, settings, "least_speed", "bank pitch")
             layout.prop(settings, "use_altitude_range")
             column = layout.column()
             column.active = settings.use_altitude_range
@@ -171,7 +178,7 @@ class TimingPanel(ActorPanel):
         super().draw(context)
         column, settings = self.form().column(), actor_settings(context)
         column.active = has_end(settings)
-        fields(column, settings, "arrive_frame" * (settings.goal != "ANIMATION"), "hide_after_arrival")
+        fields(column, settings, "arrive_frame" * (settings.goal not in UNTIMED_GOALS), "hide_after_arrival")
 
 
 class CameraPanel(ActorPanel):
@@ -196,7 +203,13 @@ class CrowdPanel(ActorPanel):
 
     def draw(self, context: Context) -> None:
         super().draw(context)
-        column = self.form().column(align=True)
+        layout, settings = self.form(), actor_settings(context)
+        if settings.role == "AGENT":
+            fields(layout, settings, "personal_space urgency", "keep_side")
+            column = layout.column()
+            column.active = settings.goal not in {"ANIMATION", "BESIDE"}
+            column.prop(settings, "flocking")
+        column = layout.column(align=True)
         for name, icon in (
             ("scatter_agents", "COMMUNITY"),
             ("select_crowd", "RESTRICT_SELECT_OFF"),

@@ -27,7 +27,8 @@ class AddAgentPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
 
     bl_idname, bl_label = "obstacle_avoid.add_agent_preset", "Add Agent Preset"
     preset_menu, preset_subdir, preset_defines = AgentPresets.bl_idname, AgentPresets.preset_subdir, DEFINES
-    preset_values = [f"settings.{name}" for name in (*SHARED, "movement", "turn_speed", "look_ahead", "stair_pace")]
+    MANNER = ("movement", "turn_speed", "look_ahead", "stair_pace", "urgency", "least_speed", "bank", "pitch")
+    preset_values = [f"settings.{name}" for name in (*SHARED, *MANNER)]
 
 
 class AddCarPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]

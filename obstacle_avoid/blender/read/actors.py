@@ -22,7 +22,7 @@ from ..meshes import IDENTITY, array_of
 from ..properties import settings_of
 from ..transforms import local_transform
 from .geometry import points_of
-from .goals import has_end
+from .goals import UNTIMED_GOALS, has_end
 from .itineraries import StageReader
 from .obstacles import Obstacles
 from .presence import Presence
@@ -109,7 +109,9 @@ class ActorReader:
     def _cues(self, obj: Object, start: int) -> Cues:
         settings, is_hidden = settings_of(obj), self._presence.hidden_frames(obj)
         mark = (
-            self.stages.frame_of(settings.arrive_frame) if has_end(settings) and settings.goal != "ANIMATION" else None
+            self.stages.frame_of(settings.arrive_frame)
+            if has_end(settings) and settings.goal not in UNTIMED_GOALS
+            else None
         )
         entrance, exits = (
             start if settings.hide_before_start else None,

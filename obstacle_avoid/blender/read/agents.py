@@ -16,7 +16,7 @@ from ...collision.support import Support
 from ...collision.terrain import Terrain
 from ...maths.arrays import Array
 from ...navigation.grid import ANY_HEIGHT
-from ...sim.shot import AgentSpec, CameraSpec
+from ...sim.shot import LEVEL_FLIGHT, AgentSpec, CameraSpec, FlightSpec
 from ..properties import settings_of
 from ..roles import camera_of
 from .actors import ActorReader
@@ -27,6 +27,7 @@ from .itineraries import lowered
 TOLERANCE_RADII = SKIN / 8  # how far key reduction may move each of an agent's location curves
 CAMERA_TOLERANCE = 0.1  # of that, since every change of its speed moves the whole picture
 EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
+SIDES = {"LEFT": 1, "RIGHT": -1, "EITHER": 0}
 
 
 class StartPose(NamedTuple):
@@ -71,6 +72,7 @@ def read_agent(
     if flies and settings.use_altitude_range:
         below = reader.origin[2] + pose.offset[2]
         altitudes = settings.min_altitude - below, settings.max_altitude - below
+    camera = None if transform.is_animated else camera_spec(obj, reader, pose)
     spec = AgentSpec(
         **common,
         radius=values["radius"],
@@ -81,15 +83,23 @@ def read_agent(
         look_ahead=values["look_ahead"],
         personal_space=values["personal_space"],
         urgency=settings.urgency,
-        side={"LEFT": 1, "RIGHT": -1, "EITHER": 0}[settings.keep_side],
+        side=SIDES[settings.keep_side],
         flies=flies,
         grounded=pose.is_grounded,
         altitudes=altitudes,
-        camera=None if transform.is_animated else camera_spec(obj, reader, pose),
+        flocking=settings.flocking,
+        flight=flight_spec(obj, camera is not None) if flies else LEVEL_FLIGHT,
+        camera=camera,
     )
     tolerance = TOLERANCE_RADII * spec.radius * (CAMERA_TOLERANCE if spec.camera else 1)
     upright = None if flies or spec.camera or transform.is_animated or transform.held else upright_rotation(obj)
     return spec, AgentBinding(transform, yaws, offsets, tolerance, upright)
+
+
+def flight_spec(obj: Object, glides: bool) -> FlightSpec:
+    """A camera that glides tilts by rules of its own, and stays upright."""
+    settings = settings_of(obj)
+    return FlightSpec(settings.bank * (not glides), settings.pitch * (not glides), settings.least_speed)
 
 
 def camera_spec(obj: Object, reader: ActorReader, pose: StartPose) -> CameraSpec | None:

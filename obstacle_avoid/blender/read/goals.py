@@ -10,6 +10,7 @@ from ..properties import ObjectSettings, StopSettings, settings_of
 from ..roles import Hierarchy, actor_of
 
 ENDLESS_GOALS = {"FORWARD", "WANDER"}
+UNTIMED_GOALS = {"ANIMATION", "BESIDE"}  # keys or a leader say when these arrive
 
 
 def members_of(collection: Collection) -> list[Object]:
@@ -24,11 +25,25 @@ def goal_objects(actor: Object, hierarchy: Hierarchy) -> list[Object]:
     settings = settings_of(actor)
     if settings.goal == "TARGET" and settings.target:
         return [settings.target]
+    if settings.goal == "BESIDE" and settings.target:
+        return leaders_of(actor)[-1:]
     if settings.goal == "COLLECTION" and settings.targets:
         return members_of(settings.targets)
     if settings.goal == "PATH" and settings.path:
         return [settings.path] + ([] if settings.path.type == "CURVE" else hierarchy.children[settings.path])
     return [own for stop in settings.stops for own in places_of(stop)] if settings.goal == "STOPS" else []
+
+
+def leaders_of(companion: Object) -> list[Object]:
+    """Its target, that one's if it is a companion too, and so on. In a ring, the list ends where it would repeat."""
+    found = [companion]
+    while is_companion(found[-1]) and (target := settings_of(found[-1]).target) and found[-1] not in found[:-1]:
+        found.append(actor_of(target) or target)
+    return found[1:]
+
+
+def is_companion(obj: Object) -> bool:
+    return settings_of(obj).role == "AGENT" and settings_of(obj).goal == "BESIDE"
 
 
 def can_loop(settings: ObjectSettings) -> bool:
@@ -47,6 +62,8 @@ def goal_problems(actor: Object, in_scene: set[Object]) -> Iterator[str | None]:
         yield goal_object_problem(in_scene, actor, "Look At object", settings.look_at)
     if settings.goal == "STOPS":
         yield from stop_problems(actor, in_scene)
+    elif settings.goal == "BESIDE":
+        yield from companion_problems(actor, in_scene)
     elif settings.goal == "COLLECTION":
         if not (settings.targets and settings.targets.all_objects):
             yield "has no targets. Choose a collection with objects in it"
@@ -54,6 +71,18 @@ def goal_problems(actor: Object, in_scene: set[Object]) -> Iterator[str | None]:
             yield from (goal_object_problem(in_scene, actor, "target", own) for own in settings.targets.all_objects)
     elif (noun := settings.goal.lower()) in {"target", "path"}:
         yield goal_object_problem(in_scene, actor, noun, getattr(settings, noun))
+
+
+def companion_problems(actor: Object, in_scene: set[Object]) -> Iterator[str | None]:
+    if not is_companion(actor):
+        yield "is a car, and only agents can go Beside another. Choose the Target goal to follow it"
+    elif not (leaders := leaders_of(actor)):
+        yield "has nobody to walk beside. Choose another agent as its Target"
+    else:
+        yield from (goal_object_problem(in_scene, actor, "leader", own) for own in leaders[:1])
+        if is_companion(leaders[-1]) and settings_of(leaders[-1]).target:
+            yield f'walks beside "{leaders[0].name}", but nobody in that group leads. Give one of them another goal'
+        yield goal_object_problem(in_scene, actor, "leader", leaders[-1])
 
 
 def stop_problems(actor: Object, in_scene: set[Object]) -> Iterator[str | None]:

@@ -13,7 +13,7 @@ from ...collision.meshes import Piece
 from ...errors import SetupError
 from ...maths.arrays import Array
 from ...maths.vectors import lengths
-from ...sim.itinerary import FollowPath, GoTo, GoToNearest, Roam, Stage, Stop, Tour, Visit, Wander
+from ...sim.itinerary import Beside, FollowPath, GoTo, GoToNearest, Roam, Stage, Stop, Tour, Visit, Wander
 from ..properties import ObjectSettings, StopSettings, settings_of
 from ..roles import Hierarchy, actor_of
 from .fitting import level_forward
@@ -47,6 +47,8 @@ class StageReader:
         facing = facing_for(settings, settings.use_target_facing)
         if settings.goal == "WANDER":
             return Wander(start, wander_radius)
+        if settings.goal == "BESIDE":
+            return Beside(**vars(self._go_to(goal_objects(actor, self.hierarchy)[0], None)))
         if settings.goal == "STOPS":
             stops = (self._read_stop(settings, own, mark) for own, mark in zip(settings.stops, marks_of(settings)))
             return Tour(tuple(stops), settings.use_loop)

@@ -19,6 +19,7 @@ LENGTHS = (
     "height",
     "step_height",
     "wall_distance",
+    "personal_space",
     "stride",
     "sensor_ahead",
     "sensor_width",
@@ -29,7 +30,8 @@ GROUPS = {
     "hide_after_arrival",
     "MOTION": "speed speed_variation acceleration turn_speed look_ahead stair_pace wall_distance max_slope priority "
     "movement use_altitude_range min_altitude max_altitude braking cornering max_steer steer_speed sensor_length "
-    "sensor_angle spring_frequency spring_damping body_lean smoothing",
+    "sensor_angle spring_frequency spring_damping body_lean smoothing personal_space urgency keep_side flocking "
+    "bank pitch least_speed",
     "TIMING": "start_frame start_variation start_speed arrive_frame hide_before_start",
     "BODY": "radius height step_height forward_axis walk_action idle_action stride sensor_ahead sensor_width "
     "sensor_height",

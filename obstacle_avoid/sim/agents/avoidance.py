@@ -17,7 +17,7 @@ from .moving_obstacles import MovingObstacleAvoidance
 from .route_following import Guidance
 from .threats import Intent, Threats
 from .velocity_sampler import VelocitySampler
-from .walking import choose_veers, room_speeds, veered
+from .walking import choose_veers, jam_of, room_speeds, veered
 from .yielding import Yielding
 
 
@@ -26,13 +26,16 @@ class Choice(NamedTuple):
 
     change: Array  # to each agent's preferred velocity
     veer: Array
+    jam: Array
     has_company: Array
     queued: Array  # a row of agents that are slowed by one who goes their way, and a row of those
 
     @classmethod
     def of_nobody(cls, crowd: Crowd) -> Choice:
         veer = np.zeros((crowd.count, crowd.dimensions - 1), "f4")
-        return cls(zero_vectors(crowd.count), veer, np.zeros(crowd.count, bool), np.zeros((2, 0), int))
+        return cls(
+            zero_vectors(crowd.count), veer, np.zeros(crowd.count), np.zeros(crowd.count, bool), np.zeros((2, 0), int)
+        )
 
 
 class Avoidance(NamedTuple):
@@ -53,14 +56,19 @@ def walk_among(
     choice, (active, starts, rows) = Choice.of_nobody(crowd), threats.owners()
     if not len(active):
         return choice
-    veer, preferred = choose_veers(crowd, last.veer, threats, intent, now, around), gather(intent.velocity, active)
+    veer, preferred = (
+        choose_veers(crowd, last.veer, last.jam, threats, intent, now, around),
+        gather(intent.velocity, active),
+    )
     ways, top = veered(preferred, gather(veer, active)[:, None])[:, 0], lengths(preferred)
     allowed = room_speeds(crowd, threats, gather(ways, rows), top[rows], intent.stalled[threats.me])
     axes, params = slice(crowd.dimensions), crowd.params.following_others
-    choice.change[active, axes] = ways * np.minimum.reduceat(allowed, starts)[:, None] - preferred[:, axes]
+    speed = np.minimum.reduceat(allowed, starts)
+    choice.change[active, axes] = ways * speed[:, None] - preferred[:, axes]
     choice.has_company[active] = True
-    is_queued = (allowed < params.queuing_speed * top[rows]) & (threats.alignment > params.queuing_alignment)
-    return choice._replace(veer=veer, queued=np.array([threats.me[is_queued], threats.other[is_queued]]))
+    is_queued = (allowed < params.queuing_speed * top[rows]) & threats.merges & ~threats.goes_first
+    jam = jam_of(crowd, last.jam, threats, 1 - (speed / top)[rows], is_queued, intent.stalled[threats.me])
+    return choice._replace(veer=veer, jam=jam, queued=np.array([threats.me[is_queued], threats.other[is_queued]]))
 
 
 def dodge_obstacles(

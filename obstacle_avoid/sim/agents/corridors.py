@@ -42,7 +42,7 @@ def keep_lanes(
     # It is never farther out than the agent, which a wall or a neighbour may have held back.
     offset = offset.clip(np.minimum(guidance.aside + stride, 0), np.maximum(guidance.aside + stride, 0))
     widest = np.minimum(params.taper * (routing.routes.table.length - guidance.along), params.max_width * crowd.height)
-    offset = offset.clip(-widest, widest) * (crowd.grounded & ~routing.is_new)
+    offset = offset.clip(-widest, widest) * (crowd.grounded & ~crowd.roams & ~routing.is_new)
 
     along = guidance.along + params.lead_time * crowd.max_speed + params.lead_offsets * np.abs(offset)
     room = before.room - np.abs(along - before.along) - np.abs(offset - before.offset)

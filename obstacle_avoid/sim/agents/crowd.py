@@ -18,11 +18,13 @@ from ...maths.series import at
 from ...maths.vectors import from_columns, lengths
 from ...navigation.keyed_detours import detour_keys
 from ...navigation.planner import Planner
-from ..itinerary import FollowKeys, FollowPath, Roam
+from ..itinerary import FollowKeys, FollowPath, Roam, Tour, Wander
 from ..shot import AgentSpec, Shot
+from .groups import can_flock, flock_numbers, parties_of, party_numbers
 from .params import AgentParams
 
 CACHE_SIZE = 256
+NO_RANGE = Wander(np.zeros(3), math.inf)
 Key = TypeVar("Key")
 
 
@@ -51,9 +53,23 @@ class Crowd:
         self.keys = {index: stage for index, stage in enumerate(stages) if isinstance(stage, FollowKeys)}
         self.is_keyed = np.array([isinstance(stage, FollowKeys) for stage in stages])
         self.personal_space = self.column("personal_space") * ~self.is_keyed  # keys may be as close as they like
-        self.roams = np.array([isinstance(stage, Roam) for stage in stages])
+        self.is_on_tour = np.array([isinstance(stage, Tour) for stage in stages])
+        self.parties = parties_of(self.specs, self.index_of)
+        self.party, self.flock = party_numbers(self.parties, self.count), flock_numbers(self.specs)
+        self.flocks, self.flocking = np.array([can_flock(spec) for spec in self.specs]), self.column("flocking")
+        ranges = [own if flocks and isinstance(own, Wander) else NO_RANGE for own, flocks in zip(stages, self.flocks)]
+        self.range_centre = np.asfortranarray([own.centre for own in ranges])
+        self.range_radius = np.array([own.radius for own in ranges])
+        self.roams = np.array([isinstance(stage, Roam) for stage in stages]) | np.isfinite(self.range_radius)
+        self.phases = (self.column("seed", np.int64)[:, None] >> np.array([0, 10, 20]) & 1023) * (math.tau / 1024)
+        self.altitudes = self.column("altitudes")
+        self.bank, self.pitch, self.least_speed = (
+            np.array([getattr(spec.flight, name) for spec in self.specs]) * ~self.is_keyed
+            for name in ("bank", "pitch", "least_speed")
+        )
         self.is_on_path = np.array([isinstance(stage, FollowPath) for stage in stages])
         self.plans = self.column("planning", bool) & ~self.roams
+        self.keeps_to_route = self.plans & ~(self.flocks & self.flies) & (self.least_speed == 0)
 
         self.pavings = shot.scenery.pavings
         self.max_speed = np.maximum(self.column("speed_scale"), self.pavings.top_speed * self.grounded)
@@ -86,9 +102,6 @@ class Crowd:
 
     def column(self, name: str, kind: type = float) -> Array:
         return np.array([getattr(spec, name) for spec in self.specs], kind)
-
-    def are_companions(self, first: Array, second: Array) -> Array:
-        return first == second
 
     def is_avoidance_tick(self, frame: int) -> bool:
         return frame % self.avoidance_period == 0
@@ -153,6 +166,7 @@ class Kinematics(NamedTuple):
     yaw: Array
     yaw_rate: Array
     bank: Array
+    pitch: Array
     lift: Array  # of the body above the feet, on stairs
 
     def facing(self) -> Array:

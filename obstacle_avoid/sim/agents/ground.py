@@ -16,16 +16,23 @@ def on_ground(crowd: Crowd, before: Kinematics, wanted: Move, around: Surroundin
     """`around` is as it is after the move. An absent agent keeps its velocity, so that it enters at its Start Speed."""
     velocity = (around.position - before.position) * crowd.free_axes / crowd.dt
     np.copyto(velocity, before.velocity, where=~(is_present | crowd.is_keyed)[:, None])
-    lean = bank(crowd, before.bank, velocity, wanted.yaw_rate, around)
-    return Kinematics(around.position, velocity, wanted.yaw, wanted.yaw_rate, lean, around.clearances.lift)
+    bank, pitch = lean(crowd, before, velocity, wanted.yaw_rate, around)
+    return Kinematics(around.position, velocity, wanted.yaw, wanted.yaw_rate, bank, pitch, around.clearances.lift)
 
 
-def bank(crowd: Crowd, before: Array, velocity: Array, yaw_rate: Array, around: Surroundings) -> Array:
-    """Lean flyers into their turns, as far as the room beside them allows."""
-    params, banks = crowd.params.locomotion, crowd.flies & ~crowd.is_keyed
-    banks[list(crowd.cameras)] = False
-    if not banks.any():
-        return before
-    lean = np.arctan(yaw_rate * lengths(velocity[:, :2]) / crowd.gravity)
-    limit = np.clip(around.lateral() / crowd.height, 0, params.max_bank) * banks
-    return np.clip(before + (lean - before) * eased(crowd.dt, params.bank_lag), -limit, limit)
+def lean(
+    crowd: Crowd, before: Kinematics, velocity: Array, yaw_rate: Array, around: Surroundings
+) -> tuple[Array, Array]:
+    """Flyers bank into their turns and pitch into their climbs, as far as the room round them allows."""
+    if not (crowd.bank.any() or crowd.pitch.any()):
+        return np.zeros(crowd.count), np.zeros(crowd.count)
+    params, level = crowd.params.locomotion, lengths(velocity[:, :2])
+    room = np.maximum(around.lateral() / crowd.height, 0)
+
+    def toward(angle: Array, wanted: Array, most: Array | float) -> Array:
+        limit = np.minimum(room, most)
+        return (angle + (wanted - angle) * eased(crowd.dt, params.lean_lag)).clip(-limit, limit)
+
+    bank = crowd.bank * np.arctan(yaw_rate * level / crowd.gravity)
+    pitch = crowd.pitch * np.arctan2(velocity[:, 2], np.maximum(level, params.pitching_speed * crowd.max_speed))
+    return toward(before.bank, bank, params.max_bank * crowd.bank), toward(before.pitch, pitch, params.max_pitch)

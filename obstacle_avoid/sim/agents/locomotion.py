@@ -21,6 +21,7 @@ class Demand(NamedTuple):
     urge: Array  # from 0 to 1, to turn that way
     stride: Array  # the speed that needs the agent to face that way
     shuffle: Array  # the rest of the velocity
+    least_stride: Array  # that a flyer keeps while it turns
 
 
 class Move(NamedTuple):
@@ -29,12 +30,15 @@ class Move(NamedTuple):
     yaw_rate: Array
 
 
-def demand_for(crowd: Crowd, velocity: Array) -> Demand:
+def demand_for(crowd: Crowd, velocity: Array, least_speed: Array) -> Demand:
     level, most = lengths(velocity[:, :2]), crowd.params.locomotion.shuffle_speed * crowd.max_speed
+    most = np.where(least_speed > 0, TINY, most)
     shuffle = np.copy(velocity)
     shuffle[:, :2] *= np.minimum(most / np.maximum(level, TINY), 1)[:, None]
     urge = ((level / most - 0.5) / 2).clip(0, 1)
-    return Demand(velocity, np.arctan2(velocity[:, 1], velocity[:, 0]), urge, np.maximum(level - most, 0), shuffle)
+    return Demand(
+        velocity, np.arctan2(velocity[:, 1], velocity[:, 0]), urge, np.maximum(level - most, 0), shuffle, least_speed
+    )
 
 
 def move(crowd: Crowd, now: Kinematics, demand: Demand) -> Move:
@@ -66,11 +70,14 @@ def walkable(crowd: Crowd, demand: Demand, yaw: Array, error: Array) -> Array:
     """The part of the demand that an agent can carry out while it still faces `error` away from it."""
     params = crowd.params.locomotion
     share = ((params.standing_angle - np.abs(error)) / (params.standing_angle - params.stride_angle)).clip(0, 1)
-    stride, heading = demand.stride * share, yaw + error.clip(-params.stride_angle, params.stride_angle)
+    stride, heading = (
+        np.maximum(demand.stride * share, demand.least_stride),
+        yaw + error.clip(-params.stride_angle, params.stride_angle),
+    )
     velocity = np.copy(demand.shuffle)
     velocity[:, 0] += stride * np.cos(heading)
     velocity[:, 1] += stride * np.sin(heading)
-    return velocity
+    return capped(velocity, crowd.max_speed) if demand.least_stride.any() else velocity
 
 
 def accelerate(crowd: Crowd, velocity: Array, wanted: Array) -> Array:

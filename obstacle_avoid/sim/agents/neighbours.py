@@ -61,10 +61,7 @@ def find_neighbours(
     params = crowd.params.neighbours
     travel = params.speed_margin * crowd.avoidance_period * crowd.dt * crowd.max_speed
     contact = params.contact_radii * crowd.radius + travel
-    reach = (
-        np.maximum(contact, crowd.params.threats.following_spaces * (crowd.radius + crowd.personal_space))
-        + (params.search_period - 1) * travel
-    )
+    reach = np.maximum(contact, notice_distance(crowd)) + (params.search_period - 1) * travel
     if before and frame % (params.search_period * crowd.avoidance_period):
         pairs = before.in_sight.among(is_present)
         if (is_new := is_present & ~before.is_present).any():  # the others' pairs must not depend on who enters
@@ -77,6 +74,12 @@ def find_neighbours(
     distance = lengths(offset)
     close = pairs.subset(distance < contact[pairs.first] + contact[pairs.second])
     return Neighbours(pairs, offset, distance, close, is_present)
+
+
+def notice_distance(crowd: Crowd) -> Array:
+    """Each agent's half of the distance within which it heeds one who keeps pace with it."""
+    flocking, width = crowd.params.flocking, crowd.radius + crowd.personal_space
+    return width * np.where(crowd.flocks, flocking.sight * flocking.spacing, crowd.params.threats.following_spaces)
 
 
 def search(crowd: Crowd, now: Kinematics, preferred: Array, contact: Array, is_present: Array) -> tuple[Array, Array]:

@@ -84,9 +84,10 @@ class ThreatParams:
     horizon: float = 2.5  # seconds to a collision, past which it is ignored. More makes a crowd timid
     horizon_margin: float = 0.3  # seconds past its stop, that an agent still looks
     following_spaces: float = 1.6  # personal spaces, within which one who keeps pace is heeded
-    crush: float = 1.3  # others right beside an agent, at which its space has shrunk half-way. Less packs a crowd
-    least_space: float = 0.4  # of its Personal Space, in the worst crush
+    crush: float = 0.8  # others right beside an agent, that are half a crush. Less packs a crowd
+    shrinking: float = 0.7  # of its Personal Space, that goes in the worst crush
     opposed: float = -0.5  # the cosine between two ways, under which they meet, and do not merge or queue
+    same_bearing: float = 0.5  # and between the bearings of their goals, above which they merge all the same
     behind: float = -0.2  # the cosine past which another is behind, and left to look after itself
     close: float = 1.5  # personal spaces, within which whoever is ahead is avoided at any priority
 
@@ -96,23 +97,30 @@ class VeeringParams:
     """Costs are on a scale where a veer of one radian costs 1."""
 
     changes: tuple[float, ...] = (2, 5, 11, 24, 50)  # degrees either way from the last veer, that are tried
-    most: float = math.radians(80)  # more lets a waiting crowd mill about
+    most: float = math.radians(90)  # more lets a waiting crowd mill about
     ambition: float = 0.5  # of the top speed, that an agent looks to gain. Less never overtakes
     urgency_range: float = 2.0  # by which the most Urgency divides the cost of a veer, and the time gap
-    change_cost: float = 3.0  # less shivers; more is stubborn
-    impatience: float = 0.5  # per second without progress, by which veering gets cheaper
-    crush_power: float = 1.0  # by which that cost shrinks with the space. Less makes a crowd weave
+    change_cost: float = 2.5  # less shivers; more is stubborn
+    jam_losses: tuple[float, float] = (
+        0.4,
+        0.9,
+    )  # of its speed, lost to one who meets it, that are no jam and a full one
+    jam_spans: float = 4.0  # within which that one counts
+    jam_stalls: tuple[float, float] = (1.0, 2.5)  # seconds without progress in a queue, likewise
+    jam_share: float = 0.95  # of a jam, that is passed on to the next in a queue
+    jam_time: float = 3.0  # seconds in which a jam is forgotten. Less walks straight back into it
+    jam_veer: float = math.radians(85)  # to its side, in a full jam
+    tolerance: float = 0.65  # of the next cost, that goes in the worst crush. Less makes a crowd weave
     space_cost: float = 2.0  # of walking straight into another. Less brushes past; more weaves
     body: float = 1.15  # spans, within which a miss costs more
     body_cost: float = 0.3  # times as much. Less heads for gaps that are too narrow
-    nearness_time: float = 1.0  # seconds to another's space, at which it counts half
-    parting_time: float = 0.4  # seconds of drawing apart that are counted. At 0, those abreast never make room
-    side_bias: float = 0.2  # spans. With no habit of keeping to a side, a symmetric meeting never resolves
-    parallel: float = 0.9  # the cosine between two ways, within which they cross. Above it, one overtakes
-    overtaking_bias: float = 0.2  # of the side bias, and to the other side
+    nearness_time: float = 0.6  # seconds to another's space, at which it counts half
+    parting_time: float = 0.55  # seconds of drawing apart that are counted. At 0, those abreast never make room
+    side_bias: float = 0.12  # spans. With no habit of keeping to a side, a symmetric meeting never resolves
+    parallel: float = 0.9  # the cosine between two ways, under which they cross
     space: float = 1.15  # personal spaces at which the cost begins, since a slight cost is put up with
-    held_speeds: tuple[float, float] = (0.35, 0.7)  # of its own, at which another waits a turn, and does not
-    first_share: float = 0.6  # of the cost, for the one who goes first
+    held_speeds: tuple[float, float] = (0.27, 0.55)  # of its own, at which another waits a turn, and does not
+    first_share: float = 0.5  # of the cost, for the one who goes first
     wall_share: float = 0.7  # of Wall Distance, that a veer keeps
     wall_cost: float = 1.5
     wall_time: float = 0.8  # seconds in which a choice may close the gap to a wall at no cost
@@ -120,30 +128,73 @@ class VeeringParams:
 
 @dataclass(frozen=True)
 class FollowingOthersParams:
-    full_speed_spaces: float = 2.0  # of its Personal Space, that an agent needs ahead for its full speed
+    full_speed_spaces: float = 2.6  # of its Personal Space, that an agent needs ahead for its full speed
     anticipation: float = 0.7  # seconds of the other's travel that count as room. Less makes a file surge
     foresight: float = 1.5  # seconds for which another's way across mine is followed
     body: float = 1.1  # spans at which it stands behind another
-    clear: float = 1.05  # of that to one side, from which another is not in the way
-    in_line: float = 0.7  # and within which it is wholly
-    first_speed: float = 0.6  # of the top speed, that the one who goes first keeps. Less clogs doors
-    impatience: float = 0.1  # of the top speed per second without progress, likewise
-    max_nudge: float = 0.6  # of the top speed. More barges
+    clear: float = 1.0  # of that to one side, from which another is not in the way
+    in_line: float = 0.5  # and within which it is wholly
+    first_speed: float = 0.8  # of the top speed, that the one who goes first keeps. Less clogs doors
+    impatience: float = 0.07  # of the top speed per second without progress, likewise
+    max_nudge: float = 0.2  # of the top speed. More barges
     queuing_speed: float = 0.7  # of the top speed, under which an agent that is slowed waits its turn
-    queuing_alignment: float = 0.3  # the cosine between its way and the other's, for that
 
 
 @dataclass(frozen=True)
 class CorridorParams:
-    kept_share: float = 1.0  # of a sidestep. At 0 a crowd goes back to one line
-    company_time: float = 30.0  # seconds in which an agent drifts back to its route while others are near
+    kept_share: float = 0.85  # of a sidestep. At 0 a crowd goes back to one line
+    company_time: float = 20.0  # seconds in which an agent drifts back to its route while others are near
     alone_time: float = 2.0  # and while they are not
     taper: float = 0.3  # of the way that is left, that a lane may be off the route
     max_width: float = 2.0  # heights, likewise
     lead_time: float = 0.6  # seconds of travel ahead, at which the room for a lane is probed
-    lead_offsets: float = 1.0  # and times the offset further, to leave time for closing in
+    lead_offsets: float = 0.8  # and times the offset further, to leave time for closing in
     least_radii: float = 0.5  # of offset, under which there is no need to probe
     wall_share: float = 0.3  # of Wall Distance, that a lane keeps
+
+
+@dataclass(frozen=True)
+class CompanionParams:
+    gap_radii: float = 0.8  # between two who walk abreast
+    gap_spaces: float = 0.5  # or this much of the companion's Personal Space, if that is more
+    row_spacing: float = 1.2  # times the distance between two abreast
+    closing_time: float = 0.7  # seconds in which a companion closes on its place. Less wobbles
+    lead_time: float = 2.0  # seconds ahead that there must be room. Less drops behind too late for a door
+    sight_time: float = 5.0  # seconds of travel, past which it follows its route
+    lag: float = 0.6  # seconds in which it drops behind, or comes abreast
+    behind: float = 0.1  # of the way abreast, under which it may change sides
+    speed_share: float = 0.9  # of the slowest companion's Speed, that a leader goes at. At 1, none catches up
+    waiting_heights: tuple[float, float] = (0.3, 2.0)  # behind its place, at which the leader slows, and stops
+    give_up_time: float = 4.0  # seconds without progress, after which a companion is no longer waited for
+    turning_radii: float = 2.0  # of travel, over which the way of a leader that is no agent is averaged
+
+
+@dataclass(frozen=True)
+class FlockingParams:
+    """Urges are shares of a member's speed."""
+
+    spacing: float = 2.2  # times a member's width and Personal Space, within which it draws away from another
+    sight: float = 4.0  # spacings. Less splits a flock; more costs time
+    alignment: float = 0.9  # of the way to the others' heading. At 1, nobody finds its own way back
+    cohesion: float = 0.15  # per spacing to the middle of the others
+    separation: float = 0.35
+    max_urge: float = 0.5
+    reserve: float = 0.15  # of the speed, that the flock leaves for its stragglers to catch up with
+    drift: float = 0.08
+    drift_time: float = 2.5  # seconds per radian of the slowest sway
+    inner_range: float = 0.6  # of the Wander Radius, past which a wandering flock turns back
+    ranging: float = 0.25  # radians a tick by which it turns, at the most
+    levelling_time: float = 1.0  # seconds in which a member may reach the end of its Altitude Range
+
+
+@dataclass(frozen=True)
+class CirclingParams:
+    turn_time: float = 1.2  # seconds per radian of the circle
+    turn_margin: float = 2.0  # times the tightest circle that Turn per Second allows
+    speed_margin: float = 1.2  # times the Least Speed, which leaves some for avoiding others
+    joining_radii: float = 3.0  # from the goal, at which it turns off for the circle. Less turns sharply
+    arrival_radii: float = 2.0  # and at which it counts as arrived
+    leaving_radii: float = 6.0  # and no longer does. Less, and the outside of a large flock never stays arrived
 
 
 @dataclass(frozen=True)
@@ -227,8 +278,10 @@ class LocomotionParams:
     shuffle_speed: float = 0.12  # of the top speed, at which it can move any way without turning
     rest_speed: float = 0.004  # of the top speed. Easing alone would creep for ever
     rest_turn_rate: float = 1e-3  # radians per second, likewise
-    max_bank: float = math.radians(25)
-    bank_lag: float = 0.25  # seconds
+    max_bank: float = math.radians(25)  # for a Bank of 1
+    max_pitch: float = math.radians(50)
+    pitching_speed: float = 0.3  # of the top speed. A flyer that rises more slowly than this ahead pitches less
+    lean_lag: float = 0.25  # seconds
 
 
 @dataclass(frozen=True)
@@ -268,6 +321,9 @@ class AgentParams:
     veering: VeeringParams = VeeringParams()
     following_others: FollowingOthersParams = FollowingOthersParams()
     corridors: CorridorParams = CorridorParams()
+    companions: CompanionParams = CompanionParams()
+    flocking: FlockingParams = FlockingParams()
+    circling: CirclingParams = CirclingParams()
     sampler: SamplerParams = SamplerParams()
     moving_obstacles: MovingObstacleParams = MovingObstacleParams()
     schedules: ScheduleParams = ScheduleParams()

@@ -41,7 +41,7 @@ def avoid_scenery(
     params, speed, heading = crowd.params.deflection, lengths(velocity), normalize(velocity)
     distance = np.minimum(
         np.where(
-            crowd.plans,
+            crowd.keeps_to_route,
             np.minimum(params.route_share * crowd.look_ahead * speed, guidance.aim_distance),
             look_distance(crowd, guidance.speed_setting),
         ),
@@ -52,17 +52,18 @@ def avoid_scenery(
     cast_ends = around.position + heading * distance[:, None]
     hits = cast_ahead(crowd, before.hits, heading, distance, cast_ends, around)
 
-    wanted, roaming_heading = np.zeros_like(velocity), np.copy(before.roaming_heading)
+    wanted = np.zeros_like(velocity)
+    roaming_heading = np.where((crowd.flocks & (speed > 0))[:, None], guidance.bearing, before.roaming_heading)
     for index, hit in hits.items():
         way = np.array(hit.heading[:])
         if crowd.roams[index]:
             heading[index] = roaming_heading[index] = way
         else:
-            kept = max(way @ heading[index], 0) if crowd.plans[index] else 1
+            kept = max(way @ heading[index], 0) if crowd.keeps_to_route[index] else 1
             wanted[index] = (way * kept - heading[index]) * min(params.gain * (1 - hit.distance / distance[index]), 1)
     bend = before.bend + (wanted - before.bend) * eased(elapsed, params.lag)
     bent = (heading + bend * ~guidance.is_on_keys[:, None]) * (speed > 0)[:, None]
-    bent /= np.maximum(lengths(bent), np.where(crowd.plans, 1, TINY))[:, None]
+    bent /= np.maximum(lengths(bent), np.where(crowd.keeps_to_route, 1, TINY))[:, None]
     return bent * speed[:, None], Deflections(roaming_heading, bend, hits, cast_ends)
 
 
@@ -71,13 +72,13 @@ def cast_ahead(
 ) -> dict[int, Deflection]:
     """No cast is needed within an agent's clearance. On a route, none is until it heads for the nearest wall."""
     params, clearances = crowd.params.deflection, around.clearances
-    margin = params.wall_share * crowd.wall_distance * ~(crowd.plans | crowd.roams)
+    margin = params.wall_share * crowd.wall_distance * ~(crowd.keeps_to_route | crowd.roams)
     used = clearances.used(around.position)
     may_hit = distance + margin > np.minimum(clearances.clearance, clearances.free_ground_radius) - used
     nears_wall = -dot(heading, clearances.lateral_normal) * distance > around.lateral()
-    probe = np.minimum(distance, params.probe_radii * crowd.radius) * ~crowd.plans
-    due, hits = np.flatnonzero((distance > 0) & may_hit & (nears_wall | ~crowd.plans)), {}
-    rooms = (clearances.free_ground_radius - used) * (clearances.is_on_tile & crowd.plans)
+    probe = np.minimum(distance, params.probe_radii * crowd.radius) * ~crowd.keeps_to_route
+    due, hits = np.flatnonzero((distance > 0) & may_hit & (nears_wall | ~crowd.keeps_to_route)), {}
+    rooms = (clearances.free_ground_radius - used) * (clearances.is_on_tile & crowd.keeps_to_route)
     for index, room, end in zip(due.tolist(), rooms[due].tolist(), ends[due].tolist()):
         if room and around.bodies[index].rooms_meet(room, end, distance.item(index)):
             continue

@@ -20,6 +20,7 @@ from .cameras import View, first_view
 from .clearances import Clearances, Surroundings, with_measurements
 from .corridors import Lanes
 from .crowd import Crowd, Kinematics
+from .formation import NO_FORMATION, Formation
 from .joined_scenery import Joined, bodies_among, footing_of, joined_to
 from .keyed_motion import Playback
 from .locomotion import Demand, demand_for
@@ -40,6 +41,7 @@ class Steering(NamedTuple):
     routing: Routing
     schedules: dict[int, Schedule]
     lanes: Lanes
+    formation: Formation
     guidance: Guidance
     is_gathered: Array
     milestones: Milestones
@@ -80,6 +82,7 @@ class AgentStart(NamedTuple):
     playback: Playback | None = None
     view: View | None = None
     bank: float = 0.0
+    pitch: float = 0.0
     arrived_on: int = NEVER
 
 
@@ -104,6 +107,7 @@ def agent_start_from(state: AgentState, index: int, frame: int) -> AgentStart:
         state.playbacks.get(index),
         state.views.get(index),
         now.bank[index],
+        now.pitch[index],
     )
 
 
@@ -126,7 +130,8 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, orders
     velocity = np.asfortranarray([own.velocity for own in starts]) * crowd.free_axes
     yaw, yaw_rate = np.array([own.yaw for own in starts]), np.array([own.yaw_rate for own in starts])
     clearances = with_measurements(Clearances.unmeasured(count), crowd, measured)
-    now = Kinematics(position, velocity, yaw, yaw_rate, np.array([own.bank for own in starts]), clearances.lift)
+    bank, pitch = np.array([own.bank for own in starts]), np.array([own.pitch for own in starts]) * (crowd.pitch > 0)
+    now = Kinematics(position, velocity, yaw, yaw_rate, bank, pitch, clearances.lift)
     routing = first_routes(
         crowd, [own.situation for own in starts], Surroundings(bodies, clearances, position), joined.solids, orders
     )
@@ -137,6 +142,7 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, orders
         routing,
         {},
         Lanes.on_the_line(count),
+        NO_FORMATION,
         Guidance(
             zeros, zeros, zeros, velocity, vectors, zeros, zeros + np.inf, zeros, progress.has_arrived, nobody, nobody
         ),
@@ -147,7 +153,7 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, orders
         Yielding.by_nobody(count),
         Avoidance(Choice.of_nobody(crowd), vectors, velocity),
         Deflections(np.asfortranarray(headings), vectors, {}, position),
-        demand_for(crowd, velocity),
+        demand_for(crowd, velocity, zeros),
     )
     at_rest = Playback(frame, np.zeros(3), np.zeros(3), 0.0, 0.0, True)
     playbacks = {index: starts[index].playback or at_rest for index in crowd.keys}

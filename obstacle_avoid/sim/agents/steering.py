@@ -7,7 +7,10 @@ import numpy as np
 from ..progress import update_progress
 from .arrival import facing_goals, gather_at_goals, rivals_among, update_milestones
 from .avoidance import avoid, dodge_obstacles, intent_of, walk_among, with_queues_moving
+from .circling import guided_round_goals, least_speeds
+from .companions import guided_by_leaders, keep_formation, leaders_paces
 from .corridors import keep_lanes
+from .flocking import guided_by_flocks
 from .keyed_motion import guided_by_keys
 from .locomotion import demand_for
 from .neighbours import find_neighbours
@@ -43,17 +46,14 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     was_gathered, close = steering.is_gathered & ~steering.yielding.is_yielding, steering.neighbours.close
     is_gathered = gather_at_goals(crowd, was_gathered, close, routing, progress, before.remaining, now.position)
     heading, setting = steering.deflections.roaming_heading, crowd.speed_on(tick.frame)
-    guidance = follow_routes(
-        crowd,
-        routing,
-        before,
-        steering.lanes.offset,
-        now,
-        tick.around,
-        heading,
-        is_gathered,
-        setting,
-        tick.ordered.pace,
+    formation = keep_formation(tick, steering.formation, before.remaining, (tick.frame - steering.frame) * crowd.dt)
+    pace = np.minimum(tick.ordered.pace, leaders_paces(tick, formation, routing, progress.stalled, setting))
+    lane = steering.lanes.offset
+    guidance = follow_routes(crowd, routing, before, lane, now, tick.around, heading, is_gathered, setting, pace)
+    guidance = guided_by_leaders(tick, guidance, before, formation, routing)
+    guidance = guided_round_goals(crowd, guidance, before, routing, now)
+    guidance = guided_by_flocks(
+        crowd, guidance, now, steering.neighbours.in_sight, steering.deflections.bend, progress.stalled, tick.frame
     )
     guidance = guided_by_walkways(crowd, guidance, now.position)
     guidance = guided_by_keys(crowd, guidance, tick.playbacks)
@@ -70,12 +70,23 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     )
     guidance = guided_by_schedules(crowd, guidance, schedules, now.position, tick.frame)
     milestones = update_milestones(crowd, steering.milestones, now.position)
-    observed = observe(crowd, routing, guidance, milestones, [*schedules, *np.flatnonzero(~tick.ordered.is_shown)])
-    min_gain = np.minimum(crowd.radius, tick.ordered.pace * crowd.params.arrival.paced_gain_time)
+    observed = observe(
+        crowd,
+        routing,
+        guidance,
+        milestones,
+        [*schedules, *formation.in_place(crowd.radius), *np.flatnonzero(~tick.ordered.is_shown)],
+    )
+    min_gain = np.minimum(crowd.radius, pace * crowd.params.arrival.paced_gain_time)
     progress = with_queues_moving(progress, steering.avoidance.choice.queued)
     progress = update_progress(progress, observed, min_gain, tick.frame, crowd.dt)
     return steering._replace(
-        schedules=schedules, guidance=guidance, is_gathered=is_gathered, milestones=milestones, progress=progress
+        schedules=schedules,
+        formation=formation,
+        guidance=guidance,
+        is_gathered=is_gathered,
+        milestones=milestones,
+        progress=progress,
     )
 
 
@@ -104,5 +115,11 @@ def deflect_off_scenery(tick: Tick, steering: Steering) -> Steering:
     velocity, deflections = avoid_scenery(
         crowd, steering.deflections, velocity, steering.guidance, tick.now, tick.around, elapsed
     )
-    demand = facing_goals(crowd, demand_for(crowd, velocity), steering.routing, steering.is_standing, tick.frame)
+    demand = facing_goals(
+        crowd,
+        demand_for(crowd, velocity, least_speeds(crowd, steering.guidance, steering.routing)),
+        steering.routing,
+        steering.is_standing,
+        tick.frame,
+    )
     return steering._replace(frame=tick.frame, deflections=deflections, demand=demand)

@@ -34,8 +34,10 @@ class Threats(NamedTuple):
     velocity: Array  # the other's
     span: Array  # the sum of their radii
     space: Array  # and my Personal Space
+    crush: Array  # round me, from 0 to 1
     horizon: Array
     alignment: Array  # the cosine between the ways that they want to go, or 0 if the other stands
+    merges: Array  # both are under way, and they do not meet head-on
     goes_first: Array  # I do, by priority or by being in front
 
     def subset(self, rows: Array) -> Threats:
@@ -64,25 +66,44 @@ def find_threats(crowd: Crowd, neighbours: Neighbours, velocity: Array, intent: 
     my_way = gather(ways, me)
     cosine, alignment = dot(offset, my_way) / np.maximum(distance, TINY), dot(my_way, gather(ways, other))
     rank = crowd.priority[me] - crowd.priority[other]
-    space = span + (personal_spaces(crowd, me, distance, span)[me] * ~crowd.are_companions(me, other)).astype("f4")
+    crush = crush_round(crowd, me, distance, span)
+    # It gives up its personal space as it nears its goal, or it would circle one that is close to somebody.
+    share = (1 - params.shrinking * crush) * np.minimum(intent.time_to_stop / params.horizon, 1)
+    personal = (crowd.personal_space * share).astype("f4")
+    space = span + personal[me] * (crowd.party[me] != crowd.party[other])
     # Those behind are left to look after themselves, or a queue would push its head about.
     is_close = (distance < params.close * space) & (cosine > 0)
     heeds = moves[me] & ((rank < 0) | ((rank == 0) & (cosine > params.behind)) | is_close)
     # Of two who merge, the one in front goes first. If both gave way, neither would get through a door.
     leads = cosine[: len(near)] <= cosine[len(near) :]
-    goes_first = moves[other] & np.where(rank == 0, np.append(leads, ~leads) & (alignment > params.opposed), rank > 0)
+    bearings = dot(gather(intent.bearing, first), gather(intent.bearing, second))
+    merges = moves[other] & ((alignment > params.opposed) | np.tile(bearings > params.same_bearing, 2))
+    goes_first = np.where(rank == 0, merges & np.append(leads, ~leads), moves[other] & (rank > 0))
     horizon = np.minimum(params.horizon, intent.time_to_stop + params.horizon_margin).astype("f4")[me]
     rows = np.flatnonzero(heeds)
-    threats = Threats(me, other, offset, distance, gather(velocity, other), span, space, horizon, alignment, goes_first)
+    threats = Threats(
+        me,
+        other,
+        offset,
+        distance,
+        gather(velocity, other),
+        span,
+        space,
+        crush[me],
+        horizon,
+        alignment,
+        merges,
+        goes_first,
+    )
     return threats.subset(rows[np.argsort(me[rows] * crowd.count + other[rows])])
 
 
-def personal_spaces(crowd: Crowd, me: Array, distance: Array, span: Array) -> Array:
-    """By agent. It shrinks in a crush, which is measured by how deeply others stand round the agent."""
+def crush_round(crowd: Crowd, me: Array, distance: Array, span: Array) -> Array:
+    """By agent, from how deeply others stand round it."""
     params = crowd.params.threats
     depth = np.maximum(1 - distance / (params.following_spaces * (span + crowd.personal_space[me])), 0)
-    crush = np.bincount(me, depth, crowd.count) / params.crush
-    return crowd.personal_space * (params.least_space + (1 - params.least_space) / (1 + crush**2))
+    square = np.bincount(me, depth, crowd.count).astype("f4") ** 2
+    return square / (square + params.crush**2)
 
 
 def closest_approach(threats: Threats, own: Array) -> tuple[Array, Array]:

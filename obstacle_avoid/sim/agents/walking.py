@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from ...maths.arrays import Array
+from ...maths.easing import eased
 from ...maths.vectors import TINY, dot, from_columns, gather, leftward, lengths, normalize
 from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
@@ -28,7 +29,7 @@ def veered(preferred: Array, veers: Array) -> Array:
 
 
 def choose_veers(
-    crowd: Crowd, last: Array, threats: Threats, intent: Intent, now: Kinematics, around: Surroundings
+    crowd: Crowd, last: Array, jam: Array, threats: Threats, intent: Intent, now: Kinematics, around: Surroundings
 ) -> Array:
     """The cheapest of some veers round the last one. Near ones lie close together, so that a course changes finely."""
     params, (active, starts, rows) = crowd.params.veering, threats.owners()
@@ -41,24 +42,31 @@ def choose_veers(
     )
     veers[:, 0] = 0
     veers[~crowd.flies[active], :, 1:] = 0
-    preferred, stalled = gather(intent.velocity, active), intent.stalled[active, None]
+    preferred = gather(intent.velocity, active)
     # One who is held up looks for a way to go a little faster. At its top speed, every way would seem blocked.
     top = lengths(preferred)
     speed = np.minimum(lengths(gather(now.velocity, active)) + params.ambition * top, top).astype("f4")
     velocities = veered(preferred, veers) * speed[:, None, None]
 
-    cost = np.add.reduceat(crowding(crowd, threats, gather(velocities, rows), intent), starts)
-    effort = (veers**2 / crowd.urgency[active, None, None] + params.change_cost * (veers - before) ** 2).sum(axis=2)
-    cost += effort / (1 + params.impatience * stalled) + wall_cost(crowd, velocities, active, around)
+    cost = np.add.reduceat(crowding(crowd, threats, gather(velocities, rows), intent, jam), starts)
+    # A jam in the open turns as a roundabout does, and clears, only if all who are in it bear to their side.
+    habit = np.zeros_like(before)
+    habit[:, 0, 0] = crowd.side[active] * params.jam_veer * jam[active]
+    effort = (veers - habit) ** 2 / crowd.urgency[active, None, None] + params.change_cost * (veers - before) ** 2
+    cost += effort.sum(axis=2) + wall_cost(crowd, velocities, active, around)
     chosen[active] = veers[np.arange(len(active)), cost.argmin(axis=1)]
     return chosen
 
 
-def crowding(crowd: Crowd, threats: Threats, own: Array, intent: Intent) -> Array:
+def crowding(crowd: Crowd, threats: Threats, own: Array, intent: Intent, jam: Array) -> Array:
     """By threat and velocity: how deeply, and how soon, it cuts into my personal space."""
-    params, space, span = crowd.params.veering, threats.space[:, None] * crowd.params.veering.space, threats.span[:, None]
+    params, space, span = (
+        crowd.params.veering,
+        threats.space[:, None] * crowd.params.veering.space,
+        threats.span[:, None],
+    )
     # Those who meet take the other to be a little to one side, so both choose alike even when exactly in line.
-    bias = (params.side_bias * crowd.side[threats.me] * np.where(threats.alignment > params.parallel, -params.overtaking_bias, 1)).astype("f4")
+    bias = params.side_bias * crowd.side[threats.me]
     offset = threats.offset.copy(order="F")
     offset[:, :2] += normalize(leftward(offset))[:, :2] * (-bias * threats.span)[:, None]
     miss, closing = closest_approach(threats._replace(offset=offset, distance=lengths(offset)), own)
@@ -67,16 +75,16 @@ def crowding(crowd: Crowd, threats: Threats, own: Array, intent: Intent) -> Arra
     rate = np.maximum(closing, TINY) * np.float32(params.nearness_time)
     nearness = rate / (rate + np.maximum(threats.distance[:, None] - space, 0))
 
-    # There is no use in overtaking someone who is waiting a turn.
+    # There is no use in overtaking someone who is waiting a turn, but a jam is gone round.
     wanted = np.maximum(lengths(intent.velocity)[threats.other], TINY)
-    is_held = np.interp(lengths(threats.velocity) / wanted, params.held_speeds, (1, 0)) * (wanted > TINY)
-    is_held *= threats.alignment > crowd.params.threats.opposed
+    is_held = np.interp(lengths(threats.velocity) / wanted, params.held_speeds, (1, 0)) * threats.merges
+    is_held *= 1 - jam[threats.me]
     weight = params.space_cost * (1 - is_held) * np.where(threats.goes_first, params.first_share, 1)
-    weight *= ((threats.space + TINY) / (threats.span + crowd.personal_space[threats.me])) ** (2 * params.crush_power)
+    weight *= 1 - params.tolerance * threats.crush
     cost = depth * nearness * weight.astype("f4")[:, None]
 
     # Veering along with one who crosses only puts the meeting off, and the two would walk side by side for ever.
-    gives_way = (np.abs(threats.alignment) < params.parallel) & ~threats.goes_first & (wanted > TINY)
+    gives_way = threats.merges & (threats.alignment < params.parallel) & ~threats.goes_first
     goes_along = dot(own - own[:, :1], threats.velocity[:, None]) > 0
     return np.maximum(cost, cost[:, :1] * (gives_way[:, None] & goes_along))
 
@@ -106,10 +114,25 @@ def room_speeds(crowd: Crowd, threats: Threats, ways: Array, top: Array, stalled
     gap = ahead - span * np.sqrt(np.maximum(1 - across**2, 0))
 
     time_gap = params.full_speed_spaces * (threats.space - threats.span) / (top * crowd.urgency[threats.me])
-    speed = np.maximum(gap + params.anticipation * theirs, 0) / (time_gap + params.anticipation)
+    speed = np.maximum(gap + params.anticipation * np.maximum(theirs, 0), 0) / (time_gap + params.anticipation)
     # One who goes first edges on, and so in the end does anyone, or a ring of people would wait for each other.
-    nudge = np.minimum(params.first_speed * threats.goes_first + params.impatience * stalled, params.max_nudge)
+    nudge = np.maximum(
+        params.first_speed * threats.goes_first, np.minimum(params.impatience * stalled, params.max_nudge)
+    )
     return top - overlap * np.maximum(top - np.maximum(speed, nudge * top), 0)
+
+
+def jam_of(crowd: Crowd, last: Array, threats: Threats, loss: Array, is_queued: Array, stalled: Array) -> Array:
+    """From 0 to 1. A jam is a queue whose head is stalled, or has lost speed among those who come the other way."""
+    params = crowd.params.veering
+    jam = last * (1 - eased(crowd.avoidance_period * crowd.dt, params.jam_time))
+    is_oncoming = (threats.alignment < 0) & ~threats.merges & (threats.distance < params.jam_spans * threats.span)
+    own = np.maximum(
+        np.interp(loss, params.jam_losses, (0, 1)) * is_oncoming,
+        np.interp(stalled, params.jam_stalls, (0, 1)) * is_queued,
+    )
+    np.maximum.at(jam, threats.me, np.maximum(own, params.jam_share * last[threats.other] * is_queued))
+    return jam
 
 
 @cache

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...maths.series import at
-from ..itinerary import Tour, Wait, stage_on
+from ..itinerary import Beside, Tour, Wait, stage_on
 from ..orders import Order
 from ..shot import NO_CUES, ActorSpec, AgentSpec, Shot
 from .calls import Call, StopVisit, departed, is_finished, resumed, seconds_to_departure
@@ -101,6 +101,8 @@ class Director:
         if not actor.cues.exits:
             return False
         now, tour, call = watch(actor), self.tours.get(actor.name), before.calls.get(actor.name)
+        if isinstance(leader := actor.itinerary[-1], Beside):
+            return now.has_arrived and self._has_ended(leader, before, watch, frame)
         if tour and call and (self._halts(actor, call) or not (call.is_on_last_leg and now.follows(call.stage))):
             return is_finished(actor, tour, call, frame)
         if not (now.objective and now.objective.is_final and now.is_complete):
@@ -109,10 +111,20 @@ class Director:
         overrun = math.hypot(*now.velocity) * (self.shot.params.steering_period(self.shot.fps) + 1) / self.shot.fps
         return now.has_arrived or now.remaining < max(reach, overrun)
 
+    def _has_ended(self, leader: Beside, before: Directing, watch: Watcher, frame: int) -> bool:
+        """A companion does not vanish while its leader only pauses."""
+        actor = next((own for own in self.actors if own.name == leader.actor), None)
+        if actor is None:
+            return bool((leader.places[frame:] == leader.places[-1]).all())
+        if actor.name in before.exits or actor.cues.exits:
+            return actor.name in before.exits
+        tour = self.tours.get(actor.name)
+        return is_finished(actor, tour, before.calls[actor.name], frame) if tour else watch(actor).has_arrived
+
     def _halts(self, actor: ActorSpec, call: Call | None) -> bool:
         """At the end of its present stage."""
         if not actor.cues.exits or call is None:
-            return not actor.cues.exits
+            return not actor.cues.exits or isinstance(actor.itinerary[-1], Beside)
         tour = self.tours[actor.name]
         return not tour.is_last(call.number) or tour.stops[-1].has_wait or not call.is_on_last_leg
 

@@ -36,6 +36,7 @@ def agent_start_at(ways: Ways, agent: AgentSpec, take: Take, track: Track, frame
         float(track.yaw[frame]),
         float(track.yaw_rate[frame]),
         bank=float(tilt_and_bank(take.rotation[frame])[1]),
+        pitch=float(tilt_and_bank(take.rotation[frame])[0]),
         arrived_on=arrival_by(ways.shot, take, frame),
     )
     if isinstance(keys := agent.itinerary[-1], FollowKeys):

@@ -12,3 +12,5 @@ settings.movement = "FLY"
 settings.speed = 4.0 * metre
 settings.acceleration = 4.0 * metre
 settings.turn_speed = radians(150)
+settings.least_speed = 0.0
+settings.pitch = 0.0
