@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from mathutils import Matrix, Vector
 
 from ..maths.arrays import Point
@@ -93,11 +94,11 @@ def carrier_under(still: MeshTerrain, floors: Sequence[Placed], point: Point, li
     least, carrier = min(to_still + FLUSH * limit, limit), None
     for key, terrain, to_local in floors:
         place, up = to_local @ Vector(point), to_local.to_3x3() @ Vector(UP)
-        _, normal, _, apart = terrain.floors.nearest(place, least)
+        _, normal, face, apart = terrain.floors.nearest(place, least)
         if apart is None:
             continue
         # The underside of a box that slides over the ground is level with it too, once the box has run into someone.
-        is_underside = to_still < limit and normal.dot(up) < 0 and terrain.floors.ray(place + up * limit, up)[0]
-        if not is_underside:
+        middle = Vector(terrain.floors.corners(np.array([face]))[0].mean(axis=0))  # a ray from an edge could miss
+        if not (to_still < limit and normal.dot(up) < 0 and terrain.floors.ray(middle + up * limit, up)[0]):
             least, carrier = apart, key
     return carrier

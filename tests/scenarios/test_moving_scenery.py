@@ -65,6 +65,7 @@ def test_the_least_clearance_counts_what_moves(scenario, kind, half_width):
 @settings(max_examples=5)
 @given(st.floats(1, 20), st.floats(0, 360))
 @example(4, 0)
+@example(1.7148628071874858, 0)
 def test_nobody_is_shoved_beyond_their_speed(speed, degrees):
     scenario = Scenario(seconds=4)
     scenario.floor()

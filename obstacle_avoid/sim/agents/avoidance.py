@@ -9,15 +9,16 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.easing import eased
-from ...maths.vectors import TINY, capped, gather, lengths, zero_vectors
+from ...maths.vectors import TINY, capped, gather, lengths, normalize, zero_vectors
 from ..progress import Progress
 from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 from .moving_obstacles import MovingObstacleAvoidance
+from .room_ahead import jam_of, room_speeds
 from .route_following import Guidance
 from .threats import Intent, Threats
+from .veering import choose_veers, veered
 from .velocity_sampler import VelocitySampler
-from .walking import choose_veers, jam_of, room_speeds, veered
 from .yielding import Yielding
 
 
@@ -56,18 +57,17 @@ def walk_among(
     choice, (active, starts, rows) = Choice.of_nobody(crowd), threats.owners()
     if not len(active):
         return choice
-    veer, preferred = (
-        choose_veers(crowd, last.veer, last.jam, threats, intent, now, around),
-        gather(intent.velocity, active),
-    )
-    ways, top = veered(preferred, gather(veer, active)[:, None])[:, 0], lengths(preferred)
-    allowed = room_speeds(crowd, threats, gather(ways, rows), top[rows], intent.stalled[threats.me])
-    axes, params = slice(crowd.dimensions), crowd.params.following_others
+    veer, axes = choose_veers(crowd, last.veer, last.jam, threats, intent, now, around), slice(crowd.dimensions)
+    preferred, params = gather(intent.velocity[:, axes], active), crowd.params.room_ahead
+    top = lengths(preferred).astype("f4")
+    ways = veered(normalize(preferred).astype("f4"), gather(veer, active)[:, None])[:, 0]
+    stalled = intent.stalled.astype("f4")[threats.me]
+    allowed = room_speeds(crowd, threats, gather(ways, rows), top[rows], stalled)
     speed = np.minimum.reduceat(allowed, starts)
-    choice.change[active, axes] = ways * speed[:, None] - preferred[:, axes]
+    choice.change[active, axes] = ways * speed[:, None] - preferred
     choice.has_company[active] = True
     is_queued = (allowed < params.queuing_speed * top[rows]) & threats.merges & ~threats.goes_first
-    jam = jam_of(crowd, last.jam, threats, 1 - (speed / top)[rows], is_queued, intent.stalled[threats.me])
+    jam = jam_of(crowd, last.jam, threats, 1 - (speed / top)[rows], is_queued, stalled)
     return choice._replace(veer=veer, jam=jam, queued=np.array([threats.me[is_queued], threats.other[is_queued]]))
 
 
@@ -99,10 +99,3 @@ def avoid(
     change *= (lengths(change) >= params.rest_speed * crowd.max_speed)[:, None]
     limit = np.maximum(np.maximum(setting, crowd.max_speed / 2), lengths(preferred))
     return Avoidance(choice, change, capped(preferred + change, limit))
-
-
-def with_queues_moving(progress: Progress, queued: Array) -> Progress:
-    """Waiting behind one who is getting on is no stall. The news goes back down a queue by one agent a tick."""
-    gained_on = progress.gained_on.copy()
-    np.maximum.at(gained_on, queued[0], progress.gained_on[queued[1]])
-    return progress._replace(gained_on=gained_on)

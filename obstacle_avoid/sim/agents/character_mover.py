@@ -16,7 +16,7 @@ from .clearances import Surroundings
 from .crowd import Crowd
 from .moving_obstacles import MovingObstacleAvoidance
 from .neighbours import Pairs
-from .separation import push_apart, to_hold_back
+from .separation import push_apart, to_hold_back, within_a_step
 
 
 class Moved(NamedTuple):
@@ -34,7 +34,7 @@ def collide(
     obstacles: MovingObstacleAvoidance,
 ) -> Moved:
     """Other agents and moving obstacles push. The scenery has the last word, and then whoever would overlap stays."""
-    start = around.position
+    start, close = around.position, within_a_step(crowd, around.position, step, close)
     step = obstacles.pushed(push_apart(crowd, start, step, close, is_standing))
     end, swept, stepped = sweep_all(crowd, step, around)
     held = to_hold_back(start, end, close)

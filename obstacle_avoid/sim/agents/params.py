@@ -96,48 +96,50 @@ class ThreatParams:
 class VeeringParams:
     """Costs are on a scale where a veer of one radian costs 1."""
 
-    changes: tuple[float, ...] = (2, 5, 11, 24, 50)  # degrees either way from the last veer, that are tried
+    changes: tuple[float, ...] = (2, 6, 16, 42)  # degrees either way from the last veer, that are tried
     most: float = math.radians(90)  # more lets a waiting crowd mill about
     ambition: float = 0.5  # of the top speed, that an agent looks to gain. Less never overtakes
     urgency_range: float = 2.0  # by which the most Urgency divides the cost of a veer, and the time gap
+    impatience: float = 2.0  # per second without progress, likewise. Less waits behind one who only stands there
     change_cost: float = 2.5  # less shivers; more is stubborn
-    jam_losses: tuple[float, float] = (
-        0.4,
-        0.9,
-    )  # of its speed, lost to one who meets it, that are no jam and a full one
-    jam_spans: float = 4.0  # within which that one counts
-    jam_stalls: tuple[float, float] = (1.0, 2.5)  # seconds without progress in a queue, likewise
-    jam_share: float = 0.95  # of a jam, that is passed on to the next in a queue
-    jam_time: float = 3.0  # seconds in which a jam is forgotten. Less walks straight back into it
-    jam_veer: float = math.radians(85)  # to its side, in a full jam
-    tolerance: float = 0.65  # of the next cost, that goes in the worst crush. Less makes a crowd weave
+    space: float = 1.15  # personal spaces at which the cost begins, since a slight cost is put up with
     space_cost: float = 2.0  # of walking straight into another. Less brushes past; more weaves
     body: float = 1.15  # spans, within which a miss costs more
     body_cost: float = 0.3  # times as much. Less heads for gaps that are too narrow
+    tolerance: float = 0.65  # of those costs, that goes in the worst crush. Less makes a crowd weave
+    first_share: float = 0.5  # of them, for the one who goes first
+    waiting_paces: tuple[float, float] = (0.27, 0.55)  # of its top speed, at which another waits a turn, and does not
     nearness_time: float = 0.6  # seconds to another's space, at which it counts half
     parting_time: float = 0.55  # seconds of drawing apart that are counted. At 0, those abreast never make room
     side_bias: float = 0.12  # spans. With no habit of keeping to a side, a symmetric meeting never resolves
     parallel: float = 0.9  # the cosine between two ways, under which they cross
-    space: float = 1.15  # personal spaces at which the cost begins, since a slight cost is put up with
-    held_speeds: tuple[float, float] = (0.27, 0.55)  # of its own, at which another waits a turn, and does not
-    first_share: float = 0.5  # of the cost, for the one who goes first
     wall_share: float = 0.7  # of Wall Distance, that a veer keeps
-    wall_cost: float = 1.5
-    wall_time: float = 0.8  # seconds in which a choice may close the gap to a wall at no cost
+    wall_time: float = 1.2  # seconds in which a veer may close the rest of the gap at no cost
+    wall_cost: float = 4.0  # of heading for a wall at the top speed. Less is pushed against the scenery
 
 
 @dataclass(frozen=True)
-class FollowingOthersParams:
-    full_speed_spaces: float = 2.6  # of its Personal Space, that an agent needs ahead for its full speed
+class RoomAheadParams:
+    full_speed_spaces: float = 2.6  # of its personal space, that an agent needs ahead for its top speed
     anticipation: float = 0.7  # seconds of the other's travel that count as room. Less makes a file surge
     foresight: float = 1.5  # seconds for which another's way across mine is followed
     body: float = 1.1  # spans at which it stands behind another
     clear: float = 1.0  # of that to one side, from which another is not in the way
     in_line: float = 0.5  # and within which it is wholly
     first_speed: float = 0.8  # of the top speed, that the one who goes first keeps. Less clogs doors
-    impatience: float = 0.07  # of the top speed per second without progress, likewise
-    max_nudge: float = 0.2  # of the top speed. More barges
+    impatience: float = 0.07  # of the top speed per second without progress, that anyone keeps
+    max_nudge: float = 0.2  # of the top speed, that impatience gives. More packs a jam too tight to turn
     queuing_speed: float = 0.7  # of the top speed, under which an agent that is slowed waits its turn
+
+
+@dataclass(frozen=True)
+class JamParams:
+    losses: tuple[float, float] = (0.4, 0.9)  # of its speed, lost near one who meets it: no jam, and a full one
+    spans: float = 4.0  # within which that one counts
+    stalls: tuple[float, float] = (1.0, 2.5)  # seconds without progress in a queue, likewise
+    share: float = 0.95  # of a jam, that is passed on to the next in a queue
+    fading_time: float = 3.0  # seconds in which a jam is forgotten. Less walks straight back into it
+    veer: float = math.radians(85)  # to its side, in a full jam
 
 
 @dataclass(frozen=True)
@@ -146,11 +148,11 @@ class CorridorParams:
     company_time: float = 20.0  # seconds in which an agent drifts back to its route while others are near
     alone_time: float = 2.0  # and while they are not
     taper: float = 0.3  # of the way that is left, that a lane may be off the route
-    max_width: float = 2.0  # heights, likewise
+    max_width: float = 1.5  # heights, likewise
     lead_time: float = 0.6  # seconds of travel ahead, at which the room for a lane is probed
     lead_offsets: float = 0.8  # and times the offset further, to leave time for closing in
-    least_radii: float = 0.5  # of offset, under which there is no need to probe
-    wall_share: float = 0.3  # of Wall Distance, that a lane keeps
+    least_radii: float = 0.3  # of offset, under which there is no need to probe
+    wall_share: float = 0.9  # of Wall Distance, that a lane keeps
 
 
 @dataclass(frozen=True)
@@ -319,7 +321,8 @@ class AgentParams:
     neighbours: NeighbourParams = NeighbourParams()
     threats: ThreatParams = ThreatParams()
     veering: VeeringParams = VeeringParams()
-    following_others: FollowingOthersParams = FollowingOthersParams()
+    room_ahead: RoomAheadParams = RoomAheadParams()
+    jams: JamParams = JamParams()
     corridors: CorridorParams = CorridorParams()
     companions: CompanionParams = CompanionParams()
     flocking: FlockingParams = FlockingParams()

@@ -4,12 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...collision.capsule import GRAZE
+from ...collision.capsule import FINE_STRIDE, GRAZE
 from ...collision.clearance import SKIN
 from ...maths.arrays import Array
 from ...maths.vectors import TINY, capped, dot, lengths, normalize, scatter_add
 from .crowd import Crowd
 from .neighbours import Pairs
+
+
+def within_a_step(crowd: Crowd, position: Array, step: Array, pairs: Pairs) -> Pairs:
+    """The few that could touch on this frame, however they are pushed."""
+    params = crowd.params.collision
+    reach = np.maximum(params.push_speed * crowd.max_speed * crowd.dt, lengths(step))
+    reach += (SKIN + FINE_STRIDE) * crowd.radius  # the scenery may push too
+    return pairs.subset(lengths(pairs.offsets(position)) < pairs.span + reach[pairs.first] + reach[pairs.second])
 
 
 def push_apart(crowd: Crowd, position: Array, step: Array, pairs: Pairs, is_standing: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..progress import update_progress
 from .arrival import facing_goals, gather_at_goals, rivals_among, update_milestones
-from .avoidance import avoid, dodge_obstacles, intent_of, walk_among, with_queues_moving
+from .avoidance import avoid, dodge_obstacles, intent_of, walk_among
 from .circling import guided_round_goals, least_speeds
 from .companions import guided_by_leaders, keep_formation, leaders_paces
 from .corridors import keep_lanes
@@ -14,6 +14,7 @@ from .flocking import guided_by_flocks
 from .keyed_motion import guided_by_keys
 from .locomotion import demand_for
 from .neighbours import find_neighbours
+from .room_ahead import with_queues_moving
 from .route_following import follow_routes, observe
 from .routing import SceneryChanges, update_routes
 from .scenery_avoidance import avoid_scenery

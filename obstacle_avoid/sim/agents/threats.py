@@ -45,7 +45,8 @@ class Threats(NamedTuple):
 
     def owners(self) -> tuple[Array, Array, Array]:
         """The agents that have any, the first row of each, and for each row its place among those agents."""
-        is_first = np.diff(self.me, prepend=-1) > 0
+        is_first = np.ones(len(self.me), bool)
+        is_first[1:] = self.me[1:] != self.me[:-1]
         return self.me[is_first], np.flatnonzero(is_first), np.cumsum(is_first) - 1
 
 
@@ -56,10 +57,11 @@ def find_threats(crowd: Crowd, neighbours: Neighbours, velocity: Array, intent: 
     closing = sum(lengths(gather(own, pairs.first) - gather(own, pairs.second)) for own in (preferred, velocity))
     widest = pairs.span + np.maximum(crowd.personal_space[pairs.first], crowd.personal_space[pairs.second])
     reach = params.following_spaces * widest + params.horizon / 2 * closing
-    is_level = (np.abs(neighbours.offset[:, 2]) < pairs.span) | crowd.flies[pairs.first] | crowd.flies[pairs.second]
-    near = np.flatnonzero((neighbours.distance < reach) & is_level)
+    flies = crowd.flies[pairs.first] | crowd.flies[pairs.second]
+    near = np.flatnonzero((neighbours.distance < reach) & (flies | (np.abs(neighbours.offset[:, 2]) < pairs.span)))
 
     first, second, offset = pairs.first[near], pairs.second[near], gather(neighbours.offset[:, axes], near)
+    offset[:, 2:] *= flies[near, None]
     me, other, offset = np.append(first, second), np.append(second, first), np.concatenate([offset.T, -offset.T], 1).T
     distance, span = np.tile(neighbours.distance[near], 2), np.tile(pairs.span[near].astype("f4"), 2)
     ways, moves = normalize(preferred), preferred.any(axis=1)
@@ -76,7 +78,8 @@ def find_threats(crowd: Crowd, neighbours: Neighbours, velocity: Array, intent: 
     heeds = moves[me] & ((rank < 0) | ((rank == 0) & (cosine > params.behind)) | is_close)
     # Of two who merge, the one in front goes first. If both gave way, neither would get through a door.
     leads = cosine[: len(near)] <= cosine[len(near) :]
-    bearings = dot(gather(intent.bearing, first), gather(intent.bearing, second))
+    bearing = intent.bearing[:, :2].astype("f4")
+    bearings = dot(gather(bearing, first), gather(bearing, second))
     merges = moves[other] & ((alignment > params.opposed) | np.tile(bearings > params.same_bearing, 2))
     goes_first = np.where(rank == 0, merges & np.append(leads, ~leads), moves[other] & (rank > 0))
     horizon = np.minimum(params.horizon, intent.time_to_stop + params.horizon_margin).astype("f4")[me]

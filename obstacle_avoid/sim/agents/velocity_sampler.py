@@ -12,7 +12,7 @@ from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 from .params import SamplerParams
 from .threats import Intent, Threats, closest_approach
-from .walking import wall_cost
+from .veering import wall_cost
 
 
 class VelocitySampler:
