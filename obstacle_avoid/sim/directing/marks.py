@@ -62,7 +62,14 @@ def stopping_of(actor: ActorSpec, params: Params) -> tuple[float, float]:
     """How hard it brakes for its goal, and the seconds that it takes besides."""
     if isinstance(actor, AgentSpec):
         acceleration, lag = response_of(actor, params.agents)
-        return acceleration / 2, lag - params.agents.locomotion.velocity_lag
+        # Arrival cuts the braking short, at some speed, and the lag then brings it to rest.
+        least_lag, standstill = (
+            params.agents.locomotion.velocity_lag,
+            params.progress.standstill_share * actor.speed_scale,
+        )
+        cut_speed = math.sqrt(actor.acceleration * params.agents.arrival.arrival_radii * actor.radius)
+        coasting = least_lag * math.log(max(cut_speed / standstill, 1)) - 2 * cut_speed / actor.acceleration
+        return acceleration / 2, lag - 2 * least_lag + coasting
     assert isinstance(actor, CarSpec)
     shares = params.vehicles.braking
     return actor.braking * shares.share * shares.gentle_share, shares.delay
