@@ -78,12 +78,6 @@ class Body:
             terrain, self.radius, self.height, self.step_height, self.grounded, self.flies, self.support.radius
         )
 
-    def among(self, obstacles: Geometry) -> Self:
-        """The same body with more things in its way."""
-        other = copy.copy(self)
-        other._blocking, other.tiles = [*self._blocking, (obstacles, self.lower_cap)], None
-        return other
-
     def on_foot(self) -> Self:
         """The same body, following the floor."""
         other = copy.copy(self)

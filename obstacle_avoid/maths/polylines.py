@@ -46,13 +46,3 @@ def between(points: Array, along: Array, start: float, end: float) -> Array:
     """The part of a line from one station to another."""
     first, last = sampled(points, along, np.array([start, end]))
     return np.vstack([first, points[(along > start) & (along < end)], last])
-
-
-def crosses(points: Array, start: Array, end: Array) -> bool:
-    """Whether a line crosses a segment an odd number of times, seen from above."""
-    local = (points[:, 0] - start[0] + 1j * (points[:, 1] - start[1])) / complex(*(end - start)[:2])
-    before, after = local[:-1], local[1:]
-    changes = (before.imag > 0) != (after.imag > 0)
-    before, after = before[changes], after[changes]
-    at = (before + (after - before) * before.imag / (before.imag - after.imag)).real
-    return bool(np.count_nonzero((at >= 0) & (at <= 1)) % 2)

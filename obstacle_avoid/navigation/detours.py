@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from ..collision.capsule import Capsule, Sweep
 from ..collision.clearance import Clearance
-from ..collision.surface import Surface
 from ..maths.arrays import Array
-from ..maths.polylines import crosses, stations
+from ..maths.polylines import stations
 from ..maths.vectors import lengths, normalize
+from .fence import Fence
 from .planner import Planner
 
 
@@ -71,12 +69,9 @@ def pass_on_side(planner: Planner, start: Clearance, end: Clearance, shortest: A
     """
     body, level = planner.body, side.direction * (1, 1, 0)
     limit = side.max_stretch * stations(shortest)[-1]
-    far_end = side.contact - normalize(level) * limit
-    if lengths(level) < abs(side.direction[2]) or not crosses(shortest, side.contact, far_end):
+    if lengths(level) < abs(side.direction[2]):
         return shortest
-    rise = np.array([0, 0, limit if body.flies else body.height])
-    corners = np.array([side.contact - rise, far_end - rise, far_end + rise, side.contact + rise], "f4")
-    fence = Surface(corners, np.array([(0, 1, 2), (0, 2, 3)]), np.zeros(2, "i4"))
-    fenced = Planner(body.among(fence), planner.wall_cost.distance, planner.params, planner.altitudes)
-    route = fenced.connect(fenced.body.measure(start.foot), fenced.body.measure(end.foot), max_length=limit)
+    span = -complex(*normalize(level)[:2]) * limit
+    fence = Fence(tuple(side.contact.tolist()), span, limit if body.flies else body.height)
+    route = fence.parts(shortest.tolist()) and planner.behind(fence).connect(start, end, max_length=limit)
     return route.points if route else shortest

@@ -96,6 +96,8 @@ class NavGrid:
         """For going from `a` to `b`, or the other way."""
         if self.wall_cost.ground and not self.wall_cost.ground.allows(*(a.point, b.point)[:: -1 if is_reversed else 1]):
             return False
+        if self.wall_cost.fence and self.wall_cost.fence.bars(a.point, b.point):
+            return False
         if a.span + b.span > math.dist(a.point, b.point) and (
             self.body.flies or abs(a.point[2] - b.point[2]) < self.body.height / 2
         ):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from ..collision.pavings import Pavings
 from ..collision.terrain import GroundHit
 from ..maths.arrays import Array, Box, Point
 from ..maths.easing import clamp
+from .fence import Fence
 from .grid import ANY_HEIGHT, NavGrid
 from .ground_cost import GroundCost
 from .params import GridParams
@@ -48,6 +50,16 @@ class Planner:
         )
         self._searches: dict[tuple[NavGrid, GroundHit, Box], Search] = {}
         self._on_floor = lru_cache(SEARCHES_KEPT)(self._find_floor)  # a crowd shares its goals
+
+    def behind(self, fence: Fence) -> Planner:
+        """The same planner, for routes that do not cross a fence. It shares the nodes, which cost the most."""
+        other = copy.copy(self)
+        other.wall_cost, other._searches = copy.copy(self.wall_cost), {}
+        other.wall_cost.fence = fence
+        other.fine, other._coarse, other._far = grids = [*map(copy.copy, (self.fine, self._coarse, self._far))]
+        for grid in grids:
+            grid.wall_cost = other.wall_cost
+        return other
 
     def to_point(self, start: Clearance, goal: Point, size: float = 0.0, horizon: float = math.inf) -> Route:
         """`size` is a solid goal's radius. Past `horizon`, the route may be left rough."""
@@ -90,9 +102,9 @@ class Planner:
         """A straight line if that is free, else a nearly straight way on a coarse grid, else any on the fine one."""
         params, ends = self.params, [(spot.foot[:3], self.wall_cost.capped_clearance(spot)) for spot in (start, end)]
         distance = math.dist(start.foot[:3], end.foot[:3])
-        is_cheapest = (
-            distance < 2 * horizon and self._cost_of([own for own, _ in ends]) <= params.shortcut_cost * distance
-        )
+        line = [own for own, _ in ends]
+        is_in_sight = distance < horizon or self.wall_cost.rays_pass(line[0], line[1], 0.0)  # a long cast is costly
+        is_cheapest = is_in_sight and self._cost_of(line) <= params.shortcut_cost * distance
         if is_cheapest and self.wall_cost.allows_shortcut(start, end, ends):
             return Route(np.array([start.foot[:3], end.foot[:3]]))
 

@@ -28,12 +28,36 @@ def string_pull(
     while anchor < end and horizon > 0:
         start = points[anchor]
         last = next((i for i in range(anchor + 1, end) if math.dist(start, points[i]) > horizon), end)
-        anchor = farthest(anchor + 1, farthest(anchor + 1, last, rays_pass), is_free)
+        # With the end in sight, a node on the way would only funnel a crowd.
+        anchor = farthest(anchor + 1, end if rays_pass(end) else farthest(anchor + 1, last, rays_pass), is_free)
         horizon -= math.dist(start, points[anchor])
         kept.append(nodes[anchor].spot)
     for index in range(1, len(kept) - 1):
-        kept[index] = widened(kept[index - 1], kept[index], kept[index + 1], wall_cost)
+        before, corner, after = kept[index - 1 : index + 2]
+        kept[index] = widened(before, tightened(before, corner, after, wall_cost), after, wall_cost)
     return [spot.foot[:3] for spot in kept], points[anchor + 1 :]
+
+
+def tightened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: WallDistanceCost) -> Clearance:
+    """A sharp corner in the open, drawn in to what it goes round. A coarse grid's nodes can be metres from that."""
+    body, params, (a, b, c) = wall_cost.body, wall_cost.params, (own.foot[:3] for own in (before, corner, after))
+    excess = math.dist(a, b) + math.dist(b, c) - math.dist(a, c)
+    inward = sum((first + last - 2 * own) * away for first, own, last, away in zip(a, b, c, corner.lateral_normal))
+    is_tight = inward < 0 and corner.lateral_clearance < wall_cost.distance + body.radius
+    if is_tight or excess < params.slack_excess * body.radius:
+        return corner
+
+    def slid(spot: Clearance, toward: Clearance, other: Clearance) -> Clearance:
+        """Along one side, for as long as the other side stays free."""
+        way, stride = body.toward(spot, toward.foot, body.flies)
+        while (stride := stride / 2) > params.slack_stride * body.radius:
+            moved = body.cast(spot, way, stride).end
+            line = (moved, spot, other) if other is after else (other, spot, moved)
+            places = [(own.foot[:3], wall_cost.capped_clearance(own)) for own in line]
+            spot = moved if wall_cost.allows_shortcut(line[0], line[2], places) else spot
+        return spot
+
+    return slid(slid(corner, before, after), after, before)
 
 
 def widened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: WallDistanceCost) -> Clearance:

@@ -9,6 +9,7 @@ from ..collision.capsule import Capsule
 from ..collision.clearance import Clearance
 from ..maths.arrays import Point
 from ..maths.vectors import TINY
+from .fence import Fence
 from .ground_cost import GroundCost
 from .params import GridParams
 
@@ -16,6 +17,7 @@ from .params import GridParams
 class WallDistanceCost:
     def __init__(self, body: Capsule, distance: float, params: GridParams, ground: GroundCost | None = None) -> None:
         self.ground = ground  # None where all of it is plain
+        self.fence: Fence | None = None
         self.body, self.distance, self.params = body, max(distance, 0.05 * body.radius), params
 
     def capped_clearance(self, spot: Clearance) -> float:
@@ -50,6 +52,8 @@ class WallDistanceCost:
 
     def allows_shortcut(self, start: Clearance, end: Clearance, places: Sequence[tuple[Point, float]]) -> bool:
         """Whether it is free, and no tighter or costlier than the places it cuts out, given with their clearance."""
+        if self.fence and self.fence.bars(start.foot[:3], end.foot[:3]):
+            return False
         if not self.costs_no_more([start.foot[:3], end.foot[:3]], [point for point, _ in places]):
             return False
         if self.body.is_open_on_tiles(start, end.foot, self.params.shortcut_clearance * self.distance):
