@@ -84,7 +84,7 @@ class ThreatParams:
     horizon: float = 2.5  # seconds to a collision, past which it is ignored. More makes a crowd timid
     horizon_margin: float = 0.3  # seconds past its stop, that an agent still looks
     following_spaces: float = 1.6  # personal spaces, within which one who keeps pace is heeded
-    crush: float = 0.8  # others right beside an agent, that are half a crush. Less packs a crowd
+    crush: float = 0.55  # others right beside an agent, that are half a crush. Less packs a crowd
     shrinking: float = 0.7  # of its Personal Space, that goes in the worst crush
     opposed: float = -0.5  # the cosine between two ways, under which they meet, and do not merge or queue
     same_bearing: float = 0.5  # and between the bearings of their goals, above which they merge all the same
@@ -120,12 +120,14 @@ class VeeringParams:
 
 @dataclass(frozen=True)
 class RoomAheadParams:
-    full_speed_spaces: float = 2.6  # of its personal space, that an agent needs ahead for its top speed
+    full_speed_spaces: float = 1.75  # of its personal space, that an agent needs ahead for its top speed
     anticipation: float = 0.7  # seconds of the other's travel that count as room. Less makes a file surge
     foresight: float = 1.5  # seconds for which another's way across mine is followed
     body: float = 1.1  # spans at which it stands behind another
     clear: float = 1.0  # of that to one side, from which another is not in the way
-    in_line: float = 0.5  # and within which it is wholly
+    in_line: float = 0.8  # and within which it is wholly. Less squeezes into gaps, and shoves those beside them
+    walking_in_line: float = 0.2  # the same for one who walks. More lets fewer round a corner
+    walking_speed: float = 0.65  # of my top speed, from which another does
     first_speed: float = 0.8  # of the top speed, that the one who goes first keeps. Less clogs doors
     impatience: float = 0.07  # of the top speed per second without progress, that anyone keeps
     max_nudge: float = 0.2  # of the top speed, that impatience gives. More packs a jam too tight to turn
@@ -140,6 +142,7 @@ class JamParams:
     share: float = 0.95  # of a jam, that is passed on to the next in a queue
     fading_time: float = 3.0  # seconds in which a jam is forgotten. Less walks straight back into it
     veer: float = math.radians(85)  # to its side, in a full jam
+    open_heights: float = 2.0  # from the nearest wall, that all of that veer needs. Less sweeps people past a door
 
 
 @dataclass(frozen=True)

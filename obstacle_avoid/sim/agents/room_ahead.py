@@ -24,10 +24,13 @@ def room_speeds(crowd: Crowd, threats: Threats, ways: Array, top: Array, stalled
     seconds = np.minimum(np.maximum(ahead - span, 0) / np.maximum(top - theirs, TINY), params.foresight)
     seconds *= 1 - np.maximum(threats.alignment, 0)  # one ahead who turns off is leading round a bend
     across = lengths(aside + drift * seconds[:, None]) / span
-    overlap = ramp(across, params.clear, params.in_line) * (ahead > 0)
+    # A gap beside one who walks is taken, since that one makes room too. One who waits would only be shoved.
+    walks = np.minimum(lengths(threats.velocity) / (params.walking_speed * top), 1)
+    in_line = params.in_line + (params.walking_in_line - params.in_line) * walks
+    overlap = ((params.clear - across) / (params.clear - in_line)).clip(0, 1) * (ahead > 0)
     gap = ahead - span * np.sqrt(np.maximum(1 - across**2, 0))
 
-    time_gap = params.full_speed_spaces * (threats.space - threats.span) / (top * crowd.urgency[threats.me])
+    time_gap = params.full_speed_spaces * threats.personal / (top * crowd.urgency[threats.me])
     speed = np.maximum(gap + params.anticipation * np.maximum(theirs, 0), 0) / (time_gap + params.anticipation)
     # One who goes first edges on, and so in the end does anyone, or a ring of people would wait for each other.
     nudge = np.maximum(

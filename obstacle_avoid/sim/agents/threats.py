@@ -33,7 +33,8 @@ class Threats(NamedTuple):
     distance: Array
     velocity: Array  # the other's
     span: Array  # the sum of their radii
-    space: Array  # and my Personal Space
+    personal: Array  # my Personal Space
+    space: Array  # the span, and what a crush leaves of that
     crush: Array  # round me, from 0 to 1
     horizon: Array
     alignment: Array  # the cosine between the ways that they want to go, or 0 if the other stands
@@ -68,11 +69,11 @@ def find_threats(crowd: Crowd, neighbours: Neighbours, velocity: Array, intent: 
     my_way = gather(ways, me)
     cosine, alignment = dot(offset, my_way) / np.maximum(distance, TINY), dot(my_way, gather(ways, other))
     rank = crowd.priority[me] - crowd.priority[other]
-    crush = crush_round(crowd, me, distance, span)
+    crush = crush_round(crowd, me, distance, span)[me]
     # It gives up its personal space as it nears its goal, or it would circle one that is close to somebody.
-    share = (1 - params.shrinking * crush) * np.minimum(intent.time_to_stop / params.horizon, 1)
-    personal = (crowd.personal_space * share).astype("f4")
-    space = span + personal[me] * (crowd.party[me] != crowd.party[other])
+    personal = (crowd.personal_space * np.minimum(intent.time_to_stop / params.horizon, 1)).astype("f4")[me]
+    personal *= crowd.party[me] != crowd.party[other]
+    space = span + personal * (1 - params.shrinking * crush)
     # Those behind are left to look after themselves, or a queue would push its head about.
     is_close = (distance < params.close * space) & (cosine > 0)
     heeds = moves[me] & ((rank < 0) | ((rank == 0) & (cosine > params.behind)) | is_close)
@@ -91,8 +92,9 @@ def find_threats(crowd: Crowd, neighbours: Neighbours, velocity: Array, intent: 
         distance,
         gather(velocity, other),
         span,
+        personal,
         space,
-        crush[me],
+        crush,
         horizon,
         alignment,
         merges,

@@ -39,10 +39,9 @@ def choose_veers(
     by_threat[crossed] = np.maximum(by_threat[crossed], by_threat[crossed, :1] * (along > along[:, :1]))
 
     # A jam in the open turns as a roundabout does, and clears, only if all who are in it bear to their side.
-    habit = np.zeros_like(before)
-    habit[:, 0, 0] = (
-        (crowd.side * crowd.params.jams.veer * jam)[active] * threats.horizon[starts] / crowd.params.threats.horizon
-    )
+    habit, jams = np.zeros_like(before), crowd.params.jams
+    bearing = crowd.side * jams.veer * jam * (around.lateral() / (jams.open_heights * crowd.height)).clip(0, 1)
+    habit[:, 0, 0] = bearing[active] * threats.horizon[starts] / crowd.params.threats.horizon
     eagerness = (crowd.urgency + params.impatience * intent.stalled).astype("f4")[active, None, None]
     effort = (veers - habit) ** 2 / eagerness + params.change_cost * (veers - before) ** 2
     cost = np.add.reduceat(by_threat, starts) + effort.sum(axis=2) + wall_cost(crowd, velocities, active, around)
