@@ -51,7 +51,7 @@ def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, ActorShape]:
             bounds = bounding_capsule(actor, points, matrix, metre)
             values = agent_defaults(settings, bounds)
             size, frame = values["radius"], placed(bounds.feet, yaw_of(actor, matrix))
-            body = capsule(values["radius"], values["height"])
+            body = capsule(values["radius"], values["height"], values["personal_space"])
         else:
             try:
                 geometry = measure_car(actor, points, matrix)
@@ -105,7 +105,7 @@ def live(simulation: Simulation, names: set[str]) -> Sketch:
     for index in (simulation.agent_index[name] for name in names if name in simulation.agent_index):
         spec, motion = shot.agents[index], simulation.motion.agents
         feet = motion.position[frame, index]
-        sketch.add(capsule(spec.radius, spec.height), placed(feet, motion.yaw[frame, index]))
+        sketch.add(capsule(spec.radius, spec.height, spec.personal_space), placed(feet, motion.yaw[frame, index]))
         sketch.add(capsule_cast(motion.casts[frame, index], spec.radius), placed(feet, 0.0))
         draw_trail(sketch, motion.position[past, index], motion.is_stalled[past, index], spec.radius)
         sketch.line(ROUTE, agent_route_ahead(simulation.state, index))

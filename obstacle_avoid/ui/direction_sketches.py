@@ -1,4 +1,4 @@
-"""What the overlay shows of direction: an actor's stops, and a floor's cost and surface speed."""
+"""What the overlay shows of direction: an actor's stops, a companion's leader, and a floor's cost and surface speed."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from bpy.types import Object
 from ..blender.meshes import array_of
 from ..blender.properties import settings_of
 from ..blender.read.fitting import yaw_of
-from ..blender.read.goals import places_of
+from ..blender.read.goals import is_companion, leaders_of, places_of
 from ..blender.read.pavings import is_paved
 from ..maths.arrays import Array
 from ..maths.transforms import transformed
@@ -36,6 +36,15 @@ def stops_sketch(actors: Iterable[Object], size: float) -> Sketch:
             sketch.arrow(STOP, position_of(place), 2 * size * direction(yaw_of(place, array_of(place.matrix_world))))
     for line in filter(None, lines):
         sketch.line(STOP, np.array([*map(position_of, line)]))
+    return sketch
+
+
+def companions_sketch(actors: Iterable[Object]) -> Sketch:
+    """An arrow from each to its leader."""
+    sketch = Sketch()
+    for companion in filter(is_companion, actors):
+        for leader in leaders_of(companion)[-1:]:
+            sketch.arrow(STOP, position_of(companion), position_of(leader) - position_of(companion))
     return sketch
 
 

@@ -21,7 +21,7 @@ from ..blender.roles import actors_of
 from ..errors import SetupError
 from .actor_sketches import ActorShape, baked_trails, live, on_frame, shapes_of
 from .base import Busy, Context, scene_settings
-from .direction_sketches import labels_for, stops_sketch, walkways_sketch
+from .direction_sketches import companions_sketch, labels_for, stops_sketch, walkways_sketch
 from .preview import PreviewJob
 from .sketch import Sketch
 
@@ -35,8 +35,10 @@ _measured: dict[Any, tuple[dict[str, ActorShape], Sketch]] = {}  # the last sele
 
 def sketch_for(context: Context) -> Sketch:
     actors = actors_of(context.selected_objects)[:MAX_ACTORS]
-    directions = stops_sketch(actors, STOP_SIZE * metre_of(context.scene)), walkways_sketch(context.selected_objects)
-    return motion_of(context, actors).add(directions[0], np.eye(4)).add(directions[1], np.eye(4))
+    sketch, stops = motion_of(context, actors), stops_sketch(actors, STOP_SIZE * metre_of(context.scene))
+    for part in (stops, companions_sketch(actors), walkways_sketch(context.selected_objects)):
+        sketch.add(part, np.eye(4))
+    return sketch
 
 
 def motion_of(context: Context, actors: list[Object]) -> Sketch:

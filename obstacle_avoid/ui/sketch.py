@@ -15,6 +15,7 @@ from ..sim.vehicles.sensors import SENSOR_NAMES
 
 Colour = tuple[float, float, float, float]
 SHAPE: Colour = (0.35, 0.8, 1.0, 0.9)
+SPACE: Colour = (0.35, 0.8, 1.0, 0.35)
 CLEAR: Colour = (0.35, 1.0, 0.45, 0.95)
 HIT: Colour = (1.0, 0.2, 0.15, 1.0)
 NORMAL: Colour = (1.0, 0.4, 1.0, 1.0)
@@ -52,7 +53,7 @@ def placed(position: Array, yaw: float) -> Array:
     return matrix
 
 
-def capsule(radius: float, height: float) -> Sketch:
+def capsule(radius: float, height: float, personal_space: float) -> Sketch:
     sketch, x, y = Sketch(), CIRCLE.real * radius, CIRCLE.imag * radius
     for level in (radius, height - radius):
         sketch.line(SHAPE, np.column_stack([x, y, np.full_like(x, level)]))
@@ -60,7 +61,9 @@ def capsule(radius: float, height: float) -> Sketch:
     up = np.concatenate([y[:13] + height - radius, y[12:] + radius, [height - radius]])
     sketch.line(SHAPE, np.column_stack([across, 0 * up, up]))
     sketch.line(SHAPE, np.column_stack([0 * up, across, up]))
-    sketch.arrow(SHAPE, np.array([0, 0, 0.02 * radius]), np.array([2.5 * radius, 0, 0]))
+    feet = np.array([0, 0, 0.02 * radius])
+    sketch.arrow(SHAPE, feet, np.array([2.5 * radius, 0, 0]))
+    sketch.line(SPACE, feet + ring(radius + personal_space))
     return sketch
 
 

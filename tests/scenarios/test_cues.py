@@ -36,6 +36,17 @@ def test_a_mark_is_met_at_an_even_pace(kind, scale, goal, seed):
     assert not list(late_warnings(scenario.simulation.shot, outcomes_of(scenario.simulation)))
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_walker_of_any_build_comes_to_rest_on_its_mark(seed):
+    scenario, random = Scenario(18), np.random.default_rng(seed)
+    scenario.floor()
+    speed, acceleration, radius = random.uniform((0.8, 1, 0.2), (3, 6, 0.45))
+    walker = scenario.agent(to=(9 * speed, 0), arrive_frame=360, speed=speed, acceleration=acceleration, radius=radius)
+    scenario.run()
+    pace = speeds(scenario.track(walker, per_frame=1), 1)
+    assert np.flatnonzero(pace > 0.05).max() + 2 == pytest.approx(360, abs=scenario.fps / 4)
+
+
 def test_a_mark_on_a_stop_that_is_passed_and_one_out_of_reach(scenario):
     scenario.last(15)
     scenario.floor()

@@ -9,6 +9,7 @@ from scenario import Scenario, circle, curve, keys
 SECONDS = 8
 GOAL = (5, 0)
 FAR = 150
+BIRD = {"movement": "FLY", "radius": 0.15, "height": 0.3, "speed": 4.0}
 
 
 def busy_scenario():
@@ -24,6 +25,9 @@ def busy_scenario():
     scenario.agent((5, 10), 180, name="Roaming")
     scenario.agent((2, 18), 90, path=circle((0, 18), 2), name="On a ring")
     scenario.agent((-1, 26), wander_radius=3.0, name="Wanderer")
+    scenario.agent((-4, 35), beside=scenario.agent((-4, 34), to=(25, 34), name="Leader"), name="Friend")
+    for y in (42, 43, 44):
+        scenario.agent((-4, y, 3), to=(20, 43, 3), flocking=1.0, least_speed=2.0, name="Bird", **BIRD)
     scenario.box(-1, -11, 0, -9).keys = keys((1, (0, -3)), (150, (0, 3)))
     scenario.agent((-5, -10), to=(25, -10), name="Held up")
     for y, use_planning in ((-25, True), (-40, False)):
@@ -49,6 +53,7 @@ def scenery(scenario, name):
 ADDITIONS = {
     "keyed agent": lambda own, name: own.agent((FAR, 0), keys=keys((1, (0, 0)), (100, (30, 0))), name=name),
     "flyer": lambda own, name: own.agent((FAR, 0, 3), to=(FAR + 30, 0, 6), movement="FLY", name=name),
+    "bird of the flock": lambda own, name: own.agent((FAR, 43, 3), to=(20, 43, 3), flocking=1.0, name=name, **BIRD),
     "large agent": lambda own, name: own.agent((FAR, 0), to=(FAR + 30, 0), radius=3.0, height=9.0, name=name),
     "high priority": lambda own, name: own.agent((FAR, 0), to=(FAR + 9, 0), priority=50, name=name),
     "150 with one goal": lambda own, name: throng(own, name, (FAR - 4, 5)),

@@ -25,6 +25,10 @@ def mixed_scenario():
     scenario.agent((2, 20), 90, path=circle((0, 20), 2), name="On a ring")
     scenario.agent((-1, 30), wander_radius=3.0, name="Wanderer")
     scenario.agent((-6, 38), keys=keys((1, (0, 0)), (260, (13, 0))), name="Keyed")
+    scenario.agent((-6, 43), beside=scenario.agent((-6, 42), to=(8, 42), name="Leader"), name="Friend")
+    for y in (70, 71, 72):
+        bird = {"movement": "FLY", "radius": 0.15, "height": 0.3, "speed": 4.0, "flocking": 1.0, "least_speed": 2.0}
+        scenario.agent((-40, y, 5), to=(-20, 70, 5), name="Bird", **bird)
     scenario.box(0, -15, 1, -12.5).keys = keys((1, (0, -6)), (90, (0, 0)))
     scenario.agent((-7, -14), to=(7, -14), name="Held up")
     for y, use_planning in ((-30, True), (-45, False)):

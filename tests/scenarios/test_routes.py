@@ -184,3 +184,34 @@ def test_any_clutter_with_a_way_through_is_crossed(seed):
         > 0
     )
     assert distances(feet, triangles(ground)).max() < 0.01
+
+
+@settings(max_examples=8)
+@given(st.floats(0, 360), st.floats(40, 120))
+def test_a_far_goal_is_no_reason_to_go_wide_of_a_corner_or_off_a_straight_line(turn, distance):
+    scenario = Scenario(14)
+    scenario.floor()
+    scenario.wall((30, 0), (0, 0), (0, 5))
+    scenario.wall((30, -3), (-3, -3), (-3, 5))
+    walkers = scenario.agent((4, -1), 180, radius=0.2), scenario.agent((-20, 3), 90, radius=0.2)
+    rotation = scenario.turn(turn)
+    for walker, x in zip(walkers, (-1, -20)):
+        walker.settings["to"] = rotation @ (x, distance, 0)
+    scenario.run()
+    turning, straight = scenario.track(*walkers) @ rotation
+    assert np.linalg.norm(turning, axis=1).min() < 0.9
+    assert np.abs(straight[:, 0] + 20).max() < 0.05
+
+
+def test_a_crowd_in_a_room_shares_the_nodes_of_its_searches(nodes):
+    def made_for(count):
+        scenario = Scenario()
+        scenario.floor()
+        scenario.wall((0, 0.4), (0, 3), (-6, 3), (-6, -3), (0, -3), (0, -0.4))
+        for number in range(count):
+            scenario.agent((-2 - number // 2 * 0.7, 2 - number % 2 * 4), to=(5, 0))
+        nodes.clear()
+        scenario.start()
+        return len(nodes)
+
+    assert made_for(10) < 2 * made_for(2)

@@ -48,7 +48,9 @@ class Avoidance(NamedTuple):
 def intent_of(guidance: Guidance, yielding: Yielding, progress: Progress) -> Intent:
     to_go = np.where(yielding.is_yielding, np.inf, guidance.remaining)
     time_to_stop = to_go / np.maximum(lengths(guidance.velocity), TINY)
-    return Intent(yielding.applied_to(guidance.velocity), guidance.bearing, time_to_stop, progress.stalled)
+    return Intent(
+        yielding.applied_to(guidance.velocity), guidance.bearing, guidance.onward, time_to_stop, progress.stalled
+    )
 
 
 def walk_among(

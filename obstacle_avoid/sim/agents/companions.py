@@ -9,7 +9,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.easing import clamp, eased
-from ...maths.vectors import capped, direction, leftward, lengths, normalize
+from ...maths.vectors import TINY, capped, direction, dot, leftward, lengths, normalize
 from ..objectives import destination_of
 from .arrival import has_arrived
 from .formation import Formation, Leader, Place, point_of
@@ -57,28 +57,48 @@ def first_places(tick: Tick, party: Party, leader: Leader) -> dict[int, Place]:
 
 
 def next_place(tick: Tick, index: int, party: Party, leader: Leader, before: Place, elapsed: float) -> Place:
-    params, place = tick.crowd.params.companions, before
-
-    def is_free(own: Place, seconds: float) -> bool:
-        (body, here), speed = tick.around.of(index), float(lengths(leader.velocity))
-        point = point_of(tick.crowd, index, leader, own) + normalize(leader.velocity) * min(
-            seconds * speed, leader.remaining
-        )
-        way, distance = body.toward(here, point.tolist(), body.flies)
-        is_near = distance < params.sight_time * tick.crowd.max_speed[index] + leader.half_width
-        is_level = body.flies or abs(leader.position[2] - here.foot.z) < body.height + distance / 2
-        return is_near and is_level and body.cast(here, way, distance, is_exact=False).normal is None
-
-    if tick.crowd.is_avoidance_tick(tick.frame):
-        has_room = is_free(place._replace(abreast=1.0), params.lead_time)
-        may_swap = len(party.companions) == 1 and place.abreast < params.behind
-        if may_swap and not has_room and is_free(place._replace(abreast=1.0, side=-place.side), params.lead_time):
-            place, has_room = place._replace(side=-place.side), True
-        place = place._replace(has_room=has_room, is_in_sight=is_free(place, params.closing_time))
+    crowd, params, here = tick.crowd, tick.crowd.params.companions, tick.now.position[index]
+    place = reviewed(tick, index, party, leader, before) if crowd.is_avoidance_tick(tick.frame) else before
     place = place._replace(abreast=place.abreast + (place.has_room - place.abreast) * eased(elapsed, params.lag))
-    offset = (point_of(tick.crowd, index, leader, place) - tick.now.position[index]) * tick.crowd.free_axes[index]
+    offset = (point_of(crowd, index, leader, place) - here) * crowd.free_axes[index]
     # One who is ahead will be caught up with. One who is off to the side would not be.
-    return place._replace(lag=max(float(lengths(offset)) + 2 * min(offset @ leader.way, 0), 0))
+    lag = max(float(lengths(offset)) + 2 * min(offset @ leader.way, 0), 0)
+    gains = before.lag - lag > crowd.shared_params.progress.standstill_share * crowd.max_speed[index] * elapsed
+    return place._replace(lag=lag, keeps_up=place.is_in_sight and (gains or lag < crowd.radius[index]))
+
+
+def reviewed(tick: Tick, index: int, party: Party, leader: Leader, place: Place) -> Place:
+    """An only companion takes the side that it finds itself on, and from behind whichever has room."""
+    params, is_alone = tick.crowd.params.companions, len(party.companions) == 1
+
+    def has_room(side: int) -> bool:
+        point = point_of(tick.crowd, index, leader, place._replace(abreast=1.0, side=side))
+        return is_in_sight(tick, index, leader, point, params.lead_time) and not is_taken(tick, index, leader, point)
+
+    aside = (tick.now.position[index] - leader.position) @ leftward(leader.way[None])[0]
+    side = -place.side if is_alone and aside * place.side < -tick.crowd.radius[index] else place.side
+    free = next(filter(has_room, (side, -side) if is_alone and place.abreast < params.behind else (side,)), None)
+    place = place._replace(side=free or side, has_room=free is not None)
+    point = point_of(tick.crowd, index, leader, place)
+    return place._replace(is_in_sight=is_in_sight(tick, index, leader, point, params.closing_time))
+
+
+def is_in_sight(tick: Tick, index: int, leader: Leader, point: Array, seconds: float) -> bool:
+    """Whether a straight way leads to where a point that goes with the leader will be."""
+    (body, here), speed = tick.around.of(index), float(lengths(leader.velocity))
+    point = point + normalize(leader.velocity) * min(seconds * speed, leader.remaining)
+    way, distance = body.toward(here, point.tolist(), body.flies)
+    is_near = distance < tick.crowd.params.companions.sight_time * tick.crowd.max_speed[index] + leader.half_width
+    is_level = body.flies or abs(leader.position[2] - here.foot.z) < body.height + distance / 2
+    return is_near and is_level and body.cast(here, way, distance, is_exact=False).normal is None
+
+
+def is_taken(tick: Tick, index: int, leader: Leader, point: Array) -> bool:
+    """Whether a stranger is about to pass through a point that goes with the leader."""
+    crowd, offset, closing = tick.crowd, tick.now.position - point, leader.velocity - tick.now.velocity
+    moment = (dot(offset, closing) / np.maximum(dot(closing, closing), TINY)).clip(0, crowd.params.threats.horizon)
+    is_near = lengths(offset - closing * moment[:, None]) < crowd.radius + crowd.radius[index]
+    return bool((is_near & tick.ordered.is_present & (crowd.party != crowd.party[index])).any())
 
 
 def leaders_paces(tick: Tick, formation: Formation, routing: Routing, stalled: Array, setting: Array) -> Array:
@@ -111,5 +131,6 @@ def guided_by_leaders(
             is_at_end = is_still and has_arrived(crowd, guidance.remaining, before.is_at_end)[index]
             velocity = leader.velocity * crowd.free_axes[index] + offset / params.closing_time
             guidance.velocity[index] = capped(velocity, guidance.speed_setting[index]) * (not is_at_end)
+            guidance.bearing[index] = guidance.onward[index] = normalize(velocity)
             guidance.is_at_end[index], guidance.aim_distance[index] = is_at_end, guidance.remaining[index]
     return guidance

@@ -41,7 +41,8 @@ def keep_lanes(
     offset = before.offset * (1 - elapsed / fading).clip(0) + params.kept_share * stride
     # It is never farther out than the agent, which a wall or a neighbour may have held back.
     offset = offset.clip(np.minimum(guidance.aside + stride, 0), np.maximum(guidance.aside + stride, 0))
-    widest = np.minimum(params.taper * (routing.routes.table.length - guidance.along), params.max_width * crowd.height)
+    beyond = np.maximum(routing.routes.table.length - guidance.along - guidance.aim_distance, 0)
+    widest = np.minimum(params.taper * beyond, params.max_width * crowd.height)
     offset = offset.clip(-widest, widest) * (crowd.grounded & ~crowd.roams & ~routing.is_new)
 
     along = guidance.along + params.lead_time * crowd.max_speed + params.lead_offsets * np.abs(offset)

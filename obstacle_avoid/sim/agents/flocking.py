@@ -47,10 +47,11 @@ def guided_by_flocks(
     separation = summed(normalize(offset), -np.maximum(1 - apart, 0))
     urge = params.cohesion * cohesion + params.separation * separation + params.drift * drift(crowd, seconds)
     velocity = way * (1 - params.reserve * strength)[:, None] + capped(urge, params.max_urge) * strength[:, None]
-    velocity = within_altitudes(crowd, capped(velocity * speed[:, None], guidance.speed_setting), now.position)
+    velocity = capped(velocity * speed[:, None], guidance.speed_setting)
     return guidance._replace(
         velocity=np.where(is_active[:, None], velocity, guidance.velocity),
         bearing=np.where(is_active[:, None], way, guidance.bearing),
+        onward=np.where(is_active[:, None], way, guidance.onward),
     )
 
 
@@ -69,7 +70,10 @@ def ranging(crowd: Crowd, ways: Array, position: Array, seconds: float) -> Array
 
 
 def within_altitudes(crowd: Crowd, velocity: Array, position: Array) -> Array:
+    """For the members of flocks, which keep to no route that would see to it."""
+    if not crowd.flocks.any():
+        return velocity
     low, high = (crowd.altitudes.T - position[:, 2]) / crowd.params.flocking.levelling_time
-    result = np.copy(velocity)
-    result[:, 2] = velocity[:, 2].clip(low, high)
+    result, most = np.copy(velocity), lengths(velocity)
+    np.copyto(result[:, 2], velocity[:, 2].clip(low, high).clip(-most, most), where=crowd.flocks & crowd.flies)
     return result

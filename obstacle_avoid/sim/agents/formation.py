@@ -27,15 +27,15 @@ class Place(NamedTuple):
     has_room: bool = True  # beside the leader, some way ahead
     is_in_sight: bool = False  # the way to the place is free
     lag: float = 0.0  # by which it keeps the leader waiting
+    keeps_up: bool = False  # or is catching up, which is all the progress that a companion can make
 
 
 class Formation(NamedTuple):
     leaders: list[Leader]  # by party
     places: dict[int, Place]
 
-    def in_place(self, radius: Array) -> list[int]:
-        """Those who keep up, which is all the progress that they can make."""
-        return [index for index, own in self.places.items() if own.is_in_sight and own.lag < radius[index]]
+    def keeping_up(self) -> list[int]:
+        return [index for index, own in self.places.items() if own.keeps_up]
 
 
 NO_FORMATION = Formation([], {})

@@ -63,6 +63,7 @@ def guided_by_keys(crowd: Crowd, guidance: Guidance, playbacks: dict[int, Playba
     guidance = Guidance(*map(np.copy, guidance))
     for index, own in playbacks.items():
         guidance.velocity[index], guidance.bearing[index] = own.velocity, normalize(own.velocity)
+        guidance.onward[index] = guidance.bearing[index]
         guidance.remaining[index] = guidance.aim_distance[index] = own.remaining
         until_next_tick = lengths(own.keyed_velocity) * (crowd.steering_period - 1) * crowd.dt
         guidance.is_at_end[index] = (

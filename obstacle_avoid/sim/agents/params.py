@@ -126,7 +126,8 @@ class RoomAheadParams:
     body: float = 1.1  # spans at which it stands behind another
     clear: float = 1.0  # of that to one side, from which another is not in the way
     in_line: float = 0.8  # and within which it is wholly. Less squeezes into gaps, and shoves those beside them
-    walking_in_line: float = 0.2  # the same for one who walks. More lets fewer round a corner
+    walking_in_line: float = -0.2  # the same for one who walks. More slows two streams that meet
+    following_in_line: float = 0.5  # more than that, for one who goes my way. More lets fewer round a corner
     walking_speed: float = 0.65  # of my top speed, from which another does
     first_speed: float = 0.8  # of the top speed, that the one who goes first keeps. Less clogs doors
     impatience: float = 0.07  # of the top speed per second without progress, that anyone keeps
@@ -150,7 +151,7 @@ class CorridorParams:
     kept_share: float = 0.85  # of a sidestep. At 0 a crowd goes back to one line
     company_time: float = 20.0  # seconds in which an agent drifts back to its route while others are near
     alone_time: float = 2.0  # and while they are not
-    taper: float = 0.3  # of the way that is left, that a lane may be off the route
+    taper: float = 0.3  # of the way past the point that it heads for, that a lane may be off the route
     max_width: float = 1.5  # heights, likewise
     lead_time: float = 0.6  # seconds of travel ahead, at which the room for a lane is probed
     lead_offsets: float = 0.8  # and times the offset further, to leave time for closing in

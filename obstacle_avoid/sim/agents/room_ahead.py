@@ -26,7 +26,8 @@ def room_speeds(crowd: Crowd, threats: Threats, ways: Array, top: Array, stalled
     across = lengths(aside + drift * seconds[:, None]) / span
     # A gap beside one who walks is taken, since that one makes room too. One who waits would only be shoved.
     walks = np.minimum(lengths(threats.velocity) / (params.walking_speed * top), 1)
-    in_line = params.in_line + (params.walking_in_line - params.in_line) * walks
+    walking = params.walking_in_line + params.following_in_line * np.maximum(threats.alignment, 0)
+    in_line = params.in_line + (walking - params.in_line) * walks
     overlap = ((params.clear - across) / (params.clear - in_line)).clip(0, 1) * (ahead > 0)
     gap = ahead - span * np.sqrt(np.maximum(1 - across**2, 0))
 

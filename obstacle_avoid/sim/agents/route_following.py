@@ -25,6 +25,7 @@ class Guidance(NamedTuple):
     aside: Array  # and how far to the left of the route
     velocity: Array
     bearing: Array  # the direction of the goal, whatever the route does at present
+    onward: Array  # and that of the route, past any corner that it is just rounding
     aim_distance: Array  # to the point that it heads for
     remaining: Array
     speed_setting: Array
@@ -66,20 +67,24 @@ def follow_routes(
     lag = crowd.velocity_lag
     to_brake = np.where(routes.has_end, np.maximum(remaining - speed * lag, 0), np.inf)
     is_at_end = has_arrived(crowd, to_brake, before.is_at_end) | is_gathered
-    next_leg = routes.table.point_at(along + look + crowd.params.following.corner_time * speed) - aim
-    cornering = np.where((beyond > 0) & (speed > 0), corner_share(crowd, heading, next_leg), 1)
+    further = routes.table.point_at(along + look + crowd.params.following.corner_time * np.minimum(setting, pace))
+    cornering = np.where((beyond > 0) & (speed > 0), corner_share(crowd, heading, further - aim), 1)
     is_on_stairs = on_stairs(crowd, before.is_on_stairs, heading, around)
     setting = np.minimum(setting, pace) * np.where(is_on_stairs, crowd.stair_pace, 1)
     limit = np.minimum(np.sqrt(crowd.acceleration * to_brake), to_brake / lag)
     limit = np.minimum(limit, np.minimum(setting * cornering, corner_speeds(crowd, routing.corners, along, speed)))
     velocity = heading * (limit * ~(is_at_end | routes.is_waiting))[:, None]
-    bearing = np.where(crowd.roams[:, None], heading, normalize(routing.target - now.position))
+    bearing, onward = (
+        np.where(crowd.roams[:, None], heading, normalize(own - now.position))
+        for own in (routing.target, further + to_lane)
+    )
     return Guidance(
         along,
         lengths(offset - to_lane),
         dot(offset, left),
         velocity,
         bearing,
+        onward,
         distance,
         remaining,
         setting,

@@ -10,7 +10,7 @@ from .avoidance import avoid, dodge_obstacles, intent_of, walk_among
 from .circling import guided_round_goals, least_speeds
 from .companions import guided_by_leaders, keep_formation, leaders_paces
 from .corridors import keep_lanes
-from .flocking import guided_by_flocks
+from .flocking import guided_by_flocks, within_altitudes
 from .keyed_motion import guided_by_keys
 from .locomotion import demand_for
 from .neighbours import find_neighbours
@@ -76,7 +76,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
         routing,
         guidance,
         milestones,
-        [*schedules, *formation.in_place(crowd.radius), *np.flatnonzero(~tick.ordered.is_shown)],
+        [*schedules, *formation.keeping_up(), *np.flatnonzero(~tick.ordered.is_shown)],
     )
     min_gain = np.minimum(crowd.radius, pace * crowd.params.arrival.paced_gain_time)
     progress = with_queues_moving(progress, steering.avoidance.choice.queued)
@@ -112,7 +112,8 @@ def avoid_actors(tick: Tick, steering: Steering) -> Steering:
 
 
 def deflect_off_scenery(tick: Tick, steering: Steering) -> Steering:
-    crowd, velocity, elapsed = tick.crowd, steering.avoidance.velocity, (tick.frame - steering.frame) * tick.crowd.dt
+    crowd, elapsed = tick.crowd, (tick.frame - steering.frame) * tick.crowd.dt
+    velocity = within_altitudes(crowd, steering.avoidance.velocity, tick.now.position)
     velocity, deflections = avoid_scenery(
         crowd, steering.deflections, velocity, steering.guidance, tick.now, tick.around, elapsed
     )

@@ -17,6 +17,7 @@ class Intent(NamedTuple):
 
     velocity: Array
     bearing: Array
+    onward: Array
     time_to_stop: Array
     stalled: Array
 
@@ -78,8 +79,8 @@ def find_threats(crowd: Crowd, neighbours: Neighbours, velocity: Array, intent: 
     is_close = (distance < params.close * space) & (cosine > 0)
     heeds = moves[me] & ((rank < 0) | ((rank == 0) & (cosine > params.behind)) | is_close)
     # Of two who merge, the one in front goes first. If both gave way, neither would get through a door.
-    leads = cosine[: len(near)] <= cosine[len(near) :]
-    bearing = intent.bearing[:, :2].astype("f4")
+    onward, bearing = intent.onward[:, axes].astype("f4"), intent.bearing[:, :2].astype("f4")
+    leads = dot(offset[: len(near)], gather(onward, first) + gather(onward, second)) <= 0
     bearings = dot(gather(bearing, first), gather(bearing, second))
     merges = moves[other] & ((alignment > params.opposed) | np.tile(bearings > params.same_bearing, 2))
     goes_first = np.where(rank == 0, merges & np.append(leads, ~leads), moves[other] & (rank > 0))
