@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from measuring import capsule_gap, speeds
-from scenario import Scenario, triangles
+from scenario import Scenario, placement, triangles
 
 
 def slabs(scenario, xs, ys, gap):
@@ -101,3 +101,18 @@ def test_stairs_with_open_sides_are_boarded_at_the_foot(scenario, start, rise, r
     x, y, _ = scenario.track(walker).T
     assert x[np.abs(y) < 1][0] < 3.03
     assert np.abs(y[(np.abs(y) < 1) & (x > 3.1)]).max() < 0.8
+
+
+@settings(max_examples=6)
+@given(st.floats(0, 360), st.floats(0.0, 0.06), st.floats(25, 65))
+def test_nobody_steps_across_the_corner_of_a_hole(turn, depth, degrees):
+    scenario, way = Scenario(4), np.array([np.cos(np.radians(degrees)), -np.sin(np.radians(degrees)), 0])
+    scenario.box(-9, -9, 0, 9, top=0, bottom=-0.3)
+    scenario.box(0, -9, 9, 0, top=0, bottom=-0.3)
+    start = np.array([depth, depth, 0]) - way
+    walker = scenario.agent(start, -degrees, radius=0.4, use_planning=False, look_ahead=0.0, wall_distance=0.0)
+    walker.settings["to"] = scenario.turn(turn) @ (start + 3 * way)
+    scenario.run()
+    feet = scenario.track(walker, per_frame=1) @ placement(degrees=turn)[:3, :3]
+    assert feet[:, :2].min(axis=1).max() < 0.005
+    assert feet[-1, 0] > 0.5

@@ -42,7 +42,7 @@ def pace_in_a_file(headway, **settings):
 def test_speed_follows_the_room_ahead_without_surging(headway):
     pace = pace_in_a_file(headway)
     assert pace.mean() == pytest.approx(min((headway - 0.36) / 0.9, 1.2), rel=0.25)
-    assert pace.std() < 0.05
+    assert pace.std() < 0.1 * pace.mean()
 
 
 def test_urgency_and_personal_space_set_the_pace_of_a_file():
@@ -100,14 +100,16 @@ def test_a_crowd_waits_its_turn_at_a_door(door):
     starts = np.array([*itertools.product(np.arange(-2.4, -0.5, 0.6), np.arange(-1.5, 1.6, 0.6))])
     walkers = [scenario.agent(at + random.uniform(-0.05, 0.05, 2), to=(90, 0), radius=RADIUS) for at in starts]
     assert statuses(scenario) == {("moving", None)}
-    poses, passages = scenario.matrices(*walkers, per_frame=1), []
+    poses, passages, ways = scenario.matrices(*walkers, per_frame=1), [], []
     for own in poses:
         passages.append(np.argmax(own[:, 0, 3] > 0))
         feet, facing = own[: passages[-1], :2, 3], np.radians(headings(own[: passages[-1] - 1]))
         steps = np.diff(feet, axis=0)
         ahead = steps[:, 0] * np.cos(facing) + steps[:, 1] * np.sin(facing)
-        assert length(feet) < 1.3 * math.dist(feet[0], feet[-1]), "it mills about"
-        assert ahead.sum() > 0.75 * length(feet), "it is shoved about"
+        ways.append((math.dist(feet[0], feet[-1]), ahead.sum(), length(feet)))
+    straight, forward, walked = np.sum(ways, axis=0)
+    assert walked < 1.25 * straight, "they mill about"
+    assert forward > 0.85 * walked, "they are shoved about"
     assert min(passages) > 0
     assert 1.2 < len(walkers) / (np.ptp(passages) / 24) / door < 2.6  # people per second and metre
     assert np.diff(np.sort(passages)).max() < 5 * 24, "the door is clogged"

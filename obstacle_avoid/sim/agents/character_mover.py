@@ -9,7 +9,7 @@ import numpy as np
 
 from ...collision.capsule import FINE_STRIDE, GRAZE, UNSEEN_GRAZE, Capsule
 from ...collision.clearance import Clearance
-from ...collision.terrain import GroundHit
+from ...collision.terrain import NO_FACE, GroundHit
 from ...maths.arrays import Array, Point
 from ...maths.easing import clamp
 from .clearances import Surroundings
@@ -104,11 +104,13 @@ def slide(body: Capsule, start: Clearance, step: Point, clearance: float) -> Cle
     It passes whatever the strides of a cast pass, or a route could lead where its agent cannot follow.
     """
     dx, dy, dz = step
-    ahead = body.shift(start, dx, dy, dz) or body.part_of_a_stride(start, dx, dy)
-    if ahead is None and (dx or dy):
-        nx, ny, _ = body.ledge_normal(start, dx, dy)
+    if (ahead := body.shift(start, dx, dy, dz)) is None and (dx or dy):
+        (nx, ny, _), stride = body.ledge_normal(start, dx, dy), FINE_STRIDE * body.radius
+        # A stride also crosses the corner of a hole, but only a slit has ground straight across.
+        if start.foot.face == NO_FACE or body.shift(start, -nx * stride, -ny * stride, 0.0):
+            ahead = body.part_of_a_stride(start, dx, dy)
         outward = (1 + 2 * GRAZE) * (dx * nx + dy * ny)  # a little more, so that rounding does not step off
-        ahead = body.shift(start, dx - outward * nx, dy - outward * ny, dz)
+        ahead = ahead or body.shift(start, dx - outward * nx, dy - outward * ny, dz)
     if ahead is None:
         return None
     is_allowed = ahead.clearance > min(start.clearance, -UNSEEN_GRAZE * body.radius)

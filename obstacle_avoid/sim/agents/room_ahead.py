@@ -53,8 +53,8 @@ def jam_of(crowd: Crowd, last: Array, threats: Threats, loss: Array, is_queued: 
     return jam
 
 
-def with_queues_moving(progress: Progress, queued: Array) -> Progress:
+def with_queues_moving(progress: Progress, queued: Array, is_waiting: Array) -> Progress:
     """Waiting behind one who is getting on is no stall. The news goes back down a queue by one agent a tick."""
-    gained_on = progress.gained_on.copy()
-    np.maximum.at(gained_on, queued[0], progress.gained_on[queued[1]])
+    gained_on, (behind, ahead) = progress.gained_on.copy(), queued[:, ~is_waiting[queued[1]]]
+    np.maximum.at(gained_on, behind, progress.gained_on[ahead])
     return progress._replace(gained_on=gained_on)

@@ -79,7 +79,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
         [*schedules, *formation.keeping_up(), *np.flatnonzero(~tick.ordered.is_shown)],
     )
     min_gain = np.minimum(crowd.radius, pace * crowd.params.arrival.paced_gain_time)
-    progress = with_queues_moving(progress, steering.avoidance.choice.queued)
+    progress = with_queues_moving(progress, steering.avoidance.choice.queued, observed.is_waiting)
     progress = update_progress(progress, observed, min_gain, tick.frame, crowd.dt)
     return steering._replace(
         schedules=schedules,

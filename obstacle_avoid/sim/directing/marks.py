@@ -45,7 +45,10 @@ def level_distance(ways: Ways, actor: ActorSpec, now: Whereabouts) -> float:
     """On level ground, that would take as long as what is left of the route."""
     if not (isinstance(actor, AgentSpec) and actor.grounded and now.route):
         return now.remaining
-    return now.remaining + ways.stairs_ahead(actor, now.route, now.remaining) * (1 / actor.stair_pace - 1)
+    stairs, lost = ways.stairs_ahead(actor, now.route, now.remaining), (1 - actor.stair_pace) * actor.speed_scale
+    acceleration, lag = response_of(actor, ways.shot.params.agents)
+    regaining = lost * (lag + lost / (2 * acceleration)) if stairs else 0.0  # its speed, after the last step
+    return now.remaining + stairs * (1 / actor.stair_pace - 1) + regaining
 
 
 def pace_for(shot: Shot, actor: ActorSpec, distance: float, frames: int, halts: bool) -> float:
