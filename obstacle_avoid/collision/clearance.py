@@ -11,7 +11,7 @@ from ..maths.arrays import Point
 from .ground_tiles import tiles_for
 from .ledges import STRIDES, nearest_ledge
 from .support import Support
-from .surface import FAR, Geometry
+from .surface import FAR, Found, Geometry
 from .terrain import NO_FACE, UP, GroundHit, MeshTerrain, Terrain
 
 # In radii. The skin pays for three errors: measuring, the chord between two fine strides, and thinned keys.
@@ -140,16 +140,19 @@ class Body:
         return min(room, other) > least and math.sqrt(room**2 - least**2) + math.sqrt(other**2 - least**2) > distance
 
     def rays_pass(self, start: Point, end: Point, aside: float) -> bool:
-        """Whether three rays get through at mid-height: from one point to another, and `aside` to either side."""
+        return self.ray_hit(start, end, aside) is None
+
+    def ray_hit(self, start: Point, end: Point, aside: float) -> Found | None:
+        """Of three rays at mid-height: from one point to another, and `aside` to either side if that is not zero."""
         (x, y, z), direction = start, (end[0] - start[0], end[1] - start[1], end[2] - start[2])
         share, length = aside / max(math.hypot(*direction[:2]), 1e-9 * aside), math.hypot(*direction)
         z += (self.lower_cap + self.upper_cap) / 2
-        for side in (0.0, share, -share):
+        for side in (0.0, share, -share) if aside else (0.0,):
             origin = x + direction[1] * side, y - direction[0] * side, z
             for surface, _ in self._blocking:
-                if surface.ray(origin, direction, length)[0] is not None:
-                    return False
-        return True
+                if (hit := surface.ray(origin, direction, length))[0] is not None:
+                    return hit
+        return None
 
     def _has_headroom(self, x: float, y: float, z: float, height: float) -> bool:
         return self.terrain.floors.ray((x, y, z + MEASURING_ERROR * self.radius), UP, height)[0] is None

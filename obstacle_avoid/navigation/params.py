@@ -13,6 +13,12 @@ class GridParams:
     coarse_cell: float = 5.0  # radii, for a first try. Larger is faster, but misses more gaps
     far_cell: float = 10.0  # radii, for a first try at a far goal
     far_goal: float = 100.0  # radii
+    skirting_stride: float = 0.7  # radii between the rays that look for an obstacle's edge
+    skirting_strides: int = 8  # more goes round larger things, and not always by the shorter side
+    skirting_depth: float = 4.0  # radii that those rays reach
+    skirting_tries: int = 8  # for one leg, each of which may find something nearer in the way
+    max_skirting_corners: int = 40
+    max_skirting_stretch: float = 1.03  # of the straight line
     max_coarse_stretch: float = 1.12  # of the straight line. A longer coarse route may have missed a door
     max_zigzag: float = 1.4  # a route's cost on the grid, against its length after string pulling
     goal_slack: float = 3.0  # radii from a goal that cannot be stood on, which count as reaching it
@@ -22,8 +28,9 @@ class GridParams:
     centring_gain: float = 0.6  # of a push off a wall. A node that gains less has come near another, and is centred
     ledge_share: float = 0.5  # of the clearance at its ends, that an edge keeps from ledges. More misses narrow bridges
     shortcut_clearance: float = 0.8  # of the clearance that a short cut replaces. At 1, rounding refuses most
-    slack_excess: float = 1.5  # radii that a corner adds to a route, from which it is drawn in. Less plans slower
-    slack_stride: float = 0.7  # radii to within which it is
+    slack_angle: float = math.radians(40)  # from which a corner is drawn in to what it goes round. Less plans slower
+    slack_excess: float = 1.5  # radii that it must add to the route, likewise
+    slack_stride: float = 0.7  # radii to within which it is drawn in
     widening: float = 0.2  # clearance regained per length, after a tight place
     optimality: float = 0.96  # a route is taken once none can be shorter than this share of it
     goal_expansions: int = 4  # per expansion from the start. More suits crowds, who share them, but not lone agents

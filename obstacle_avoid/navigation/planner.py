@@ -20,6 +20,7 @@ from .grid import ANY_HEIGHT, NavGrid
 from .ground_cost import GroundCost
 from .params import GridParams
 from .search import Search, join, meet, nearest_to
+from .skirting import Skirting
 from .string_pulling import string_pull
 from .wall_distance import WallDistanceCost
 
@@ -49,13 +50,14 @@ class Planner:
             NavGrid(self.wall_cost, size * scale, altitudes) for scale in (1, params.coarse_cell, params.far_cell)
         )
         self._searches: dict[tuple[NavGrid, GroundHit, Box], Search] = {}
+        self._skirting = Skirting(self.wall_cost)
         self._on_floor = lru_cache(SEARCHES_KEPT)(self._find_floor)  # a crowd shares its goals
 
     def behind(self, fence: Fence) -> Planner:
         """The same planner, for routes that do not cross a fence. It shares the nodes, which cost the most."""
         other = copy.copy(self)
         other.wall_cost, other._searches = copy.copy(self.wall_cost), {}
-        other.wall_cost.fence = fence
+        other.wall_cost.fence, other._skirting = fence, Skirting(other.wall_cost)
         other.fine, other._coarse, other._far = grids = [*map(copy.copy, (self.fine, self._coarse, self._far))]
         for grid in grids:
             grid.wall_cost = other.wall_cost
@@ -99,16 +101,18 @@ class Planner:
     def connect(
         self, start: Clearance, end: Clearance, horizon: float = math.inf, max_length: float = math.inf
     ) -> Route | None:
-        """A straight line if that is free, else a nearly straight way on a coarse grid, else any on the fine one."""
+        """A straight line or one that skirts small things, else a nearly straight way on a coarse grid, else any."""
         params, ends = self.params, [(spot.foot[:3], self.wall_cost.capped_clearance(spot)) for spot in (start, end)]
         distance = math.dist(start.foot[:3], end.foot[:3])
-        line = [own for own, _ in ends]
-        is_in_sight = distance < horizon or self.wall_cost.rays_pass(line[0], line[1], 0.0)  # a long cast is costly
-        is_cheapest = is_in_sight and self._cost_of(line) <= params.shortcut_cost * distance
-        if is_cheapest and self.wall_cost.allows_shortcut(start, end, ends):
+        is_far, longest = distance > params.far_goal * self.body.radius, params.max_coarse_stretch * distance
+        is_cheapest = self._cost_of([own for own, _ in ends]) <= params.shortcut_cost * distance
+        skirts = is_cheapest and is_far and self.body.grounded
+        line = self._skirting.route(start, end) if skirts else None
+        if line and self._cost_of(line) <= min(params.max_skirting_stretch * distance, max_length):
+            return Route(np.array(line))
+        if is_cheapest and distance < 2 * horizon and self.wall_cost.is_open(start, end, ends):
             return Route(np.array([start.foot[:3], end.foot[:3]]))
 
-        is_far, longest = distance > params.far_goal * self.body.radius, params.max_coarse_stretch * distance
         for grid in (self._far, self._coarse) if is_far else (self._coarse,):
             if route := self._nearly_straight(grid, start, end, horizon, min(longest, max_length)):
                 return route

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+from mathutils import Vector
+
 from ..collision.clearance import Clearance
 from ..maths.arrays import Point
 from .grid import Node
@@ -41,23 +43,28 @@ def string_pull(
 def tightened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: WallDistanceCost) -> Clearance:
     """A sharp corner in the open, drawn in to what it goes round. A coarse grid's nodes can be metres from that."""
     body, params, (a, b, c) = wall_cost.body, wall_cost.params, (own.foot[:3] for own in (before, corner, after))
-    excess = math.dist(a, b) + math.dist(b, c) - math.dist(a, c)
-    inward = sum((first + last - 2 * own) * away for first, own, last, away in zip(a, b, c, corner.lateral_normal))
-    is_tight = inward < 0 and corner.lateral_clearance < wall_cost.distance + body.radius
-    if is_tight or excess < params.slack_excess * body.radius:
+    first, second, across = math.dist(a, b), math.dist(b, c), math.dist(a, c)
+    is_sharp = across**2 - first**2 - second**2 < 2 * first * second * math.cos(params.slack_angle)
+    if not is_sharp or first + second - across < params.slack_excess * body.radius:
+        return corner
+    inward = sum((start + end - 2 * own) * away for start, own, end, away in zip(a, b, c, corner.lateral_normal))
+    if inward < 0 and corner.lateral_clearance < wall_cost.distance + body.radius:  # it is against that already
         return corner
 
-    def slid(spot: Clearance, toward: Clearance, other: Clearance) -> Clearance:
-        """Along one side, for as long as the other side stays free."""
-        way, stride = body.toward(spot, toward.foot, body.flies)
-        while (stride := stride / 2) > params.slack_stride * body.radius:
-            moved = body.cast(spot, way, stride).end
-            line = (moved, spot, other) if other is after else (other, spot, moved)
-            places = [(own.foot[:3], wall_cost.capped_clearance(own)) for own in line]
-            spot = moved if wall_cost.allows_shortcut(line[0], line[2], places) else spot
-        return spot
+    def slid(point: Point, toward: Point, other: Point) -> Point:
+        """Along one side, for as long as rays pass along the other."""
+        here, stride = Vector(point), Vector(toward) - Vector(point)
+        while (stride := stride / 2).length > params.slack_stride * body.radius:
+            if body.rays_pass((here + stride)[:], other, body.skin_radius + wall_cost.distance):
+                here += stride
+        return here[:]
 
-    return slid(slid(corner, before, after), after, before)
+    moved = body.stand(*slid(slid(b, a, c), c, a))
+    if moved is None or not wall_cost.costs_no_more([a, moved.foot[:3], c], [a, b, c]):
+        return corner
+    places = [(own.foot[:3], wall_cost.capped_clearance(own)) for own in (before, after)]
+    sides = (before, moved), (moved, after)
+    return moved if all(wall_cost.is_open(*side, places) for side in sides) else corner
 
 
 def widened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: WallDistanceCost) -> Clearance:

@@ -52,9 +52,12 @@ class WallDistanceCost:
 
     def allows_shortcut(self, start: Clearance, end: Clearance, places: Sequence[tuple[Point, float]]) -> bool:
         """Whether it is free, and no tighter or costlier than the places it cuts out, given with their clearance."""
+        line, replaced = [start.foot[:3], end.foot[:3]], [point for point, _ in places]
+        return self.costs_no_more(line, replaced) and self.is_open(start, end, places)
+
+    def is_open(self, start: Clearance, end: Clearance, places: Sequence[tuple[Point, float]]) -> bool:
+        """Whether a line is free, and keeps the wanted distance except near places that do not."""
         if self.fence and self.fence.bars(start.foot[:3], end.foot[:3]):
-            return False
-        if not self.costs_no_more([start.foot[:3], end.foot[:3]], [point for point, _ in places]):
             return False
         if self.body.is_open_on_tiles(start, end.foot, self.params.shortcut_clearance * self.distance):
             return True

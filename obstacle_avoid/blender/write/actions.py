@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -58,8 +59,8 @@ class ActionWriter:
                 others = len(curves) - sum(width for _, width in layout)
                 checksum, switches = 0, {own.path for own in channels if own.is_switch}
                 start: Snapshot = {}
-                for curve, own in zip(curves[others:], keys):
-                    checksum += fcurves.checksum_of(path := curve.data_path, own)
+                for curve, path, own in zip(curves[others:], paths_by_curve(layout), keys):
+                    checksum += fcurves.checksum_of(path, own)
                     if len(own) > 2 or own[1]:  # a constant zero is there already
                         fcurves.write_linear(curve, own)
                     if path in switches:
@@ -91,6 +92,7 @@ class ActionWriter:
         keep[is_switch] = switch_keys(values[is_switch])
         curve, frame = np.divmod(kept := np.flatnonzero(keep), values.shape[1])
         keys = np.column_stack([frame + self._first_frame, values.take(kept)]).astype("f4").ravel()
+        keys += 0  # which turns -0 into 0, as it is in a constant curve
         ends = (2 * np.cumsum(np.bincount(curve))).tolist()
         return (keys[start:end] for start, end in zip([0, *ends], ends))
 
@@ -128,6 +130,11 @@ class ActionWriter:
     def _track(self, action: Any) -> Action:
         self._made.append(action)
         return action
+
+
+@lru_cache
+def paths_by_curve(layout: ChannelLayout) -> list[str]:
+    return [path for path, width in layout for _ in range(width)]
 
 
 def batches(all_channels: Iterator[ObjectChannels]) -> Iterator[list[ObjectChannels]]:

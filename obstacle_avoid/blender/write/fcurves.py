@@ -36,8 +36,7 @@ def hold_values(curve: Any) -> None:
 
 def checksum_of(path: str, frames_and_values: Array) -> int:
     """Leaves out the first key of a transform, since changing that is how a start is moved."""
-    keys = frames_and_values[2 * (path in TRANSFORM_PATHS) :]
-    return zlib.crc32((keys + 0).tobytes())  # adding turns -0 into 0, as it is in a constant curve
+    return zlib.crc32(frames_and_values.data[2 * (path in TRANSFORM_PATHS) :])
 
 
 def name_of(curve: Any) -> str:

@@ -53,7 +53,7 @@ def has_edited_baked_keys(obj: Object) -> bool:
         return False
     paths = json.loads(record.rest)
     checksum = sum(
-        fcurves.checksum_of(curve.data_path, column(curve.keyframe_points, "co", "f4", 2).ravel())
+        fcurves.checksum_of(curve.data_path, column(curve.keyframe_points, "co", "f4", 2).ravel() + 0)
         for curve in baked_curves(obj)
         if curve.data_path in paths
     )
