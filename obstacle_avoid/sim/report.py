@@ -84,8 +84,10 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
     strides = (lengths(after - before) for before, after in pairwise(motion.position[done]))
     distances = sum(strides, np.zeros(simulation.crowd.count)).tolist()
     clearances = (state.clearances.least + SKIN * simulation.crowd.radius).tolist()
-    for index, route in enumerate(state.steering.routing.routes.each):
-        progress, clearance = Progress(*(column[index] for column in state.steering.progress)), clearances[index]
+    progresses = map(Progress, *(column.tolist() for column in state.steering.progress))
+    for index, (route, progress, clearance) in enumerate(
+        zip(state.steering.routing.routes.each, progresses, clearances)
+    ):
         is_unreachable = not route.is_complete
         yield Trace(
             distances[index],

@@ -215,3 +215,20 @@ def test_a_crowd_in_a_room_shares_the_nodes_of_its_searches(nodes):
         return len(nodes)
 
     assert made_for(10) < 2 * made_for(2)
+
+
+@settings(max_examples=6)
+@given(st.integers(0, 10_000))
+def test_small_things_on_a_long_way_are_skirted_and_large_ones_planned_round(seed):
+    scenario, random = Scenario(40, fps=12), np.random.default_rng(seed)
+    scenario.box(-9, -30, 24, 30, top=0, bottom=-1)
+    scenario.box(26, -30, 70, 30, top=0, bottom=-1)
+    bridge = scenario.box(24, (y := random.choice([-1.5, 9])), 26, y + 3, top=0, bottom=-1)
+    posts = [scenario.post(x, random.uniform(-1, 1), random.uniform(0.1, 0.9)) for x in (6, 12, 18, 33, 39)]
+    walker = scenario.agent(to=(45, 0))
+    turn = scenario.turn(random.uniform(0, 360))
+    walker.settings["to"] = turn @ (45, 0, 0)
+    feet = arrives(scenario, walker, walker.settings["to"])
+    assert capsule_gap(feet, triangles(*posts)) > 0.1
+    assert distances(feet[np.abs((feet @ turn)[:, 0] - 25) < 1], triangles(bridge)).max() < 1e-3
+    assert length(feet) < 1.03 * 2 * math.hypot(22.5, max(y + 1, 0))

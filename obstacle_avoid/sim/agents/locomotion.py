@@ -84,5 +84,6 @@ def accelerate(crowd: Crowd, velocity: Array, wanted: Array) -> Array:
     """`velocity` one step nearer to what is wanted. Gaining speed is limited; slowing and swerving are only eased."""
     params = crowd.params.locomotion
     result = velocity + (wanted - velocity) * crowd.velocity_easing
-    goes_on = (lengths(result) >= params.rest_speed * crowd.max_speed) | wanted.any(axis=1)
-    return capped(result, (lengths(velocity) + crowd.acceleration * crowd.dt) * goes_on)
+    speed, most = lengths(result), lengths(velocity) + crowd.acceleration * crowd.dt
+    goes_on = (speed >= params.rest_speed * crowd.max_speed) | wanted.any(axis=1)
+    return result * (np.minimum(most / np.maximum(speed, TINY), 1) * goes_on)[:, None]

@@ -61,7 +61,7 @@ def find_neighbours(
     params = crowd.params.neighbours
     travel = params.speed_margin * crowd.avoidance_period * crowd.dt * crowd.max_speed
     contact = params.contact_radii * crowd.radius + travel
-    reach = np.maximum(contact, notice_distance(crowd)) + (params.search_period - 1) * travel
+    reach = np.maximum(contact + (params.search_period - 1) * travel, notice_distance(crowd))
     if before and frame % (params.search_period * crowd.avoidance_period):
         pairs = before.in_sight.among(is_present)
         if (is_new := is_present & ~before.is_present).any():  # the others' pairs must not depend on who enters

@@ -155,7 +155,7 @@ class CorridorParams:
     max_width: float = 1.5  # heights, likewise
     lead_time: float = 0.6  # seconds of travel ahead, at which the room for a lane is probed
     lead_offsets: float = 0.8  # and times the offset further, to leave time for closing in
-    least_radii: float = 0.3  # of offset, under which there is no need to probe
+    least_radii: float = 0.6  # of offset, under which there is no need to probe
     wall_share: float = 0.9  # of Wall Distance, that a lane keeps
 
 

@@ -60,11 +60,13 @@ class RouteTable:
 
     def point_at(self, distance: Array) -> Array:
         """For each agent. Past its end, a route stays there."""
-        return self.point_and_way(self._agents, distance)[0]
+        return self._sampled(self._agents, np.minimum(distance, self.length))[0]
 
     def point_and_way(self, agents: Array, distance: Array) -> tuple[Array, Array]:
         """For some agents. The way is zero past the end."""
-        distance = np.minimum(distance, self.length[agents])
+        return self._sampled(agents, np.minimum(distance, self.length[agents]))
+
+    def _sampled(self, agents: Array, distance: Array) -> tuple[Array, Array]:
         index = self._keys.searchsorted(sort_keys(agents, distance), "right") - 1
         rows = gather(self._rows, index)
         return rows[:, :3] + rows[:, 3:] * (distance - self._along.take(index))[:, None], rows[:, 3:]
