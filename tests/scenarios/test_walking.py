@@ -186,3 +186,17 @@ def test_any_mix_of_manners_crosses_a_square_with_no_overlap(seed):
     tracks = dict(zip(scenario.agents, scenario.track(*scenario.agents, per_frame=1)))
     for a, b in itertools.combinations(tracks, 2):
         assert least_distance([tracks[a], tracks[b]]) > a.settings["radius"] + b.settings["radius"]
+
+
+def test_two_streams_get_through_one_gateway():
+    scenario, random = Scenario(45, fps=12), np.random.default_rng(0)
+    scenario.floor()
+    for side in (-1, 1):
+        scenario.box(-0.4, side * 1.7, 0.4, side * 30)
+    for way, row, y in itertools.product((-1, 1), range(7), (-2, 0, 2)):
+        start = np.array([-way * (6 + 2 * row), y]) + random.uniform(-0.4, 0.4, 2)
+        scenario.agent(start, 90 - 90 * way, to=(70 * way, y))
+    scenario.run()
+    tracks = scenario.track(*scenario.agents, per_frame=1)
+    assert (tracks[:, -1, 0] * np.sign(tracks[:, 0, 0])).max() < -2
+    assert least_distance(tracks) > 0.6

@@ -144,6 +144,7 @@ class JamParams:
     fading_time: float = 3.0  # seconds in which a jam is forgotten. Less walks straight back into it
     veer: float = math.radians(85)  # to its side, in a full jam
     open_heights: float = 2.0  # from the nearest wall, that all of that veer needs. Less sweeps people past a door
+    wall_share: float = 0.5  # of it, that is left beside a wall. At 0, two streams lock in a gateway
 
 
 @dataclass(frozen=True)

@@ -24,8 +24,9 @@ def room_speeds(crowd: Crowd, threats: Threats, ways: Array, top: Array, stalled
     seconds = np.minimum(np.maximum(ahead - span, 0) / np.maximum(top - theirs, TINY), params.foresight)
     seconds *= 1 - np.maximum(threats.alignment, 0)  # one ahead who turns off is leading round a bend
     across = lengths(aside + drift * seconds[:, None]) / span
-    # A gap beside one who walks is taken, since that one makes room too. One who waits would only be shoved.
-    walks = np.minimum(lengths(threats.velocity) / (params.walking_speed * top), 1)
+    # A gap beside one who walks is taken, since that one makes room too. One in a queue would be shoved.
+    is_oncoming = (threats.alignment < 0) & ~threats.merges
+    walks = (lengths(threats.velocity) / (params.walking_speed * top)).clip(is_oncoming, 1)
     walking = params.walking_in_line + params.following_in_line * np.maximum(threats.alignment, 0)
     in_line = params.in_line + (walking - params.in_line) * walks
     overlap = ((params.clear - across) / (params.clear - in_line)).clip(0, 1) * (ahead > 0)

@@ -40,7 +40,8 @@ def choose_veers(
 
     # A jam in the open turns as a roundabout does, and clears, only if all who are in it bear to their side.
     habit, jams = np.zeros_like(before), crowd.params.jams
-    bearing = crowd.side * jams.veer * jam * (around.lateral() / (jams.open_heights * crowd.height)).clip(0, 1)
+    openness = (around.lateral() / (jams.open_heights * crowd.height)).clip(jams.wall_share, 1)
+    bearing = crowd.side * jams.veer * jam * openness
     habit[:, 0, 0] = bearing[active] * threats.horizon[starts] / crowd.params.threats.horizon
     eagerness = (crowd.urgency + params.impatience * intent.stalled).astype("f4")[active, None, None]
     effort = (veers - habit) ** 2 / eagerness + params.change_cost * (veers - before) ** 2
