@@ -278,7 +278,7 @@ def stage_of(
         return GoTo(to.at[None], size=to.settings.get("radius", 0.3), actor=to.name)
     if to is not None:
         places = per_frame(to, count) if np.ndim(to) == 2 else point(to)[None]
-        return GoTo(places, facing=radians_of(facing))
+        return GoTo(places, facing=radians_of(facing), name=str(places[0].tolist()))
     if keys is not None:
         return FollowKeys(per_frame(keys - keys[0] + position, count), np.full(count, yaw))
     return path or (Wander(position, wander_radius) if wander_radius else Roam())

@@ -74,6 +74,8 @@ def widened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: W
         return corner
     if not wall_cost.costs_no_more(*([own.foot[:3] for own in (before, middle, after)] for middle in (moved, corner))):
         return corner
+    if wall_cost.fence and wall_cost.fence.bars(corner.foot[:3], moved.foot[:3]):
+        return corner
     return moved if body.cast_to(before, moved.foot) and body.cast_to(moved, after.foot) else corner
 
 

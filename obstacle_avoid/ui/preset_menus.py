@@ -27,7 +27,18 @@ class AddAgentPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
 
     bl_idname, bl_label = "obstacle_avoid.add_agent_preset", "Add Agent Preset"
     preset_menu, preset_subdir, preset_defines = AgentPresets.bl_idname, AgentPresets.preset_subdir, DEFINES
-    MANNER = ("movement", "turn_speed", "look_ahead", "stair_pace", "urgency", "least_speed", "bank", "pitch")
+    MANNER = (
+        "movement",
+        "turn_speed",
+        "look_ahead",
+        "stair_pace",
+        "urgency",
+        "keep_side",
+        "flocking",
+        "least_speed",
+        "bank",
+        "pitch",
+    )
     preset_values = [f"settings.{name}" for name in (*SHARED, *MANNER)]
 
 

@@ -95,3 +95,42 @@ def test_two_couples_pass_each_other(scenario):
     tracks = scenario.track(*couples)
     assert least_distance(tracks) > 0.6
     assert np.linalg.norm(tracks[:2] - tracks[2:], axis=2).max() < 2.5
+
+
+def test_companions_leave_after_their_leader(scenario):
+    scenario.floor()
+    scenario.agent((0, 1), beside=scenario.agent(to=(6, 0), exits=True), exits=True)
+    first, second = (own["exit_frame"] for own in scenario.run().values())
+    assert first < second < first + 72
+
+
+@pytest.mark.parametrize(
+    "companion",
+    [{"speed": 0.0}, {"movement": "FLY", "altitudes": (4.0, 6.0)}, {"movement": "FLY"}],
+    ids=["stopped", "held aloft", "aloft"],
+)
+def test_a_leader_is_held_up_by_nobody_who_is_where_it_can_be(scenario, companion):
+    scenario.floor()
+    leader = scenario.agent(to=(8, 0), name="Leader")
+    other = scenario.agent((-5, 1, 0) if "speed" in companion else (0, 1, 5), beside=leader, **companion)
+    assert scenario.run()["Leader"]["status"] == "arrived"
+    assert scenario.track(other)[-1, 2] == pytest.approx(other.at[2], abs=0.1)
+
+
+@pytest.mark.parametrize("least_speed", [0.0, 4.0])
+def test_birds_fly_in_formation(scenario, least_speed):
+    bird = {"movement": "FLY", "radius": 0.15, "height": 0.3, "speed": 8.0, "least_speed": least_speed}
+    leader = scenario.agent((0, 0, 5), to=(200, 0, 5), **bird)
+    other = scenario.agent((-1, 1, 5), beside=leader, **bird)
+    assert {own["status"] for own in scenario.run().values()} == {"moving"}
+    ahead, beside = scenario.track(leader, other, per_frame=1)
+    assert speeds(ahead, 1)[24:].min() > 0.95 * least_speed
+    assert np.linalg.norm(ahead - beside, axis=1)[96:].max() < 1.5
+
+
+def test_a_companion_stands_still_beside_an_object_on_a_moving_floor(scenario):
+    deck = scenario.box(-5, -5, 5, 5, top=0, bottom=-1)
+    deck.keys = keys((1, (0, 0)), (241, (10, 0)))
+    friend = scenario.agent((0, 1), beside=deck.keys)
+    assert scenario.run()[friend.name]["status"] == "arrived"
+    assert scenario.track(friend)[-1] == pytest.approx((10, 0.85, 0), abs=0.2)

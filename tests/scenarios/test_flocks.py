@@ -68,8 +68,7 @@ def test_flocks_with_different_goals_pass_through_each_other(scenario):
     tracks = scenario.track(*east, *north)
     assert least_distance(tracks) > 0.3
     covered = np.append(tracks[:16, -1, 0], tracks[16:, -1, 1])
-    assert covered.min() > 15
-    assert np.median(covered) > 30
+    assert covered.min() > 30
 
 
 def test_a_wandering_flock_keeps_to_its_range_and_its_altitudes(scenario):
@@ -91,6 +90,22 @@ def test_birds_with_a_least_speed_circle_their_goal(scenario, count, flocking):
     tracks = scenario.track(*birds, *birds[:1])
     assert min(speeds(own)[100:].min() for own in tracks) > 2.5
     assert np.linalg.norm(tracks[:, -300:] - (40, 0, 10), axis=2).max() < 12
+
+
+def test_a_bird_circles_its_goal_only_once_it_has_got_there(scenario):
+    scenario.last(14)
+    scenario.floor()
+    scenario.box(20, -9, 20.3, 9, top=30)
+    bird = scenario.agent((0, 0, 5), to=(28, 0, 5), least_speed=3.0, **BIRD)
+    arrival = scenario.run()[bird.name]["arrival_frame"]
+    feet = scenario.track(bird, per_frame=1)
+    assert feet[arrival:, 0].min() > 20
+    assert speeds(feet, 1)[24:].min() > 2
+
+
+def test_a_least_speed_above_the_speed_does_not_widen_the_circle(scenario):
+    bird = scenario.agent((0, 0, 5), to=(20, 0, 5), least_speed=50.0, **BIRD)
+    assert scenario.run()[bird.name]["arrival_frame"] > 12
 
 
 @pytest.mark.parametrize("share", [0.0, 0.5, 1.0])

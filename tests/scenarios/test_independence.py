@@ -108,3 +108,12 @@ def test_far_scenery_changes_no_more_than_rounding(alone):
     for actor, motion in alone.items():
         path = "position" if "position" in motion else "matrix"
         assert np.abs(after[actor][path] - motion[path]).max() < 1e-5
+
+
+def test_the_first_flyer_of_a_shot_changes_nothing_for_the_walkers():
+    def walkers(has_flyers):
+        scenario = busy_scenario()
+        scenario.agents = [own for own in scenario.agents if "movement" not in own.settings or has_flyers]
+        return motions(scenario)
+
+    assert changed(walkers(False), walkers(True)) == []

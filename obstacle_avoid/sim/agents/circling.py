@@ -23,12 +23,16 @@ def guided_round_goals(
     if not crowd.least_speed.any():
         return guidance
     params, least = crowd.params.circling, least_speeds(crowd, guidance, routing)
-    radius = np.maximum(params.turn_time, params.turn_margin / crowd.turn_speed) * crowd.least_speed + crowd.radius
+    radius = np.maximum(params.turn_time, params.turn_margin / crowd.turn_speed) * least + crowd.radius
     reach = np.where(before.is_at_end, params.leaving_radii, params.joining_radii) * radius
+    table = routing.routes.table
+    end = table.point_at(table.length)
+    is_in_sight = table.length - guidance.along < params.straightness * lengths(end - table.point_at(guidance.along))
     circles = (least > 0) & routing.routes.has_end & (guidance.remaining < reach)
-    outward = now.position - routing.routes.table.point_at(routing.routes.table.length)
+    circles &= is_in_sight | before.is_at_end | (table.length - guidance.along < crowd.radius)
+    outward = now.position - end
     apart, along = lengths(outward[:, :2]) / radius, normalize(leftward(outward))
-    along *= -crowd.side[crowd.flock, None]  # a flock that went both ways round would meet itself
+    along *= np.where(crowd.flocks, 1, -crowd.side)[:, None]  # a flock that went both ways round would meet itself
     # From outside, it heads for where its way touches the circle.
     inward = np.sign(apart - 1) * np.sqrt(1 - np.minimum(apart, 1 / np.maximum(apart, TINY)) ** 2)
     way = along * np.sqrt(1 - inward**2)[:, None] - normalize(outward * (1, 1, 0)) * inward[:, None]

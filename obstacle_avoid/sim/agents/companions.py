@@ -9,6 +9,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.easing import clamp, eased
+from ...maths.transforms import transformed
 from ...maths.vectors import TINY, capped, direction, dot, leftward, lengths, normalize
 from ..objectives import destination_of
 from .arrival import has_arrived
@@ -32,9 +33,12 @@ def keep_formation(tick: Tick, before: Formation, remaining: Array, elapsed: flo
 def leader_of(tick: Tick, party: Party, before: Leader | None, remaining: Array, elapsed: float) -> Leader:
     now, index, params = tick.now, party.leader, tick.crowd.params.companions
     if index is not None:
-        way = direction(now.yaw[index])
-        return Leader(now.position[index], now.velocity[index], way, tick.crowd.radius[index], remaining[index])
+        way, velocity = direction(now.yaw[index]), now.velocity[index] * tick.ordered.is_shown[index]
+        return Leader(now.position[index], velocity, way, tick.crowd.radius[index], remaining[index])
     position, first = destination_of(party.target, tick.frame, tick.orders.locate).point, party.companions[0]
+    if before and (floor := tick.carriers.get(first)):  # a rider's velocity is against its floor
+        move = floor.carries(tick.frame - round(elapsed / tick.crowd.dt), tick.frame)
+        before = before._replace(position=transformed(move, before.position), way=move[:3, :3] @ before.way)
     velocity = (position - before.position) / elapsed if before else np.zeros(3)
     way = before.way if before else direction(now.yaw[first])
     way = normalize(way + velocity * (1, 1, 0) * elapsed / (params.turning_radii * tick.crowd.radius[first]))
@@ -53,6 +57,8 @@ def first_places(tick: Tick, party: Party, leader: Leader) -> dict[int, Place]:
         first, *others = (offsets[own] @ left for own in order[rank : rank + 2])
         side = 1 if first > sum(others) else -1
         places |= {own: Place(rank + step, side * (1 - 2 * step)) for step, own in enumerate(order[rank : rank + 2])}
+    if party.leader is not None and not tick.crowd.flies[party.leader]:
+        return {index: own._replace(rise=offsets[index][2]) for index, own in places.items()}
     return places
 
 
@@ -64,7 +70,8 @@ def next_place(tick: Tick, index: int, party: Party, leader: Leader, before: Pla
     # One who is ahead will be caught up with. One who is off to the side would not be.
     lag = max(float(lengths(offset)) + 2 * min(offset @ leader.way, 0), 0)
     gains = before.lag - lag > crowd.shared_params.progress.standstill_share * crowd.max_speed[index] * elapsed
-    return place._replace(lag=lag, keeps_up=place.is_in_sight and (gains or lag < crowd.radius[index]))
+    usual = crowd.radius[index] + crowd.velocity_lag[index] * lengths(leader.velocity)
+    return place._replace(lag=lag, keeps_up=place.is_in_sight and (gains or lag < usual))
 
 
 def reviewed(tick: Tick, index: int, party: Party, leader: Leader, place: Place) -> Place:
@@ -104,13 +111,13 @@ def is_taken(tick: Tick, index: int, leader: Leader, point: Array) -> bool:
 def leaders_paces(tick: Tick, formation: Formation, routing: Routing, stalled: Array, setting: Array) -> Array:
     """No leader goes faster than a companion can, and it stops for one far behind, unless that cannot come."""
     crowd, params, pace = tick.crowd, tick.crowd.params.companions, np.full(tick.crowd.count, np.inf)
-    can_come = tick.ordered.is_shown & routing.routes.is_complete & (stalled < params.give_up_time)
+    can_come = tick.ordered.is_shown & routing.routes.is_complete & (stalled < params.give_up_time) & (setting > 0)
     for party in (own for own in crowd.parties if own.leader is not None):
         for index in (own for own in party.companions if can_come[own]):
             near, far = (own * crowd.height[index] for own in params.waiting_heights)
             share = clamp((far - formation.places[index].lag) / (far - near), 0, 1)
             speed = share * min(setting[party.leader], params.speed_share * setting[index])
-            pace[party.leader] = min(pace[party.leader], speed)
+            pace[party.leader] = max(min(pace[party.leader], speed), crowd.least_speed[party.leader])
     return pace
 
 

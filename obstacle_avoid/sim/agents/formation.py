@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from ...maths.arrays import Array
+from ...maths.easing import clamp
 from ...maths.vectors import leftward
 from .crowd import Crowd
 
@@ -23,6 +24,7 @@ class Place(NamedTuple):
 
     rank: int  # in single file
     side: int  # 1 is left
+    rise: float = 0.0  # that a flyer keeps over a leader who walks
     abreast: float = 1.0  # falls to 0 as it drops behind
     has_room: bool = True  # beside the leader, some way ahead
     is_in_sight: bool = False  # the way to the place is free
@@ -48,4 +50,6 @@ def point_of(crowd: Crowd, index: int, leader: Leader, place: Place) -> Array:
     gap = max(params.gap_radii * radius, params.gap_spaces * crowd.personal_space[index])
     apart, row = leader.half_width + radius + gap, params.row_spacing * (2 * radius + gap)
     back = math.cos(angle) * (apart + place.rank * row) + place.abreast * (place.rank // 2) * row
-    return leader.position + leftward(leader.way[None])[0] * place.side * math.sin(angle) * apart - leader.way * back
+    point = leader.position + leftward(leader.way[None])[0] * place.side * math.sin(angle) * apart - leader.way * back
+    point[2] = clamp(point[2] + place.rise * crowd.flies[index], *crowd.altitudes[index])
+    return point

@@ -38,7 +38,7 @@ def party_numbers(parties: list[Party], count: int) -> Array:
 
 
 def flock_numbers(specs: Sequence[AgentSpec]) -> Array:
-    """Likewise. Walkers and flyers never flock together."""
+    """By agent. Those that do not flock each have their own. Walkers and flyers never flock together."""
     first: dict[Hashable, int] = {}
     keys = ((own.flies, goal_of(own.itinerary[-1])) if can_flock(own) else own.name for own in specs)
     return np.array([first.setdefault(key, index) for index, key in enumerate(keys)])

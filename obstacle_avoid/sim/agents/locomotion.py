@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...collision.clearance import FAR
 from ...maths.arrays import Array
 from ...maths.easing import eased
 from ...maths.vectors import TINY, capped, lengths, wrapped
@@ -77,7 +78,8 @@ def walkable(crowd: Crowd, demand: Demand, yaw: Array, error: Array) -> Array:
     velocity = np.copy(demand.shuffle)
     velocity[:, 0] += stride * np.cos(heading)
     velocity[:, 1] += stride * np.sin(heading)
-    return capped(velocity, crowd.max_speed) if demand.least_stride.any() else velocity
+    circles = demand.least_stride > 0
+    return capped(velocity, np.where(circles, crowd.max_speed, FAR)) if circles.any() else velocity
 
 
 def accelerate(crowd: Crowd, velocity: Array, wanted: Array) -> Array:

@@ -199,6 +199,7 @@ class CirclingParams:
     turn_time: float = 1.2  # seconds per radian of the circle
     turn_margin: float = 2.0  # times the tightest circle that Turn per Second allows
     speed_margin: float = 1.2  # times the Least Speed, which leaves some for avoiding others
+    straightness: float = 1.001  # of the straight line, under which the rest of a route shows its end to be in sight
     joining_radii: float = 3.0  # from the goal, at which it turns off for the circle. Less turns sharply
     arrival_radii: float = 2.0  # and at which it counts as arrived
     leaving_radii: float = 6.0  # and no longer does. Less, and the outside of a large flock never stays arrived

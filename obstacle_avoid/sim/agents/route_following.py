@@ -123,7 +123,7 @@ def corner_share(crowd: Crowd, heading: Array, next_leg: Array) -> Array:
 def observe(
     crowd: Crowd, routing: Routing, guidance: Guidance, milestones: Milestones, excused: list[int]
 ) -> Observation:
-    """What progress is judged by. Those that are `excused` keep to a schedule, or are hidden."""
+    """What progress is judged by. Those that are `excused` keep to a schedule or a leader, or are hidden."""
     remaining = np.where(crowd.roams | crowd.is_keyed, -milestones.covered, guidance.remaining)
     is_stopped = guidance.speed_setting < crowd.shared_params.progress.standstill_share * crowd.max_speed
     is_waiting = routing.routes.is_waiting | is_stopped | guidance.is_on_keys | routing.has_reached

@@ -51,8 +51,8 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     pace = np.minimum(tick.ordered.pace, leaders_paces(tick, formation, routing, progress.stalled, setting))
     lane = steering.lanes.offset
     guidance = follow_routes(crowd, routing, before, lane, now, tick.around, heading, is_gathered, setting, pace)
-    guidance = guided_by_leaders(tick, guidance, before, formation, routing)
     guidance = guided_round_goals(crowd, guidance, before, routing, now)
+    guidance = guided_by_leaders(tick, guidance, before, formation, routing)
     guidance = guided_by_flocks(
         crowd, guidance, now, steering.neighbours.in_sight, steering.deflections.bend, progress.stalled, tick.frame
     )
