@@ -28,8 +28,7 @@ class GridParams:
     centring_gain: float = 0.6  # of a push off a wall. A node that gains less has come near another, and is centred
     ledge_share: float = 0.5  # of the clearance at its ends, that an edge keeps from ledges. More misses narrow bridges
     shortcut_clearance: float = 0.8  # of the clearance that a short cut replaces. At 1, rounding refuses most
-    slack_angle: float = math.radians(40)  # from which a corner is drawn in to what it goes round. Less plans slower
-    slack_excess: float = 1.5  # radii that it must add to the route, likewise
+    slack_excess: float = 1.0  # radii that a corner adds to a route, from which it is drawn in. Less plans slower
     slack_stride: float = 0.7  # radii to within which it is drawn in
     widening: float = 0.2  # clearance regained per length, after a tight place
     optimality: float = 0.96  # a route is taken once none can be shorter than this share of it

@@ -41,11 +41,9 @@ def string_pull(
 
 
 def tightened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: WallDistanceCost) -> Clearance:
-    """A sharp corner in the open, drawn in to what it goes round. A coarse grid's nodes can be metres from that."""
+    """A corner in the open, drawn in to what it goes round. A coarse grid's nodes can be metres from that."""
     body, params, (a, b, c) = wall_cost.body, wall_cost.params, (own.foot[:3] for own in (before, corner, after))
-    first, second, across = math.dist(a, b), math.dist(b, c), math.dist(a, c)
-    is_sharp = across**2 - first**2 - second**2 < 2 * first * second * math.cos(params.slack_angle)
-    if not is_sharp or first + second - across < params.slack_excess * body.radius:
+    if math.dist(a, b) + math.dist(b, c) - math.dist(a, c) < params.slack_excess * body.radius:
         return corner
     inward = sum((start + end - 2 * own) * away for start, own, end, away in zip(a, b, c, corner.lateral_normal))
     if inward < 0 and corner.lateral_clearance < wall_cost.distance + body.radius:  # it is against that already
