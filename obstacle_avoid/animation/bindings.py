@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from ..maths.arrays import Array
 from ..sim.motion import Motion
+from ..sim.shot import Shot
 from .agents import AgentBindings
 from .cars import CarBinding
-from .channels import Channel, ObjectChannels, Owner, Value
-from .clips import WalkBinding
+from .channels import ObjectChannels, Owner, Value
+from .characters.binding import CharacterBinding
 from .transforms import TransformBinding
 from .visibility import VisibilityBinding
 
@@ -20,7 +21,7 @@ class ShotBindings:
     origin: Array  # in world space, the point that the Motion is relative to
     agents: AgentBindings
     cars: list[CarBinding]
-    walks: dict[int, WalkBinding]  # by agent
+    characters: dict[int, CharacterBinding]  # by agent
     visibility: dict[int, list[VisibilityBinding]]  # by actor, in the order of `owners`
 
     @property
@@ -35,14 +36,15 @@ class ShotBindings:
         for car, driven in zip(self.cars, motion.cars):
             yield car.transform, *car.pose(driven, self.origin, frames), car.tolerance
 
-    def all_channels(self, motion: Motion) -> Iterator[ObjectChannels]:
+    def all_channels(self, shot: Shot, motion: Motion) -> Iterator[ObjectChannels]:
         """One for each object, over the whole shot."""
         frames = slice(None)
         for index, own in self.agents.all_channels(motion.agents, self.origin):
-            yield from by_owner([*self._parts(motion, index, frames), own])
+            bones = [self.characters[index].all_channels(shot, motion, index)] if index in self.characters else []
+            yield from by_owner([*bones, *self._hiding(motion, index, frames), own])
         for index, (binding, driven) in enumerate(zip(self.cars, motion.cars), len(self.agents.bindings)):
             yield from by_owner(
-                [*self._parts(motion, index, frames), binding.object_channels(driven, self.origin, frames)]
+                [*self._hiding(motion, index, frames), binding.object_channels(driven, self.origin, frames)]
             )
 
     def values_on(self, motion: Motion, frame: int) -> Iterator[Value]:
@@ -51,14 +53,13 @@ class ShotBindings:
         yield from self.agents.values_on(motion.agents, self.origin, frame)
         for binding, driven in zip(self.cars, motion.cars):
             yield from binding.object_channels(driven, self.origin, frames).first_values()
-        for index in self.walks.keys() | self.visibility.keys():
-            for own in self._parts(motion, index, frames):
+        for index, character in self.characters.items():
+            yield from character.channels_on(motion, index, frame).first_values()
+        for index in self.visibility:
+            for own in self._hiding(motion, index, frames):
                 yield from own.first_values()
 
-    def _parts(self, motion: Motion, index: int, frames: slice) -> Iterator[ObjectChannels]:
-        """All that is keyed on an actor besides its transform and its rig."""
-        if index in self.walks:
-            yield self.walks[index].object_channels(motion, index, frames)
+    def _hiding(self, motion: Motion, index: int, frames: slice) -> Iterator[ObjectChannels]:
         for own in self.visibility.get(index, ()):
             yield own.object_channels(motion.directions.is_absent[:, index], frames)
 
@@ -66,7 +67,8 @@ class ShotBindings:
 def by_owner(parts: list[ObjectChannels]) -> list[ObjectChannels]:
     if len(parts) == 1:
         return parts
-    merged: dict[Owner, list[Channel]] = {}
-    for owner, channels in parts:
-        merged[owner] = channels + merged.get(owner, [])
-    return [ObjectChannels(*own) for own in merged.items()]
+    merged: dict[Owner, ObjectChannels] = {}
+    for own in parts:
+        _, channels, strips = merged.get(own.owner, (None, [], ()))
+        merged[own.owner] = ObjectChannels(own.owner, own.channels + channels, own.strips + strips)
+    return list(merged.values())

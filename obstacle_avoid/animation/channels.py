@@ -27,9 +27,20 @@ Owner = Any  # the Blender object that channels belong to, which this package on
 Value = tuple[Owner, str, Any]  # an owner, a data path, and its value
 
 
+class Strip(NamedTuple):
+    """An action that the NLA plays all through the shot. Its keys are rows of frame and value."""
+
+    action: Owner
+    slot: int
+    paths: tuple[str, ...]  # that it, or another strip of the bake, may animate
+    times: Array
+    influences: Array
+
+
 class ObjectChannels(NamedTuple):
     owner: Owner
     channels: list[Channel]
+    strips: tuple[Strip, ...] = ()  # from the bottom up, under the channels
 
     def first_values(self) -> list[Value]:
         return [

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.arrays import Array
+from ..maths.easing import smoothstep
 from .channels import Channel
 
 FADE_SECONDS = 0.4  # over which what keys cannot tell a simulation, such as the state of a spring, dies away
@@ -28,7 +29,7 @@ def joined_to(kept: KeptKeys, channel: Channel, fps: float) -> Channel:
         step = kept.values[-1] - values[join]
         whole_turns = np.rint(step / math.tau) * math.tau if channel.path.endswith("euler") else 0.0
         lasting = step if channel.is_cumulative else whole_turns  # or they would be unwound
-        share = np.clip(1 - np.arange(len(values) - join)[:, None] / (FADE_SECONDS * fps), 0, 1)
-        values[join:] += lasting + (step - lasting) * share * share * (3 - 2 * share)
+        share = 1 - np.arange(len(values) - join)[:, None] / (FADE_SECONDS * fps)
+        values[join:] += lasting + (step - lasting) * smoothstep(share)
     values[: join + 1] = kept.values
     return channel._replace(values=values)

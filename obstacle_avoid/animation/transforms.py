@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from ..maths.arrays import Array
+from ..maths.rotations import aligned, matrices_of, quaternions_of
 from ..maths.transforms import rotations_about, unscaled
 from ..maths.vectors import dot, lengths, normalize
 from .channels import Channel, Owner, constant_channel, rows
@@ -27,9 +28,7 @@ class LocalTransform:
     """An object's transform properties, as they were when it was read."""
 
     rotation_mode: str
-    euler: tuple[float, ...]
-    quaternion: tuple[float, ...]
-    axis: tuple[float, ...]  # of the axis-angle rotation
+    rotation: tuple[float, ...]  # in that mode
     scale: tuple[float, ...]  # with its delta
     delta_location: tuple[float, ...]
     delta_rotation: Matrix
@@ -52,7 +51,7 @@ class TransformBinding:
         to_space, to_channels, unbaked = (rows(series, frames) for series in self._conversions)
         location = (to_space @ (origins - rows(self.space, frames)[:, :3, 3])[:, :, None])[:, :, 0]
         stretch = float(np.abs(self.space[0, :3, :3]).sum(axis=1).max())
-        rotation = rotation_values(self.local, to_channels @ turns @ unbaked)
+        rotation = rotation_values(self.local.rotation_mode, to_channels @ turns @ unbaked, self.local.rotation)
         return [
             Channel("location", location - self.local.delta_location, tolerance / stretch),
             Channel(rotation_path(self.local.rotation_mode), rotation, ANGLE_TOLERANCE / 2),
@@ -77,21 +76,20 @@ class TransformBinding:
         return np.linalg.pinv(linear), delta.T @ upright.transpose(0, 2, 1), unbaked
 
 
-def rotation_values(local: LocalTransform, matrices: Array) -> Array:
-    """Each frame's values are the nearest to the last frame's, so that nothing flips in between."""
-    mode, rotations = local.rotation_mode, [Matrix(matrix) for matrix in matrices.tolist()]
-    if mode not in {"QUATERNION", "AXIS_ANGLE"}:
-        euler = Euler(local.euler, mode)
-        return np.array([(euler := rotation.to_euler(mode, euler))[:] for rotation in rotations])
-    quaternions = aligned(np.array([rotation.to_quaternion()[:] for rotation in rotations]), local.quaternion)
+def rotation_values(mode: str, matrices: Array, first: Any) -> Array:
+    """Each frame's values are the nearest to the last frame's, or to `first`, so that nothing flips in between."""
+    if mode not in ROTATION_PATHS:
+        euler = Euler(first, mode)
+        return np.array([(euler := Matrix(own).to_euler(mode, euler))[:] for own in matrices.tolist()])
+    quaternions = quaternions_of(matrices)
     if mode == "QUATERNION":
-        return quaternions
+        return aligned(quaternions, first)
     # With no rotation there is no axis, so such frames reuse the last axis.
     has_axis = np.flatnonzero(lengths(quaternions[:, 1:]) > 1e-4)
     if not len(has_axis):
         return np.tile((0.0, 0.0, 0.0, 1.0), (len(quaternions), 1))
     source = has_axis[np.maximum(np.searchsorted(has_axis, np.arange(len(quaternions)), "right") - 1, 0)]
-    axes = aligned(normalize(quaternions[source, 1:]), local.axis)
+    axes = aligned(normalize(quaternions[source, 1:]), first[1:])
     return np.column_stack([2 * np.unwrap(np.arctan2(dot(quaternions[:, 1:], axes), quaternions[:, 0])), axes])
 
 
@@ -101,12 +99,4 @@ def rotation_matrices(mode: str, values: Array) -> Array:
         return third @ second @ first
     if mode == "AXIS_ANGLE":
         values = np.column_stack([np.cos(values[:, :1] / 2), np.sin(values[:, :1] / 2) * normalize(values[:, 1:])])
-    values = normalize(values)
-    cross = np.cross(np.eye(3), values[:, None, 1:])
-    return np.eye(3) + 2 * (values[:, :1, None] * cross + cross @ cross)
-
-
-def aligned(vectors: Array, first: Any) -> Array:
-    """Negate rows as needed for each to point in the direction of the previous row."""
-    flips = np.where(dot(vectors, np.vstack([first, vectors[:-1]])) < 0, -1, 1)
-    return vectors * np.cumprod(flips)[:, None]
+    return matrices_of(values)

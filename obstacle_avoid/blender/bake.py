@@ -24,7 +24,7 @@ from .write.debug_views import packed_debug_views
 from .write.install import ActorResult, install_bakes, uninstall_bakes, update_records
 from .write.outcomes import outcome_of, packed_outcome
 from .write.starts import has_own_transform_keys, shown_as_start, starts_of
-from .write.verification import playback_faults, wheel_aliasing_warnings
+from .write.verification import key_count_warnings, playback_faults, wheel_aliasing_warnings
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None, from_fr
     """Closing the generator at any step cancels, and changes nothing."""
     actors = actors_in(scene) if objects is None else actors_of(objects)
     reading = yield from read(scene, actors, from_frame=from_frame)
-    yield Step("read")
+    heavy = key_count_warnings(reading.bindings, reading.shot)
+    yield Step("read", warnings=heavy)
     simulation = reading.start()
     yield Step("plan")
     while not simulation.is_finished:
@@ -88,7 +89,7 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None, from_fr
         yield Step("simulate", simulation.frame / reading.shot.frame_count)
     motion, outcomes = simulation.motion, outcomes_of(simulation)
     faults = yield from write_keys(scene, reading, motion, outcomes)
-    warnings = [*faults, *reading.warnings, *late_warnings(reading.shot, outcomes)]
+    warnings = [*faults, *heavy, *reading.warnings, *late_warnings(reading.shot, outcomes)]
     warnings += wheel_aliasing_warnings(reading.shot, motion)
     locked = {obj.name_full: own for obj in filter(records.is_locked, actors) if (own := outcome_of(obj))}
 
@@ -107,8 +108,10 @@ def write_keys(scene: Scene, reading: Reading, motion: Motion, outcomes: dict[st
     anew = {obj for obj in reading.starts if obj.name_full not in reading.takes}
     reduce_keys = not settings_of(scene).use_all_frames
     with ExitStack() as stack:
-        with ActionWriter(scene.frame_start, reading.shot.fps, reduce_keys, reading.join, anew) as writer:
-            for action in writer.write(reading.bindings.all_channels(motion)):
+        with ActionWriter(
+            range(scene.frame_start, scene.frame_end + 1), reading.shot.fps, reduce_keys, reading.join, anew
+        ) as writer:
+            for action in writer.write(reading.bindings.all_channels(reading.shot, motion)):
                 baked_actions.append(action)
                 yield Step("keys", min(len(baked_actions) / len(results), 1))
             for context in (in_scene(scene), changes.ignored(), playhead_kept(scene, refresh=False)):

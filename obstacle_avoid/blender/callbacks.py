@@ -33,7 +33,7 @@ def name_items(obj: Any) -> None:
     """Of the items that an override adds to a list, Blender saves only two unless each has a name of its own."""
     reference = obj.override_library and obj.override_library.reference.obstacle_avoid
     prefix = "Added" if reference else "Item"  # the library may add some later
-    for key in ("stops", "wheels"):
+    for key in ("stops", "wheels", "gaits"):
         items = getattr(obj.obstacle_avoid, key)
         for item in items[len(getattr(reference, key)) if reference else 0 :]:
             item.name = item.name or next(name for number in count() if (name := f"{prefix} {number}") not in items)

@@ -43,8 +43,9 @@ def groups_of(action: Any, handle: int) -> Any:
     return action.layers[0].strips[0].channelbag(find_slot(action, handle)).groups if HAS_SLOTS else action.groups
 
 
-def curves_by_slot(action: Any) -> list[Any]:
-    return [curves_of(action, slot.handle) for slot in action.slots] if HAS_SLOTS else [action.fcurves]
+def curves_by_slot(action: Any) -> dict[int, Any]:
+    handles = [slot.handle for slot in action.slots] if HAS_SLOTS else [ONLY_SLOT]
+    return {handle: curves_of(action, handle) for handle in handles}
 
 
 def editable_curves(action: Any, handle: int, name: str) -> tuple[Any, int]:

@@ -39,6 +39,11 @@ KEEP_SIDES = [
     ("LEFT", "Left", "Step to the left for those who come the other way", 1),
     ("EITHER", "Either", "Let the scene's seed choose for each agent", 2),
 ]
+CycleOutput = Literal["KEYS", "STRIPS"]
+CYCLE_OUTPUTS = [
+    ("KEYS", "Keys", "Key the bones, with planted feet", 0),
+    ("STRIPS", "Strips", "Share the clips as NLA strips, which keeps a crowd's file small. Feet are not planted", 1),
+]
 ForwardAxis = Literal["AUTO", "POS_X", "NEG_X", "POS_Y", "NEG_Y", "POS_Z", "NEG_Z"]
 FORWARD_AXES = [
     ("AUTO", "Automatic", "Use -Y, or the view direction of a camera", 0),

@@ -16,12 +16,14 @@ from bpy.props import (
 
 from .callbacks import is_another_object
 from .enums import (
+    CYCLE_OUTPUTS,
     FORWARD_AXES,
     GOALS,
     KEEP_SIDES,
     MOVEMENTS,
     ROLES,
     TARGET_CHOICES,
+    CycleOutput,
     ForwardAxis,
     GoalKind,
     KeepSide,
@@ -52,6 +54,7 @@ class BakeRecord(bpy.types.PropertyGroup):
         carried: str
         outcome: str
         debug_view: str
+        tracks: str
     else:
         format_version: stored(IntProperty)  # 0 while there is no bake
         action: stored(PointerProperty, type=bpy.types.Action)  # the bake itself
@@ -65,6 +68,7 @@ class BakeRecord(bpy.types.PropertyGroup):
         carried: stored(StringProperty)  # JSON: a digest of each of the user's curves in the bake's action
         outcome: stored(StringProperty)  # JSON: the actor's entry in the report
         debug_view: stored(StringProperty)  # the casts or rays of every frame, for the overlay
+        tracks: stored(StringProperty)  # the names of the bake's NLA tracks, a line each
 
 
 class WheelSlot(bpy.types.PropertyGroup):
@@ -91,6 +95,15 @@ class StopSettings(bpy.types.PropertyGroup):
         arrive_frame: integer("Arrive Frame", "Get here on this frame, by going slower. 0 is off")
         use_target_facing: switch("Face as Target", "Wait facing along the target's -Y axis", False)
         action: link("Action", "Pick an action for the armature to play while waiting", bpy.types.Action)
+
+
+class GaitSettings(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        action: bpy.types.Action | None
+        stride: float
+    else:
+        action: link("Action", "Pick a cycle that takes over near its own speed, such as a run", bpy.types.Action)
+        stride: length("Stride", "Set the distance that it covers. At zero it is measured from the feet", 0.0)
 
 
 if TYPE_CHECKING:
@@ -160,6 +173,11 @@ class ObjectSettings(bpy.types.PropertyGroup):
         max_altitude: float
         walk_action: bpy.types.Action | None
         idle_action: bpy.types.Action | None
+        gaits: Items[GaitSettings]
+        active_gait: int
+        clip_speeds: str
+        cycle_output: CycleOutput
+        use_planting: bool
         stride: float
         braking: float
         cornering: float
@@ -283,10 +301,15 @@ class ObjectSettings(bpy.types.PropertyGroup):
         max_altitude: length("Max Altitude", "Plan no higher than this world height", 10.0, -1e9)
 
         walk_action: link(
-            "Walk", "Pick a cycle that walks on the spot, to be retimed by the distance travelled", bpy.types.Action
+            "Walk", "Pick a cycle to be retimed by the distance travelled. A flyer's plays by time", bpy.types.Action
         )
         idle_action: link("Idle", "Pick an action to play while standing", bpy.types.Action)
         stride: length("Stride", "Set the distance that one cycle covers. At zero it is measured from the feet", 0.0)
+        gaits: list_of(GaitSettings)
+        active_gait: integer("Gait", "Choose the gait to edit", min=0)
+        clip_speeds: stored(StringProperty)  # JSON: by action name, as they were last measured
+        cycle_output: choice("Output", "Choose how the clips are baked", CYCLE_OUTPUTS)
+        use_planting: switch("Plant Feet", "Hold each foot on the ground while it carries weight", True)
 
         braking: acceleration("Braking", "Set how hard the car brakes in ordinary driving", 4.0)
         cornering: acceleration("Cornering", "Limit sideways acceleration. Low values slow the car more for bends", 4.5)
@@ -366,4 +389,4 @@ def settings_of(owner: bpy.types.ID) -> ObjectSettings | SceneSettings:
 
 
 OWNERS: dict[Any, Any] = {bpy.types.Object: ObjectSettings, bpy.types.Scene: SceneSettings}
-CLASSES = (BakeRecord, WheelSlot, StopSettings, ObjectSettings, SceneSettings)
+CLASSES = (BakeRecord, WheelSlot, StopSettings, GaitSettings, ObjectSettings, SceneSettings)

@@ -15,6 +15,7 @@ PHASES = {"read": (0.0, 0.1), "plan": (0.1, 0.15), "simulate": (0.15, 0.85), "ke
 class Step(NamedTuple):
     phase: str
     done: float = 1.0  # the share of the phase
+    warnings: tuple[str, ...] = ()  # that are worth cancelling for
 
     @property
     def overall(self) -> float:

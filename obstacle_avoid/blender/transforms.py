@@ -13,9 +13,7 @@ from ..animation.transforms import LocalTransform, rotation_path
 def local_transform(obj: Object) -> LocalTransform:
     return LocalTransform(
         rotation_mode=obj.rotation_mode,
-        euler=obj.rotation_euler[:],
-        quaternion=obj.rotation_quaternion[:],
-        axis=tuple(obj.rotation_axis_angle[1:]),
+        rotation=getattr(obj, rotation_path(obj.rotation_mode))[:],
         scale=(obj.scale * obj.delta_scale)[:],
         delta_location=obj.delta_location[:],
         delta_rotation=delta_rotation(obj),

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import math
+
+import numpy as np
+
 from .arrays import Array
 
 Series = Array
@@ -14,3 +18,34 @@ def at(series: Series, frame: int) -> Array:
 def at_subframe(series: Series, time: float) -> Array:
     frame = int(time)
     return at(series, frame) + (at(series, frame + 1) - at(series, frame)) * (time - frame)
+
+
+def runs_of(is_on: Array) -> list[tuple[int, int]]:
+    """The first frame of each stretch for which something holds, and the one after its last."""
+    changes = np.flatnonzero(np.diff(is_on.astype(int), prepend=0, append=0)).tolist()
+    return list(zip(changes[::2], changes[1::2]))
+
+
+def widened(values: Array, frames: int) -> Array:
+    """The greatest value within some frames of each."""
+    return np.lib.stride_tricks.sliding_window_view(np.pad(values, frames, "edge"), 2 * frames + 1).max(axis=1)
+
+
+def blurred(values: Array, width: float) -> Array:
+    """A Gaussian blur over `width` frames, with the ends held."""
+    pad = math.ceil(3 * width)
+    kernel = np.exp(-0.5 * (np.arange(-pad, pad + 1) / width) ** 2)
+    return np.convolve(np.pad(values, pad, "edge"), kernel / kernel.sum(), "valid")
+
+
+def upper_hull(values: Array) -> Array:
+    """The lowest curve over them that never bends upward."""
+    hull: list[tuple[int, float]] = []
+    for x, y in enumerate(values.tolist()):
+        while len(hull) > 1:
+            (x0, y0), (x1, y1) = hull[-2:]
+            if (y1 - y0) * (x - x0) > (y - y0) * (x1 - x0):
+                break
+            hull.pop()
+        hull.append((x, y))
+    return np.interp(np.arange(len(values)), *np.transpose(hull))

@@ -37,6 +37,8 @@ class BakeJob(Job):
 
         def should_continue(step: Step) -> bool:
             self.share = step.overall
+            for warning in step.warnings:
+                operator.report({"WARNING"}, warning)
             return time.monotonic() < deadline
 
         if done := advance_steps(self._steps, should_continue):

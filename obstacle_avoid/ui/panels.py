@@ -14,6 +14,7 @@ from ..blender.roles import Hierarchy, camera_of
 from ..blender.write import records
 from .bake_operator import BakeJob
 from .base import Busy, Context, active_actor, actor_settings, scene_settings
+from .gaits import draw_clips
 from .layout import Panel, fields, padlock, paragraph
 from .preset_menus import AddAgentPreset, AddCarPreset
 from .preview import PreviewJob
@@ -193,8 +194,10 @@ class CameraPanel(ActorPanel):
 
 
 class WalkPanel(ActorPanel):
-    bl_idname, bl_label = "OBSTACLE_AVOID_PT_walk", "Walk Cycle"
-    groups = ("walk_action idle_action", "stride")
+    bl_idname, bl_label = "OBSTACLE_AVOID_PT_walk", "Character"
+
+    def draw(self, context: Context) -> None:
+        draw_clips(context, self.form())
 
 
 class CrowdPanel(ActorPanel):

@@ -35,6 +35,7 @@ from . import cache
 from .actors import ActorReader
 from .agents import read_agents
 from .cars import read_car
+from .characters import CharacterReader
 from .checks import (
     check_actors,
     check_constraints,
@@ -44,7 +45,6 @@ from .checks import (
     check_transform,
     check_unlocked,
 )
-from .clips import WalkReader
 from .geometry import GeometryCollector, MeshInstance, models_of
 from .goals import goal_objects
 from .itineraries import StageReader
@@ -121,7 +121,9 @@ def read(
         origin = obstacles.scenery.origin
         stages = StageReader(timeline, hierarchy, origin, pieces_of(items, goals) | solids, actors, replays)
         reader = ActorReader(scene, obstacles, timeline, stages, solids, presence)
-        agents, cars, bindings = read_actors(actors, reader, hiding)
+        characters = CharacterReader(hierarchy, timeline.frames, fps_of(scene))
+        agents, cars, bindings = read_actors(actors, reader, characters, hiding)
+        warnings += characters.warnings
 
     count, fps, takes, join = len(timeline.frames), fps_of(scene), {}, None
     if from_frame is not None:
@@ -152,16 +154,18 @@ def check_shot(timeline: Timeline, collector: GeometryCollector, actors: list[Ob
 
 
 def read_actors(
-    actors: list[Object], reader: ActorReader, hiding: dict[Object, list[VisibilityBinding]]
+    actors: list[Object],
+    reader: ActorReader,
+    characters: CharacterReader,
+    hiding: dict[Object, list[VisibilityBinding]],
 ) -> tuple[list[AgentSpec], list[CarSpec], ShotBindings]:
     walkers, vehicles = ([obj for obj in actors if settings_of(obj).role == role] for role in ACTOR_ROLES)
     agents, cars = read_agents(walkers, reader), [read_car(obj, reader) for obj in vehicles]
-    clips = WalkReader(reader.stages.hierarchy, fps_of(reader.scene))
     bindings = ShotBindings(
         reader.origin,
         AgentBindings([binding for _, binding in agents]),
         [binding for _, binding in cars],
-        {index: own for index, (spec, _) in enumerate(agents) if (own := clips.read(walkers[index], spec))},
+        {index: own for index, agent in enumerate(agents) if (own := characters.read(*agent))},
         {index: hiding[obj] for index, obj in enumerate([*walkers, *vehicles]) if obj in hiding},
     )
     return [spec for spec, _ in agents], [spec for spec, _ in cars], bindings

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from bpy.types import Object, Scene
 
-from ..enums import AXES
+from ..evaluation import fps_of
 from ..meshes import array_of
 from ..overrides import make_editable
 from ..properties import settings_of
-from ..read.clips import armature_of, faces_along, gait_of, sample_clips
-from ..read.fitting import agent_defaults, bounding_capsule
+from ..read.bones import Poser, armature_of, shown_objects, skins_of
+from ..read.fitting import agent_defaults, bounding_capsule, yaw_of
 from ..read.geometry import measure_models
 from ..roles import Hierarchy, camera_of
+from .clips import ClipFinder
+from .torso import torso_of
 
-MAX_CYCLE_FRAMES = 240  # a longer action is a one-off animation, not a cycle
 CAMERA_SMOOTHING = 1.0  # seconds
 
 
@@ -42,36 +44,57 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
     for obj in roots:
         make_editable(obj)
         settings_of(obj).role = "AGENT"
+    models = Models(hierarchy)
     for obj, points, metre in measure_models(scene, roots):
         settings = settings_of(obj)
+        models.fill_in_clips(obj, fps_of(scene), replaces=settings.walk_action is None)
+        bounds = bounding_capsule(obj, points, array_of(obj.matrix_world), metre)
+        if settings.movement == "WALK" and (torso := models.torso(obj)):
+            bounds = replace(bounds, radius=torso[0], height=torso[1])
         settings.property_unset("radius")
         settings.property_unset("height")
-        for name, value in agent_defaults(
-            settings, bounding_capsule(obj, points, array_of(obj.matrix_world), metre)
-        ).items():
+        for name, value in agent_defaults(settings, bounds).items():
             setattr(settings, name, value)
         if camera_of(obj, hierarchy) and not settings.is_property_set("smoothing"):
             settings.smoothing = CAMERA_SMOOTHING
-        assign_clips(obj, hierarchy)
 
 
-def assign_clips(actor: Object, hierarchy: Hierarchy) -> None:
-    """Fill in a character's Walk, Idle and Forward Axis from the actions that came with it."""
-    settings, armature = settings_of(actor), armature_of(actor, hierarchy)
-    if settings.walk_action or not (armature and armature.animation_data):
-        return
-    animation = armature.animation_data
-    actions = list(
-        filter(None, [animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)])
-    )
-    idles = [action for action in actions if re.search("idle|stand|survey", action.name, re.IGNORECASE)]
-    walks = sorted(
-        (action for action in actions if action not in idles), key=lambda action: "walk" not in action.name.lower()
-    )
-    if walks and walks[0].frame_range.y - walks[0].frame_range.x <= MAX_CYCLE_FRAMES:
-        clip = sample_clips(armature, walks[:1])[0]
-        if gait := gait_of(actor, armature, clip, hierarchy):
-            settings.walk_action, settings.idle_action = walks[0], next(iter(idles), None)
-            if settings.forward_axis == "AUTO" and not faces_along(actor, gait):
-                along = gait.direction @ array_of(actor.matrix_world)[:3, :3]
-                settings.forward_axis = max(AXES, key=lambda name: along[AXES[name][0]] * AXES[name][1])
+def find_clips(scene: Scene, actors: list[Object], replaces: bool) -> list[Object]:
+    """Measure the agents' clips, having first looked for new ones if it `replaces` them. Returns those with none."""
+    models, agents = Models(Hierarchy(scene)), [own for own in actors if settings_of(own).role == "AGENT"]
+    for agent in agents:
+        make_editable(agent)
+        models.fill_in_clips(agent, fps_of(scene), replaces)
+    return [own for own in agents if settings_of(own).walk_action is None]
+
+
+class Models:
+    """What is measured of rigged models. Copies of one are measured once."""
+
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self._hierarchy, self._shown = hierarchy, shown_objects()
+        self._posers: dict[tuple[Any, ...], Poser] = {}
+        self._finder = cache(ClipFinder)
+
+    def fill_in_clips(self, actor: Object, fps: float, replaces: bool) -> None:
+        if armature := self._armature(actor):
+            finder = self._finder(self._poser(actor, armature))
+            if replaces:
+                finder.assign(actor, armature)
+            finder.note_speeds(actor, armature, fps)
+
+    def torso(self, actor: Object) -> tuple[float, float] | None:
+        if not (armature := self._armature(actor)):
+            return None
+        yaw = yaw_of(actor, array_of(actor.matrix_world))
+        return torso_of(self._poser(actor, armature), array_of(armature.matrix_world)[:3, :3], yaw)
+
+    def _armature(self, actor: Object) -> Object | None:
+        armature = armature_of(actor, self._hierarchy)
+        return armature if armature and armature.pose and armature.pose.bones and not armature.library else None
+
+    def _poser(self, actor: Object, armature: Object) -> Poser:
+        skins = skins_of(armature, self._hierarchy.with_descendants(actor), self._shown)
+        if (key := (armature.data, *(own.data for own in skins))) not in self._posers:
+            self._posers[key] = Poser(armature, skins)
+        return self._posers[key]

@@ -12,6 +12,7 @@ from ..overrides import local_copy, make_editable
 from ..properties import StopSettings, settings_of
 from ..read.goals import goal_objects
 from ..roles import Hierarchy, actor_of
+from .gaits import set_gaits
 from .stops import remove_stop
 
 LENGTHS = (
@@ -33,8 +34,8 @@ GROUPS = {
     "sensor_angle spring_frequency spring_damping body_lean smoothing personal_space urgency keep_side flocking "
     "bank pitch least_speed",
     "TIMING": "start_frame start_variation start_speed arrive_frame hide_before_start",
-    "BODY": "radius height step_height forward_axis walk_action idle_action stride sensor_ahead sensor_width "
-    "sensor_height",
+    "BODY": "radius height step_height forward_axis walk_action idle_action stride clip_speeds cycle_output "
+    "use_planting sensor_ahead sensor_width sensor_height",
 }
 
 
@@ -43,6 +44,8 @@ def resize(actor: Object, factor: float) -> None:
     settings = settings_of(actor)
     for name in filter(settings.is_property_set, LENGTHS):
         setattr(settings, name, getattr(settings, name) * factor)
+    for gait in settings.gaits:
+        gait.stride *= factor
 
 
 def copy_settings(scene: Scene, source: Object, actors: list[Object], groups: Iterable[str]) -> None:
@@ -63,6 +66,8 @@ def copy_settings(scene: Scene, source: Object, actors: list[Object], groups: It
                 setattr(settings, name, getattr(own, name))
         if "GOAL" in shared:
             copy_stops(source, actor)
+        if "BODY" in shared:
+            set_gaits(actor, [(gait.action, gait.stride) for gait in own.gaits])
 
 
 def copy_stops(source: Object, actor: Object) -> None:

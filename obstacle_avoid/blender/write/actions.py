@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -31,50 +30,60 @@ SLOT_NAME = "Avoid"
 ChannelLayout = tuple[tuple[str, int], ...]  # each channel's data path and width
 
 
+class Template(NamedTuple):
+    """A bake's action, with a constant zero curve for each component of its channels."""
+
+    action: Action
+    slot: int
+    curves: list[tuple[int, str]]  # the place and the data path of each of those
+    paths: list[str]
+    carried: dict[str, str]
+
+
 class ActionWriter:
     """A context. If it is left by an exception, all the actions that it made are removed."""
 
     def __init__(
-        self, first_frame: int, fps: float, reduce_keys: bool, join: int | None, anew: Collection[Object]
+        self, frames: range, fps: float, reduce_keys: bool, join: int | None, anew: Collection[Object]
     ) -> None:
         """Up to the frame `join`, counted from the first, the present bakes are kept, but for those of `anew`."""
         self._anew = anew
-        self._first_frame, self._fps, self._reduce_keys, self._join = first_frame, fps, reduce_keys, join
+        self._frames, self._fps, self._reduce_keys, self._join = frames, fps, reduce_keys, join
         self._made: list[Action] = []
-        self._templates: dict[ChannelLayout, tuple[Action, int]] = {}
+        self._templates: dict[tuple[Any, ...], Template] = {}
 
     def __enter__(self) -> ActionWriter:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        bpy.data.batch_remove(self._made if error else [action for action, _ in self._templates.values()])
+        bpy.data.batch_remove(self._made if error else [own.action for own in self._templates.values()])
 
     def write(self, all_channels: Iterator[ObjectChannels]) -> Iterator[BakedAction]:
         for batch in batches(all_channels):
-            keys = self._keys([(obj, channel) for obj, channels in batch for channel in channels])
-            layouts = [tuple((own.path, own.values.shape[1]) for own in channels) for _, channels in batch]
-            actions = [self._make_action(obj, layout) for (obj, _), layout in zip(batch, layouts)]
-            for (obj, channels), layout, (action, slot) in zip(batch, layouts, actions):
-                curves = compat.curves_of(action, slot)[:]
-                others = len(curves) - sum(width for _, width in layout)
+            keys = self._keys([(own.owner, channel) for own in batch for channel in own.channels])
+            templates = [self._template_for(own) for own in batch]
+            actions = [self._copy(template, own.owner) for template, own in zip(templates, batch)]
+            for (obj, channels, strips), template, action in zip(batch, templates, actions):
+                curves = compat.curves_of(action, template.slot)[:]
                 checksum, switches = 0, {own.path for own in channels if own.is_switch}
                 start: Snapshot = {}
-                for curve, path, own in zip(curves[others:], paths_by_curve(layout), keys):
+                for (index, path), own in zip(template.curves, keys):
                     checksum += fcurves.checksum_of(path, own)
                     if len(own) > 2 or own[1]:  # a constant zero is there already
-                        fcurves.write_linear(curve, own)
+                        fcurves.write_linear(curves[index], own)
                     if path in switches:
-                        fcurves.hold_values(curve)
+                        fcurves.hold_values(curves[index])
                     elif path in TRANSFORM_PATHS:
                         start.setdefault(path, []).append(own.item(1))
                 action[CHECKSUM] = str(checksum)  # too large for an integer property
-                carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves[:others]}
-                paths = [path for path, _ in layout]
-                group_by_owner(action, slot, paths)
-                yield BakedAction(obj, action, slot, paths, start, carried)
+                yield BakedAction(
+                    obj, action, template.slot, template.paths, start, template.carried, strips, self._frames
+                )
 
     def _keys(self, owned: list[tuple[Object, Channel]]) -> Iterator[Array]:
         """For each curve in turn: frame, value, frame, value."""
+        if not owned:
+            return iter(())
         kept_keys = [self._kept(*own) for own in owned]
         channels = [joined_to(old, new, self._fps) if old else new for (_, new), old in zip(owned, kept_keys)]
         values = np.concatenate([channel.values.T for channel in channels], dtype=float)
@@ -91,7 +100,7 @@ class ActionWriter:
         is_switch = np.array([channel.is_switch for channel in channels])[owners]
         keep[is_switch] = switch_keys(values[is_switch])
         curve, frame = np.divmod(kept := np.flatnonzero(keep), values.shape[1])
-        keys = np.column_stack([frame + self._first_frame, values.take(kept)]).astype("f4").ravel()
+        keys = np.column_stack([frame + self._frames.start, values.take(kept)]).astype("f4").ravel()
         keys += 0  # which turns -0 into 0, as it is in a constant curve
         ends = (2 * np.cumsum(np.bincount(curve))).tolist()
         return (keys[start:end] for start, end in zip([0, *ends], ends))
@@ -99,42 +108,41 @@ class ActionWriter:
     def _kept(self, obj: Object, channel: Channel) -> KeptKeys | None:
         if self._join is None or obj in self._anew:
             return None
-        return baked_values(obj, channel.path, channel.values.shape[1], self._first_frame + np.arange(self._join + 1))
+        return baked_values(obj, channel.path, channel.values.shape[1], np.array(self._frames[: self._join + 1]))
 
-    def _make_action(self, obj: Object, layout: ChannelLayout) -> tuple[Action, int]:
-        """An action that ends with a constant zero curve for each component of the layout, and its slot."""
-        own, slot = user_animation(obj)
-        if own:
-            action, slot = self._prepare(self._track(own.copy()), slot, layout)
-        else:  # copying a template is several times faster than making its slot and curves
-            if layout not in self._templates:
-                self._templates[layout] = self._prepare(self._track(bpy.data.actions.new(TEMPLATE_NAME)), 0, layout)
-            template, slot = self._templates[layout]
-            action = self._track(template.copy())
-        action.name = action_name(obj)
-        return action, slot
+    def _template_for(self, channels: ObjectChannels) -> Template:
+        """Copying one is several times faster than making an action's slot, curves and groups."""
+        layout = tuple((own.path, own.values.shape[1]) for own in channels.channels)
+        key = *user_animation(channels.owner), layout, channels.strips[0].paths if channels.strips else ()
+        if key not in self._templates:
+            self._templates[key] = self._template(*key)
+        return self._templates[key]
 
-    def _prepare(self, action: Action, slot: int, layout: ChannelLayout) -> tuple[Action, int]:
-        """Make an action a bake. It keeps its curves for all other paths, so that these keep playing."""
+    def _template(self, own: Action | None, slot: int, layout: ChannelLayout, played: tuple[str, ...]) -> Template:
+        """It keeps the user's curves for all other paths, so that these keep playing."""
+        action = self._track(own.copy() if own else bpy.data.actions.new(TEMPLATE_NAME))
         action.use_fake_user = action.use_frame_range = False
-        action[BAKE_MARK] = FORMAT_VERSION
+        action[BAKE_MARK], paths = FORMAT_VERSION, dict(layout) | dict.fromkeys(played)
         compat.keep_only_slot(action, slot)
         curves, slot = compat.editable_curves(action, slot, SLOT_NAME)
-        for curve in [curve for curve in curves if curve.data_path in dict(layout)]:
+        for curve in [curve for curve in curves if curve.data_path in paths]:
             curves.remove(curve)
-        for path, width in layout:
-            for index in range(width):
-                fcurves.write_linear(curves.new(path, index=index), np.array([self._first_frame, 0], "f4"))
-        return action, slot
+        carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves}
+        wanted = [(path, index) for path, width in layout for index in range(width)]
+        for path, index in wanted:
+            fcurves.write_linear(curves.new(path, index=index), np.array([self._frames.start, 0], "f4"))
+        group_by_owner(action, slot, list(dict(layout)))
+        order = {(own.data_path, own.array_index): place for place, own in enumerate(compat.curves_of(action, slot))}
+        return Template(action, slot, [(order[own], own[0]) for own in wanted], list(paths), carried)
+
+    def _copy(self, template: Template, obj: Object) -> Action:
+        action = self._track(template.action.copy())
+        action.name = action_name(obj)
+        return action
 
     def _track(self, action: Any) -> Action:
         self._made.append(action)
         return action
-
-
-@lru_cache
-def paths_by_curve(layout: ChannelLayout) -> list[str]:
-    return [path for path, width in layout for _ in range(width)]
 
 
 def batches(all_channels: Iterator[ObjectChannels]) -> Iterator[list[ObjectChannels]]:

@@ -6,11 +6,12 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Action, Object
 
+from ...animation.channels import Strip
 from .. import snapshots
 from ..evaluation import evaluate
 from ..overrides import make_editable
@@ -20,6 +21,7 @@ from .migrations import migrate
 from .records import Record, check_editable, play, playing, record_of, set_record, user_animation
 from .renames import follow_renames
 from .starts import Start
+from .strips import add_tracks, remove_tracks, tracks_of
 from .user_edits import keep_user_edits
 
 ACTION_NAME = re.compile(r".* Avoid(\.\d+)?", re.DOTALL)
@@ -32,9 +34,11 @@ class BakedAction(NamedTuple):
     obj: Object
     action: Action
     slot: int
-    paths: list[str]  # that it keys
+    paths: list[str]  # that it keys, and then those that only its strips animate
     start: Snapshot
     carried: dict[str, str]
+    strips: tuple[Strip, ...]
+    frames: range
 
 
 class ActorResult(NamedTuple):
@@ -51,6 +55,7 @@ class ObjectState(NamedTuple):
     rest: Snapshot
     shown: Snapshot
     animation: tuple[Action | None, int] | None  # None if it has no animation data
+    tracks: list[str]
 
 
 def update_records(baked: list[Object]) -> None:
@@ -66,20 +71,29 @@ def update_records(baked: list[Object]) -> None:
 @contextmanager
 def unbaked(baked: list[Object], starts: dict[Object, Snapshot]) -> Iterator[None]:
     """Show objects as Clear would leave them."""
-    shown = []
+    shown, muted = [], list[Any]()
     try:
         for obj in baked:
             rest = json.loads(settings_of(obj).bake.rest) | starts.get(obj, {})
             shown.append((obj, playing(obj), snapshots.capture(obj, rest)))
             play(obj, *user_animation(obj))
+            for track in [own for own in tracks_of(obj) if own.name in track_names(obj) and not own.mute]:
+                muted.append(track)
+                track.mute = True
             snapshots.apply(obj, rest)
         yield
     finally:
+        for track in muted:
+            track.mute = False
         for obj, animation, _ in shown:
             play(obj, *animation)
         evaluate()  # first, or the keys would overwrite a pose that the user has yet to bake
         for obj, _, values in shown:
             snapshots.apply(obj, values)
+
+
+def track_names(obj: Object) -> list[str]:
+    return settings_of(obj).bake.tracks.splitlines()
 
 
 def action_name(obj: Object) -> str:
@@ -108,10 +122,14 @@ def install_bakes(
             record_bake(bake, previous[bake.obj], starts.get(bake.obj), results.get(bake.obj, ActorResult()))
         for bake in bakes:
             play(bake.obj, bake.action, bake.slot)
+            if bake.strips:
+                settings_of(bake.obj).bake.tracks = "\n".join(add_tracks(bake.obj, bake.strips, bake.frames))
         for obj in dropped:
             restore(obj, {})
     for bake in bakes:
         make_editable(bake.obj)
+        if names := previous[bake.obj].record.tracks:
+            remove_tracks(bake.obj, set(names.splitlines()) - set(track_names(bake.obj)))
         if previous[bake.obj].record.action:
             bake.action.name = action_name(bake.obj)  # the old bake had this name until now
 
@@ -152,6 +170,7 @@ def record_bake(bake: BakedAction, before: ObjectState, start: Start | None, res
 def restore(obj: Object, start: Snapshot) -> None:
     record = settings_of(obj).bake
     play(obj, *user_animation(obj))
+    remove_tracks(obj, track_names(obj))
     snapshots.apply(obj, json.loads(record.rest) | start)
     animation = obj.animation_data
     if animation and not (record.had_animation_data or animation.action or animation.drivers or animation.nla_tracks):
@@ -162,14 +181,14 @@ def restore(obj: Object, start: Snapshot) -> None:
 def state_of(obj: Object, paths: Iterable[str]) -> ObjectState:
     record = record_of(obj)
     rest = json.loads(record.rest) if record.rest else {}
-    return ObjectState(
-        record, rest, snapshots.capture(obj, {*rest, *paths}), playing(obj) if obj.animation_data else None
-    )
+    shown, tracks = snapshots.capture(obj, {*rest, *paths}), [own.name for own in tracks_of(obj)]
+    return ObjectState(record, rest, shown, playing(obj) if obj.animation_data else None, tracks)
 
 
 def roll_back(obj: Object, before: ObjectState) -> None:
     if before.animation:
         play(obj, *before.animation)
+        remove_tracks(obj, {own.name for own in tracks_of(obj)} - set(before.tracks))
     else:
         obj.animation_data_clear()
     set_record(obj, before.record)

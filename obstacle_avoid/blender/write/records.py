@@ -30,6 +30,7 @@ class Record(NamedTuple):
     carried: str = ""
     outcome: str = ""
     debug_view: str = ""
+    tracks: str = ""
 
 
 def is_baked(obj: Object) -> bool:

@@ -19,6 +19,7 @@ from ..visibility import Visibility, revealed
 
 SAMPLES = 3  # frames
 MAX_SHIFT = 10  # times the tolerance of key reduction on one axis
+MANY_KEYS, KEY_BYTES = 2_000_000, 73
 MAX_TURN = 0.02  # radians
 
 
@@ -72,3 +73,12 @@ def wheel_aliasing_warnings(shot: Shot, motion: Motion) -> list[str]:
                 f"or lower its Speed by {1 - 1 / half_turns:.0%}"
             )
     return warnings
+
+
+def key_count_warnings(bindings: ShotBindings, shot: Shot) -> tuple[str, ...]:
+    count = sum(own.key_count(shot.frame_count) for own in bindings.characters.values())
+    warning = (
+        f"The characters' bones take about {count / 1e6:.0f} million keys, or {count * KEY_BYTES / 1e6:.0f} MB. "
+        "For extras, set Character > Output (cycle_output) to Strips"
+    )
+    return (warning,) if count > MANY_KEYS else ()

@@ -1,0 +1,131 @@
+"""A character's clips, measured and laid out so that a pose is one row of numbers, and a blend a weighted sum.
+
+Besides the channels, a row holds what planting needs to know of the pose as Blender shows it: the bases of the legs'
+bones and those above them, and each ankle and sole in the space of its control.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.arrays import Array
+from ...maths.transforms import transformed
+from .clips import Clip, Posed, Source, at_shares, like
+from .gaits import Stance, Travel, lowest_stance, stances_of
+from .legs import Foot, Leg
+from .skeleton import ROTATION, Bone, Poses, carried, packed
+
+FLOOR = "floor"  # the column with the height that the soles stand at
+
+
+class Measured(NamedTuple):
+    clip: Clip  # closed
+    posed: Posed | None = None
+    travel: Travel | None = None
+    stride: float = 0.0  # of the whole clip, in heights, if the user has set it
+
+
+class Cycle(NamedTuple):
+    source: Source
+    rows: Array  # evenly spaced, and the last closes it
+    frames: float
+
+
+class Gait(NamedTuple):
+    """Its rows are evenly spaced by distance, and begin as the first foot is in the middle of its stance."""
+
+    cycle: Cycle
+    stride: float  # in heights
+    times: Array  # of each row, in frames from the start of its source
+    neutral: Array  # the pose that it shrinks to with its stride: the mean, with each leg as it is in mid-stance
+    stances: Array  # for each leg, the fields of a Stance
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    columns: dict[Hashable, slice]  # of each data path, and of each Bone and Leg for planting
+    gaits: list[Gait]  # the slowest first
+    idle: Cycle | None
+    legs: list[Leg]  # none unless its feet are planted
+    roots: list[Bone]
+    height: float  # in the armature's space
+    travelling_paths: list[str]  # that have root motion
+
+    def channels_in(self, rows: Array) -> Poses:
+        return {key: rows[:, own] for key, own in self.columns.items() if isinstance(key, str) and key != FLOOR}
+
+
+class Layout:
+    def __init__(self, walk: Measured, feet: list[Foot], legs: list[Leg], upright: Array) -> None:
+        """`upright` goes from the armature's space to that which `gaits` measures in."""
+        self._feet, self._legs, self._upright = feet, legs, upright
+        lineages = (reversed([*bone.lineage()]) for leg in legs for bone in leg.bones)
+        self._bones = list(dict.fromkeys(bone for own in lineages for bone in own))
+        self._reference = self._parts(walk)
+        ends = np.cumsum([own.shape[1] for own in self._reference.values()]).tolist()
+        self.columns = {key: slice(*own) for key, own in zip(self._reference, zip([0, *ends], ends))}
+
+    def cycle_of(self, measured: Measured) -> Cycle:
+        parts = self._parts(measured)
+        for key, rows in parts.items():
+            mean, reference = rows[:-1].mean(axis=0), self._reference[key][:-1].mean(axis=0)
+            if isinstance(key, Bone):
+                rows[:, ROTATION] *= np.copysign(1, mean[ROTATION] @ reference[ROTATION])
+            elif isinstance(key, str) and (nearest := like(key, mean, reference)) is not mean:
+                parts[key] = rows * np.copysign(1, nearest @ mean) if len(mean) == 4 else rows + nearest - mean
+        return Cycle(measured.clip.source, np.hstack(list(parts.values())), measured.clip.frames)
+
+    def gait_of(self, measured: Measured) -> Gait:
+        cycle, travel = self.cycle_of(measured), measured.travel
+        by_foot = self._stances(measured)
+        repeats = min(map(len, by_foot), default=1) or 1
+        steps = np.ones(len(cycle.rows) - 1) if travel is None else travel.steps
+        # Planting makes up for a foot that pushes unevenly. Without it, the clip has to be retimed.
+        covered = np.append(0, np.cumsum(np.ones(len(steps)) if self._legs else steps))
+        covered, shares = covered / covered[-1], np.linspace(0, 1, len(covered))
+        start = float(np.interp(by_foot[0][0].middle, shares, covered)) if by_foot and by_foot[0] else 0.0
+        laps, distances = np.divmod(start + shares / repeats, 1)
+        times = np.interp(distances, covered, shares)
+        rows = at_shares(cycle.rows, times)
+        rows -= np.linspace(0, rows[-1] - rows[0], len(rows))
+        stances = [Stance((own[0].middle - start) * repeats % 1, own[0].length * repeats) for own in by_foot if own]
+        return Gait(
+            Cycle(cycle.source, rows, cycle.frames / repeats),
+            (measured.stride or (travel.steps.sum() if travel else 0)) / repeats,
+            (times + laps) * cycle.frames,
+            self._neutral(rows, stances),
+            np.array(stances),
+        )
+
+    def _stances(self, measured: Measured) -> list[list[Stance]]:
+        if not (measured.posed and measured.travel):
+            return []
+        soles = (transformed(self._upright, measured.posed.points[:, foot.sole]) for foot in self._feet)
+        return [stances_of(own, measured.travel) or [lowest_stance(own)] for own in soles]
+
+    def _neutral(self, rows: Array, stances: list[Stance]) -> Array:
+        neutral = rows[:-1].mean(axis=0)
+        for index, (foot, stance) in enumerate(zip(self._feet, stances)):
+            leg, flat = self._legs[index] if self._legs else None, at_shares(rows, np.array([stance.middle]))[0]
+            trunk = {bone for other in self._feet if other is not foot for bone in other.bone.lineage()}
+            lineages = (bone.lineage() for bone in (foot.bone, *(leg.bones if leg else ())))
+            bones = {bone for own in lineages for bone in own if not (bone in trunk or bone.parent is None)}
+            bones |= {foot.bone, *foot.toes}
+            for key in {leg, *bones, *(path for bone in bones for path in bone.paths)} & self.columns.keys():
+                neutral[self.columns[key]] = flat[self.columns[key]]
+        return neutral
+
+    def _parts(self, measured: Measured) -> dict[Hashable, Array]:
+        parts: dict[Hashable, Array] = dict(measured.clip.poses.items())
+        if self._legs and (posed := measured.posed):
+            parts |= {bone: packed(bone.basis_for(posed.matrices)) for bone in self._bones}
+            for leg in self._legs:
+                points = np.hstack([posed.matrices[leg.foot.bone][:, None, :3, 3], posed.points[:, leg.foot.sole]])
+                parts[leg] = carried(np.linalg.inv(posed.matrices[leg.control]), points).reshape(len(points), -1)
+            lowest = np.median(transformed(self._upright, posed.points)[..., 2].min(axis=1))
+            parts[FLOOR] = np.full((len(posed.points), 1), measured.travel.floor if measured.travel else lowest)
+        return parts

@@ -1,0 +1,155 @@
+"""Where one foot goes: it is held in a footprint through each stance, and clears the ground from one to the next.
+
+The result is a correction to the blended clips, so the roll from heel to toe and the swing keep their character.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.arrays import Array
+from ...maths.easing import smoothstep
+from ...maths.rotations import turns_by
+from ...maths.series import runs_of, upper_hull, widened
+from ...maths.transforms import rotations_about
+from ...maths.vectors import direction, lengths
+from .ground import Ground
+from .params import PARAMS
+
+SHIFT, TILT, TWIST = slice(0, 3), slice(3, 6), 6  # the columns of a correction: the last two turn about the ankle
+
+
+class Footprint(NamedTuple):
+    shift: Array  # from where the clips would put the foot, at no height
+    tilt: Array  # a rotation vector
+    is_level: bool
+
+
+class FootPath:
+    def __init__(self, points: Array, ground: Ground, height: float, fps: float) -> None:
+        """`points` are the ankle and the sole by frame, in the floor's space, as the clips have them."""
+        self._ankle, self._sole = points[:, 0], points[:, 1:] - points[:, :1]
+        self._ground, self._height, self._fps, self._params = ground, height, fps, PARAMS.planting
+        self._travel = lengths(self._ankle[:, :2] - ground.feet[:, :2]).min()
+        self._reach = ground.step_height + self._travel  # the ground under a long animal's hooves may slope away
+
+    def corrections(self, is_down: Array) -> Array:
+        """By frame."""
+        found, stances = np.zeros((len(is_down), TWIST + 1)), self._stances(is_down)
+        prints = [self._hold(found, *own) for own in stances]
+        edges = [(-1, 0), *stances, (len(found), len(found))]
+        for number, ((_, start), (end, _)) in enumerate(pairwise(edges)):
+            if start < end:
+                pair = prints[max(number - 1, 0) : number + 1]
+                is_level = all(own.is_level for own in pair) and np.ptp([own.shift[2] for own in pair] or 0) < 1e-6
+                self._swing(found, start, end, pair[0].shift[2] if pair and is_level else None)
+        return found
+
+    def _stances(self, is_down: Array) -> list[tuple[int, int]]:
+        """A swing that would get the foot nowhere is left out."""
+        params, ground = self._params, self._ground
+        turns = params.turning_arm * self._height * np.abs(np.diff(ground.yaw))
+        travelled = np.append(0, np.cumsum(lengths(np.diff(ground.feet[:, :2], axis=0)) + turns))
+        found: list[tuple[int, int]] = []
+        placed = 0.0
+        for start, end in runs_of(is_down):
+            here = travelled[(start + end) // 2]
+            if here - placed < params.least_step * self._height:
+                start = found.pop()[0] if found else 0
+            else:
+                placed = here
+            found.append((start, end))
+        if found and travelled[-1] - placed < params.least_step * self._height:
+            found[-1] = found[-1][0], len(is_down)
+        return found
+
+    def _hold(self, found: Array, start: int, end: int) -> Footprint:
+        """In the middle of its stance the foot is where the clips have it, and its lowest point never slides."""
+        frames, middle = slice(start, end), (end - start - 1) // 2
+        twist = self._ground.yaw[start + middle] - self._ground.yaw[frames]
+        points = self._ankle[frames, None] + self._sole[frames] @ rotations_about(2, twist).swapaxes(1, 2)
+        heights = points[..., 2] - points[..., 2].min(axis=1, keepdims=True)
+        lowest, rows = np.maximum(heights[1:], heights[:-1]).argmin(axis=1), np.arange(len(points) - 1)
+        slid = np.vstack([np.zeros(3), np.cumsum(points[rows + 1, lowest] - points[rows, lowest], axis=0)])
+        shift = slid[middle] - slid
+        shift[:, 2] = -points[..., 2].min(axis=1)
+
+        centre = (points[middle].min(axis=0) + points[middle].max(axis=0)) * (0.5, 0.5, 0)
+        footprint = self._footprint(start + middle, centre, points[middle] - centre)
+        ankle = centre + footprint.shift + (self._ankle[frames] + shift - centre) @ turns_by(footprint.tilt).T
+        found[frames, SHIFT], found[frames, TILT], found[frames, TWIST] = (
+            ankle - self._ankle[frames],
+            footprint.tilt,
+            twist,
+        )
+        return footprint
+
+    def _footprint(self, frame: int, centre: Array, sole: Array) -> Footprint:
+        """On uneven ground, it is moved along the way to where most of the foot is carried."""
+        params, way = self._params, direction(self._ground.yaw[frame])
+        spacing = (np.ptp(sole @ way) + 2 * params.toe_margin * self._height) / params.samples
+        evenness, half = params.evenness * self._height, params.samples // 2
+
+        def ground_at(steps: Array) -> Array:
+            """A row of height and slopes for each. Where there is none, the foot stays level with the agent."""
+            places = (centre + way * spacing * steps[:, None]).tolist()
+            hits = (self._ground.under(frame, x, y, self._reach) for x, y, _ in places)
+            return np.array([own[2:5] if own else (np.nan, 0, 0) for own in hits])
+
+        samples, shift = ground_at(ends := np.array([-half, 0, half])), 0
+        z, *slopes = samples[1]
+        if not np.abs(samples[:, 0] - z - ends * spacing * (way[:2] @ slopes)).max() < evenness:
+            samples = ground_at(np.arange(-half - params.max_shift, half + params.max_shift + 1))
+            if np.isnan(samples[:, 0]).all():
+                return Footprint(np.array([0, 0, self._ground.feet[frame, 2]]), np.zeros(3), False)
+            slopes = np.median(samples[:, 1:], axis=0).tolist()
+            under = np.lib.stride_tricks.sliding_window_view(np.nan_to_num(samples[:, 0], nan=-np.inf), 2 * half + 1)
+            under = under - np.arange(-half, half + 1) * spacing * (way[:2] @ slopes)
+            tops, shifts = under.max(axis=1), np.arange(-params.max_shift, params.max_shift + 1)
+            overhang = 1 - (under > tops[:, None] - evenness).mean(axis=1)
+            best = (np.abs(shifts) / params.samples + params.overhang_cost * overhang).argmin()
+            shift, z = shifts[best], tops[best]
+        gradient = np.hypot(*slopes)
+        tilt = np.array([slopes[1], -slopes[0], 0]) * (np.arctan(gradient) / gradient if gradient else 0)
+        return Footprint(way * spacing * shift + (0, 0, z), tilt, len(samples) == len(ends) and gradient < 1e-6)
+
+    def _swing(self, found: Array, start: int, end: int, level: float | None) -> None:
+        """`level` is the height of the ground, if that is the same from one footprint to the next."""
+        params, last, frames = self._params, len(found) - 1, slice(start, end)
+        before, after, count = max(start - 1, 0), min(end, last), end - start + 1
+        share = np.arange(1, count)[:, None] / count
+        # It leaves and lands at the rate of the stances, or the foot would jerk off the ground.
+        leaving, landing = found[before] - found[max(before - 1, 0)], found[min(after + 1, last)] - found[after]
+        eased = found[before] + (found[after] - found[before]) * smoothstep(share)
+        found[frames] = eased + params.rate_share * count * share * (1 - share) * (
+            leaving * (1 - share) - landing * share
+        )
+
+        points = (self._ankle[frames] + found[frames, SHIFT])[:, None] + self._sole[frames] @ turns_of(
+            found[frames]
+        ).swapaxes(1, 2)
+        if level is None:
+            depth = np.array([self._depth(frame, own) for frame, own in enumerate(points, start)])
+            depth = widened(depth, round(params.lift_lead * self._fps))
+        else:
+            depth = level - points[..., 2].min(axis=1)
+        ends = self._ankle[[before, after]] + found[[before, after], SHIFT]
+        twist = params.turning_arm * self._height * abs(self._ground.yaw[after] - self._ground.yaw[before])
+        lift = min(params.lift * self._height, params.lift_share * (lengths(ends[1] - ends[0]) + twist))
+        needed = np.maximum(depth + lift * np.sin(np.pi * share[:, 0]), 0)
+        found[frames, 2] += upper_hull(np.pad(needed, 1))[1:-1]
+
+    def _depth(self, frame: int, sole: Array) -> float:
+        """Of its lowest point, its toe or its heel, under the ground."""
+        way = direction(self._ground.yaw[frame])
+        along, margin = sole @ way, way * self._params.toe_margin * self._height
+        points = np.array([sole[sole[:, 2].argmin()], sole[along.argmax()] + margin, sole[along.argmin()] - margin])
+        hits = ((self._ground.under(frame, x, y, self._reach), z) for x, y, z in points.tolist())
+        return max((hit.z - z for hit, z in hits if hit), default=0.0)
+
+
+def turns_of(corrections: Array) -> Array:
+    return turns_by(corrections[:, TILT]) @ rotations_about(2, corrections[:, TWIST])

@@ -1,0 +1,95 @@
+"""How a character's clips follow its motion: which gaits, at what phase and stride, and when it stands."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.arrays import Array
+from ...maths.easing import eased_switch, smoothstep
+from ...maths.series import blurred, runs_of
+from ...maths.vectors import TINY
+from .character import Gait
+from .params import PARAMS
+
+
+class Rates(NamedTuple):
+    """By frame, against the floor, in heights and radians per second."""
+
+    speed: Array
+    climb: Array
+    turn: Array
+
+
+class Timing(NamedTuple):
+    """By frame."""
+
+    weights: Array  # of each gait
+    phase: Array  # in cycles
+    stride: Array  # as a share of the gaits' own
+    standing: Array  # the weight of the idle
+
+
+def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens: bool) -> Timing:
+    """`draw` is a random share. Unless it `shortens` its stride, a slow character only steps less often."""
+    params, speed = PARAMS.blending, rates.speed
+    strides, cadences = np.array([(own.stride, fps / own.cycle.frames) for own in gaits]).T
+    weights = gait_weights(strides * cadences, speed)
+    stride, own = weights @ strides, weights @ cadences
+    turn, climb = (np.abs(blurred(rate, params.rate_lag * fps)) for rate in (rates.turn, rates.climb))
+    is_moving = (speed > params.standing_speed * strides[0] * cadences[0]) | (turn > params.standing_turn) & shortens
+    cadence = speed / stride
+    if shortens:
+        natural = np.maximum(cadence, own * (cadence / own) ** params.cadence_power)
+        cadence = np.maximum.reduce(
+            [
+                natural * (1 + params.stride_variation * draw),
+                params.least_cadence * own,
+                turn / params.turn_per_cycle,
+                climb / params.rise_per_cycle,
+            ]
+        )
+    phase = np.cumsum(cadence) / fps + draw
+    if shortens:
+        phase = with_first_steps(phase, is_moving, speed[0] > 0, gaits[0].stances, draw)
+    standing = eased_switch(~is_moving, params.idle_time * fps, starts_on=not speed[0])
+    return Timing(weights, phase, speed / np.maximum(cadence * stride, TINY) if shortens else 1 + 0 * speed, standing)
+
+
+def gait_weights(own_speeds: Array, speed: Array) -> Array:
+    """Each gait is stretched over a range of speeds. Half a run at every brisk walk would look like neither."""
+    borders = np.sqrt(own_speeds[1:] * own_speeds[:-1])
+    past = smoothstep((speed[:, None] / borders - 1) / (2 * PARAMS.blending.transition) + 0.5)
+    return -np.diff(np.minimum.accumulate(past, axis=1), axis=1, prepend=1, append=0)
+
+
+def with_first_steps(phase: Array, is_moving: Array, is_under_way: bool, stances: Array, draw: float) -> Array:
+    """After a stand, the phase is set so that a foot has just lifted. The stride is then nothing, so it can jump."""
+    if not len(stances):
+        return phase
+    phase, stopped = phase.copy(), 0
+    foot, late = divmod(draw * len(stances), 1)
+    middle, length = stances[int(foot)]
+    for start, end in runs_of(is_moving):
+        if phase[start] - phase[stopped] > 1 or not (stopped or is_under_way):
+            lift_off = middle + length / 2 + late * (1 - length) / 4
+            jump = int(phase.searchsorted(phase[start] - (1 - length) / 2))
+            phase[jump:] += (lift_off - phase[start]) % 1
+        stopped = min(end, len(phase) - 1)
+    return phase
+
+
+def contacts_of(gaits: list[Gait], timing: Timing) -> Array:
+    """By leg and frame, whether the foot is down."""
+    middles, lengths = np.array([own.stances for own in gaits]).T
+    middle = np.angle(np.exp(2j * np.pi * middles) @ timing.weights.T) / (2 * np.pi)
+    return np.abs((timing.phase - middle + 0.5) % 1 - 0.5) <= lengths @ timing.weights.T / 2
+
+
+def action_timing(is_there: Array, fps: float) -> tuple[Array, Array]:
+    """The weight of a stop's action, which is over by the time that the agent leaves, and its frames since arrival."""
+    count, frames = round(PARAMS.blending.action_time * fps), np.arange(len(is_there))
+    stays = is_there & is_there[np.minimum(frames + count, len(frames) - 1)]
+    arrivals = np.maximum.accumulate(frames * (np.diff(is_there.astype(int), prepend=0) > 0))
+    return eased_switch(stays, count), frames - arrivals

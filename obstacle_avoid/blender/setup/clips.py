@@ -1,0 +1,135 @@
+"""Finding a character's idle, walk and faster gaits among the file's actions, by their names and by measuring them."""
+
+from __future__ import annotations
+
+import json
+import re
+from functools import cache
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ...animation.characters.clips import closed, is_cycle
+from ...animation.characters.gaits import is_standing
+from ...maths.arrays import Array
+from ...maths.transforms import transformed
+from ...maths.vectors import direction, normalize
+from ..enums import AXES
+from ..meshes import array_of
+from ..properties import settings_of
+from ..read.bones import Poser
+from ..read.characters import LEAST_FORWARD, measured, upright_of
+from ..read.clips import keyed_by, sample_clips
+from ..read.fitting import yaw_of
+from ..write.records import BAKE_MARK, user_animation
+from .gaits import set_gaits
+
+MAX_CYCLE_FRAMES = 240  # a longer action is a one-off animation, and no gait
+LEAST_FIT = 0.7  # of an action's bone curves, that must be this armature's
+SPEED_STEP = 1.3  # by which a gait must be faster than the last, to be worth having
+POSES = 24  # at which a candidate is measured, at the least
+IDLE, WALK, FAST, FLY = (
+    "idle|stand|survey|breath|wait",
+    "walk",
+    "run|jog|trot|sprint|canter|gallop|dash",
+    "fly|flap|swim",
+)
+OTHER = re.compile(
+    "back.*|bwd|reverse|left|right|straf.*|side.*|turn.*|start|stop|end|enter|exit|to|up|down|death|die|dying|dead|fall.*|"
+    "jump.*|land.*|roll.*|sit.*|lay.*|lie|lying|sleep.*|crouch.*|crawl.*|climb.*|sneak.*|push.*|pull.*|hit.*|attack.*|"
+    "punch.*|kick.*|shoot.*|danc.*|eat.*|pose"
+)
+
+
+class Candidate(NamedTuple):
+    action: Action
+    words: list[str]
+    speed: float  # in the armature's space, per frame. 0 if it is no gait
+    way: Array  # likewise
+    has_flight: bool
+    stands: bool
+    motion: float  # of its liveliest point, in heights
+
+    def is_named(self, kind: str) -> bool:
+        return any(re.match(kind, word) for word in self.words)
+
+
+def words_of(action: Action, armature: Object) -> list[str]:
+    name = action.name.replace(armature.name + "|", "")
+    return list(dict.fromkeys(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)))
+
+
+class ClipFinder:
+    """For one model, and its copies."""
+
+    def __init__(self, poser: Poser) -> None:
+        self._poser, armature = poser, poser.armature
+        self._upright, self._height = upright_of(poser, array_of(armature.matrix_world))
+        self._to_own = np.linalg.inv(self._upright[:3, :3])
+        animation = armature.animation_data
+        strips = (strip.action for track in animation.nla_tracks for strip in track.strips) if animation else ()
+        self._attached = {user_animation(armature)[0], *strips}
+        self._candidate = cache(self._measure)
+
+    def assign(self, actor: Object, armature: Object) -> None:
+        """Fill in Walk, Idle, the gaits and Forward Axis. With no cycle to be found, nothing is changed."""
+        settings, found = settings_of(actor), self._candidates()
+        if settings.movement == "FLY":
+            flights = (own for own in found if own.is_named(FLY) or own.action in self._attached)
+            if flight := min(flights, key=lambda own: not own.is_named(FLY), default=None):
+                settings.walk_action = flight.action
+            return
+        turn, forward = array_of(armature.matrix_world)[:3, :3], direction(yaw_of(actor, array_of(actor.matrix_world)))
+
+        def cosine(own: Candidate, way: Array) -> float:
+            return float(normalize(turn @ own.way) @ way)
+
+        gaits = [own for own in found if own.speed and not own.is_named(IDLE)]
+        named = [own for own in gaits if own.is_named(WALK)]
+        slowest = sorted(gaits, key=lambda own: (cosine(own, forward) < LEAST_FORWARD, own.has_flight, own.speed))
+        if not (walk := next(iter(named or slowest), None)):
+            return
+        way, chosen = normalize(turn @ walk.way), [walk]
+        faster = [own for own in gaits if own.speed > SPEED_STEP * walk.speed and cosine(own, way) > LEAST_FORWARD]
+        for own in [own for own in faster if own.is_named(FAST)] or faster:
+            if all(max(own.speed / other.speed, other.speed / own.speed) > SPEED_STEP for other in chosen):
+                chosen.append(own)
+        idles = [own for own in found if own.is_named(IDLE) and not own.speed]
+        idles = idles or sorted((own for own in found if own.stands and own.motion), key=lambda own: own.motion)
+        settings.walk_action, settings.idle_action = walk.action, idles[0].action if idles else settings.idle_action
+        set_gaits(actor, [(own.action, 0.0) for own in sorted(chosen[1:], key=lambda own: own.speed)])
+        if settings.forward_axis == "AUTO" and way @ forward < LEAST_FORWARD:
+            along = way @ array_of(actor.matrix_world)[:3, :3]
+            settings.forward_axis = max(AXES, key=lambda name: along[AXES[name][0]] * AXES[name][1])
+
+    def note_speeds(self, actor: Object, armature: Object, fps: float) -> None:
+        """For the panel to show. They are saved for a scale of 1, so that they hold for a resized copy."""
+        settings, scale = settings_of(actor), armature.matrix_world.median_scale / actor.matrix_world.median_scale
+        actions = filter(None, [settings.walk_action, *(own.action for own in settings.gaits)])
+        found = {action.name: self._candidate(action) for action in actions}
+        settings.clip_speeds = json.dumps({name: own.speed * fps * scale if own else 0 for name, own in found.items()})
+
+    def _candidates(self) -> list[Candidate]:
+        """Those that came with the armature first, and then those with the plainest names."""
+        words = {own: words_of(own, self._poser.armature) for own in bpy.data.actions if not own.get(BAKE_MARK)}
+        plain = (own for own in words if not any(map(OTHER.fullmatch, words[own])))
+        ranked = sorted(plain, key=lambda own: (own not in self._attached, len(words[own]), own.name))
+        return list(filter(None, map(self._candidate, ranked)))
+
+    def _measure(self, action: Action) -> Candidate | None:
+        poser, words = self._poser, words_of(action, self._poser.armature)
+        if (keyed := keyed_by(action, poser)).fit < LEAST_FIT:
+            return None
+        (clip,) = sample_clips(poser, [keyed], POSES)
+        if not is_cycle(clip):
+            return None
+        _, posed, travel, _ = measured(poser, closed(clip), self._upright)
+        assert posed
+        points = transformed(self._upright, posed.points)
+        stands, motion = is_standing(points), float(np.ptp(points, axis=0).max())
+        if travel is None or clip.frames > MAX_CYCLE_FRAMES or stands:
+            return Candidate(action, words, 0.0, np.zeros(3), False, stands, motion)
+        speed = travel.steps.sum() * self._height / clip.frames
+        return Candidate(action, words, speed, self._to_own @ travel.direction, travel.has_flight, False, motion)

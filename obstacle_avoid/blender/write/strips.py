@@ -1,0 +1,41 @@
+"""The NLA tracks of a bake, each with one strip that spans the shot."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from itertools import count
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...animation.channels import Strip
+from .. import compat
+from . import fcurves
+
+
+def tracks_of(obj: Object) -> Any:
+    return obj.animation_data.nla_tracks if obj.animation_data else ()
+
+
+def add_tracks(obj: Any, strips: Iterable[Strip], frames: range) -> list[str]:
+    """Above all others. Returns their names."""
+    tracks, names = obj.animation_data.nla_tracks, []
+    for own in strips:
+        names.append(next(name for number in count(1) if (name := f"Avoid {number}") not in tracks))
+        track = tracks.new(prev=tracks[-1] if tracks else None)
+        track.name = names[-1]
+        strip = track.strips.new(own.action.name, frames.start, own.action)
+        compat.assign(strip, own.action, own.slot)
+        strip.frame_end, strip.use_sync_length = max(frames[-1], frames.start + 1), False
+        strip.use_animated_time = strip.use_animated_influence = True
+        for name, keys in (("strip_time", own.times), ("influence", own.influences)):
+            curve = strip.fcurves.find(name)
+            curve.keyframe_points.clear()
+            fcurves.write_linear(curve, np.add(keys, (frames.start, 0)).astype("f4").ravel())
+    return names
+
+
+def remove_tracks(obj: Object, names: Collection[str]) -> None:
+    for track in [own for own in tracks_of(obj) if own.name in names]:
+        tracks_of(obj).remove(track)
