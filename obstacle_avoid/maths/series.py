@@ -36,16 +36,3 @@ def blurred(values: Array, width: float) -> Array:
     pad = math.ceil(3 * width)
     kernel = np.exp(-0.5 * (np.arange(-pad, pad + 1) / width) ** 2)
     return np.convolve(np.pad(values, pad, "edge"), kernel / kernel.sum(), "valid")
-
-
-def upper_hull(values: Array) -> Array:
-    """The lowest curve over them that never bends upward."""
-    hull: list[tuple[int, float]] = []
-    for x, y in enumerate(values.tolist()):
-        while len(hull) > 1:
-            (x0, y0), (x1, y1) = hull[-2:]
-            if (y1 - y0) * (x - x0) > (y - y0) * (x1 - x0):
-                break
-            hull.pop()
-        hull.append((x, y))
-    return np.interp(np.arange(len(values)), *np.transpose(hull))

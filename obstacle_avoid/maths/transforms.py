@@ -30,3 +30,8 @@ def unscaled(linear: Array) -> Array:
 def turn_of(matrix: Array) -> float:
     """The angle by which a matrix that tips only a little turns things about Z."""
     return float(np.arctan2(matrix[1, 0] - matrix[0, 1], matrix[0, 0] + matrix[1, 1]))
+
+
+def scale_of(matrix: Array) -> float:
+    """The even scale that changes a volume as much."""
+    return float(np.cbrt(abs(np.linalg.det(matrix[:3, :3]))))

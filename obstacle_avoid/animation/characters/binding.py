@@ -10,6 +10,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.easing import eased_switch
+from ...maths.transforms import scale_of
 from ...maths.vectors import TINY, normalize
 from ...sim.motion import Motion
 from ...sim.shot import AgentSpec, Shot
@@ -39,9 +40,9 @@ class CharacterBinding:
 
     def all_channels(self, shot: Shot, motion: Motion, index: int) -> ObjectChannels:
         character, frames = self.character, slice(None)
-        feet, yaw = motion.agents.position[:, index], motion.agents.yaw[:, index]
-        ground = Ground(shot, self.spec, feet, yaw) if character.legs else None
-        timing = self._timing(motion.agents.speed[:, index], *((ground.feet, ground.yaw) if ground else (feet, yaw)))
+        agents = motion.agents
+        ground = Ground(shot, self.spec, agents.position[:, index], agents.yaw[:, index]) if character.legs else None
+        timing = self._timing(agents.speed[:, index], ground, foresees=True)
         if self.uses_strips:
             return self._strips(timing, motion, index)
         rows = self._blended(timing, frames)
@@ -53,8 +54,8 @@ class CharacterBinding:
 
     def channels_on(self, motion: Motion, index: int, frame: int) -> ObjectChannels:
         """With no planting, which needs to know where the agent will go."""
-        agents, past, frames = motion.agents, slice(frame + 1), slice(frame, frame + 1)
-        timing = self._timing(agents.speed[past, index], agents.position[past, index], agents.yaw[past, index])
+        frames = slice(frame, frame + 1)
+        timing = self._timing(motion.agents.speed[: frame + 1, index], None, foresees=False)
         poses = self.character.channels_in(self._blended(timing, frames))
         return ObjectChannels(self.armature, self._channels(self._overlaid(poses, motion, index, frames), 1))
 
@@ -66,7 +67,7 @@ class CharacterBinding:
         )
         return 0 if self.uses_strips else sum(own.any() * len(own) for own in moving) * frames // 2
 
-    def _timing(self, speed: Array, feet: Array, yaw: Array) -> Timing:
+    def _timing(self, speed: Array, ground: Ground | None, foresees: bool) -> Timing:
         character, draw = self.character, self.spec.seed / 2**32
         if self.spec.flies or not character.gaits[0].stride:  # it plays by time
             ones = np.ones(len(speed))
@@ -75,10 +76,13 @@ class CharacterBinding:
             return Timing(
                 ones[:, None], phase, ones, eased_switch(rests, PARAMS.blending.idle_time * self.fps, rests[0])
             )
-        height = character.height * np.cbrt(abs(np.linalg.det(self.placement)))
-        climb, turn = (np.diff(own, prepend=own[0]) * self.fps for own in (feet[:, 2], yaw))
-        rates = Rates(speed.astype(float) / height, climb / height * bool(character.legs), turn * bool(character.legs))
-        return timing_of(character.gaits, rates, self.fps, draw, shortens=not self.uses_strips)
+        height = character.height * scale_of(self.placement)
+        rates = Rates(speed.astype(float) / height, 0 * speed, 0 * speed, np.zeros(0))
+        if ground:  # only feet that are planted can step round a turn, or fit a flight
+            climb, turn = (np.diff(own, prepend=own[0]) * self.fps for own in (ground.feet[:, 2], ground.yaw))
+            risers = ground.risers(PARAMS.blending.least_riser * height) if len(character.legs) == 2 else rates.risers
+            rates = Rates(rates.speed, climb / height, turn, risers)
+        return timing_of(character.gaits, rates, self.fps, draw, not self.uses_strips, foresees)
 
     def _blended(self, timing: Timing, frames: slice) -> Array:
         weights, phase, stride, standing = (own[frames] for own in timing)
@@ -98,7 +102,9 @@ class CharacterBinding:
     def _overlaid(self, poses: Poses, motion: Motion, index: int, frames: slice) -> Poses:
         layers = []
         for stop, clip in self.stop_actions.items():
-            weight, times = action_timing(motion.directions.stop[: frames.stop, index] == stop, self.fps)
+            weight, times = action_timing(
+                motion.directions.stop[: frames.stop, index] == stop, self.fps, frames.stop is None
+            )
             shares = times[frames] / clip.frames % 1
             layers.append(Layer({path: at_shares(clip.poses[path], shares) for path in poses}, weight[frames]))
         return reduce(layered, [*layers, *(own.during(frames) for own in self.layers)], poses)
@@ -134,7 +140,7 @@ class CharacterBinding:
         elif (walk := character.gaits[0]).stride:  # in mid-stance its feet are together
             playing.append(Playing(walk.cycle.source, np.full(count, walk.times[0]), timing.standing))
         for stop, clip in self.stop_actions.items():
-            weight, _ = action_timing(motion.directions.stop[:, index] == stop, self.fps)
+            weight, _ = action_timing(motion.directions.stop[:, index] == stop, self.fps, foresees=True)
             playing.append(Playing(clip.source, np.cumsum(weight > 0, dtype=float), weight))
         paths = tuple(character.channels_in(character.gaits[0].cycle.rows))
         keyed = {*character.travelling_paths, *(path for layer in self.layers for path in layer.poses)}

@@ -15,7 +15,7 @@ import numpy as np
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
 from .clips import Clip, Posed, Source, at_shares, like
-from .gaits import Stance, Travel, lowest_stance, stances_of
+from .gaits import Footfall, Stance, Travel, footfall_of
 from .legs import Foot, Leg
 from .skeleton import ROTATION, Bone, Poses, carried, packed
 
@@ -62,7 +62,7 @@ class Character:
 class Layout:
     def __init__(self, walk: Measured, feet: list[Foot], legs: list[Leg], upright: Array) -> None:
         """`upright` goes from the armature's space to that which `gaits` measures in."""
-        self._feet, self._legs, self._upright = feet, legs, upright
+        self._walk, self._feet, self._legs, self._upright = walk, feet, legs, upright
         lineages = (reversed([*bone.lineage()]) for leg in legs for bone in leg.bones)
         self._bones = list(dict.fromkeys(bone for own in lineages for bone in own))
         self._reference = self._parts(walk)
@@ -80,32 +80,29 @@ class Layout:
         return Cycle(measured.clip.source, np.hstack(list(parts.values())), measured.clip.frames)
 
     def gait_of(self, measured: Measured) -> Gait:
-        cycle, travel = self.cycle_of(measured), measured.travel
-        by_foot = self._stances(measured)
-        repeats = min(map(len, by_foot), default=1) or 1
-        steps = np.ones(len(cycle.rows) - 1) if travel is None else travel.steps
+        cycle, travel, shares = self.cycle_of(measured), measured.travel, np.linspace(0, 1, len(measured.clip))
+        footfall = self._footfall(measured)
         # Planting makes up for a foot that pushes unevenly. Without it, the clip has to be retimed.
-        covered = np.append(0, np.cumsum(np.ones(len(steps)) if self._legs else steps))
-        covered, shares = covered / covered[-1], np.linspace(0, 1, len(covered))
-        start = float(np.interp(by_foot[0][0].middle, shares, covered)) if by_foot and by_foot[0] else 0.0
-        laps, distances = np.divmod(start + shares / repeats, 1)
+        covered = np.append(0, np.cumsum(travel.steps)) / travel.steps.sum() if travel and not self._legs else shares
+        start = np.interp(footfall.start, shares, covered)
+        laps, distances = np.divmod(start + shares / footfall.repeats, 1)
         times = np.interp(distances, covered, shares)
         rows = at_shares(cycle.rows, times)
         rows -= np.linspace(0, rows[-1] - rows[0], len(rows))
-        stances = [Stance((own[0].middle - start) * repeats % 1, own[0].length * repeats) for own in by_foot if own]
+        stride = footfall.stride if self._legs else travel.steps.sum() if travel else 0.0
         return Gait(
-            Cycle(cycle.source, rows, cycle.frames / repeats),
-            (measured.stride or (travel.steps.sum() if travel else 0)) / repeats,
+            Cycle(cycle.source, rows, cycle.frames / footfall.repeats),
+            (measured.stride or stride) / footfall.repeats,
             (times + laps) * cycle.frames,
-            self._neutral(rows, stances),
-            np.array(stances),
+            self._neutral(rows, footfall.stances),
+            np.array(footfall.stances),
         )
 
-    def _stances(self, measured: Measured) -> list[list[Stance]]:
-        if not (measured.posed and measured.travel):
-            return []
-        soles = (transformed(self._upright, measured.posed.points[:, foot.sole]) for foot in self._feet)
-        return [stances_of(own, measured.travel) or [lowest_stance(own)] for own in soles]
+    def _footfall(self, measured: Measured) -> Footfall:
+        if not (measured.posed and measured.travel and self._feet):
+            return Footfall([], 0.0, 1, 0.0)
+        soles = [transformed(self._upright, measured.posed.points[:, foot.sole]) for foot in self._feet]
+        return footfall_of(soles, measured.travel, may_walk=measured is self._walk)
 
     def _neutral(self, rows: Array, stances: list[Stance]) -> Array:
         neutral = rows[:-1].mean(axis=0)

@@ -26,6 +26,9 @@ class Clip:
     source: Source
     poses: Poses  # evenly spaced, from the first frame to the last
 
+    def __len__(self) -> int:
+        return len(next(iter(self.poses.values())))
+
     @property
     def frames(self) -> float:
         return max(self.source.last - self.source.first, 1)
@@ -68,7 +71,8 @@ def is_cycle(clip: Clip) -> bool:
         return True
     rows = np.hstack(turns)
     per_frame = np.linalg.norm(np.diff(rows, axis=0), axis=1).mean() * (len(rows) - 1) / clip.frames
-    return bool(np.linalg.norm(rows[-1] - rows[0]) <= PARAMS.measuring.closure * per_frame)
+    gap, params = rows[-1] - rows[0], PARAMS.measuring
+    return bool(np.linalg.norm(gap) <= params.closure * per_frame or np.abs(gap).max() < params.slow_closure)
 
 
 def at_shares(rows: Array, shares: Array) -> Array:

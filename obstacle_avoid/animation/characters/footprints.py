@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Array
-from ...maths.easing import smoothstep
-from ...maths.rotations import turns_by
-from ...maths.series import runs_of, upper_hull, widened
+from ...maths.easing import clamp, ramp, smoothstep
+from ...maths.rotations import turned, turns_by
+from ...maths.series import blurred, runs_of, widened
 from ...maths.transforms import rotations_about
-from ...maths.vectors import direction, lengths
+from ...maths.vectors import direction, dot, lengths, normalize
+from .clips import at_shares
 from .ground import Ground
 from .params import PARAMS
 
@@ -31,9 +32,9 @@ class Footprint(NamedTuple):
 class FootPath:
     def __init__(self, points: Array, ground: Ground, height: float, fps: float) -> None:
         """`points` are the ankle and the sole by frame, in the floor's space, as the clips have them."""
-        self._ankle, self._sole = points[:, 0], points[:, 1:] - points[:, :1]
+        self.ankle, self._sole = points[:, 0], points[:, 1:] - points[:, :1]
         self._ground, self._height, self._fps, self._params = ground, height, fps, PARAMS.planting
-        self._travel = lengths(self._ankle[:, :2] - ground.feet[:, :2]).min()
+        self._travel = lengths(self.ankle[:, :2] - ground.feet[:, :2]).min()
         self._reach = ground.step_height + self._travel  # the ground under a long animal's hooves may slope away
 
     def corrections(self, is_down: Array) -> Array:
@@ -47,6 +48,25 @@ class FootPath:
                 is_level = all(own.is_level for own in pair) and np.ptp([own.shift[2] for own in pair] or 0) < 1e-6
                 self._swing(found, start, end, pair[0].shift[2] if pair and is_level else None)
         return found
+
+    def on_its_toes(self, place: Array, turns: Array, hip: Array, shortfall: Array) -> tuple[Array, Array]:
+        """The ankle's place and the foot's turn, with the heel raised where the leg falls short.
+
+        A foot that is out in front on the agent's own level lands on its heel as before.
+        """
+        params, sole, ground = self._params, self._sole @ turns.swapaxes(1, 2), self._ground
+        ways = rotations_about(2, ground.yaw)[:, :, 0]
+        toe = sole[:, dot(sole, ways[:, None]).mean(axis=0).argmax()]
+        is_lower = place[:, 2] + sole[..., 2].min(axis=1) < ground.feet[:, 2] - params.stair_rise * self._height
+        wanted = np.maximum(shortfall - params.heel_slack * self._height, 0) * (is_lower | (dot(place - hip, ways) < 0))
+        raised = np.arcsin(((enveloped(wanted, self._fps) - toe[:, 2]) / lengths(toe)).clip(-1, 1))
+        angle = np.maximum(np.minimum(raised, params.steepest_foot) - np.arcsin(-toe[:, 2] / lengths(toe)), 0)
+        tip = turns_by(normalize(np.cross((0, 0, 1), toe)) * angle[:, None])
+        moved, most = place + toe - turned(tip, toe), params.stair_rise * self._height / 2
+        for frame in np.flatnonzero(angle > params.least_heel_angle).tolist():  # it is to touch as it did
+            before, after = place[frame] + sole[frame], moved[frame] + sole[frame] @ tip[frame].T
+            moved[frame, 2] += clamp(self._depth(frame, after) - self._depth(frame, before), -most, most)
+        return moved, tip @ turns
 
     def _stances(self, is_down: Array) -> list[tuple[int, int]]:
         """A swing that would get the foot nowhere is left out."""
@@ -70,27 +90,29 @@ class FootPath:
         """In the middle of its stance the foot is where the clips have it, and its lowest point never slides."""
         frames, middle = slice(start, end), (end - start - 1) // 2
         twist = self._ground.yaw[start + middle] - self._ground.yaw[frames]
-        points = self._ankle[frames, None] + self._sole[frames] @ rotations_about(2, twist).swapaxes(1, 2)
+        points = self.ankle[frames, None] + self._sole[frames] @ rotations_about(2, twist).swapaxes(1, 2)
         heights = points[..., 2] - points[..., 2].min(axis=1, keepdims=True)
         lowest, rows = np.maximum(heights[1:], heights[:-1]).argmin(axis=1), np.arange(len(points) - 1)
         slid = np.vstack([np.zeros(3), np.cumsum(points[rows + 1, lowest] - points[rows, lowest], axis=0)])
         shift = slid[middle] - slid
         shift[:, 2] = -points[..., 2].min(axis=1)
 
-        centre = (points[middle].min(axis=0) + points[middle].max(axis=0)) * (0.5, 0.5, 0)
-        footprint = self._footprint(start + middle, centre, points[middle] - centre)
-        ankle = centre + footprint.shift + (self._ankle[frames] + shift - centre) @ turns_by(footprint.tilt).T
+        way, centre = direction(self._ground.yaw[start + middle]), points[middle].mean(axis=0) * (1, 1, 0)
+        along = (points + shift[:, None] - centre) @ way  # all through the roll from heel to toe
+        centre += way * (along.min() + along.max()) / 2
+        footprint = self._footprint(start + middle, centre, np.ptp(along))
+        ankle = centre + footprint.shift + (self.ankle[frames] + shift - centre) @ turns_by(footprint.tilt).T
         found[frames, SHIFT], found[frames, TILT], found[frames, TWIST] = (
-            ankle - self._ankle[frames],
+            ankle - self.ankle[frames],
             footprint.tilt,
             twist,
         )
         return footprint
 
-    def _footprint(self, frame: int, centre: Array, sole: Array) -> Footprint:
+    def _footprint(self, frame: int, centre: Array, length: float) -> Footprint:
         """On uneven ground, it is moved along the way to where most of the foot is carried."""
         params, way = self._params, direction(self._ground.yaw[frame])
-        spacing = (np.ptp(sole @ way) + 2 * params.toe_margin * self._height) / params.samples
+        spacing = (length + 2 * params.toe_margin * self._height) / params.samples
         evenness, half = params.evenness * self._height, params.samples // 2
 
         def ground_at(steps: Array) -> Array:
@@ -123,32 +145,48 @@ class FootPath:
         share = np.arange(1, count)[:, None] / count
         # It leaves and lands at the rate of the stances, or the foot would jerk off the ground.
         leaving, landing = found[before] - found[max(before - 1, 0)], found[min(after + 1, last)] - found[after]
-        eased = found[before] + (found[after] - found[before]) * smoothstep(share)
-        found[frames] = eased + params.rate_share * count * share * (1 - share) * (
-            leaving * (1 - share) - landing * share
-        )
+        found[frames] = found[before] + (found[after] - found[before]) * smoothstep(share)
+        for rate, along in ((leaving, share), (-landing, 1 - share)):
+            found[frames] += (
+                rate * count * along * (1 - along) ** 2 * np.exp(-count * along / (params.rate_time * self._fps))
+            )
 
-        points = (self._ankle[frames] + found[frames, SHIFT])[:, None] + self._sole[frames] @ turns_of(
+        ends = self.ankle[[before, after]] + found[[before, after], SHIFT]
+        if level is None:  # a toe is close to the next riser, and a heel to the last
+            rise = (ends[1, 2] - ends[0, 2]) / (params.stair_rise * self._height)
+            first, final = params.stair_delay * clamp(rise, 0, 1), 1 - params.stair_delay * clamp(-rise, 0, 1)
+            line = np.vstack([ends[0], self.ankle[frames] + found[frames, SHIFT], ends[1]])
+            found[frames, :2] += (at_shares(line, ramp(share[:, 0], first, final)) - line[1:-1])[:, :2]
+
+        points = (self.ankle[frames] + found[frames, SHIFT])[:, None] + self._sole[frames] @ turns_of(
             found[frames]
         ).swapaxes(1, 2)
         if level is None:
-            depth = np.array([self._depth(frame, own) for frame, own in enumerate(points, start)])
-            depth = widened(depth, round(params.lift_lead * self._fps))
+            depth = np.array([self._depth(frame, self._outline(frame, own)) for frame, own in enumerate(points, start)])
         else:
             depth = level - points[..., 2].min(axis=1)
-        ends = self._ankle[[before, after]] + found[[before, after], SHIFT]
         twist = params.turning_arm * self._height * abs(self._ground.yaw[after] - self._ground.yaw[before])
         lift = min(params.lift * self._height, params.lift_share * (lengths(ends[1] - ends[0]) + twist))
-        needed = np.maximum(depth + lift * np.sin(np.pi * share[:, 0]), 0)
-        found[frames, 2] += upper_hull(np.pad(needed, 1))[1:-1]
+        needed, lead = np.maximum(depth + lift * np.sin(np.pi * share[:, 0]), 0), params.lift_lead * self._fps
+        eases = smoothstep(np.minimum(share, 1 - share)[:, 0] * count / (2 * lead))
+        found[frames, 2] += np.maximum(needed, blurred(widened(needed, round(lead)), lead / 2) * eases)
 
-    def _depth(self, frame: int, sole: Array) -> float:
-        """Of its lowest point, its toe or its heel, under the ground."""
+    def _outline(self, frame: int, sole: Array) -> Array:
+        """Its lowest point, and a little beyond its toe and its heel."""
         way = direction(self._ground.yaw[frame])
-        along, margin = sole @ way, way * self._params.toe_margin * self._height
-        points = np.array([sole[sole[:, 2].argmin()], sole[along.argmax()] + margin, sole[along.argmin()] - margin])
+        along, margin = sole @ way, way * self._params.toe_margin * self._height / 2  # less than a footprint leaves
+        return np.array([sole[sole[:, 2].argmin()], sole[along.argmax()] + margin, sole[along.argmin()] - margin])
+
+    def _depth(self, frame: int, points: Array) -> float:
+        """Of the one that is deepest under the ground."""
         hits = ((self._ground.under(frame, x, y, self._reach), z) for x, y, z in points.tolist())
         return max((hit.z - z for hit, z in hits if hit), default=0.0)
+
+
+def enveloped(needed: Array, fps: float) -> Array:
+    """Smooth, and hardly ever less."""
+    width = PARAMS.planting.drop_time * fps
+    return blurred(widened(needed, round(width)), width / 2)
 
 
 def turns_of(corrections: Array) -> Array:

@@ -29,6 +29,13 @@ class Stance(NamedTuple):
     length: float
 
 
+class Footfall(NamedTuple):
+    stances: list[Stance]  # one for each foot, in cycles from the first one's middle
+    start: float  # that middle, as a share of the clip
+    repeats: int  # cycles in the clip
+    stride: float  # of the whole clip
+
+
 def measure_travel(points: Array) -> Travel | None:
     """None if no foot pushes backward."""
     params = PARAMS.measuring
@@ -53,11 +60,32 @@ def measure_travel(points: Array) -> Travel | None:
     return Travel(direction, steps, float(np.median(lowest[is_down])), has_flight)
 
 
+def footfall_of(soles: list[Array], travel: Travel, may_walk: bool) -> Footfall:
+    found = [stances_of(own, travel) or [lowest_stance(own)] for own in soles]
+    repeats, start = min(map(len, found)), found[0][0].middle
+    is_walk = may_walk and travel.steps.sum() / repeats < PARAMS.measuring.walking_stride
+    stances = evened([Stance((own.middle - start) * repeats % 1, own.length * repeats) for own, *_ in found], is_walk)
+    in_clip = (Stance(start + own.middle / repeats, own.length / repeats) for own in stances)
+    strides = [stride_in(own, sole, travel) for own, sole in zip(in_clip, soles)]
+    return Footfall(stances, start, repeats, float(np.mean(strides)))
+
+
+def contact_of(foot: Array, travel: Travel) -> tuple[Array, Array]:
+    """From each pose to the next: the height of the lowest point, and how far that moves backward."""
+    levels = (foot[1:, :, 2] + foot[:-1, :, 2]) / 2
+    return levels.min(axis=1), -np.diff(foot, axis=0)[np.arange(len(levels)), levels.argmin(axis=1)] @ travel.direction
+
+
+def stride_in(stance: Stance, foot: Array, travel: Travel) -> float:
+    """Of the whole clip, for which a foot would end its stance as the clip has it."""
+    backward = contact_of(foot, travel)[1]
+    apart = np.abs(((np.arange(len(backward)) + 0.5) / len(backward) - stance.middle + 0.5) % 1 - 0.5)
+    return float(backward[apart <= max(stance.length / 2, apart.min())].mean() * len(backward))
+
+
 def stances_of(foot: Array, travel: Travel) -> list[Stance]:
     """In shares of the clip, the longest first. There are several if the clip holds several cycles."""
-    params, levels = PARAMS.measuring, (foot[1:, :, 2] + foot[:-1, :, 2]) / 2
-    count, lowest = len(levels), levels.min(axis=1)
-    backward = -np.diff(foot, axis=0)[np.arange(count), levels.argmin(axis=1)] @ travel.direction
+    params, count, (lowest, backward) = PARAMS.measuring, len(foot) - 1, contact_of(foot, travel)
     is_low = lowest < max(travel.floor, lowest.min()) + params.contact
     is_down = is_low & (backward > params.pushing * np.median(travel.steps))
     if is_down.all() or not is_down.any():
@@ -76,6 +104,15 @@ def stances_of(foot: Array, travel: Travel) -> list[Stance]:
 def lowest_stance(foot: Array) -> Stance:
     """For a foot that a quick gait never quite puts down."""
     return Stance(foot[:-1, :, 2].min(axis=1).argmin() / (len(foot) - 1), PARAMS.measuring.least_contact)
+
+
+def evened(stances: list[Stance], is_walk: bool) -> list[Stance]:
+    """One for each foot. A sole that dips or lifts early is measured wrongly, which would make the character limp."""
+    params = PARAMS.measuring
+    if len(stances) == 2 and abs(skew := (stances[1].middle - stances[0].middle) % 1 - 0.5) < params.evenness:
+        middle, length = stances[0].middle + skew / 2, (stances[0].length + stances[1].length) / 2
+        stances = [Stance(middle, length), Stance(middle + 0.5, length)]
+    return [own._replace(length=max(own.length, is_walk * params.feet_down / len(stances))) for own in stances]
 
 
 def is_standing(points: Array) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -11,9 +12,12 @@ from ...collision.joined import joined
 from ...collision.support import Support
 from ...collision.terrain import GroundHit
 from ...maths.arrays import Array
+from ...maths.series import widened
 from ...maths.transforms import transformed, turn_of
 from ...sim.shot import AgentSpec, Shot
 from .skeleton import carried
+
+LEVEL_GRADIENT = 0.05  # under which a face may be a tread
 
 
 class Ground:
@@ -38,6 +42,14 @@ class Ground:
             return None
         normal = np.array([-hit.slope_x, -hit.slope_y, 1]) @ move[:3, :3]
         return GroundHit(x, y, z + hit.z - world_z, *(-normal[:2] / normal[2]).tolist())
+
+    def risers(self, least: float) -> Array:
+        """The frames on which the agent passes over a step of at least some height, up or down."""
+        heights = self.feet[:, 2].copy()
+        for frame in np.flatnonzero(widened(np.diff(heights, prepend=heights[0]) != 0, 1)).tolist():
+            if hit := self.under(frame, self.feet.item(frame, 0), self.feet.item(frame, 1), self.step_height):
+                heights[frame] = hit.z if math.hypot(hit.slope_x, hit.slope_y) < LEVEL_GRADIENT else np.nan
+        return np.flatnonzero(np.abs(np.diff(heights)) > least) + 0.5
 
     def _support(self, frame: int) -> Support:
         if frame not in self._supports:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.rotations import turned
+from ...maths.transforms import transformed
 from ...maths.vectors import lengths, normalize
 from .clips import Posed
 from .gaits import Travel, stances_of
@@ -49,10 +50,14 @@ class Leg:
         return [self.control, *((self.limb.upper, self.limb.lower) if self.limb else ())]
 
 
-def find_feet(points: Array, owners: Sequence[Bone | None], travel: Travel) -> list[Foot]:
-    """`points` are as `gaits` takes them. Each has the bone that moves it most."""
-    touches = points[..., 2].min(axis=0) < travel.floor + PARAMS.measuring.contact
+def find_feet(posed: Posed, owners: Sequence[Bone | None], upright: Array, travel: Travel) -> list[Foot]:
+    """`upright` goes to the space that `gaits` measures in. Each point's owner is the bone that moves it most."""
+    params, points = PARAMS.measuring, transformed(upright, posed.points)
+    touches = points[..., 2].min(axis=0) < travel.floor + params.contact
     touching = dict.fromkeys(bone for bone, is_low in zip(owners, touches) if bone and is_low)
+    # A heel may be weighted to the shin.
+    ankles = {own: transformed(upright, posed.matrices[own][:, :3, 3])[:, 2].min() - travel.floor for own in touching}
+    touching = dict.fromkeys(own for own in touching if ankles[own] < params.ankle_height) or touching
     feet = []
     for bone in (own for own in touching if not any(above in touching for above in [*own.lineage()][1:])):
         toes = {own for own in set(owners) if own and bone in own.lineage()}

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.rotations import turned, turns_between, turns_by
-from ...maths.series import blurred, widened
-from ...maths.transforms import rotations_about
+from ...maths.series import blurred
+from ...maths.transforms import rotations_about, scale_of, transformed
 from ...maths.vectors import TINY, dot, lengths, normalize
 from .character import FLOOR, Character
-from .footprints import SHIFT, TWIST, FootPath, turns_of
+from .footprints import SHIFT, TWIST, FootPath, enveloped, turns_of
 from .ground import Ground
 from .legs import Leg, Limb
 from .params import PARAMS
@@ -24,7 +24,7 @@ Matrices = dict[Bone, Array]  # in the armature's space
 class Target(NamedTuple):
     """For a foot, by frame."""
 
-    ankle: Array  # where the clips have it, in the armature's space
+    ankle: Array  # where the clips have it
     place: Array  # and where it is to be
     turn: Array
     twist: Array  # the part of that turn that is about the vertical
@@ -32,26 +32,34 @@ class Target(NamedTuple):
 
 def planted(character: Character, rows: Array, contacts: Array, placement: Array, ground: Ground, fps: float) -> Poses:
     """`placement` goes from the armature's space to that of the agent, with x ahead and its feet at the origin."""
-    matrices, height = matrices_in(character, rows), character.height * np.cbrt(abs(np.linalg.det(placement)))
-    to_floor = composed(ground.feet, rotations_about(2, ground.yaw), np.ones_like(ground.feet)) @ placement
+    matrices, height = matrices_in(character, rows), character.height * scale_of(placement)
+    to_floor = composed(ground.feet, rotations_about(2, ground.yaw), np.ones_like(ground.feet))
     # Each clip has its soles at a height of its own.
-    lift = -(rows[:, character.columns[FLOOR]][:, 0] * height + placement[2, 3])
-    to_armature, targets = np.linalg.inv(to_floor), []
+    standing = np.tile(placement, (len(rows), 1, 1))
+    standing[:, 2, 3] = -rows[:, character.columns[FLOOR]][:, 0] * height
+    limbs = {leg: limb_points(leg.limb, matrices, standing) for leg in character.legs if leg.limb}
+    body = pitched([hip for hip, _ in limbs.values()], ground, height, fps)
+
+    targets, drop = [], np.zeros(len(rows))
     for leg, is_down in zip(character.legs, contacts):
-        points = carried(matrices[leg.control], rows[:, character.columns[leg]].reshape(len(rows), -1, 3))
-        on_floor = carried(to_floor, points) + lift[:, None, None] * (0, 0, 1)
-        corrections = FootPath(on_floor, ground, height, fps).corrections(is_down)
-        place = carried(to_armature, on_floor[:, :1] + corrections[:, None, SHIFT])[:, 0]
-        turn = to_armature[:, :3, :3] @ turns_of(corrections) @ to_floor[:, :3, :3]
-        targets.append(Target(points[:, 0], place, turn, corrections[:, TWIST] * np.sign(np.linalg.det(placement))))
+        points = carried(standing @ matrices[leg.control], rows[:, character.columns[leg]].reshape(len(rows), -1, 3))
+        path, facing, ankle = (
+            FootPath(carried(to_floor, points), ground, height, fps),
+            to_floor[:, :3, :3],
+            points[:, 0],
+        )
+        corrections = path.corrections(is_down)
+        place, turns = path.ankle + corrections[:, SHIFT], turns_of(corrections)
+        if leg in limbs:
+            hip, reach = carried(to_floor @ body, limbs[leg][0][:, None])[:, 0], reach_of(*limbs[leg], ankle)
+            place, turns = path.on_its_toes(place, turns, hip, overreach(hip, place, reach))
+            drop = np.maximum(drop, overreach(hip, place, reach))
+        place, turns = turned(facing.swapaxes(1, 2), place - ground.feet), facing.swapaxes(1, 2) @ turns @ facing
+        target = Target(ankle, place, turns, corrections[:, TWIST])
+        targets.append(in_armature(target, standing, placement))
+    body[:, 2, 3] -= enveloped(np.minimum(drop, PARAMS.planting.max_drop * height), fps)
 
-    body = composed(
-        lift[:, None] * (0, 0, 1), pitches(character, matrices, placement, ground, height, fps), np.ones((1, 3))
-    )
-    body = np.linalg.inv(placement) @ body @ placement
-    up = np.linalg.inv(placement)[:3, 2]
-    body[:, :3, 3] -= drops(character, matrices, targets, body, normalize(up), fps)[:, None] * normalize(up)
-
+    body = np.linalg.inv(placement) @ body @ standing
     poses = moved_whole(character.channels_in(rows), character.roots, body)
     matrices = {bone: body @ own for bone, own in matrices.items()}
     for leg, target in zip(character.legs, targets):
@@ -68,36 +76,42 @@ def matrices_in(character: Character, rows: Array) -> Matrices:
     return found
 
 
-def pitches(
-    character: Character, matrices: Matrices, placement: Array, ground: Ground, height: float, fps: float
-) -> Array:
-    """A long body lies parallel to the ground between its front and its hind legs."""
-    hips = [(placement @ matrices[leg.limb.upper])[:, 0, 3].mean() for leg in character.legs if leg.limb] or [0.0]
+def limb_points(limb: Limb, matrices: Matrices, standing: Array) -> tuple[Array, Array]:
+    """The hip and the knee."""
+    return (standing @ matrices[limb.upper])[:, :3, 3], (standing @ matrices[limb.lower])[:, :3, 3]
+
+
+def pitched(hips: list[Array], ground: Ground, height: float, fps: float) -> Array:
+    """By frame, the move that lays a long body parallel to the ground between its front and its hind legs."""
     params, rises = PARAMS.planting, np.zeros(len(ground.yaw))
-    if (length := np.ptp(hips)) > params.long_body * height:
+    places = np.array([own.mean(axis=0) for own in hips] or [np.zeros(3)])
+    if (length := np.ptp(places[:, 0])) > params.long_body * height:
         ways = np.column_stack([np.cos(ground.yaw), np.sin(ground.yaw)])
         for frame, (feet, way) in enumerate(zip(ground.feet[:, :2], ways)):
-            places = (feet + np.outer((min(hips), max(hips)), way)).tolist()
-            hind, front = (ground.under(frame, x, y, length) for x, y in places)
+            ends = (feet + np.outer((places[:, 0].min(), places[:, 0].max()), way)).tolist()
+            hind, front = (ground.under(frame, x, y, length) for x, y in ends)
             rises[frame] = (front.z - hind.z) / length if hind and front else 0.0
-    return rotations_about(1, -np.arctan(blurred(rises, params.pitch_time * fps)))
+    return about(np.zeros((len(rises), 3)), rotations_about(1, -np.arctan(blurred(rises, params.pitch_time * fps))))
 
 
-def drops(character: Character, matrices: Matrices, targets: list[Target], body: Array, up: Array, fps: float) -> Array:
-    """By frame, how far the body must come down for no leg to be straighter than its clips have it."""
-    params, needed = PARAMS.planting, np.zeros(len(body))
-    for leg, target in zip(character.legs, targets):
-        if leg.limb:
-            hip, knee = (matrices[own][:, :3, 3] for own in (leg.limb.upper, leg.limb.lower))
-            span = carried(body, hip[:, None])[:, 0] - target.place
-            above = span @ up
-            room = reach_of(hip, knee, target.ankle) ** 2 - (dot(span, span) - above**2)
-            needed = np.maximum(needed, above - np.sqrt(np.maximum(room, 0)))
-    width = params.drop_time * fps
-    return blurred(widened(np.minimum(needed, params.max_drop * character.height), round(width)), width / 2)
+def overreach(hip: Array, place: Array, reach: Array) -> Array:
+    """How far a hip is too high for its ankle to be at a place."""
+    span = hip - place
+    return span[:, 2] - np.sqrt(np.maximum(reach**2 - dot(span[:, :2], span[:, :2]), 0))
+
+
+def in_armature(target: Target, standing: Array, placement: Array) -> Target:
+    back = np.linalg.inv(placement)
+    return Target(
+        carried(np.linalg.inv(standing), target.ankle[:, None])[:, 0],
+        transformed(back, target.place),
+        back[:3, :3] @ target.turn @ placement[:3, :3],
+        target.twist * np.sign(np.linalg.det(placement)),
+    )
 
 
 def reach_of(hip: Array, knee: Array, ankle: Array) -> Array:
+    """No leg is made straighter than its clips have it, or than is nearly straight."""
     return np.maximum(PARAMS.planting.reach * (lengths(knee - hip) + lengths(ankle - knee)), lengths(ankle - hip))
 
 

@@ -15,11 +15,12 @@ from .params import PARAMS
 
 
 class Rates(NamedTuple):
-    """By frame, against the floor, in heights and radians per second."""
+    """Against the floor. The rates are by frame, in heights and radians per second."""
 
     speed: Array
     climb: Array
     turn: Array
+    risers: Array  # the frames on which it passes over one
 
 
 class Timing(NamedTuple):
@@ -31,8 +32,11 @@ class Timing(NamedTuple):
     standing: Array  # the weight of the idle
 
 
-def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens: bool) -> Timing:
-    """`draw` is a random share. Unless it `shortens` its stride, a slow character only steps less often."""
+def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens: bool, foresees: bool) -> Timing:
+    """`draw` is a random share. Unless it `shortens` its stride, a slow character only steps less often.
+
+    If it `foresees` a stop, it takes on its idle with its last step, and not after it.
+    """
     params, speed = PARAMS.blending, rates.speed
     strides, cadences = np.array([(own.stride, fps / own.cycle.frames) for own in gaits]).T
     weights = gait_weights(strides * cadences, speed)
@@ -42,8 +46,12 @@ def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens
     cadence = speed / stride
     if shortens:
         natural = np.maximum(cadence, own * (cadence / own) ** params.cadence_power)
+        # The feet set out from under the body, and not from ahead of it, so the first steps have to be short.
+        covered = np.cumsum(speed) / fps
+        since = covered - np.maximum.accumulate(np.where(speed == 0, covered, -np.inf))
         cadence = np.maximum.reduce(
             [
+                speed / (params.first_stride * stride + params.stride_growth * since),
                 natural * (1 + params.stride_variation * draw),
                 params.least_cadence * own,
                 turn / params.turn_per_cycle,
@@ -53,7 +61,14 @@ def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens
     phase = np.cumsum(cadence) / fps + draw
     if shortens:
         phase = with_first_steps(phase, is_moving, speed[0] > 0, gaits[0].stances, draw)
-    standing = eased_switch(~is_moving, params.idle_time * fps, starts_on=not speed[0])
+        lead = lead_for_treads(phase, rates.risers, fps)
+        phase, cadence = (
+            phase + lead,
+            np.maximum(cadence + np.gradient(lead) * fps, cadence / 2) if lead.any() else cadence,
+        )
+    count = round(params.idle_time * fps)
+    will_stand = ~is_moving[np.minimum(np.arange(len(speed)) + count * foresees, len(speed) - 1)]
+    standing = eased_switch(~is_moving | will_stand, count, starts_on=not speed[0])
     return Timing(weights, phase, speed / np.maximum(cadence * stride, TINY) if shortens else 1 + 0 * speed, standing)
 
 
@@ -80,6 +95,22 @@ def with_first_steps(phase: Array, is_moving: Array, is_under_way: bool, stances
     return phase
 
 
+def lead_for_treads(phase: Array, risers: Array, fps: float) -> Array:
+    """What to add to the phase, for a foot to be in mid-stance as the agent passes the middle of a tread.
+
+    With a stride of its own, it would drift against the flight, and lunge for a tread every few steps.
+    """
+    params, frames, lead = PARAMS.blending, np.arange(len(phase)), np.zeros(len(phase))
+    steps = 2 * np.diff(np.interp(risers, frames, phase))  # that each tread would take
+    for first, last in runs_of(steps < params.longest_tread):
+        middles = (risers[first:last] + risers[first + 1 : last + 1]) / 2
+        middles = middles[:: max(round(1 / steps[first:last].mean()), 1)]  # a runner takes two at a time
+        now = np.interp(middles, frames, phase + lead)
+        wanted = (np.rint(2 * now[0]) + np.arange(len(now))) / 2
+        lead += np.interp(frames, [middles[0] - params.stair_lead * fps, *middles], [0, *(wanted - now)])
+    return lead
+
+
 def contacts_of(gaits: list[Gait], timing: Timing) -> Array:
     """By leg and frame, whether the foot is down."""
     middles, lengths = np.array([own.stances for own in gaits]).T
@@ -87,9 +118,9 @@ def contacts_of(gaits: list[Gait], timing: Timing) -> Array:
     return np.abs((timing.phase - middle + 0.5) % 1 - 0.5) <= lengths @ timing.weights.T / 2
 
 
-def action_timing(is_there: Array, fps: float) -> tuple[Array, Array]:
-    """The weight of a stop's action, which is over by the time that the agent leaves, and its frames since arrival."""
+def action_timing(is_there: Array, fps: float, foresees: bool) -> tuple[Array, Array]:
+    """The weight of a stop's action, and its frames since arrival. If leaving is foreseen, it is over by then."""
     count, frames = round(PARAMS.blending.action_time * fps), np.arange(len(is_there))
-    stays = is_there & is_there[np.minimum(frames + count, len(frames) - 1)]
+    stays = is_there & is_there[np.minimum(frames + count * foresees, len(frames) - 1)]
     arrivals = np.maximum.accumulate(frames * (np.diff(is_there.astype(int), prepend=0) > 0))
     return eased_switch(stays, count), frames - arrivals

@@ -20,12 +20,13 @@ from ...sim.shot import LEVEL_FLIGHT, AgentSpec, CameraSpec, FlightSpec
 from ..properties import settings_of
 from ..roles import camera_of
 from .actors import ActorReader
+from .characters import plants_feet
 from .checks import check_radius
 from .fitting import BoundingCapsule, agent_defaults, bounding_capsule, yaw_of
 from .itineraries import lowered
 
 TOLERANCE_RADII = SKIN / 8  # how far key reduction may move each of an agent's location curves
-CAMERA_TOLERANCE = 0.1  # of that, since every change of its speed moves the whole picture
+FINE_TOLERANCE = 0.1  # of that, for a camera, which moves the whole picture, and for what has planted feet
 EYE_LEVEL = 1.5  # body heights above a floor, up to which a camera or an empty still counts as carried over it
 SIDES = {"LEFT": 1, "RIGHT": -1, "EITHER": 0}
 
@@ -91,7 +92,7 @@ def read_agent(
         flight=flight_spec(obj, camera is not None) if flies else LEVEL_FLIGHT,
         camera=camera,
     )
-    tolerance = TOLERANCE_RADII * spec.radius * (CAMERA_TOLERANCE if spec.camera else 1)
+    tolerance = TOLERANCE_RADII * spec.radius * (FINE_TOLERANCE if spec.camera or plants_feet(settings) else 1)
     upright = None if flies or spec.camera or transform.is_animated or transform.held else upright_rotation(obj)
     return spec, AgentBinding(transform, yaws, offsets, tolerance, upright)
 

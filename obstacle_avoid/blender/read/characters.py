@@ -19,12 +19,12 @@ from ...animation.characters.params import PARAMS
 from ...animation.characters.skeleton import Poses, moved_whole
 from ...errors import SetupError
 from ...maths.arrays import Array
-from ...maths.transforms import rotations_about, transformed
+from ...maths.transforms import rotations_about, scale_of, transformed
 from ...maths.vectors import lengths
 from ...sim.shot import AgentSpec
 from .. import snapshots
 from ..meshes import array_of
-from ..properties import settings_of
+from ..properties import ObjectSettings, settings_of
 from ..roles import Hierarchy
 from ..transforms import transform_paths
 from .bones import Poser, armature_of, shown_objects, skins_of
@@ -68,7 +68,7 @@ class CharacterReader:
         self._shown = self._shown or shown_objects()
         skins = skins_of(armature, self.hierarchy.with_descendants(actor), self._shown)
         placement = placement_of(armature, agent)
-        scale, is_timed = np.cbrt(abs(np.linalg.det(placement))), spec.flies or settings.walk_action is None
+        scale, is_timed = scale_of(placement), spec.flies or settings.walk_action is None
         gaits = [
             (settings.walk_action, settings.stride),
             *((own.action, own.stride) for own in settings.gaits if own.action),
@@ -78,7 +78,7 @@ class CharacterReader:
             settings.idle_action,
             tuple(at_stops.values()),
             is_timed,
-            settings.use_planting and settings.cycle_output == "KEYS" and not is_timed,
+            plants_feet(settings),
         )
         key = armature.data, *(own.data for own in skins), *(placement[:3, :3] / scale).round(3).flat, choice
         if key not in self._known:
@@ -96,6 +96,11 @@ class CharacterReader:
         return CharacterBinding(
             armature, character, spec, placement, self.fps, dict(zip(at_stops, clips)), layers, held, uses_strips
         )
+
+
+def plants_feet(settings: ObjectSettings) -> bool:
+    walks = settings.walk_action is not None and settings.movement == "WALK"
+    return walks and settings.use_planting and settings.cycle_output == "KEYS"
 
 
 def keyable_armature(actor: Object, armature: Object | None, stops: list[int]) -> Object:
@@ -142,7 +147,7 @@ def prepared(actor: Object, poser: Poser, placement: Array, choice: Choice, stop
         ]
     walk = gaits[0]
     if walk.posed and walk.travel:
-        feet = find_feet(transformed(upright, walk.posed.points), poser.owners, walk.travel)
+        feet = find_feet(walk.posed, poser.owners, upright, walk.travel)
         if choice.plants and all(own.travel for own in gaits):
             whole = completed(poser, walk.clip, [path for bone in poser.bones for path in bone.paths]).poses
             legs = find_legs(feet, whole, walk.posed, height, partial(poser.controls, walk.clip.poses))
@@ -176,7 +181,7 @@ def prepared(actor: Object, poser: Poser, placement: Array, choice: Choice, stop
 
 def upright_of(poser: Poser, placement: Array) -> tuple[Array, float]:
     """The matrix to the space that gaits are measured in, and the character's height in the armature's."""
-    upright, scale = np.eye(4), np.cbrt(abs(np.linalg.det(placement)))
+    upright, scale = np.eye(4), scale_of(placement)
     upright[:3, :3] = placement[:3, :3] / scale
     height = float(np.ptp(transformed(upright, poser.at_rest.points)[..., 2])) or 1.0
     upright[:3] /= height
@@ -199,7 +204,7 @@ def measured(poser: Poser, clip: Clip, upright: Array) -> Measured:
 
 def completed(poser: Poser, clip: Clip, paths: list[str]) -> Clip:
     """With these paths, in this order. Those that it lacks hold their present values."""
-    count, poses = len(next(iter(clip.poses.values()))), Poses()
+    count, poses = len(clip), Poses()
     for path in paths:
         poses[path] = (
             clip.poses[path] if path in clip.poses else np.tile(snapshots.value_at(poser.armature, path), (count, 1))

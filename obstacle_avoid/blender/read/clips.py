@@ -56,7 +56,7 @@ def range_of(curves: Curves) -> tuple[float, float]:
     return min(ends), max(ends)
 
 
-def sample_clips(poser: Poser, keyed: Sequence[Keyed], count: int = POSES_PER_CYCLE) -> list[Clip]:
+def sample_clips(poser: Poser, keyed: Sequence[Keyed]) -> list[Clip]:
     """Every clip gets every path that any of them moves, so that they can be blended."""
     armature, playing = poser.armature, keyed_by(user_animation(poser.armature)[0], poser)
     paths = list(dict.fromkeys(path for own in keyed for path in own.bones))
@@ -70,7 +70,7 @@ def sample_clips(poser: Poser, keyed: Sequence[Keyed], count: int = POSES_PER_CY
     shown = object_matrices(armature, sampled_poses({}, object_values, [0])) if playing.own else None
     for source, bones, own, _ in keyed:
         frames = round(source.last - source.first)
-        times = np.linspace(source.first, source.last, min(max(count, frames), MAX_POSES) + 1).tolist()
+        times = np.linspace(source.first, source.last, min(max(POSES_PER_CYCLE, frames), MAX_POSES) + 1).tolist()
         poses = sampled_poses(bones, unkeyed, times)
         if own:
             matrices = object_matrices(armature, sampled_poses(own, object_values, times))

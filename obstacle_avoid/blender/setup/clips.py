@@ -28,8 +28,7 @@ from .gaits import set_gaits
 
 MAX_CYCLE_FRAMES = 240  # a longer action is a one-off animation, and no gait
 LEAST_FIT = 0.7  # of an action's bone curves, that must be this armature's
-SPEED_STEP = 1.3  # by which a gait must be faster than the last, to be worth having
-POSES = 24  # at which a candidate is measured, at the least
+SPEED_STEP = 1.2  # by which a gait must be faster than the last, to be worth having
 IDLE, WALK, FAST, FLY = (
     "idle|stand|survey|breath|wait",
     "walk",
@@ -93,13 +92,13 @@ class ClipFinder:
             return
         way, chosen = normalize(turn @ walk.way), [walk]
         faster = [own for own in gaits if own.speed > SPEED_STEP * walk.speed and cosine(own, way) > LEAST_FORWARD]
-        for own in [own for own in faster if own.is_named(FAST)] or faster:
-            if all(max(own.speed / other.speed, other.speed / own.speed) > SPEED_STEP for other in chosen):
+        for own in sorted([own for own in faster if own.is_named(FAST)] or faster, key=lambda own: own.speed):
+            if own.speed > SPEED_STEP * chosen[-1].speed:
                 chosen.append(own)
         idles = [own for own in found if own.is_named(IDLE) and not own.speed]
         idles = idles or sorted((own for own in found if own.stands and own.motion), key=lambda own: own.motion)
         settings.walk_action, settings.idle_action = walk.action, idles[0].action if idles else settings.idle_action
-        set_gaits(actor, [(own.action, 0.0) for own in sorted(chosen[1:], key=lambda own: own.speed)])
+        set_gaits(actor, [(own.action, 0.0) for own in chosen[1:]])
         if settings.forward_axis == "AUTO" and way @ forward < LEAST_FORWARD:
             along = way @ array_of(actor.matrix_world)[:3, :3]
             settings.forward_axis = max(AXES, key=lambda name: along[AXES[name][0]] * AXES[name][1])
@@ -122,7 +121,7 @@ class ClipFinder:
         poser, words = self._poser, words_of(action, self._poser.armature)
         if (keyed := keyed_by(action, poser)).fit < LEAST_FIT:
             return None
-        (clip,) = sample_clips(poser, [keyed], POSES)
+        (clip,) = sample_clips(poser, [keyed])
         if not is_cycle(clip):
             return None
         _, posed, travel, _ = measured(poser, closed(clip), self._upright)
