@@ -1,11 +1,14 @@
 """The scenes that are timed."""
 
 import math
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import bpy
 import numpy as np
 
+from obstacle_avoid.blender.setup.copies import duplicate
 from obstacle_avoid.samples.car_model import add_car
 
 RADIUS, SPEED = 0.3, 1.4
@@ -74,6 +77,20 @@ def add_agents(starts, goal):
         settings.role, settings.goal, settings.target, settings.speed = "AGENT", "TARGET", goal, SPEED
     bpy.context.view_layer.update()
     return agents
+
+
+def add_characters(starts, goal, output):
+    """Copies of the tests' figure, with as many bones as a downloaded character has."""
+    sys.path.insert(0, str(Path(__file__).parent.parent / "tests/blender"))
+    from figures import walker
+
+    figure = walker(fingers=43)
+    settings = figure.rig.obstacle_avoid
+    settings.goal, settings.target, settings.speed, settings.cycle_output = "TARGET", goal, SPEED, output
+    figure.rig.location = (*starts[0], 0)
+    for start in starts[1:]:
+        duplicate([figure.rig, figure.skin], bpy.context.scene.collection).location = (*start, 0)
+    bpy.context.view_layer.update()
 
 
 def add_cars(starts, goal):

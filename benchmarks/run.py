@@ -5,7 +5,9 @@ import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -41,6 +43,23 @@ def ours(count, frames=250, lead=30):
     fields.add_agents(field.starts, field.goal)
     bake, phases = timed_bake(field.scene)
     return {"seconds": sum(phases.values()), "overlapping": overlapping(bake.motion.agents.position), **phases}
+
+
+def characters(output):
+    """300 agents for 500 frames. With no output, they are plain capsules."""
+    field = fields.pillar_field(300, 500)
+    if output:
+        fields.add_characters(field.starts, field.goal, output)
+    else:
+        fields.add_agents(field.starts, field.goal)
+    before, seconds = saved_size(), sum(timed_bake(field.scene)[1].values())
+    return {"seconds": seconds, "added MB": saved_size() - before}
+
+
+def saved_size():
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/shot.blend", copy=True, compress=False)
+        return Path(folder, "shot.blend").stat().st_size / 1e6
 
 
 def peer(name, count):
@@ -88,6 +107,9 @@ CASES = {
     "5,000 agents": lambda: ours(5000),
     "200 agents, 250 frames": lambda: ours(200, 250, lead=200),
     "200 agents, 2,500 frames": lambda: ours(200, 2500, lead=200),
+    "300 capsules": lambda: characters(None),
+    "300 characters, strips": lambda: characters("STRIPS"),
+    "300 characters, keys": lambda: characters("KEYS"),
     "agent in a million triangles": lambda: large_scene("agent"),
     "car in a million triangles": lambda: large_scene("car"),
     "preview": preview,
@@ -96,6 +118,8 @@ RATIOS = [
     ("Boids", "1,000 agents"),
     ("RVO2", "1,000 agents"),
     ("plain script", "1,000 agents"),
+    ("300 characters, strips", "300 capsules"),
+    ("300 characters, keys", "300 capsules"),
     ("5,000 agents", "500 agents"),
     ("200 agents, 2,500 frames", "200 agents, 250 frames"),
 ]

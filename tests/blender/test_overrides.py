@@ -13,6 +13,7 @@ from building import (
     car_parts,
     clear,
     collected,
+    configure,
     floor,
     fresh_scene,
     key,
@@ -21,7 +22,8 @@ from building import (
     select,
     tyre_data,
 )
-from playback import everything, shown_meshes, track, vertices
+from figures import walker
+from playback import everything, instants, shown_meshes, track, vertices
 
 import obstacle_avoid
 
@@ -242,3 +244,22 @@ def test_a_stop_from_the_library_is_not_removed(overridden):
     select(overridden(lambda: add_stop(agent(), (3, 0)))["Agent"])
     with pytest.raises(RuntimeError, match="comes from its library"):
         ops.remove_stop()
+
+
+@pytest.mark.parametrize("output", ["KEYS", "STRIPS"])
+def test_a_linked_character_walks_and_keeps_its_gaits(overridden, reopened, output):
+    hero = overridden(walker)["Figure"]
+    select(hero)
+    ops.add_gait()
+    configure(hero, (6, 0), cycle_output=output)
+    rest = everything()
+    bake()
+    baked = everything()
+    hero = reopened().objects["Figure"]
+    assert np.allclose(everything(), baked, atol=1e-5)
+    assert [own.action and own.action.name for own in hero.obstacle_avoid.gaits] == ["Run", None]
+    assert np.ptp([hero.pose.bones["Foot.L"].head.y for _ in instants(1)]) > 0.5
+    bake()
+    clear()
+    assert not reopened().objects["Figure"].animation_data.nla_tracks
+    assert np.allclose(everything(), rest, atol=1e-5)

@@ -11,7 +11,7 @@ import numpy as np
 from ...maths.arrays import Array
 from ...maths.easing import eased_switch
 from ...maths.transforms import scale_of
-from ...maths.vectors import TINY, normalize
+from ...maths.vectors import TINY, lengths, normalize
 from ...sim.motion import Motion
 from ...sim.shot import AgentSpec, Shot
 from ..channels import Channel, ObjectChannels, Owner, constant_channel
@@ -81,7 +81,9 @@ class CharacterBinding:
         if ground:  # only feet that are planted can step round a turn, or fit a flight
             climb, turn = (np.diff(own, prepend=own[0]) * self.fps for own in (ground.feet[:, 2], ground.yaw))
             risers = ground.risers(PARAMS.blending.least_riser * height) if len(character.legs) == 2 else rates.risers
-            rates = Rates(rates.speed, climb / height, turn, risers)
+            speed = lengths(np.diff(ground.feet[:, :2], axis=0, prepend=ground.feet[:1, :2])) * self.fps
+            speed[0] = speed[min(1, len(speed) - 1)] * (self.spec.start_speed > 0 or not self.spec.grounded)
+            rates = Rates(speed / height, climb / height, turn, risers)
         return timing_of(character.gaits, rates, self.fps, draw, not self.uses_strips, foresees)
 
     def _blended(self, timing: Timing, frames: slice) -> Array:

@@ -53,7 +53,7 @@ class Character:
     legs: list[Leg]  # none unless its feet are planted
     roots: list[Bone]
     height: float  # in the armature's space
-    travelling_paths: list[str]  # that have root motion
+    travelling_paths: set[str]  # that have root motion
 
     def channels_in(self, rows: Array) -> Poses:
         return {key: rows[:, own] for key, own in self.columns.items() if isinstance(key, str) and key != FLOOR}

@@ -167,7 +167,10 @@ class FootPath:
             depth = level - points[..., 2].min(axis=1)
         twist = params.turning_arm * self._height * abs(self._ground.yaw[after] - self._ground.yaw[before])
         lift = min(params.lift * self._height, params.lift_share * (lengths(ends[1] - ends[0]) + twist))
-        needed, lead = np.maximum(depth + lift * np.sin(np.pi * share[:, 0]), 0), params.lift_lead * self._fps
+        needed, lead = (
+            np.maximum(depth + lift * np.sin(np.pi * share[:, 0]) ** params.lift_power, 0),
+            params.lift_lead * self._fps,
+        )
         eases = smoothstep(np.minimum(share, 1 - share)[:, 0] * count / (2 * lead))
         found[frames, 2] += np.maximum(needed, blurred(widened(needed, round(lead)), lead / 2) * eases)
 

@@ -37,6 +37,12 @@ class Limb:
     lower: Bone
     hinge: Array  # the knee's axis in the upper bone's space, about which it bends forward from straight
     is_free: bool  # if not, the rig's own IK bends it
+    end: Array | None = None  # in the lower bone's space, if the foot does not hang from it
+
+    def joints(self, matrices: dict[Bone, Array], ankle: Array) -> tuple[Array, Array, Array]:
+        """The hip, the knee and its own end. In a blend of poses, a loose foot's `ankle` is not quite there."""
+        end = ankle if self.end is None else matrices[self.lower][:, :3] @ np.append(self.end, 1)
+        return matrices[self.upper][:, :3, 3], matrices[self.lower][:, :3, 3], end
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,4 +141,9 @@ def limb_in(chain: list[Bone], foot: Bone, walk: Poses, posed: Posed) -> Limb | 
     axes = np.cross(heads[lower] - heads[upper], ankle - heads[lower])
     local = turned(rotation_part(posed.matrices[upper]).swapaxes(1, 2), axes)
     hinge = normalize((local * lengths(local)[:, None]).sum(axis=0))
-    return Limb(upper, lower, hinge, all(is_free(own, walk, posed) for own in (upper, lower)))
+    end = (
+        None
+        if lower in foot.lineage()
+        else carried(np.linalg.inv(posed.matrices[lower]), ankle[:, None]).mean(axis=(0, 1))
+    )
+    return Limb(upper, lower, hinge, all(is_free(own, walk, posed) for own in (upper, lower)), end)

@@ -55,6 +55,7 @@ class PlantingParams:
     least_step: float = 0.04  # of travel, for which a foot is lifted. Less marches on the spot in a queue
     turning_arm: float = 0.15  # of travel that a turn of one radian counts as
     lift: float = 0.03  # that a swinging foot clears the ground by
+    lift_power: float = 0.6  # of a sine, that is its arc. At 1, a runner scuffs its toes
     lift_share: float = 0.3  # or this much of its step, if that is less
     stair_delay: float = 0.3  # of a swing, in which a foot only rises for a step up, or only sinks for one down
     stair_rise: float = 0.06  # from one footprint to the next, that counts as a whole step

@@ -37,12 +37,12 @@ def planted(character: Character, rows: Array, contacts: Array, placement: Array
     # Each clip has its soles at a height of its own.
     standing = np.tile(placement, (len(rows), 1, 1))
     standing[:, 2, 3] = -rows[:, character.columns[FLOOR]][:, 0] * height
-    limbs = {leg: limb_points(leg.limb, matrices, standing) for leg in character.legs if leg.limb}
-    body = pitched([hip for hip, _ in limbs.values()], ground, height, fps)
+    upright = {bone: standing @ own for bone, own in matrices.items()}
+    body = pitched([upright[leg.limb.upper][:, :3, 3] for leg in character.legs if leg.limb], ground, height, fps)
 
     targets, drop = [], np.zeros(len(rows))
     for leg, is_down in zip(character.legs, contacts):
-        points = carried(standing @ matrices[leg.control], rows[:, character.columns[leg]].reshape(len(rows), -1, 3))
+        points = carried(upright[leg.control], rows[:, character.columns[leg]].reshape(len(rows), -1, 3))
         path, facing, ankle = (
             FootPath(carried(to_floor, points), ground, height, fps),
             to_floor[:, :3, :3],
@@ -50,8 +50,9 @@ def planted(character: Character, rows: Array, contacts: Array, placement: Array
         )
         corrections = path.corrections(is_down)
         place, turns = path.ankle + corrections[:, SHIFT], turns_of(corrections)
-        if leg in limbs:
-            hip, reach = carried(to_floor @ body, limbs[leg][0][:, None])[:, 0], reach_of(*limbs[leg], ankle)
+        if leg.limb:
+            joints = leg.limb.joints(upright, ankle)
+            hip, reach = carried(to_floor @ body, joints[0][:, None])[:, 0], reach_of(*joints)
             place, turns = path.on_its_toes(place, turns, hip, overreach(hip, place, reach))
             drop = np.maximum(drop, overreach(hip, place, reach))
         place, turns = turned(facing.swapaxes(1, 2), place - ground.feet), facing.swapaxes(1, 2) @ turns @ facing
@@ -74,11 +75,6 @@ def matrices_in(character: Character, rows: Array) -> Matrices:
         if isinstance(bone, Bone):
             found[bone] = (found[bone.parent] @ bone.rest if bone.parent else bone.rest) @ unpacked(rows[:, columns])
     return found
-
-
-def limb_points(limb: Limb, matrices: Matrices, standing: Array) -> tuple[Array, Array]:
-    """The hip and the knee."""
-    return (standing @ matrices[limb.upper])[:, :3, 3], (standing @ matrices[limb.lower])[:, :3, 3]
 
 
 def pitched(hips: list[Array], ground: Ground, height: float, fps: float) -> Array:
@@ -119,7 +115,7 @@ def solved(leg: Leg, matrices: Matrices, body: Array, target: Target) -> Matrice
     """The new basis of each bone that is keyed for a leg. `body` has moved the matrices, but not the target."""
     ankle, place, limb, found = carried(body, target.ankle[:, None])[:, 0], target.place, leg.limb, dict(matrices)
     if limb:
-        hip, knee = (matrices[own][:, :3, 3] for own in (limb.upper, limb.lower))
+        hip, knee, ankle = limb.joints(matrices, ankle)
         straight = lengths(knee - hip) + lengths(ankle - knee)
         place = hip + normalize(place - hip) * np.minimum(lengths(place - hip), straight)[:, None]
         if limb.is_free:
@@ -135,7 +131,7 @@ def solved(leg: Leg, matrices: Matrices, body: Array, target: Target) -> Matrice
 
 def limb_turns(limb: Limb, matrices: Matrices, ankle: Array, place: Array, twist: Array) -> tuple[Array, Array]:
     """The turn about the knee that gives the leg its length, and that about the hip that then aims it."""
-    hip, knee = (matrices[own][:, :3, 3] for own in (limb.upper, limb.lower))
+    hip, knee, ankle = limb.joints(matrices, ankle)
     axis, thigh, shin = rotation_part(matrices[limb.upper]) @ limb.hinge, knee - hip, ankle - knee
     along = dot(thigh, axis) * dot(shin, axis)  # the part of their product that bending leaves as it is
     cosine: Array = dot(thigh, shin) - along

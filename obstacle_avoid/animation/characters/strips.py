@@ -42,6 +42,8 @@ def wrapped(keys: Array, length: float) -> Array:
     """With a jump back at the end of each lap. Cyclic Strip Time is wrong unless the action starts at 0."""
     frames, times = keys.T
     ends = np.interp(np.arange(times[0] // length + 1, times[-1] / length) * length, times, frames)
-    is_apart = np.abs(frames[:, None] - ends).min(axis=1, initial=np.inf) > 2 * WRAP_GAP
-    frames = np.sort(np.concatenate([frames[is_apart], ends - WRAP_GAP, ends + WRAP_GAP]))
-    return np.column_stack([frames, np.interp(frames, keys[:, 0], times) % length])
+    # No whole frame may fall inside a jump.
+    ends = np.floor(ends) + (ends % 1).clip(2 * WRAP_GAP, 1 - 2 * WRAP_GAP)
+    frames = np.sort(np.concatenate([frames, ends - WRAP_GAP, ends + WRAP_GAP]))
+    laps = times[0] // length + ends.searchsorted(frames)
+    return np.column_stack([frames, np.interp(frames, keys[:, 0], times) - laps * length])

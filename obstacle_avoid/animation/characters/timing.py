@@ -42,13 +42,14 @@ def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens
     weights = gait_weights(strides * cadences, speed)
     stride, own = weights @ strides, weights @ cadences
     turn, climb = (np.abs(blurred(rate, params.rate_lag * fps)) for rate in (rates.turn, rates.climb))
-    is_moving = (speed > params.standing_speed * strides[0] * cadences[0]) | (turn > params.standing_turn) & shortens
+    is_walking = speed > params.standing_speed * strides[0] * cadences[0]
+    is_moving = is_walking | (turn > params.standing_turn)
     cadence = speed / stride
     if shortens:
         natural = np.maximum(cadence, own * (cadence / own) ** params.cadence_power)
         # The feet set out from under the body, and not from ahead of it, so the first steps have to be short.
         covered = np.cumsum(speed) / fps
-        since = covered - np.maximum.accumulate(np.where(speed == 0, covered, -np.inf))
+        since = covered - np.maximum.accumulate(np.where(is_walking, -np.inf, covered))
         cadence = np.maximum.reduce(
             [
                 speed / (params.first_stride * stride + params.stride_growth * since),
@@ -60,7 +61,7 @@ def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens
         )
     phase = np.cumsum(cadence) / fps + draw
     if shortens:
-        phase = with_first_steps(phase, is_moving, speed[0] > 0, gaits[0].stances, draw)
+        phase = with_first_steps(phase, is_moving, is_walking[0], gaits[0].stances, draw)
         lead = lead_for_treads(phase, rates.risers, fps)
         phase, cadence = (
             phase + lead,
@@ -68,7 +69,7 @@ def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens
         )
     count = round(params.idle_time * fps)
     will_stand = ~is_moving[np.minimum(np.arange(len(speed)) + count * foresees, len(speed) - 1)]
-    standing = eased_switch(~is_moving | will_stand, count, starts_on=not speed[0])
+    standing = eased_switch(~is_moving | will_stand, count, starts_on=not is_walking[0])
     return Timing(weights, phase, speed / np.maximum(cadence * stride, TINY) if shortens else 1 + 0 * speed, standing)
 
 

@@ -33,8 +33,9 @@ def armature_of(actor: Object, hierarchy: Hierarchy) -> Object | None:
 
 def skins_of(armature: Object, members: list[Object], shown: set[Object]) -> list[Object]:
     carried = [obj for obj in members if obj.type == "MESH" and obj in shown]
-    own = [obj for obj in carried if obj.find_armature() == armature or (obj.parent == armature and obj.parent_bone)]
-    return own or carried
+    if not any(obj.find_armature() == armature for obj in carried):  # a puppet of rigid parts
+        return carried
+    return [obj for obj in carried if obj.find_armature() == armature or (obj.parent == armature and obj.parent_bone)]
 
 
 def shown_objects() -> set[Object]:

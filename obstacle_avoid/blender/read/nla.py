@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -60,7 +61,7 @@ def action_times(strip: Any, frames: Array) -> Array:
         times = controlled(strip, "strip_time", frames)
         return (times - first) % length if strip.use_animated_time_cyclic else times
     played = (frames - strip.frame_start) / strip.scale
-    played -= length * np.maximum(np.ceil(played / length - 1e-6) - 1, 0)  # a lap ends on its last pose
+    played -= length * np.minimum(played // length, math.ceil(strip.repeat) - 1)  # it ends on its last pose
     return last - played if strip.use_reverse else first + played
 
 

@@ -20,9 +20,9 @@ from ..enums import AXES
 from ..meshes import array_of
 from ..properties import settings_of
 from ..read.bones import Poser
-from ..read.characters import LEAST_FORWARD, measured, upright_of
 from ..read.clips import keyed_by, sample_clips
 from ..read.fitting import yaw_of
+from ..read.preparing import LEAST_FORWARD, Gauge
 from ..write.records import BAKE_MARK, user_animation
 from .gaits import set_gaits
 
@@ -65,8 +65,7 @@ class ClipFinder:
 
     def __init__(self, poser: Poser) -> None:
         self._poser, armature = poser, poser.armature
-        self._upright, self._height = upright_of(poser, array_of(armature.matrix_world))
-        self._to_own = np.linalg.inv(self._upright[:3, :3])
+        self._gauge = Gauge(poser, array_of(armature.matrix_world))
         animation = armature.animation_data
         strips = (strip.action for track in animation.nla_tracks for strip in track.strips) if animation else ()
         self._attached = {user_animation(armature)[0], *strips}
@@ -118,17 +117,25 @@ class ClipFinder:
         return list(filter(None, map(self._candidate, ranked)))
 
     def _measure(self, action: Action) -> Candidate | None:
-        poser, words = self._poser, words_of(action, self._poser.armature)
+        poser, gauge, words = self._poser, self._gauge, words_of(action, self._poser.armature)
         if (keyed := keyed_by(action, poser)).fit < LEAST_FIT:
             return None
         (clip,) = sample_clips(poser, [keyed])
         if not is_cycle(clip):
             return None
-        _, posed, travel, _ = measured(poser, closed(clip), self._upright)
+        _, posed, travel, _ = gauge.measured(closed(clip))
         assert posed
-        points = transformed(self._upright, posed.points)
+        points = transformed(gauge.upright, posed.points)
         stands, motion = is_standing(points), float(np.ptp(points, axis=0).max())
         if travel is None or clip.frames > MAX_CYCLE_FRAMES or stands:
             return Candidate(action, words, 0.0, np.zeros(3), False, stands, motion)
-        speed = travel.steps.sum() * self._height / clip.frames
-        return Candidate(action, words, speed, self._to_own @ travel.direction, travel.has_flight, False, motion)
+        speed = travel.steps.sum() * gauge.height / clip.frames
+        return Candidate(
+            action,
+            words,
+            speed,
+            np.linalg.solve(gauge.upright[:3, :3], travel.direction),
+            travel.has_flight,
+            False,
+            motion,
+        )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...maths.arrays import Array
+from ...maths.easing import clamp
 from ...maths.transforms import rotations_about
 from ...maths.vectors import lengths
 from ..read.bones import Poser
@@ -13,7 +14,7 @@ from ..read.bones import Poser
 SPINE = 0.04  # off the plane of symmetry, within which a bone is the torso's
 MAX_DEPTH = 0.12  # up to which the torso's half depth counts. A longer body is an animal's, and stays narrow
 MARGIN = 1.2  # times the torso's half width, which leaves room for arms that hang
-LEAST_SKIN = 0.1  # of the points, that a torso has
+LEAST_RADIUS = 0.08
 
 
 def torso_of(poser: Poser, linear: Array, yaw: float) -> tuple[float, float] | None:
@@ -30,7 +31,7 @@ def torso_of(poser: Poser, linear: Array, yaw: float) -> tuple[float, float] | N
     across = min((1, 0), key=asymmetry)  # the Forward Axis may yet be wrong
     spine = {bone for bone, head in zip(rest.matrices, heads) if abs(head[across]) < SPINE * height}
     is_torso = np.array([own in spine for own in poser.owners])
-    if not LEAST_SKIN < is_torso.mean() < 1:
+    if is_torso.all() or not is_torso.any():
         return None
     half_width, half_depth = np.abs(points[is_torso, across]).max(), np.ptp(points[is_torso, 1 - across]) / 2
-    return float(max(MARGIN * half_width, min(half_depth, MAX_DEPTH * height))), height
+    return float(max(MARGIN * half_width, clamp(half_depth, LEAST_RADIUS * height, MAX_DEPTH * height))), height

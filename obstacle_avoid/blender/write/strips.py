@@ -10,8 +10,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...animation.channels import Strip
+from ...maths.arrays import Array
 from .. import compat
-from . import fcurves
+from .fcurves import write_linear
 
 
 def tracks_of(obj: Object) -> Any:
@@ -32,8 +33,18 @@ def add_tracks(obj: Any, strips: Iterable[Strip], frames: range) -> list[str]:
         for name, keys in (("strip_time", own.times), ("influence", own.influences)):
             curve = strip.fcurves.find(name)
             curve.keyframe_points.clear()
-            fcurves.write_linear(curve, np.add(keys, (frames.start, 0)).astype("f4").ravel())
+            write = insert_densely if obj.override_library else write_linear
+            write(curve, np.add(keys, (frames.start, 0)).astype("f4").ravel())
     return names
+
+
+def insert_densely(curve: Any, frames_and_values: Array) -> None:
+    """On an override, a strip's keys can be inserted, but not changed or made linear. So each frame gets one."""
+    frames, values = frames_and_values.reshape(-1, 2).T
+    every = np.union1d(frames, np.arange(frames[0], frames[-1]))
+    for frame, value in zip(every.tolist(), np.interp(every, frames, values).tolist()):
+        curve.keyframe_points.insert(frame, value, options={"FAST"})
+    curve.update()
 
 
 def remove_tracks(obj: Object, names: Collection[str]) -> None:
