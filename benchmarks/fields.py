@@ -1,7 +1,7 @@
 """The scenes that are timed."""
 
 import math
-import sys
+import site
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,10 @@ import numpy as np
 
 from obstacle_avoid.blender.setup.copies import duplicate
 from obstacle_avoid.samples.car_model import add_car
+
+site.addsitedir(str(Path(__file__).parent.parent / "tests/blender"))  # the character is shared with the tests
+
+from figures import walker
 
 RADIUS, SPEED = 0.3, 1.4
 PILLAR_RADIUS, PILLAR_SPACING = 0.6, 6.0
@@ -81,9 +85,6 @@ def add_agents(starts, goal):
 
 def add_characters(starts, goal, output):
     """Copies of the tests' figure, with as many bones as a downloaded character has."""
-    sys.path.insert(0, str(Path(__file__).parent.parent / "tests/blender"))
-    from figures import walker
-
     figure = walker(fingers=43)
     settings = figure.rig.obstacle_avoid
     settings.goal, settings.target, settings.speed, settings.cycle_output = "TARGET", goal, SPEED, output

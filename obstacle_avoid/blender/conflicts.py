@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from .evaluation import driven_paths, keyed_curves
+from .evaluation import driven_paths, has_curve, keyed_curves
 
 TRANSFORM_PATHS = {"location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"}
 DELTA_PATHS = {"delta_location", "delta_rotation_euler", "delta_rotation_quaternion"}
@@ -20,7 +20,7 @@ AIMING_CONSTRAINTS = {
 def keyed_deltas(actor: Object) -> list[str]:
     if actor.animation_data is None:
         return []
-    return sorted({curve.data_path for curve in keyed_curves(actor)} & DELTA_PATHS)
+    return [path for path in sorted(DELTA_PATHS) if has_curve(actor, path)]
 
 
 def is_ever_on(actor: Object, constraint: Any) -> bool:

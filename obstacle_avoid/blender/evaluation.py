@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import Any
 
 import bpy
@@ -57,12 +58,20 @@ def played_matrices(scene: Scene, objects: list[Object]) -> Array:
     return matrices
 
 
-def keyed_curves(obj: Object) -> Iterator[Any]:
-    """The F-curves of its action and of its NLA strips."""
+def curve_sets(obj: Object) -> Iterator[Any]:
+    """The F-curves of its action, and those of each of its NLA strips."""
     if animation := obj.animation_data:
         users: list[Any] = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)]
-        for user in users:
-            yield from compat.curves_of(user.action, compat.slot_handle(user))
+        yield from filter(None, (compat.curves_of(user.action, compat.slot_handle(user)) for user in users))
+
+
+def keyed_curves(obj: Object) -> Iterator[Any]:
+    return chain.from_iterable(curve_sets(obj))
+
+
+def has_curve(obj: Object, data_path: str) -> bool:
+    """Blender's own search is far quicker than a loop over a character's thousands of curves."""
+    return any(curves.find(data_path, index=index) for curves in curve_sets(obj) for index in range(4))
 
 
 def driven_paths(obj: Object) -> set[str]:
@@ -71,7 +80,7 @@ def driven_paths(obj: Object) -> set[str]:
 
 def is_keyed(obj: Object, data_path: str) -> bool:
     """Whether the action, an NLA strip or a driver animates a property."""
-    return data_path in driven_paths(obj) or any(curve.data_path == data_path for curve in keyed_curves(obj))
+    return data_path in driven_paths(obj) or has_curve(obj, data_path)
 
 
 def metre_of(scene: Scene) -> float:

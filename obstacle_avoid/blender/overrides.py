@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -16,6 +18,19 @@ def make_editable(obj: Object) -> None:
     if obj.override_library:
         obj.override_library.is_system_override = False
         match_reference(obj)
+
+
+@contextmanager
+def briefly_editable(obj: Object) -> Iterator[None]:
+    """For changes that are undone again."""
+    override: Any = obj.override_library
+    if was_read_only := override and override.is_system_override:
+        override.is_system_override = False
+    try:
+        yield
+    finally:
+        if was_read_only:
+            override.is_system_override = True
 
 
 def is_local(collection: Collection) -> bool:

@@ -3,7 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-from building import bake, busy_shot, car_parts, configure, fresh_scene, make_car, select
+from building import bake, busy_shot, car_parts, configure, fresh_scene, last, make_car, select
+from figures import walker
 from playback import shown_meshes, vertices
 
 import obstacle_avoid
@@ -53,5 +54,24 @@ def test_a_bake_survives_the_round_trip_without_the_add_on(suffix, tmp_path):
     obstacle_avoid.unregister()
     fresh_scene()
     load(str(tmp_path / f"shot.{suffix}"))
+    for frame, points in expected.items():
+        assert np.linalg.norm(points[:, None] - points_on(frame), axis=2).min(axis=1).max() < 0.005
+
+
+@pytest.mark.parametrize("output", ["KEYS", "STRIPS"])
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_character_survives_it_too(suffix, output, tmp_path):
+    (export, load), path = FORMATS[suffix], str(tmp_path / f"shot.{suffix}")
+    last(3)
+    configure(walker().rig, (9, 2), cycle_output=output)
+    bake()
+    expected = {frame: points_on(frame) for frame in (1, 30, 47, 60)}
+    if (suffix, output) == ("glb", "STRIPS"):
+        bpy.ops.export_scene.gltf(filepath=path, export_animation_mode="SCENE", export_anim_scene_split_object=False)
+    else:
+        export(path)
+    obstacle_avoid.unregister()
+    fresh_scene()
+    load(path)
     for frame, points in expected.items():
         assert np.linalg.norm(points[:, None] - points_on(frame), axis=2).min(axis=1).max() < 0.005

@@ -10,7 +10,7 @@ import pytest
 from playback import everything
 
 import obstacle_avoid
-from obstacle_avoid.blender.properties import ObjectSettings, SceneSettings, StopSettings
+from obstacle_avoid.blender.properties import GaitSettings, ObjectSettings, SceneSettings, StopSettings
 from obstacle_avoid.blender.write import trajectories
 from obstacle_avoid.cli import commands
 
@@ -40,7 +40,7 @@ def test_everything_public_is_listed():
         name for name in {*obstacle_avoid.__all__, *operators, *trajectories.COLUMNS} if f"`{name}" not in SCRIPTING
     ]
     page = (ROOT / "docs/settings.md").read_text("utf-8")
-    for group in (ObjectSettings, SceneSettings, StopSettings):
+    for group in (ObjectSettings, SceneSettings, StopSettings, GaitSettings):
         shown = [p for p in group.bl_rna.properties if p.description and p.identifier not in {"rna_type", "name"}]
         assert not [p.identifier for p in shown if f"| {p.name} | `{p.identifier}`" not in page]
 

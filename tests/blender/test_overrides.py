@@ -21,8 +21,9 @@ from building import (
     reopen,
     select,
     tyre_data,
+    warnings_of_a_bake,
 )
-from figures import walker
+from figures import Figure, made_agent, walker
 from playback import everything, instants, shown_meshes, track, vertices
 
 import obstacle_avoid
@@ -247,8 +248,9 @@ def test_a_stop_from_the_library_is_not_removed(overridden):
 
 
 @pytest.mark.parametrize("output", ["KEYS", "STRIPS"])
-def test_a_linked_character_walks_and_keeps_its_gaits(overridden, reopened, output):
-    hero = overridden(walker)["Figure"]
+@pytest.mark.parametrize("is_editable", [True, False])
+def test_a_linked_character_walks_and_keeps_its_gaits(overridden, reopened, output, is_editable):
+    hero = overridden(walker, is_editable)["Figure"]
     select(hero)
     ops.add_gait()
     configure(hero, (6, 0), cycle_output=output)
@@ -263,3 +265,18 @@ def test_a_linked_character_walks_and_keeps_its_gaits(overridden, reopened, outp
     clear()
     assert not reopened().objects["Figure"].animation_data.nla_tracks
     assert np.allclose(everything(), rest, atol=1e-5)
+
+
+@pytest.mark.parametrize("output", ["KEYS", "STRIPS"])
+def test_the_read_only_armature_under_a_linked_agent_walks(overridden, reopened, output):
+    def parented():
+        figure = Figure()
+        figure.gait("Walk")
+        figure.rig.parent = add("Root")
+
+    parts = overridden(parented, is_editable=False)
+    assert made_agent(parts["Root"]).obstacle_avoid.walk_action.name == "Walk"
+    parts["Root"].obstacle_avoid.cycle_output = output
+    assert warnings_of_a_bake() == []
+    rig = reopened().objects["Figure"]
+    assert np.ptp([rig.pose.bones["Foot.L"].head.y for _ in instants(1)]) > 0.5

@@ -79,7 +79,7 @@ class PlantingParams:
 
 @dataclass(frozen=True)
 class KeyingParams:
-    tolerance: float = 5e-4  # of key reduction, in a channel's own units
+    tolerance: float = 1.5e-3  # of key reduction, in a channel's own units
     leg_tolerance: float = 1.5e-4  # for the bones that carry the feet. More lets a planted foot shiver
     strip_tolerance: float = 0.05  # frames
     influence_tolerance: float = 0.02

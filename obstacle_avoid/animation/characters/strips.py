@@ -8,7 +8,6 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ..channels import Strip
-from ..key_reduction import keys_to_keep
 from .clips import Source
 from .params import PARAMS
 
@@ -33,8 +32,11 @@ def strips_for(playing: list[Playing], paths: tuple[str, ...]) -> tuple[Strip, .
 
 
 def reduced(values: Array, tolerance: float) -> Array:
-    """Rows of frame and value."""
-    frames = np.flatnonzero(keys_to_keep(values[None], np.array([tolerance]), np.zeros(1, int))[0])
+    """Rows of frame and value. For one long curve, splitting at the worst places is quicker than `keys_to_keep`."""
+    every, frames = np.arange(len(values)), np.unique([0, len(values) - 1])
+    while (error := np.abs(np.interp(every, frames, values[frames]) - values)).max() > tolerance:
+        worst = np.maximum.reduceat(error, frames)[frames.searchsorted(every, "right") - 1]
+        frames = np.union1d(frames, np.flatnonzero((error == worst) & (error > tolerance)))
     return np.column_stack([frames, values[frames]])
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -19,10 +18,12 @@ from ...maths.vectors import lengths, normalize
 from .. import snapshots
 from ..evaluation import evaluate
 from ..meshes import array_of, column, vertices_of
+from ..overrides import briefly_editable
 from ..roles import Hierarchy
 from ..visibility import Visibility
 
 MAX_POINTS = 12_000  # of a skin, that are followed
+CHANNELS = {"location": 3, "rotation_quaternion": 4, "rotation_euler": 3, "rotation_axis_angle": 4, "scale": 3}
 NUDGE = 0.02  # of the armature's size, by which a bone is moved to see what follows it
 REST_VALUES = {"scale": (1, 1, 1), "rotation_quaternion": (1, 0, 0, 0), "rotation_axis_angle": (0, 0, 1, 0)}
 
@@ -70,11 +71,19 @@ class Poser:
 
     def posed(self, poses: Poses) -> Posed:
         matrices, points = [], []
-        with self._restored(poses):
-            for values in zip(*(rows.tolist() for rows in poses.values())) if poses else [()]:
-                snapshots.apply(self.armature, dict(zip(poses, values)))
+        present = {name: column(self.armature.pose.bones, name, "f4", width) for name, width in CHANNELS.items()}
+        count = len(next(iter(poses.values())))
+        tables = {name: np.tile(rows, (count, 1, 1)) for name, rows in present.items()}
+        for index, bone in enumerate(self.bones):
+            for path in poses.keys() & bone.paths:
+                tables[path.rpartition(".")[2]][:, index] = poses[path]
+        try:
+            for number in range(count):
+                self._show({name: rows[number] for name, rows in tables.items()})
                 matrices.append(self._matrices())
                 points.append(self._points(matrices[-1]))
+        finally:
+            self._show(present)
         return Posed(dict(zip(self.bones, np.array(matrices).swapaxes(0, 1))), np.array(points))
 
     @cached_property
@@ -129,10 +138,9 @@ class Poser:
         parts = ((array_of(to_armature @ own.matrix_world), vertices_of(own.data)[:: self._spacing]) for own in shown)
         return np.concatenate([transformed(*own) for own in parts], dtype="f4")
 
-    @contextmanager
-    def _restored(self, poses: Poses) -> Iterator[None]:
-        before = snapshots.capture(self.armature, poses)
-        try:
-            yield
-        finally:
-            snapshots.apply(self.armature, before)
+    def _show(self, channels: dict[str, Array]) -> None:
+        """Setting a bone's property would have Blender evaluate every copy of the armature again."""
+        with briefly_editable(self.armature):
+            for name, rows in channels.items():
+                self.armature.pose.bones.foreach_set(name, rows.ravel())
+        self.armature.update_tag(refresh={"OBJECT"})
