@@ -55,7 +55,7 @@ def stairs(scene):
     """One figure, as it stands on several frames."""
     builder, figure = kit.SceneBuilder(scene, 11), walker()
     builder.ground((0.55, 0.53, 0.5))
-    builder.camera((3.6, -9.5, 2.6), (3.6, 0, 1.5), lens=42)
+    builder.camera((3.6, -9.5, 1.9), (3.6, 0, 1.5), lens=42)
     for step in range(8):
         builder.block("Step", (2.4 + 0.29 * step, -0.6, 0.17 * step), (7.5, 0.6, 0.17 * (step + 1)), kit.WOOD)
     kit.configure(figure.rig, goal="TARGET", target=builder.target("Landing", (6.6, 0, 1.36)))

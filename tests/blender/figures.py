@@ -50,9 +50,12 @@ class Figure:
             }
         self.places, half = places, 0.8 if is_animal else 0.11
         bones = {"Root": (None, (0, 0, 0), (0, 0.3, 0)), "Hips": ("Root", (0, 0, top), (0, 0, top + trunk))}
-        boxes = {"Hips": ((-0.18, -half, top), (0.18, half, top + trunk))}
+        neck = top + 0.7 * trunk
+        bones["Head"] = "Hips", (0, 0, neck), (0, 0, top + trunk)
+        boxes = {"Hips": ((-0.18, -half, top), (0.18, half, neck))}
+        boxes["Head"] = (-0.08, -half - 0.01, neck + 0.03), (0.08, 0.2 - half, top + trunk)
         for name, side in (("Arm.L", 1), ("Arm.R", -1)):
-            z = top + 0.7 * trunk
+            z = neck - 0.05
             bones[name] = "Hips", (0.22 * side, 0, z), (0.8 * side, 0, z)
             boxes[name] = (0.22 * side, -0.04, z - 0.04), (0.8 * side, 0.04, z + 0.04)
         for name, (x, y, _) in places.items():
@@ -60,7 +63,7 @@ class Figure:
             bones[f"Thigh.{name}"], bones[f"Shin.{name}"] = ("Hips", hip, knee), (f"Thigh.{name}", knee, ankle)
             bones[f"Foot.{name}"] = f"Shin.{name}" if legs == "plain" else "Root", ankle, (x, y - 0.15, ANKLE)
             boxes[f"Thigh.{name}"] = (x - 0.06, y - 0.06, knee[2]), (x + 0.06, y + 0.06, top)
-            boxes[f"Shin.{name}"] = (x - 0.04, y - 0.04, 0.16), (x + 0.04, y + 0.04, knee[2])
+            boxes[f"Shin.{name}"] = (x - 0.04, y - 0.04, 0.07), (x + 0.04, y + 0.04, knee[2])
             boxes[f"Foot.{name}"] = (x - 0.04, y - 0.16, 0), (x + 0.04, y + 0.05, 0.06)
         self.fingers = [f"Finger {number}" for number in range(fingers)]
         bones |= dict.fromkeys(self.fingers, ("Arm.L", bones["Arm.L"][2], (0.85, 0, z)))
