@@ -12,6 +12,7 @@ from playback import everything, instants
 import obstacle_avoid
 from obstacle_avoid.blender import compat
 from obstacle_avoid.blender.preview import PreviewSession, restore_previewed
+from obstacle_avoid.blender.setup.copies import duplicate
 from obstacle_avoid.blender.write import install, verification
 
 ops = bpy.ops.obstacle_avoid
@@ -225,3 +226,64 @@ def test_the_preview_walks_and_leaves_no_trace(scene):
     restore_previewed()
     assert np.ptp(places) > 0.5
     assert np.allclose(everything(), before, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["Armature|mixamo.com|Layer0", "Hitman_Walk", "Standard Walk", "Sneak_Left"])
+def test_an_only_cycle_is_the_walk_whatever_its_name(name):
+    figure = Figure()
+    figure.gait(name)
+    assert clips_of(made_agent(figure.rig)) == [None, name]
+
+
+@pytest.mark.parametrize("output", ["KEYS", "STRIPS", "no walk"])
+def test_a_nod_at_a_stop_moves_the_head_alone_and_ends_without_a_jump(output):
+    floor()
+    figure = walker()
+    rig, idle, head = figure.rig, figure.rig.animation_data.action, figure.rig.pose.bones["Head"]
+    figure.begin("Nod")
+    key(head, "rotation_quaternion", (1, (1, 0, 0, 0)), (31, (0.8, 0.6, 0, 0)))
+    add_stop(rig, (2, 0), wait=100, action=rig.animation_data.action)
+    add_stop(rig, (4, 0))
+    head.rotation_quaternion, rig.animation_data.action = (1, 0, 0, 0), idle
+    configure(rig, **({"walk_action": None, "idle_action": None} if output == "no walk" else {"cycle_output": output}))
+    bake()
+    heads, arms = np.array(
+        [[rig.pose.bones[own].vector.normalized() for own in ("Head", "Arm.R")] for _ in instants(1)]
+    ).swapaxes(0, 1)
+    assert heads[:, 2].min() < 0.4
+    assert np.linalg.norm(np.diff(heads, axis=0), axis=1).max() < 0.2
+    assert arms[:, 2].max() < -0.9
+
+
+def test_a_retake_of_strips_keeps_the_past():
+    floor()
+    rig = configure(walker().rig, (9, 0), cycle_output="STRIPS")
+
+    def past():
+        return np.array([rig.pose.bones["Foot.L"].head[:] for _ in instants(1)])[:50]
+
+    bake()
+    before = past()
+    rig.obstacle_avoid.target.location.y = 4
+    bake(from_frame=70)
+    assert np.abs(past() - before).max() < 0.02
+
+
+def test_a_copy_keeps_its_own_pose_where_no_clip_has_a_say():
+    floor()
+    figure = walker()
+    copy = duplicate([figure.rig, figure.skin], bpy.context.scene.collection)
+    copy.location.y, copy.pose.bones["Root"].scale = 3, (0.6, 0.6, 0.6)
+    bake()
+    assert [own.pose.bones["Root"].scale.x for own in (figure.rig, copy)] == pytest.approx([1, 0.6])
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "value", "words"),
+    [("data", "pose_position", "REST", "Rest Position"), ("animation_data", "use_nla", False, "NLA")],
+)
+def test_an_armature_that_would_not_play_is_named(owner, name, value, words):
+    rig = configure(walker().rig, cycle_output="STRIPS")
+    setattr(getattr(rig, owner), name, value)
+    with pytest.raises(obstacle_avoid.SetupError, match=f'"Figure".*{words}'):
+        bake()

@@ -122,7 +122,7 @@ def test_an_action_plays_at_its_stop_and_is_blended():
     add_stop(root, (2, 0), wait=60, action=sit)
     add_stop(root, (5, 0))
     (stay, _), height = bake()[root.name]["stops"], track(feet[0], per_frame=1)[:, 2]
-    assert height[stay["arrival_frame"] + 12 : stay["departure_frame"] - 1] == pytest.approx(0.7, abs=0.01)
+    assert height[stay["arrival_frame"] + 15 : stay["departure_frame"] - 15] == pytest.approx(0.7, abs=0.01)
     assert max(height[: stay["arrival_frame"] - 1].max(), height[stay["departure_frame"] + 12 :].max()) < 0.25
     assert np.abs(np.diff(height)).max() < 0.15
 

@@ -6,7 +6,20 @@ import bpy
 import addon_utils
 import numpy as np
 import pytest
-from building import bake, box, character, clear, configure, curve, floor, key, last, terrain, warnings_of_a_bake
+from building import (
+    add_stop,
+    bake,
+    box,
+    character,
+    clear,
+    configure,
+    curve,
+    floor,
+    key,
+    last,
+    terrain,
+    warnings_of_a_bake,
+)
 from figures import WALK, Feet, Figure, foot_offset, made_agent, skin_for, walker
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,7 +103,7 @@ def test_a_hillside_is_stood_on_and_a_long_body_follows_it(is_animal):
     last(7)
     ground = terrain(lambda x, y: 0.25 * x + 0.1 * y, np.arange(-3, 10), np.arange(-3, 4))
     figure = walker(is_animal=is_animal, trunk=0.5)
-    configure(figure.rig, (5, 0, 1.25), speed=1.1)
+    add_stop(configure(figure.rig, speed=1.1), (5, 0, 1.25), wait=1, action=figure.stand("Crouch", (0.2, 0.2)))
     bake()
     feet = Feet(figure.skin, ground)
     assert_planted(feet, 5)

@@ -6,7 +6,7 @@ bones and those above them, and each ankle and sole in the space of its control.
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from ...maths.transforms import transformed
 from .clips import Clip, Posed, Source, at_shares, like
 from .gaits import Footfall, Stance, Travel, footfall_of
 from .legs import Foot, Leg
+from .params import PARAMS
 from .skeleton import ROTATION, Bone, Poses, carried, packed
 
 FLOOR = "floor"  # the column with the height that the soles stand at
@@ -31,8 +32,9 @@ class Measured(NamedTuple):
 
 class Cycle(NamedTuple):
     source: Source
-    rows: Array  # evenly spaced, and the last closes it
+    rows: Array  # evenly spaced, and the last closes it. What it leaves alone is not a number
     frames: float
+    loops: bool = True
 
 
 class Gait(NamedTuple):
@@ -50,6 +52,7 @@ class Character:
     columns: dict[Hashable, slice]  # of each data path, and of each Bone and Leg for planting
     gaits: list[Gait]  # the slowest first
     idle: Cycle | None
+    at_stops: dict[int, Cycle]  # by the index of the stop
     legs: list[Leg]  # none unless its feet are planted
     roots: list[Bone]
     height: float  # in the armature's space
@@ -78,6 +81,20 @@ class Layout:
             elif isinstance(key, str) and (nearest := like(key, mean, reference)) is not mean:
                 parts[key] = rows * np.copysign(1, nearest @ mean) if len(mean) == 4 else rows + nearest - mean
         return Cycle(measured.clip.source, np.hstack(list(parts.values())), measured.clip.frames)
+
+    def action_of(self, measured: Measured, paths: Collection[str], standing: Array) -> Cycle:
+        """It keys some paths, and has the others as they are in the row `standing`.
+
+        If that leaves the legs where they are, the rest of the body goes on with its idle.
+        """
+        cycle = self.cycle_of(measured)
+        legs = [self.columns[bone] for bone in self._bones]
+        if all(np.abs(cycle.rows[:, own] - standing[own]).max() < PARAMS.measuring.same_pose for own in legs):
+            for key in self.columns.keys() - paths:
+                cycle.rows[:, self.columns[key]] = np.nan
+        elif self._legs:
+            cycle.rows[:, self.columns[FLOOR]] = standing[self.columns[FLOOR]]
+        return cycle
 
     def gait_of(self, measured: Measured) -> Gait:
         cycle, travel, shares = self.cycle_of(measured), measured.travel, np.linspace(0, 1, len(measured.clip))

@@ -37,10 +37,10 @@ class FootPath:
         self._travel = lengths(self.ankle[:, :2] - ground.feet[:, :2]).min()
         self._reach = ground.step_height + self._travel  # the ground under a long animal's hooves may slope away
 
-    def corrections(self, is_down: Array) -> Array:
+    def corrections(self, is_down: Array, freedom: Array) -> Array:
         """By frame."""
         found, stances = np.zeros((len(is_down), TWIST + 1)), self._stances(is_down)
-        prints = [self._hold(found, *own) for own in stances]
+        prints = [self._hold(found, *own, freedom) for own in stances]
         edges = [(-1, 0), *stances, (len(found), len(found))]
         for number, ((_, start), (end, _)) in enumerate(pairwise(edges)):
             if start < end:
@@ -86,7 +86,7 @@ class FootPath:
             found[-1] = found[-1][0], len(is_down)
         return found
 
-    def _hold(self, found: Array, start: int, end: int) -> Footprint:
+    def _hold(self, found: Array, start: int, end: int, freedom: Array) -> Footprint:
         """In the middle of its stance the foot is where the clips have it, and its lowest point never slides."""
         frames, middle = slice(start, end), (end - start - 1) // 2
         twist = self._ground.yaw[start + middle] - self._ground.yaw[frames]
@@ -96,6 +96,7 @@ class FootPath:
         slid = np.vstack([np.zeros(3), np.cumsum(points[rows + 1, lowest] - points[rows, lowest], axis=0)])
         shift = slid[middle] - slid
         shift[:, 2] = -points[..., 2].min(axis=1)
+        shift += ((0, 0, -1) * self._ground.feet[frames] - shift) * freedom[frames, None]
 
         way, centre = direction(self._ground.yaw[start + middle]), points[middle].mean(axis=0) * (1, 1, 0)
         along = (points + shift[:, None] - centre) @ way  # all through the roll from heel to toe

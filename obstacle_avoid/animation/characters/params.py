@@ -24,6 +24,7 @@ class MeasuringParams:
     free_error: float = 1e-3  # radians, by which a bone that nothing constrains may differ from its channels
     off_centre: float = 0.35  # from its rest place, past which a clip is moved back there
     root_motion: float = 0.1  # that a bone ends from where it began, from which that is travel
+    same_pose: float = 1e-3  # within which a stop's action leaves the legs alone
     closure: float = 2.5  # frames of its own motion, by which a cycle may miss its first pose
     slow_closure: float = 0.15  # or by this much in each channel of rotation, if that is more
     idle_sway: float = 0.12  # that the feet of an idle may move
@@ -33,6 +34,8 @@ class MeasuringParams:
 @dataclass(frozen=True)
 class BlendingParams:
     transition: float = 0.15  # of the speed, either way, over which one gait gives way to the next
+    running_speed: float = 1.1  # per second, under which no gait takes over, however slow the walk is
+    early_share: float = 0.75  # of its own speed, from which it does all the same
     cadence_power: float = 0.3  # by which cadence follows speed under a clip's own. The stride gives up the rest
     least_cadence: float = 0.8  # of the walk's. Less balances on one foot
     first_stride: float = 0.35  # of a whole one. More leaves a foot far behind

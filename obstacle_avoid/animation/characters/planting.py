@@ -21,6 +21,13 @@ from .skeleton import Bone, Poses, carried, composed, moved_whole, rotation_part
 Matrices = dict[Bone, Array]  # in the armature's space
 
 
+class Footing(NamedTuple):
+    ground: Ground
+    contacts: Array  # by leg and frame
+    freedom: Array  # by frame. At 1, a foot moves as its clip has it, over the plane of its footprint
+    fps: float
+
+
 class Target(NamedTuple):
     """For a foot, by frame."""
 
@@ -30,8 +37,9 @@ class Target(NamedTuple):
     twist: Array  # the part of that turn that is about the vertical
 
 
-def planted(character: Character, rows: Array, contacts: Array, placement: Array, ground: Ground, fps: float) -> Poses:
+def planted(character: Character, rows: Array, placement: Array, footing: Footing) -> Poses:
     """`placement` goes from the armature's space to that of the agent, with x ahead and its feet at the origin."""
+    ground, contacts, freedom, fps = footing
     matrices, height = matrices_in(character, rows), character.height * scale_of(placement)
     to_floor = composed(ground.feet, rotations_about(2, ground.yaw), np.ones_like(ground.feet))
     # Each clip has its soles at a height of its own.
@@ -48,7 +56,7 @@ def planted(character: Character, rows: Array, contacts: Array, placement: Array
             to_floor[:, :3, :3],
             points[:, 0],
         )
-        corrections = path.corrections(is_down)
+        corrections = path.corrections(is_down, freedom)
         place, turns = path.ankle + corrections[:, SHIFT], turns_of(corrections)
         if leg.limb:
             joints = leg.limb.joints(upright, ankle)

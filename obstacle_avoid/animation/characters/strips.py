@@ -2,32 +2,35 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...maths.arrays import Array
+from ...maths.vectors import TINY
 from ..channels import Strip
-from .clips import Source
+from .blending import Playing
+from .character import Character
+from .clips import at_shares
 from .params import PARAMS
+from .timing import Timing
 
 WRAP_GAP = 0.02  # frames between the keys on either side of a cycle's end. Blender merges nearer ones
 
 
-class Playing(NamedTuple):
-    """By frame."""
-
-    source: Source
-    time: Array  # from the start of the source, over any number of laps
-    influence: Array  # over all that play before it
-
-
-def strips_for(playing: list[Playing], paths: tuple[str, ...]) -> tuple[Strip, ...]:
-    params, found = PARAMS.keying, []
-    for source, time, influence in (own for own in playing if own.influence.any()):
-        times = wrapped(reduced(time, params.strip_tolerance), max(source.last - source.first, 1))
-        influences = reduced(influence, params.influence_tolerance)
-        found.append(Strip(source.action, source.slot, paths, np.add(times, (0, source.first)), influences))
+def strips_for(character: Character, timing: Timing, playing: list[Playing]) -> tuple[Strip, ...]:
+    params, walk, (laps, share) = PARAMS.keying, character.gaits[0], np.divmod(timing.phase, 1)
+    influences = timing.weights / np.maximum(np.cumsum(timing.weights, axis=1), TINY)  # over the gaits under each
+    influences[:, 0] = 1
+    stack = [
+        Playing(gait.cycle, at_shares(gait.times, share) + laps * gait.cycle.frames, influence)
+        for gait, influence in zip(character.gaits, influences.T)
+    ]
+    if walk.stride and character.idle is None:  # in mid-stance its feet are together
+        stack.append(Playing(walk.cycle, np.full(len(laps), walk.times[0]), timing.standing))
+    paths, found = tuple(character.channels_in(walk.cycle.rows)), []
+    for cycle, time, influence in (own for own in stack + playing if own.influence.any()):
+        action, slot, first, last = cycle.source
+        times = np.add(wrapped(reduced(time, params.strip_tolerance), max(last - first, 1)), (0, first))
+        found.append(Strip(action, slot, paths, times, reduced(influence, params.influence_tolerance)))
     return tuple(found)
 
 

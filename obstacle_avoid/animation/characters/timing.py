@@ -22,6 +22,10 @@ class Rates(NamedTuple):
     turn: Array
     risers: Array  # the frames on which it passes over one
 
+    @classmethod
+    def of_speed(cls, speed: Array) -> Rates:
+        return cls(speed, 0 * speed, 0 * speed, np.zeros(0))
+
 
 class Timing(NamedTuple):
     """By frame."""
@@ -73,9 +77,16 @@ def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens
     return Timing(weights, phase, speed / np.maximum(cadence * stride, TINY) if shortens else 1 + 0 * speed, standing)
 
 
+def timing_by_time(gait: Gait, speed: Array, fps: float, draw: float, flies: bool) -> Timing:
+    ones, rests = np.ones(len(speed)), np.cumsum(speed) == 0 if flies else speed == 0  # hovering is no rest
+    standing = eased_switch(rests, PARAMS.blending.idle_time * fps, rests[0])
+    return Timing(ones[:, None], np.arange(len(speed)) / gait.cycle.frames + draw, ones, standing)
+
+
 def gait_weights(own_speeds: Array, speed: Array) -> Array:
     """Each gait is stretched over a range of speeds. Half a run at every brisk walk would look like neither."""
-    borders = np.sqrt(own_speeds[1:] * own_speeds[:-1])
+    least = np.minimum(PARAMS.blending.running_speed, PARAMS.blending.early_share * own_speeds[1:])
+    borders = np.maximum(np.sqrt(own_speeds[1:] * own_speeds[:-1]), least)
     past = smoothstep((speed[:, None] / borders - 1) / (2 * PARAMS.blending.transition) + 0.5)
     return -np.diff(np.minimum.accumulate(past, axis=1), axis=1, prepend=1, append=0)
 
@@ -117,11 +128,3 @@ def contacts_of(gaits: list[Gait], timing: Timing) -> Array:
     middles, lengths = np.array([own.stances for own in gaits]).T
     middle = np.angle(np.exp(2j * np.pi * middles) @ timing.weights.T) / (2 * np.pi)
     return np.abs((timing.phase - middle + 0.5) % 1 - 0.5) <= lengths @ timing.weights.T / 2
-
-
-def action_timing(is_there: Array, fps: float, foresees: bool) -> tuple[Array, Array]:
-    """The weight of a stop's action, and its frames since arrival. If leaving is foreseen, it is over by then."""
-    count, frames = round(PARAMS.blending.action_time * fps), np.arange(len(is_there))
-    stays = is_there & is_there[np.minimum(frames + count * foresees, len(frames) - 1)]
-    arrivals = np.maximum.accumulate(frames * (np.diff(is_there.astype(int), prepend=0) > 0))
-    return eased_switch(stays, count), frames - arrivals

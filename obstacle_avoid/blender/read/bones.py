@@ -29,7 +29,9 @@ REST_VALUES = {"scale": (1, 1, 1), "rotation_quaternion": (1, 0, 0, 0), "rotatio
 
 
 def armature_of(actor: Object, hierarchy: Hierarchy) -> Object | None:
-    return next((obj for obj in hierarchy.with_descendants(actor) if obj.type == "ARMATURE"), None)
+    """The one with the most bones, since a prop may have one too."""
+    found: list[Any] = [obj for obj in hierarchy.with_descendants(actor) if obj.type == "ARMATURE"]
+    return max(found, key=lambda own: len(own.data.bones), default=None)
 
 
 def skins_of(armature: Object, members: list[Object], shown: set[Object]) -> list[Object]:

@@ -20,7 +20,7 @@ from ..properties import ObjectSettings, settings_of
 from ..roles import Hierarchy
 from ..transforms import transform_paths
 from .bones import Poser, armature_of, shown_objects, skins_of
-from .nla import layers_of
+from .nla import action_layer, layers_of
 from .preparing import Choice, Gauge, Prepared, prepared
 
 
@@ -29,7 +29,7 @@ class CharacterReader:
 
     def __init__(self, hierarchy: Hierarchy, frames: range, fps: float) -> None:
         self.hierarchy, self.frames, self.fps, self.warnings = hierarchy, frames, fps, list[str]()
-        self._known: dict[tuple[Any, ...], Prepared] = {}
+        self._known: dict[tuple[Any, ...], list[tuple[snapshots.Snapshot, Prepared]]] = {}
 
     def read(self, spec: AgentSpec, agent: AgentBinding) -> CharacterBinding | None:
         actor = agent.transform.owner
@@ -38,6 +38,8 @@ class CharacterReader:
         if settings.walk_action is None and not at_stops:
             return None
         armature = keyable_armature(actor, armature_of(actor, self.hierarchy), [stop for stop, _ in at_stops])
+        uses_strips = settings.cycle_output == "STRIPS" and settings.walk_action is not None
+        check_playable(actor, armature, uses_strips)
         placement, is_timed = placement_of(armature, agent), spec.flies or settings.walk_action is None
         faster = [(own.action, own.stride) for own in settings.gaits if own.action and not is_timed]
         gaits = [(settings.walk_action, settings.stride), *faster]
@@ -48,24 +50,30 @@ class CharacterReader:
             is_timed,
             plants_feet(settings),
         )
-        character, clips, moves_object = self._prepared(actor, armature, placement, choice)
-        layers, warnings = layers_of(actor, armature, character, {choice.idle, *dict(gaits)}, self.frames)
+        character, _, moves_object = self._prepared(actor, armature, placement, choice)
+        own_clips = {choice.idle, *dict(gaits), *dict(at_stops).values()}
+        layers, warnings = layers_of(actor, armature, character, own_clips, self.frames)
         self.warnings += warnings
+        base = None if settings.walk_action else action_layer(armature, character, self.frames)
         held = snapshots.capture(armature, transform_paths(armature)) if moves_object and armature != actor else {}
-        uses_strips = settings.cycle_output == "STRIPS"
-        return CharacterBinding(armature, character, spec, placement, self.fps, clips, layers, held, uses_strips)
+        return CharacterBinding(armature, character, spec, placement, self.fps, base, layers, held, uses_strips)
 
     def _prepared(self, actor: Object, armature: Object, placement: Array, choice: Choice) -> Prepared:
         skins = skins_of(armature, self.hierarchy.with_descendants(actor), self._shown)
         orientation = (placement[:3, :3] / scale_of(placement)).round(3).flat
-        if (key := (armature.data, *(own.data for own in skins), *orientation, choice)) not in self._known:
-            self._known[key] = prepared(actor, Gauge(Poser(armature, skins), placement), choice)
-            if choice.plants and not self._known[key].character.legs:
-                self.warnings.append(
-                    f'The legs of "{actor.name}" were not found, so its feet are not planted. Each foot needs two '
-                    "bones over it or an IK control, and skin that is weighted to it. Untick Plant Feet to leave it so"
-                )
-        return self._known[key]
+        modes = (own.rotation_mode for own in armature.pose.bones) if armature.pose else ()
+        known = self._known.setdefault((armature.data, *(own.data for own in skins), *orientation, *modes, choice), [])
+        for values, own in known:
+            if snapshots.capture(armature, own.unkeyed) == values:
+                return own
+        own = prepared(actor, Gauge(Poser(armature, skins), placement), choice)
+        known.append((snapshots.capture(armature, own.unkeyed), own))
+        if choice.plants and not own.character.legs:
+            self.warnings.append(
+                f'The legs of "{actor.name}" were not found, so its feet are not planted. Each foot needs two '
+                "bones over it or an IK control, and skin that is weighted to it. Untick Plant Feet to leave it so"
+            )
+        return own
 
     @cached_property
     def _shown(self) -> set[Object]:
@@ -83,6 +91,15 @@ def keyable_armature(actor: Object, armature: Object | None, stops: list[int]) -
         what, setting = ("a walk cycle", "Walk") if has_walk else (f"an action at stop {stops[0] + 1}", "Action")
         raise SetupError(f'"{actor.name}" has {what} but no armature that can be keyed. Clear its {setting} setting')
     return armature
+
+
+def check_playable(actor: Object, armature: Any, uses_strips: bool) -> None:
+    if armature.data.pose_position == "REST":
+        raise SetupError(f'"{actor.name}" has its armature in Rest Position, where no clip plays. Choose Pose Position')
+    if uses_strips and armature.animation_data and not armature.animation_data.use_nla:
+        raise SetupError(
+            f'"{actor.name}" has its NLA switched off, so strips would not play. Tick it in the NLA editor'
+        )
 
 
 def placement_of(armature: Object, agent: AgentBinding) -> Array:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from bpy.types import Object
 
 from ...animation.characters.character import Character
 from ...animation.characters.layers import Layer
+from ...animation.characters.skeleton import Poses
 from ...maths.arrays import Array
 from .. import compat
 
@@ -40,18 +41,30 @@ def layer_of(strip: Any, character: Character, frames: Array, is_first: bool, fo
     start, end, holds = strip.frame_start, strip.frame_end, strip.extrapolation
     is_on = (frames >= start) | (is_first and holds == "HOLD")
     is_on &= ((frames <= end) | (holds != "NOTHING")) & (frames < following)
-    frames, poses = frames.clip(start, end), dict[str, Array]()
-    times = action_times(strip, frames).tolist()
-    for curve in compat.curves_of(strip.action, compat.slot_handle(strip)):
-        if (columns := character.columns.get(curve.data_path)) and not curve.mute:
-            rows = poses.setdefault(curve.data_path, np.full((len(frames), columns.stop - columns.start), np.nan))
-            rows[:, curve.array_index] = list(map(curve.evaluate, times))
+    frames = frames.clip(start, end)
+    poses = poses_at(strip, character, action_times(strip, frames).tolist())
     if strip.use_animated_influence:
         influence = controlled(strip, "influence", frames).clip(0, 1)
     else:
         ramps = (frames - start, strip.blend_in), (end - frames, strip.blend_out)
         influence = np.minimum.reduce([np.ones(len(frames)), *(own / length for own, length in ramps if length)])
     return Layer(poses, influence * is_on, strip.blend_type)
+
+
+def action_layer(armature: Object, character: Character, frames: range) -> Layer | None:
+    """The action that is playing."""
+    animation = armature.animation_data
+    return Layer(poses_at(animation, character, frames), np.ones(len(frames))) if animation else None
+
+
+def poses_at(user: Any, character: Character, times: Sequence[float]) -> Poses:
+    """Of the action that a strip or animation data plays."""
+    poses = Poses()
+    for curve in compat.curves_of(user.action, compat.slot_handle(user)):
+        if (columns := character.columns.get(curve.data_path)) and not curve.mute:
+            rows = poses.setdefault(curve.data_path, np.full((len(times), columns.stop - columns.start), np.nan))
+            rows[:, curve.array_index] = list(map(curve.evaluate, times))
+    return poses
 
 
 def action_times(strip: Any, frames: Array) -> Array:

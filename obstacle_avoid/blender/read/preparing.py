@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Action, Object
 
-from ...animation.characters.character import Character, Layout, Measured
-from ...animation.characters.clips import Clip, closed, travelling_paths
+from ...animation.characters.character import Character, Cycle, Layout, Measured
+from ...animation.characters.clips import Clip, closed, is_cycle, travelling_paths
 from ...animation.characters.gaits import measure_travel
 from ...animation.characters.legs import Foot, Leg, find_feet, find_legs
 from ...animation.characters.params import PARAMS
@@ -39,7 +39,7 @@ class Choice(NamedTuple):
 
 class Prepared(NamedTuple):
     character: Character
-    at_stops: dict[int, Clip]
+    unkeyed: list[str]  # the paths that no clip animates, whose present values it holds for
     moves_object: bool  # some clip has its root motion there
 
 
@@ -100,13 +100,28 @@ def prepared(actor: Object, gauge: Gauge, choice: Choice) -> Prepared:
         layout.columns,
         sorted(map(layout.gait_of, gaits), key=lambda own: own.stride / own.cycle.frames),
         layout.cycle_of(idle) if choice.idle else None,
+        {},
         legs,
         roots,
         gauge.height,
         travelling.union(paths_of(roots) if moves_object else ()),
     )
-    at_stops = {stop: gauge.completed(own, paths) for (stop, _), own in zip(choice.at_stops, clips[count + 1 :])}
-    return Prepared(character, at_stops, moves_object)
+    at_stops = {
+        stop: stop_cycle(gauge, layout, character, clip, {*own.bones, *paths_of(roots if own.own else [])})
+        for (stop, _), clip, own in zip(choice.at_stops, clips[count + 1 :], keyed[count + 1 :])
+    }
+    unkeyed = [path for path in paths_of(gauge.poser.bones) if path not in clips[0].poses]
+    return Prepared(replace(character, at_stops=at_stops), unkeyed, moves_object)
+
+
+def stop_cycle(gauge: Gauge, layout: Layout, character: Character, clip: Clip, paths: set[str]) -> Cycle:
+    """One that does not loop holds its last pose."""
+    standing = character.idle.rows[0] if character.idle else character.gaits[0].neutral
+    rest, loops = character.channels_in(np.tile(standing, (len(clip), 1))), is_cycle(clip)
+    poses = (closed(clip) if loops else clip).poses
+    clip = replace(clip, poses=rest | {path: poses[path] for path in paths})
+    measured = Measured(clip, gauge.poser.posed(clip.poses) if character.legs else None)
+    return layout.action_of(measured, paths, standing)._replace(loops=loops)
 
 
 def checked_actions(actor: Object, poser: Poser, choice: Choice) -> list[Keyed]:

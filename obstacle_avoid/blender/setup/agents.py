@@ -91,7 +91,8 @@ class Models:
 
     def _armature(self, actor: Object) -> Object | None:
         armature = armature_of(actor, self._hierarchy)
-        return armature if armature and armature.pose and armature.pose.bones and not armature.library else None
+        can_pose = armature and armature.pose and armature.pose.bones and not armature.library
+        return armature if armature and can_pose and armature.matrix_world.determinant() else None
 
     def _poser(self, actor: Object, armature: Object) -> Poser:
         skins = skins_of(armature, self._hierarchy.with_descendants(actor), self._shown)

@@ -29,16 +29,13 @@ from .gaits import set_gaits
 MAX_CYCLE_FRAMES = 240  # a longer action is a one-off animation, and no gait
 LEAST_FIT = 0.7  # of an action's bone curves, that must be this armature's
 SPEED_STEP = 1.2  # by which a gait must be faster than the last, to be worth having
-IDLE, WALK, FAST, FLY = (
-    "idle|stand|survey|breath|wait",
-    "walk",
-    "run|jog|trot|sprint|canter|gallop|dash",
-    "fly|flap|swim",
-)
+# Whole words of an action's name.
+IDLE, WALK = "idle.*|idling|stand|standing|survey.*|breath.*|wait|waiting", "walk.*"
+FAST, FLY = "(run|jog|trot|sprint|canter|gallop|dash).{0,5}", "(fly|flap|swim).{0,5}"
 OTHER = re.compile(
-    "back.*|bwd|reverse|left|right|straf.*|side.*|turn.*|start|stop|end|enter|exit|to|up|down|death|die|dying|dead|fall.*|"
-    "jump.*|land.*|roll.*|sit.*|lay.*|lie|lying|sleep.*|crouch.*|crawl.*|climb.*|sneak.*|push.*|pull.*|hit.*|attack.*|"
-    "punch.*|kick.*|shoot.*|danc.*|eat.*|pose"
+    "(back|bwd|reverse|left|right|strafe?|side|turn|start|stop|end|enter|exit|to|up|down|death|die|dying|dead|fall|"
+    "jump|land|roll|sit|lay|lie|lying|sleep|crouch|crawl|climb|sneak|push|pull|hit|attack|punch|kick|shoot|dance?|"
+    "eat|pose)(s|ed|t?ing|wards?|ways)?"
 )
 
 
@@ -52,7 +49,7 @@ class Candidate(NamedTuple):
     motion: float  # of its liveliest point, in heights
 
     def is_named(self, kind: str) -> bool:
-        return any(re.match(kind, word) for word in self.words)
+        return any(re.fullmatch(kind, word) for word in self.words)
 
 
 def words_of(action: Action, armature: Object) -> list[str]:
@@ -68,11 +65,11 @@ class ClipFinder:
         self._gauge = Gauge(poser, array_of(armature.matrix_world))
         animation = armature.animation_data
         strips = (strip.action for track in animation.nla_tracks for strip in track.strips) if animation else ()
-        self._attached = {user_animation(armature)[0], *strips}
+        self._attached = dict.fromkeys([user_animation(armature)[0], *strips])
         self._candidate = cache(self._measure)
 
     def assign(self, actor: Object, armature: Object) -> None:
-        """Fill in Walk, Idle, the gaits and Forward Axis. With no cycle to be found, nothing is changed."""
+        """Fill in Walk, the gaits, Forward Axis and an empty Idle. With no cycle to be found, nothing is changed."""
         settings, found = settings_of(actor), self._candidates()
         if settings.movement == "FLY":
             flights = (own for own in found if own.is_named(FLY) or own.action in self._attached)
@@ -84,7 +81,8 @@ class ClipFinder:
         def cosine(own: Candidate, way: Array) -> float:
             return float(normalize(turn @ own.way) @ way)
 
-        gaits = [own for own in found if own.speed and not own.is_named(IDLE)]
+        gaits = [own for own in found if own.speed and (own.is_named(WALK) or not own.is_named(IDLE))]
+        gaits = gaits or [own for own in map(self._candidate, filter(None, self._attached)) if own and own.speed]
         named = [own for own in gaits if own.is_named(WALK)]
         slowest = sorted(gaits, key=lambda own: (cosine(own, forward) < LEAST_FORWARD, own.has_flight, own.speed))
         if not (walk := next(iter(named or slowest), None)):
@@ -96,7 +94,8 @@ class ClipFinder:
                 chosen.append(own)
         idles = [own for own in found if own.is_named(IDLE) and not own.speed]
         idles = idles or sorted((own for own in found if own.stands and own.motion), key=lambda own: own.motion)
-        settings.walk_action, settings.idle_action = walk.action, idles[0].action if idles else settings.idle_action
+        settings.walk_action = walk.action
+        settings.idle_action = settings.idle_action or (idles[0].action if idles else None)
         set_gaits(actor, [(own.action, 0.0) for own in chosen[1:]])
         if settings.forward_axis == "AUTO" and way @ forward < LEAST_FORWARD:
             along = way @ array_of(actor.matrix_world)[:3, :3]
