@@ -69,6 +69,6 @@ def by_owner(parts: list[ObjectChannels]) -> list[ObjectChannels]:
         return parts
     merged: dict[Owner, ObjectChannels] = {}
     for own in parts:
-        _, channels, strips = merged.get(own.owner, (None, [], ()))
-        merged[own.owner] = ObjectChannels(own.owner, own.channels + channels, own.strips + strips)
+        before = merged.get(own.owner)  # only a character has strips, and it comes first
+        merged[own.owner] = before._replace(channels=own.channels + before.channels) if before else own
     return list(merged.values())

@@ -32,15 +32,21 @@ class Strip(NamedTuple):
 
     action: Owner
     slot: int
-    paths: tuple[str, ...]  # that it, or another strip of the bake, may animate
     times: Array
     influences: Array
+
+
+class Negation(NamedTuple):
+    """A strip that multiplies some quaternions by -1, which leaves their rotations as they are."""
+
+    paths: tuple[str, ...]
 
 
 class ObjectChannels(NamedTuple):
     owner: Owner
     channels: list[Channel]
-    strips: tuple[Strip, ...] = ()  # from the bottom up, under the channels
+    strips: tuple[Strip | Negation, ...] = ()  # from the bottom up, under the channels
+    played: tuple[str, ...] = ()  # the paths that those may animate
 
     def first_values(self) -> list[Value]:
         return [

@@ -1,13 +1,12 @@
 """A character's clips in the sidebar, and their buttons."""
 
-import json
 from typing import Any
 
 import bpy
 from bpy.types import Action, Object
 
-from ..blender.properties import settings_of
 from ..blender.setup.agents import find_clips
+from ..blender.setup.clips import clip_speed
 from ..blender.setup.gaits import add_gait, remove_gait
 from .base import Context, OnActor, active_actor, actor_settings, needs_actor, selected_actors
 
@@ -68,11 +67,10 @@ class GaitList(bpy.types.UIList):
 
 
 def speed_text(context: Context, actor: Object, action: Action | None) -> str:
-    speed = json.loads(settings_of(actor).clip_speeds or "{}").get(action and action.name)
+    speed = clip_speed(actor, action)
     units: Any = context.scene.unit_settings
     if not speed:
         return "" if action is None else "?"
-    speed *= actor.matrix_world.median_scale
     if units.system == "NONE":
         return f"{speed:.3g}"
     return bpy.utils.units.to_string(units.system, "VELOCITY", speed * units.scale_length, precision=2)

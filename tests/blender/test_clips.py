@@ -5,7 +5,20 @@ import json
 import bpy
 import numpy as np
 import pytest
-from building import add, add_stop, bake, clear, configure, floor, key, last, reopen, select, warnings_of_a_bake
+from building import (
+    add,
+    add_stop,
+    bake,
+    clear,
+    configure,
+    floor,
+    fresh_scene,
+    key,
+    last,
+    reopen,
+    select,
+    warnings_of_a_bake,
+)
 from figures import RUN, WALK, Feet, Figure, made_agent, walker
 from playback import everything, instants
 
@@ -287,3 +300,51 @@ def test_an_armature_that_would_not_play_is_named(owner, name, value, words):
     setattr(getattr(rig, owner), name, value)
     with pytest.raises(obstacle_avoid.SetupError, match=f'"Figure".*{words}'):
         bake()
+
+
+def test_strips_blend_clips_whose_quaternions_have_other_signs():
+    last(5)
+    floor()
+    figure = walker()
+    for curve in (own for curves in compat.curves_by_slot(bpy.data.actions["Idle"]).values() for own in curves):
+        for point in curve.keyframe_points if "quaternion" in curve.data_path else ():
+            point.co.y *= -1
+        curve.update()
+    configure(figure.rig, (3, 0), cycle_output="STRIPS")
+    actions = set(bpy.data.actions.keys())
+    bake()
+    bake()
+    assert max(figure.rig.pose.bones["Foot.L"].head.z for _ in instants(2)) < 0.25
+    clear()
+    assert set(bpy.data.actions.keys()) == actions
+
+
+@OUTPUTS
+def test_a_character_from_an_fbx_stays_where_it_is_put(tmp_path, output):
+    figure = Figure()
+    figure.gait("Walk", root_motion="object")
+    figure.gait("Run", RUN, root_motion="object")
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "figure.fbx"), add_leaf_bones=False)
+    scene = fresh_scene(5)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "figure.fbx"))
+    scene.frame_set(1)
+    rig, skin, ground = scene.objects["Figure"], scene.objects["Skin"], floor()
+    rig.location, rig.scale = (5, 3, 0), rig.scale / 2
+    select(rig)
+    ops.make_agent()
+    assert [name.rpartition("|")[2] for name in clips_of(rig)[1:]] == ["Walk", "Run"]
+    configure(rig, (5, 1), cycle_output=output)
+    bake()
+    feet = Feet(skin, ground)
+    assert feet.points[0].mean(axis=0)[:2] == pytest.approx((5, 3), abs=0.1)
+    assert feet.points[-1, :, 2].max() == pytest.approx(1.73 / 2, abs=0.06)
+    assert feet.slid < (0.04 if output == "KEYS" else 0.25)
+
+
+def test_another_characters_clips_are_taken_only_for_want_of_its_own():
+    other, figure = Figure(), Figure()
+    other.gait("Run", RUN)
+    assert clips_of(made_agent(figure.rig)) == [None, "Run"]
+    figure.gait("Stroll")
+    ops.find_clips()
+    assert clips_of(figure.rig) == [None, "Stroll"]

@@ -34,7 +34,7 @@ class CharacterBinding:
     fps: float
     base: Layer | None  # the user's own action, if there is no Walk to take its place
     layers: list[Layer]  # the user's strips
-    held: dict[str, Any]  # its transform, if it is the agent's child and a clip would move it
+    held: dict[str, Any]  # those of its own transform properties that a clip would change, and the agent's keys do not
     uses_strips: bool
 
     def all_channels(self, shot: Shot, motion: Motion, index: int) -> ObjectChannels:
@@ -47,7 +47,8 @@ class CharacterBinding:
             keyed = {*character.travelling_paths, *(path for layer in self.layers for path in layer.poses)}
             poses = character.channels_in(self._rows(timing, playing, frames)) if keyed else {}
             channels = self._channels({path: own for path, own in poses.items() if path in keyed}, frames, count)
-            return ObjectChannels(self.armature, channels, strips_for(character, timing, playing))
+            played = tuple(character.channels_in(character.gaits[0].cycle.rows))
+            return ObjectChannels(self.armature, channels, strips_for(character, timing, playing), played)
         rows = self._rows(timing, playing, frames)
         poses = character.channels_in(rows)
         if character.legs:

@@ -6,6 +6,7 @@ bones and those above them, and each ankle and sole in the space of its control.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,7 +15,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
-from .clips import Clip, Posed, Source, at_shares, like
+from .clips import Clip, Posed, Source, at_shares
 from .gaits import Footfall, Stance, Travel, footfall_of
 from .legs import Foot, Leg
 from .params import PARAMS
@@ -34,6 +35,7 @@ class Cycle(NamedTuple):
     source: Source
     rows: Array  # evenly spaced, and the last closes it. What it leaves alone is not a number
     frames: float
+    negated: tuple[str, ...]  # the quaternions that its source has with the other sign than the walk's
     loops: bool = True
 
 
@@ -73,14 +75,17 @@ class Layout:
         self.columns = {key: slice(*own) for key, own in zip(self._reference, zip([0, *ends], ends))}
 
     def cycle_of(self, measured: Measured) -> Cycle:
-        parts = self._parts(measured)
+        parts, negated = self._parts(measured), []
         for key, rows in parts.items():
             mean, reference = rows[:-1].mean(axis=0), self._reference[key][:-1].mean(axis=0)
             if isinstance(key, Bone):
                 rows[:, ROTATION] *= np.copysign(1, mean[ROTATION] @ reference[ROTATION])
-            elif isinstance(key, str) and (nearest := like(key, mean, reference)) is not mean:
-                parts[key] = rows * np.copysign(1, nearest @ mean) if len(mean) == 4 else rows + nearest - mean
-        return Cycle(measured.clip.source, np.hstack(list(parts.values())), measured.clip.frames)
+            elif isinstance(key, str) and key.endswith("euler"):
+                parts[key] = rows - np.rint((mean - reference) / math.tau) * math.tau
+            elif isinstance(key, str) and key.endswith("quaternion") and mean @ reference < 0:
+                parts[key] = -rows
+                negated.append(key)
+        return Cycle(measured.clip.source, np.hstack(list(parts.values())), measured.clip.frames, tuple(negated))
 
     def action_of(self, measured: Measured, paths: Collection[str], standing: Array) -> Cycle:
         """It keys some paths, and has the others as they are in the row `standing`.
@@ -108,7 +113,7 @@ class Layout:
         rows -= np.linspace(0, rows[-1] - rows[0], len(rows))
         stride = footfall.stride if self._legs else travel.steps.sum() if travel else 0.0
         return Gait(
-            Cycle(cycle.source, rows, cycle.frames / footfall.repeats),
+            cycle._replace(rows=rows, frames=cycle.frames / footfall.repeats),
             (measured.stride or stride) / footfall.repeats,
             (times + laps) * cycle.frames,
             self._neutral(rows, footfall.stances),

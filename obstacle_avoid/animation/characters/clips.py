@@ -79,12 +79,3 @@ def at_shares(rows: Array, shares: Array) -> Array:
     """Between evenly spaced rows, from 0 for the first to 1 for the last."""
     index = np.minimum((place := shares * (len(rows) - 1)).astype(int), len(rows) - 2)
     return rows[index] + (rows[index + 1] - rows[index]) * (place - index).reshape(-1, *[1] * (rows.ndim - 1))
-
-
-def like(path: str, rows: Array, reference: Array) -> Array:
-    """The same rotations, written as near as can be to some others, so that the two can be blended."""
-    if path.endswith("quaternion"):
-        return rows * np.where((rows * reference).sum(axis=-1, keepdims=True) < 0, -1, 1)
-    if path.endswith("euler"):
-        return rows - np.rint((rows - reference) / (2 * np.pi)) * 2 * np.pi
-    return rows

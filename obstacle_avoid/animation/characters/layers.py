@@ -8,8 +8,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.rotations import matrices_of, quaternions_of
-from ...maths.vectors import normalize
-from .clips import like
+from ...maths.vectors import dot, normalize
 from .skeleton import Poses
 
 
@@ -38,6 +37,7 @@ def layered(poses: Poses, layer: Layer) -> Poses:
         else:
             whole = over if kind == "REPLACE" else under - over if kind == "SUBTRACT" else under + over
         whole = np.where(np.isnan(whole), under, whole)
-        blend = under + ((like(path, whole, under) if is_quaternion else whole) - under) * influence
+        nearest = whole * np.copysign(1, dot(whole, under))[:, None] if is_quaternion else whole
+        blend = under + (nearest - under) * influence
         found[path] = normalize(blend) if is_quaternion else blend
     return found

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.vectors import TINY
-from ..channels import Strip
+from ..channels import Negation, Strip
 from .blending import Playing
 from .character import Character
 from .clips import at_shares
@@ -16,7 +16,7 @@ from .timing import Timing
 WRAP_GAP = 0.02  # frames between the keys on either side of a cycle's end. Blender merges nearer ones
 
 
-def strips_for(character: Character, timing: Timing, playing: list[Playing]) -> tuple[Strip, ...]:
+def strips_for(character: Character, timing: Timing, playing: list[Playing]) -> tuple[Strip | Negation, ...]:
     params, walk, (laps, share) = PARAMS.keying, character.gaits[0], np.divmod(timing.phase, 1)
     influences = timing.weights / np.maximum(np.cumsum(timing.weights, axis=1), TINY)  # over the gaits under each
     influences[:, 0] = 1
@@ -26,11 +26,13 @@ def strips_for(character: Character, timing: Timing, playing: list[Playing]) -> 
     ]
     if walk.stride and character.idle is None:  # in mid-stance its feet are together
         stack.append(Playing(walk.cycle, np.full(len(laps), walk.times[0]), timing.standing))
-    paths, found = tuple(character.channels_in(walk.cycle.rows)), []
+    found: list[Strip | Negation] = []
     for cycle, time, influence in (own for own in stack + playing if own.influence.any()):
         action, slot, first, last = cycle.source
         times = np.add(wrapped(reduced(time, params.strip_tolerance), max(last - first, 1)), (0, first))
-        found.append(Strip(action, slot, paths, times, reduced(influence, params.influence_tolerance)))
+        # The NLA blends quaternions number by number, so the stack takes on the clip's signs while that is blended in.
+        signs = [Negation(cycle.negated)] if cycle.negated else []
+        found += [*signs, Strip(action, slot, times, reduced(influence, params.influence_tolerance)), *signs]
     return tuple(found)
 
 

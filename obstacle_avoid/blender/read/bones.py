@@ -68,7 +68,7 @@ class Poser:
 
     def __init__(self, armature: Object, skins: list[Object]) -> None:
         self.armature: Any = armature
-        self.bones, self._skins = bones_of(armature), skins
+        self.bones, self.skins = bones_of(armature), skins
         self.roots = [own for own in self.bones if own.parent is None and not own.is_constrained]
 
     def posed(self, poses: Poses) -> Posed:
@@ -109,11 +109,11 @@ class Poser:
     def owners(self) -> list[Bone | None]:
         """For each point, the bone that moves it most."""
         by_name, depsgraph = {own.name: own for own in self.bones}, evaluate()
-        if not self._skins:
+        if not self.skins:
             return [*self.bones, *self.bones]
         deforming = {own.name: by_name[own.name] for own in self.armature.data.bones if own.use_deform}
         found: list[Bone | None] = []
-        for skin in self._skins:
+        for skin in self.skins:
             groups, whole = [deforming.get(own.name) for own in skin.vertex_groups], by_name.get(skin.parent_bone)
             data: Any = skin.evaluated_get(depsgraph).data
             for vertex in data.vertices[:][:: self._spacing]:
@@ -123,7 +123,7 @@ class Poser:
 
     @cached_property
     def _spacing(self) -> int:
-        meshes: list[Any] = [own.evaluated_get(evaluate()).data for own in self._skins]
+        meshes: list[Any] = [own.evaluated_get(evaluate()).data for own in self.skins]
         return sum(len(own.vertices) for own in meshes) // MAX_POINTS + 1
 
     def _matrices(self) -> Array:
@@ -131,12 +131,12 @@ class Poser:
         return column(bones, "matrix", "f4", 16).reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
 
     def _points(self, matrices: Array) -> Array:
-        if not self._skins:
+        if not self.skins:
             ends = np.array([[own.bone.length] for own in self.armature.pose.bones]) * matrices[:, :3, 1]
             return np.vstack([matrices[:, :3, 3], matrices[:, :3, 3] + ends])
         depsgraph = evaluate()
         to_armature = self.armature.evaluated_get(depsgraph).matrix_world.inverted_safe()
-        shown: list[Any] = [skin.evaluated_get(depsgraph) for skin in self._skins]
+        shown: list[Any] = [skin.evaluated_get(depsgraph) for skin in self.skins]
         parts = ((array_of(to_armature @ own.matrix_world), vertices_of(own.data)[:: self._spacing]) for own in shown)
         return np.concatenate([transformed(*own) for own in parts], dtype="f4")
 

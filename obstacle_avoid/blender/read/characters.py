@@ -18,8 +18,8 @@ from .. import snapshots
 from ..meshes import array_of
 from ..properties import ObjectSettings, settings_of
 from ..roles import Hierarchy
-from ..transforms import transform_paths
 from .bones import Poser, armature_of, shown_objects, skins_of
+from .clips import object_paths
 from .nla import action_layer, layers_of
 from .preparing import Choice, Gauge, Prepared, prepared
 
@@ -50,12 +50,13 @@ class CharacterReader:
             is_timed,
             plants_feet(settings),
         )
-        character, _, moves_object = self._prepared(actor, armature, placement, choice)
+        character, _, keys_object = self._prepared(actor, armature, placement, choice)
         own_clips = {choice.idle, *dict(gaits), *dict(at_stops).values()}
         layers, warnings = layers_of(actor, armature, character, own_clips, self.frames)
         self.warnings += warnings
         base = None if settings.walk_action else action_layer(armature, character, self.frames)
-        held = snapshots.capture(armature, transform_paths(armature)) if moves_object and armature != actor else {}
+        loose = object_paths(armature) if armature != actor else ("scale",) * uses_strips
+        held = snapshots.capture(armature, loose if keys_object else ())
         return CharacterBinding(armature, character, spec, placement, self.fps, base, layers, held, uses_strips)
 
     def _prepared(self, actor: Object, armature: Object, placement: Array, choice: Choice) -> Prepared:

@@ -32,8 +32,8 @@ def layers_of(
                 layer = layer_of(strip, character, np.array(frames, float), number == 0, following)
                 layers += [layer] if layer.poses else []
                 on_legs = any(path in layer.poses for leg in character.legs for path in leg.control.paths)
-                if on_legs and layer.blend_type == "REPLACE" and layer.influence.min() == 1:
-                    warnings.append(f"{where} holds its legs on every frame. Mute it, or set Extrapolation to Nothing")
+                if on_legs and layer.blend_type == "REPLACE" and layer.influence.any():
+                    warnings.append(f"{where} moves its legs, so its feet may slide. Delete those channels, or mute it")
     return layers, warnings
 
 

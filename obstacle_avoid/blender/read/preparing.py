@@ -40,7 +40,7 @@ class Choice(NamedTuple):
 class Prepared(NamedTuple):
     character: Character
     unkeyed: list[str]  # the paths that no clip animates, whose present values it holds for
-    moves_object: bool  # some clip has its root motion there
+    keys_object: bool  # some clip does
 
 
 class Gauge:
@@ -90,7 +90,7 @@ def prepared(actor: Object, gauge: Gauge, choice: Choice) -> Prepared:
     if legs and choice.idle:
         idle = gauge.measured(idle.clip)._replace(travel=None)
 
-    roots, moves_object = gauge.poser.roots, any(own.own for own in keyed)
+    roots = gauge.poser.roots
     planted = [*roots, *(bone for leg in legs for bone in leg.bones)] if legs else []
     paths = [*(path for own in (*gaits, idle) for path in own.clip.poses), *paths_of(planted)]
     *gaits, idle = (own._replace(clip=gauge.completed(own.clip, paths)) for own in (*gaits, idle))
@@ -104,14 +104,14 @@ def prepared(actor: Object, gauge: Gauge, choice: Choice) -> Prepared:
         legs,
         roots,
         gauge.height,
-        travelling.union(paths_of(roots) if moves_object else ()),
+        travelling.union(paths_of(roots) if any(own.has_root_motion for own in keyed) else ()),
     )
     at_stops = {
-        stop: stop_cycle(gauge, layout, character, clip, {*own.bones, *paths_of(roots if own.own else [])})
+        stop: stop_cycle(gauge, layout, character, clip, {*own.bones, *paths_of(roots if own.has_root_motion else [])})
         for (stop, _), clip, own in zip(choice.at_stops, clips[count + 1 :], keyed[count + 1 :])
     }
     unkeyed = [path for path in paths_of(gauge.poser.bones) if path not in clips[0].poses]
-    return Prepared(replace(character, at_stops=at_stops), unkeyed, moves_object)
+    return Prepared(replace(character, at_stops=at_stops), unkeyed, any(own.own for own in keyed))
 
 
 def stop_cycle(gauge: Gauge, layout: Layout, character: Character, clip: Clip, paths: set[str]) -> Cycle:

@@ -9,6 +9,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
+from ...maths.easing import clamp
 from ..evaluation import fps_of
 from ..meshes import array_of
 from ..overrides import make_editable
@@ -17,9 +18,11 @@ from ..read.bones import Poser, armature_of, shown_objects, skins_of
 from ..read.fitting import agent_defaults, bounding_capsule, yaw_of
 from ..read.geometry import measure_models
 from ..roles import Hierarchy, camera_of
-from .clips import ClipFinder
+from .clips import ClipFinder, clip_speed
+from .takes import release_take
 from .torso import torso_of
 
+WALK_SHARES = 0.8, 1.35  # of its walk's own speed, between which a character's Speed is fitted
 CAMERA_SMOOTHING = 1.0  # seconds
 
 
@@ -45,14 +48,17 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
         make_editable(obj)
         settings_of(obj).role = "AGENT"
     models = Models(hierarchy)
+    for obj in roots:
+        models.fill_in_clips(obj, fps_of(scene), replaces=settings_of(obj).walk_action is None)
     for obj, points, metre in measure_models(scene, roots):
         settings = settings_of(obj)
-        models.fill_in_clips(obj, fps_of(scene), replaces=settings.walk_action is None)
         bounds = bounding_capsule(obj, points, array_of(obj.matrix_world), metre)
         if settings.movement == "WALK" and (torso := models.torso(obj)):
             bounds = replace(bounds, radius=torso[0], height=torso[1])
         settings.property_unset("radius")
         settings.property_unset("height")
+        if (own := clip_speed(obj, settings.walk_action)) and not settings.is_property_set("speed"):
+            settings.speed = clamp(agent_defaults(settings, bounds)["speed"], *(own * share for share in WALK_SHARES))
         for name, value in agent_defaults(settings, bounds).items():
             setattr(settings, name, value)
         if camera_of(obj, hierarchy) and not settings.is_property_set("smoothing"):
@@ -81,6 +87,7 @@ class Models:
             finder = self._finder(self._poser(actor, armature))
             if replaces:
                 finder.assign(actor, armature)
+            release_take(actor, armature, self._poser(actor, armature))
             finder.note_speeds(actor, armature, fps)
 
     def torso(self, actor: Object) -> tuple[float, float] | None:

@@ -57,15 +57,29 @@ def words_of(action: Action, armature: Object) -> list[str]:
     return list(dict.fromkeys(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)))
 
 
+def clip_speed(actor: Object, action: Action | None) -> float:
+    """As it was last measured, or 0."""
+    speeds = json.loads(settings_of(actor).clip_speeds or "{}")
+    return float(speeds.get(action and action.name, 0) * actor.matrix_world.median_scale)
+
+
+def attached_to(armature: Object) -> list[Action]:
+    """The actions that came with it: the playing one, those of its strips, and takes that are named after it."""
+    animation = armature.animation_data
+    strips = (strip.action for track in animation.nla_tracks for strip in track.strips) if animation else ()
+    takes = (own for own in bpy.data.actions if own.name.startswith(f"{armature.name}|"))
+    return list(filter(None, [user_animation(armature)[0], *strips, *takes]))
+
+
 class ClipFinder:
     """For one model, and its copies."""
 
     def __init__(self, poser: Poser) -> None:
         self._poser, armature = poser, poser.armature
         self._gauge = Gauge(poser, array_of(armature.matrix_world))
-        animation = armature.animation_data
-        strips = (strip.action for track in animation.nla_tracks for strip in track.strips) if animation else ()
-        self._attached = dict.fromkeys([user_animation(armature)[0], *strips])
+        self._attached = attached_to(armature)
+        others = {rig for own in bpy.data.objects if (rig := own.find_armature()) and rig.data != armature.data}
+        self._foreign = {action for own in others for action in attached_to(own)} - set(self._attached)
         self._candidate = cache(self._measure)
 
     def assign(self, actor: Object, armature: Object) -> None:
@@ -82,7 +96,7 @@ class ClipFinder:
             return float(normalize(turn @ own.way) @ way)
 
         gaits = [own for own in found if own.speed and (own.is_named(WALK) or not own.is_named(IDLE))]
-        gaits = gaits or [own for own in map(self._candidate, filter(None, self._attached)) if own and own.speed]
+        gaits = gaits or [own for own in map(self._candidate, self._attached) if own and own.speed]
         named = [own for own in gaits if own.is_named(WALK)]
         slowest = sorted(gaits, key=lambda own: (cosine(own, forward) < LEAST_FORWARD, own.has_flight, own.speed))
         if not (walk := next(iter(named or slowest), None)):
@@ -92,7 +106,11 @@ class ClipFinder:
         for own in sorted([own for own in faster if own.is_named(FAST)] or faster, key=lambda own: own.speed):
             if own.speed > SPEED_STEP * chosen[-1].speed:
                 chosen.append(own)
-        idles = [own for own in found if own.is_named(IDLE) and not own.speed]
+        idles = [
+            own
+            for own in found
+            if own.is_named(IDLE) and not own.speed and (own.stands or own.action in self._attached)
+        ]
         idles = idles or sorted((own for own in found if own.stands and own.motion), key=lambda own: own.motion)
         settings.walk_action = walk.action
         settings.idle_action = settings.idle_action or (idles[0].action if idles else None)
@@ -109,11 +127,15 @@ class ClipFinder:
         settings.clip_speeds = json.dumps({name: own.speed * fps * scale if own else 0 for name, own in found.items()})
 
     def _candidates(self) -> list[Candidate]:
-        """Those that came with the armature first, and then those with the plainest names."""
+        """Those that came with the armature first, and then those with the plainest names.
+
+        Another character's count only if there is no gait without them.
+        """
         words = {own: words_of(own, self._poser.armature) for own in bpy.data.actions if not own.get(BAKE_MARK)}
         plain = (own for own in words if not any(map(OTHER.fullmatch, words[own])))
         ranked = sorted(plain, key=lambda own: (own not in self._attached, len(words[own]), own.name))
-        return list(filter(None, map(self._candidate, ranked)))
+        own = list(filter(None, (self._candidate(action) for action in ranked if action not in self._foreign)))
+        return own if any(each.speed for each in own) else list(filter(None, map(self._candidate, ranked)))
 
     def _measure(self, action: Action) -> Candidate | None:
         poser, gauge, words = self._poser, self._gauge, words_of(action, self._poser.armature)

@@ -15,6 +15,7 @@ SPINE = 0.04  # off the plane of symmetry, within which a bone is the torso's
 MAX_DEPTH = 0.12  # up to which the torso's half depth counts. A longer body is an animal's, and stays narrow
 MARGIN = 1.2  # times the torso's half width, which leaves room for arms that hang
 LEAST_RADIUS = 0.08
+BARE_RADIUS = 0.14  # for bones with no skin
 
 
 def torso_of(poser: Poser, linear: Array, yaw: float) -> tuple[float, float] | None:
@@ -22,6 +23,8 @@ def torso_of(poser: Poser, linear: Array, yaw: float) -> tuple[float, float] | N
     rest, turn = poser.at_rest, rotations_about(2, np.array(-yaw)) @ linear
     points, heads = rest.points[0] @ turn.T, np.array([own[0, :3, 3] for own in rest.matrices.values()]) @ turn.T
     middle, height = (points.min(axis=0) + points.max(axis=0)) / 2, float(np.ptp(points[:, 2]))
+    if not poser.skins:
+        return BARE_RADIUS * height, height
     points, heads = points - middle, heads - middle
 
     def asymmetry(axis: int) -> float:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ...animation.channels import Channel, ObjectChannels
+from ...animation.channels import Channel, Negation, ObjectChannels
 from ...animation.joins import KeptKeys, joined_to
 from ...animation.key_reduction import keys_to_keep, switch_keys
 from ...maths.arrays import Array
@@ -22,10 +23,11 @@ from .baked_keys import baked_values
 from .install import BakedAction, action_name
 from .records import BAKE_MARK, CHECKSUM, user_animation
 from .renames import group_by_owner
+from .strips import SHARED_MARK, Factors
 
 VALUES_PER_BATCH = 2_000_000  # key reduction is fast on many curves at once, and this bounds its memory
 TEMPLATE_NAME = "~"  # Blender keeps names sorted, and looks for a new one's place from the end
-SLOT_NAME = "Avoid"
+SLOT_NAME, NEGATION_NAME = "Avoid", "Avoid Signs"
 
 ChannelLayout = tuple[tuple[str, int], ...]  # each channel's data path and width
 
@@ -49,6 +51,7 @@ class ActionWriter:
         """Up to the frame `join`, counted from the first, the present bakes are kept, but for those of `anew`."""
         self._anew = anew
         self._frames, self._fps, self._reduce_keys, self._join = frames, fps, reduce_keys, join
+        self._negations: dict[Negation, Factors] = {}
         self._made: list[Action] = []
         self._templates: dict[tuple[Any, ...], Template] = {}
 
@@ -63,7 +66,7 @@ class ActionWriter:
             keys = self._keys([(own.owner, channel) for own in batch for channel in own.channels])
             templates = [self._template_for(own) for own in batch]
             actions = [self._copy(template, own.owner) for template, own in zip(templates, batch)]
-            for (obj, channels, strips), template, action in zip(batch, templates, actions):
+            for (obj, channels, strips, _), template, action in zip(batch, templates, actions):
                 curves = compat.curves_of(action, template.slot)[:]
                 checksum, switches = 0, {own.path for own in channels if own.is_switch}
                 start: Snapshot = {}
@@ -76,8 +79,9 @@ class ActionWriter:
                     elif path in TRANSFORM_PATHS:
                         start.setdefault(path, []).append(own.item(1))
                 action[CHECKSUM] = str(checksum)  # too large for an integer property
+                tracks = [self._negating(own) if isinstance(own, Negation) else own for own in strips]
                 yield BakedAction(
-                    obj, action, template.slot, template.paths, start, template.carried, strips, self._frames
+                    obj, action, template.slot, template.paths, start, template.carried, tracks, self._frames
                 )
 
     def _keys(self, owned: list[tuple[Object, Channel]]) -> Iterator[Array]:
@@ -113,7 +117,7 @@ class ActionWriter:
     def _template_for(self, channels: ObjectChannels) -> Template:
         """Copying one is several times faster than making an action's slot, curves and groups."""
         layout = tuple((own.path, own.values.shape[1]) for own in channels.channels)
-        key = *user_animation(channels.owner), layout, channels.strips[0].paths if channels.strips else ()
+        key = *user_animation(channels.owner), layout, channels.played
         if key not in self._templates:
             self._templates[key] = self._template(*key)
         return self._templates[key]
@@ -134,6 +138,17 @@ class ActionWriter:
         group_by_owner(action, slot, list(dict(layout)))
         order = {(own.data_path, own.array_index): place for place, own in enumerate(compat.curves_of(action, slot))}
         return Template(action, slot, [(order[own], own[0]) for own in wanted], list(paths), carried)
+
+    def _negating(self, negation: Negation) -> Factors:
+        """One action serves all the copies of a character."""
+        if negation not in self._negations:
+            action = self._track(bpy.data.actions.new(NEGATION_NAME))
+            action[BAKE_MARK] = action[SHARED_MARK] = FORMAT_VERSION
+            curves, slot = compat.editable_curves(action, 0, SLOT_NAME)
+            for path, index in product(negation.paths, range(4)):
+                fcurves.write_linear(curves.new(path, index=index), np.array([self._frames.start, -1], "f4"))
+            self._negations[negation] = Factors(action, slot)
+        return self._negations[negation]
 
     def _copy(self, template: Template, obj: Object) -> Action:
         action = self._track(template.action.copy())

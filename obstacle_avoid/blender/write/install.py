@@ -21,7 +21,7 @@ from .migrations import migrate
 from .records import Record, check_editable, play, playing, record_of, set_record, user_animation
 from .renames import follow_renames
 from .starts import Start
-from .strips import add_tracks, remove_tracks, tracks_of
+from .strips import Factors, add_tracks, delete_unshared_actions, remove_tracks, tracks_of
 from .user_edits import keep_user_edits
 
 ACTION_NAME = re.compile(r".* Avoid(\.\d+)?", re.DOTALL)
@@ -37,7 +37,7 @@ class BakedAction(NamedTuple):
     paths: list[str]  # that it keys, and then those that only its strips animate
     start: Snapshot
     carried: dict[str, str]
-    strips: tuple[Strip, ...]
+    strips: list[Strip | Factors]
     frames: range
 
 
@@ -132,12 +132,14 @@ def install_bakes(
             remove_tracks(bake.obj, set(names.splitlines()) - set(track_names(bake.obj)))
         if previous[bake.obj].record.action:
             bake.action.name = action_name(bake.obj)  # the old bake had this name until now
+    delete_unshared_actions()
 
 
 def uninstall_bakes(baked: list[Object], starts: dict[Object, Snapshot]) -> None:
     with all_or_none({obj: starts.get(obj, ()) for obj in baked}):
         for obj in baked:
             restore(obj, starts.get(obj, {}))
+    delete_unshared_actions()
 
 
 def record_bake(bake: BakedAction, before: ObjectState, start: Start | None, result: ActorResult) -> None:

@@ -4,22 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ...animation.channels import Strip
 from ...maths.arrays import Array
 from .. import compat
 from .fcurves import write_linear
 
+SHARED_MARK = "obstacle_avoid_shared"  # on an action that bakes have made for their strips
+
+
+class Factors(NamedTuple):
+    """An action by whose values a strip multiplies those under it."""
+
+    action: Action
+    slot: int
+
 
 def tracks_of(obj: Object) -> Any:
     return obj.animation_data.nla_tracks if obj.animation_data else ()
 
 
-def add_tracks(obj: Any, strips: Iterable[Strip], frames: range) -> list[str]:
+def add_tracks(obj: Any, strips: Iterable[Strip | Factors], frames: range) -> list[str]:
     """Above all others. Returns their names."""
     tracks, names = obj.animation_data.nla_tracks, []
     for own in strips:
@@ -29,6 +39,9 @@ def add_tracks(obj: Any, strips: Iterable[Strip], frames: range) -> list[str]:
         strip = track.strips.new(own.action.name, frames.start, own.action)
         compat.assign(strip, own.action, own.slot)
         strip.frame_end, strip.use_sync_length = max(frames[-1], frames.start + 1), False
+        if isinstance(own, Factors):
+            strip.blend_type = "MULTIPLY"
+            continue
         strip.use_animated_time = strip.use_animated_influence = True
         for name, keys in (("strip_time", own.times), ("influence", own.influences)):
             curve = strip.fcurves.find(name)
@@ -50,3 +63,7 @@ def insert_densely(curve: Any, frames_and_values: Array) -> None:
 def remove_tracks(obj: Object, names: Collection[str]) -> None:
     for track in [own for own in tracks_of(obj) if own.name in names]:
         tracks_of(obj).remove(track)
+
+
+def delete_unshared_actions() -> None:
+    bpy.data.batch_remove([own for own in bpy.data.actions if not own.users and own.get(SHARED_MARK)])
