@@ -49,20 +49,21 @@ def tightened(before: Clearance, corner: Clearance, after: Clearance, wall_cost:
     if inward < 0 and corner.lateral_clearance < wall_cost.distance + body.radius:  # it is against that already
         return corner
 
-    def slid(point: Point, toward: Point, other: Point) -> Point:
-        """Along one side, for as long as rays pass along the other."""
-        here, stride = Vector(point), Vector(toward) - Vector(point)
+    def slid(spot: Clearance, toward: Point, other: Clearance) -> Clearance:
+        """Along one side, for as long as the other stays open. What is left of the first may be as tight as it was."""
+        here, aside = Vector(spot.foot[:3]), body.skin_radius + wall_cost.distance
+        stride, reached = Vector(toward) - here, None
         while (stride := stride / 2).length > params.slack_stride * body.radius:
-            if body.rays_pass((here + stride)[:], other, body.skin_radius + wall_cost.distance):
-                here += stride
-        return here[:]
+            if body.rays_pass((here + stride)[:], other.foot[:3], aside):
+                here = reached = here + stride
+        moved = None if reached is None else body.stand(*reached)
+        if moved is None or not wall_cost.costs_no_more([a, moved.foot[:3], c], [a, spot.foot[:3], c]):
+            return spot
+        side = (moved, after) if other is after else (before, moved)
+        places = [(own.foot[:3], wall_cost.capped_clearance(own)) for own in side]
+        return moved if wall_cost.is_open(*side, places) else spot
 
-    moved = body.stand(*slid(slid(b, a, c), c, a))
-    if moved is None or not wall_cost.costs_no_more([a, moved.foot[:3], c], [a, b, c]):
-        return corner
-    places = [(own.foot[:3], wall_cost.capped_clearance(own)) for own in (before, after)]
-    sides = (before, moved), (moved, after)
-    return moved if all(wall_cost.is_open(*side, places) for side in sides) else corner
+    return slid(slid(corner, a, after), c, before)
 
 
 def widened(before: Clearance, corner: Clearance, after: Clearance, wall_cost: WallDistanceCost) -> Clearance:

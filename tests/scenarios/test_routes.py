@@ -203,6 +203,19 @@ def test_a_far_goal_is_no_reason_to_go_wide_of_a_corner_or_off_a_straight_line(t
     assert np.abs(straight[:, 0] + 20).max() < 0.05
 
 
+@settings(max_examples=8)
+@given(st.floats(0.55, 1.2), st.floats(-2.5, 2.5), st.floats(40, 120))
+def test_a_far_goal_is_no_reason_to_back_away_from_a_door(door, aside, distance):
+    scenario = Scenario(5)
+    scenario.floor()
+    scenario.wall((0, door / 2), (0, 3), (-6, 3), (-6, -3), (0, -3), (0, -door / 2))
+    walker = scenario.agent((-0.6, aside), to=(distance, 0), radius=0.2)
+    scenario.run()
+    ahead = scenario.track(walker)[:, 0]
+    assert ahead.min() > -1
+    assert ahead[-1] > 1
+
+
 def test_a_crowd_in_a_room_shares_the_nodes_of_its_searches(nodes):
     def made_for(count):
         scenario = Scenario()
