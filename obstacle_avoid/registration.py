@@ -12,11 +12,24 @@ from .blender.preview import restore_previewed
 from .blender.read import cache
 from .blender.write import migrations
 from .cli import commands
-from .ui import bake_operator, base, crowd_operators, gaits, operators, overlay, panels, preset_menus, preview, stops
+from .ui import (
+    bake_operator,
+    base,
+    car_operators,
+    crowd_operators,
+    gaits,
+    operators,
+    overlay,
+    panels,
+    preset_menus,
+    preview,
+    stops,
+)
 
 CLASSES = (
     *properties.CLASSES,
     *operators.CLASSES,
+    *car_operators.CLASSES,
     *crowd_operators.CLASSES,
     *stops.CLASSES,
     *gaits.CLASSES,

@@ -191,7 +191,7 @@ class Scenario:
         ]
         movers = MovingScenery(tracks, self.fps)
         agents = [agent_spec(own, scenery, movers, count, **own.settings) for own in by_name(self.agents)]
-        cars = [car_spec(own, self.fps, count, **own.settings) for own in by_name(self.cars)]
+        cars = [car_spec(own, count, **own.settings) for own in by_name(self.cars)]
         return Shot(scenery, movers, agents, cars, FIRST_FRAME, count, self.fps, 9.81)
 
     def start(self):
@@ -341,11 +341,10 @@ def agent_spec(actor, scenery, movers, count, radius=0.3, height=1.8, movement="
     )
 
 
-def car_spec(actor, fps, count, speed=8.0, sensor_length=12.0, sensor_height=1.6 * CAR.step_height, **settings):
+def car_spec(actor, count, speed=8.0, sensor_length=12.0, sensor_height=1.6 * CAR.step_height, **settings):
     fitted = {"acceleration": 3.0, "braking": 4.0, "cornering": 4.5, "wall_distance": 0.8 * CAR.half_width}
+    fitted |= {"time_gap": 1.1, "overtakes": False}
     fitted = {name: settings.pop(name, value) for name, value in fitted.items()}
-    if "keys" in settings:
-        settings["start_speed"] = math.dist(*settings["keys"][:2]) * fps
     rear_axle = placement(actor.at, actor.heading)[:3] @ (-CAR.middle, 0, 0, 1)
     return CarSpec(
         **actor_fields(actor, rear_axle, count, speed, **settings),

@@ -44,7 +44,7 @@ class ShotBindings:
             yield from by_owner([*bones, *self._hiding(motion, index, frames), own])
         for index, (binding, driven) in enumerate(zip(self.cars, motion.cars), len(self.agents.bindings)):
             yield from by_owner(
-                [*self._hiding(motion, index, frames), binding.object_channels(driven, self.origin, frames)]
+                [*self._hiding(motion, index, frames), *binding.all_channels(driven, self.origin, frames)]
             )
 
     def values_on(self, motion: Motion, frame: int) -> Iterator[Value]:
@@ -52,7 +52,8 @@ class ShotBindings:
         frames = slice(frame, frame + 1)
         yield from self.agents.values_on(motion.agents, self.origin, frame)
         for binding, driven in zip(self.cars, motion.cars):
-            yield from binding.object_channels(driven, self.origin, frames).first_values()
+            for own in binding.all_channels(driven, self.origin, frames):
+                yield from own.first_values()
         for index, character in self.characters.items():
             yield from character.channels_on(motion, index, frame).first_values()
         for index in self.visibility:

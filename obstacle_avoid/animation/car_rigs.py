@@ -13,7 +13,8 @@ from ..maths.arrays import Array
 from ..sim.motion import CarMotion
 from .channels import Channel, constant_channel
 
-BODY, HUB, WHEEL = "Body", "Hub.", "Wheel."
+BODY, HUB, WHEEL, STEERING_WHEEL = "Body", "Hub.", "Wheel.", "SteeringWheel"
+FITTED = HUB, WHEEL, STEERING_WHEEL  # how the names begin of the bones that are fitted to the model's parts
 SUSPENSION = "Suspension"  # the bone that leans a third-party rig's body
 SPIN_TOLERANCE = 2e-3  # radians that key reduction may be off by
 STEER_TOLERANCE = 5e-4
@@ -31,6 +32,13 @@ class RigWheel(NamedTuple):
     name: str
     hub: Array
     radius: float
+    toe: float = 0.0  # the angle by which it was modelled steered
+    rake: float = 0.0  # of the axis that it steers about, round x
+
+
+class SteeringWheel(NamedTuple):
+    column: Array  # its axis, in the rig object's own space
+    ratio: float
 
 
 def escaped(name: str) -> str:
@@ -47,7 +55,7 @@ def property_path(name: str) -> str:
     return f'["{escaped(name)}"]'
 
 
-def along(axis: Array | tuple[int, int, int], amounts: Array) -> Array:
+def along(axis: Array | tuple[float, float, float], amounts: Array) -> Array:
     return amounts[:, None] * np.asarray(axis, float)
 
 
@@ -63,27 +71,48 @@ class Rig:
         return []
 
 
+@dataclass(frozen=True)
 class OwnRig(Rig):
-    """Every bone lies along the armature's axes. A wheel's radius is its bone's length."""
+    """The body bone lies along the armature's axes. A wheel bone's x is the axle, and its length the radius."""
+
+    steering_wheel: SteeringWheel | None = None
 
     def channels(self, motion: CarMotion, frames: slice, in_car: Array) -> list[Channel]:
-        scale = math.hypot(*in_car[:3, 2].tolist())
-        ahead, left, up = np.rint(in_car[:3, :3] / scale) * np.sign(np.linalg.det(in_car[:3, :3]))
-        size = max((wheel.radius for wheel in self.wheels), default=1.0)
+        scale, (ahead, left, up) = scale_and_axes(in_car)
         heave, pitch, roll = motion.body[frames].T
         channels = [
-            Channel(bone_path(BODY, "location"), along((0, 0, 1), heave / scale), 5e-4 * size),
+            Channel(bone_path(BODY, "location"), along((0, 0, 1), heave / scale), 5e-4 * self._size),
             Channel(bone_path(BODY, "rotation_euler"), along(ahead, roll) - along(left, pitch), LEAN_TOLERANCE),
         ]
-        axes = np.array([(0, 0, 1 / scale), up, left])
-        moves = motion.wheels[frames].transpose(1, 2, 0)[..., None] * axes[:, None]
-        for wheel, (lift, steer, spin) in zip(self.wheels, moves):
+        if own := self.steering_wheel:  # anticlockwise for a left turn, as seen from the seat behind and above it
+            turn = own.ratio * motion.steer[frames] * np.sign(own.column @ (up - ahead))
+            channels.append(
+                Channel(bone_path(STEERING_WHEEL, "rotation_euler"), along((0, 1, 0), turn), SPIN_TOLERANCE)
+            )
+        return channels + self.wheel_channels(motion.wheels[frames], in_car)
+
+    def wheel_channels(self, moves: Array, in_car: Array) -> list[Channel]:
+        """`moves` holds lift, steering angle and spin, by frame and wheel."""
+        (scale, (_, left, up)), channels = scale_and_axes(in_car), []
+        for wheel, (lift, steer, spin) in zip(self.wheels, moves.transpose(1, 2, 0)):
+            sin, cos = math.sin(wheel.rake), math.cos(wheel.rake)
+            turn = np.arctan2(np.sin(steer) * up[2], np.cos(steer) * cos) - wheel.toe
             channels += [
-                Channel(bone_path(HUB + wheel.name, "location"), lift, 2e-3 * size),
-                Channel(bone_path(HUB + wheel.name, "rotation_euler"), steer, STEER_TOLERANCE),
-                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), spin, SPIN_TOLERANCE, is_cumulative=True),
+                Channel(bone_path(HUB + wheel.name, "location"), along((0, sin, cos), lift / scale), 2e-3 * self._size),
+                Channel(bone_path(HUB + wheel.name, "rotation_euler"), along((0, 0, 1), turn), STEER_TOLERANCE),
+                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), along(left, spin), SPIN_TOLERANCE, True),
             ]
         return channels
+
+    @property
+    def _size(self) -> float:
+        return max((wheel.radius for wheel in self.wheels), default=1.0)
+
+
+def scale_and_axes(in_car: Array) -> tuple[float, Array]:
+    """The axes to turn about, for the car's ahead, left and up. A mirror reverses them."""
+    scale = math.hypot(*in_car[:3, 2].tolist())
+    return scale, np.rint(in_car[:3, :3] / scale) * np.sign(np.linalg.det(in_car[:3, :3]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,6 +39,12 @@ KEEP_SIDES = [
     ("LEFT", "Left", "Step to the left for those who come the other way", 1),
     ("EITHER", "Either", "Let the scene's seed choose for each agent", 2),
 ]
+Steering = Literal["FRONT", "REAR", "ALL"]
+STEERINGS = [
+    ("FRONT", "Front", "Steer as a car does", 0),
+    ("REAR", "Rear", "Steer as a forklift does, swinging the tail out", 1),
+    ("ALL", "All", "Steer both ends, as a rover does, for the tightest turns", 2),
+]
 CycleOutput = Literal["KEYS", "STRIPS"]
 CYCLE_OUTPUTS = [
     ("KEYS", "Keys", "Key the bones, with planted feet", 0),

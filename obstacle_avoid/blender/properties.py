@@ -22,6 +22,7 @@ from .enums import (
     KEEP_SIDES,
     MOVEMENTS,
     ROLES,
+    STEERINGS,
     TARGET_CHOICES,
     CycleOutput,
     ForwardAxis,
@@ -29,6 +30,7 @@ from .enums import (
     KeepSide,
     Movement,
     Role,
+    Steering,
     TargetChoice,
 )
 from .property_kinds import acceleration, angle, choice, factor, integer, length, link, list_of, number, stored, switch
@@ -181,8 +183,11 @@ class ObjectSettings(bpy.types.PropertyGroup):
         stride: float
         braking: float
         cornering: float
+        steering: Steering
         max_steer: float
         steer_speed: float
+        time_gap: float
+        use_overtaking: bool
         use_target_facing: bool
         sensor_length: float
         sensor_angle: float
@@ -193,6 +198,9 @@ class ObjectSettings(bpy.types.PropertyGroup):
         spring_damping: float
         body_lean: float
         wheels: Items[WheelSlot]
+        steering_wheel: bpy.types.Object | None
+        steering_ratio: float
+        hitch: bpy.types.Object | None
         rig_notes: str
         set_values: str
         bake: BakeRecord
@@ -250,7 +258,9 @@ class ObjectSettings(bpy.types.PropertyGroup):
             unit="VELOCITY",
             options={"ANIMATABLE"},
         )
-        start_speed: number("Start Speed", "Be under way already on the first frame", 0.0, unit="VELOCITY")
+        start_speed: number(
+            "Start Speed", "Be under way from the first moment, instead of pulling away", 0.0, unit="VELOCITY"
+        )
         start_frame: integer("Start Frame", "Stand still until this frame")
         start_variation: integer("Start Variation", "Wait up to this many frames longer, at random", min=0)
         speed_variation: number(
@@ -313,8 +323,13 @@ class ObjectSettings(bpy.types.PropertyGroup):
 
         braking: acceleration("Braking", "Set how hard the car brakes in ordinary driving", 4.0)
         cornering: acceleration("Cornering", "Limit sideways acceleration. Low values slow the car more for bends", 4.5)
-        max_steer: angle("Max Steering", "Set the front wheels' full lock, and with it the turning circle", 35, 5, 70)
-        steer_speed: angle("Steering per Second", "Limit how fast the front wheels turn", 90, 5, 720)
+        steering: choice("Steering", "Choose the axles that steer", STEERINGS)
+        max_steer: angle("Max Steering", "Set the steered wheels' full lock, and with it the turning circle", 35, 5, 70)
+        steer_speed: angle("Steering per Second", "Limit how fast the steered wheels turn", 90, 5, 720)
+        time_gap: number(
+            "Time Gap", "Follow this many seconds behind. Less tailgates", 1.1, 0.1, max=10.0, soft_max=3.0
+        )
+        use_overtaking: switch("Overtaking", "Pass slower traffic where there is room and time", False)
         use_target_facing: switch(
             "Face as Target", "End up facing along the target's -Y axis. A car needs Route Planning for that", False
         )
@@ -337,6 +352,11 @@ class ObjectSettings(bpy.types.PropertyGroup):
             "Lean", "Scale how far the body rolls in bends and dips under braking", 1.0, soft_max=3.0, subtype="FACTOR"
         )
         wheels: list_of(WheelSlot)
+        steering_wheel: link(
+            "Steering Wheel", "Pick the object that the driver turns, then press Refit Wheels", bpy.types.Object
+        )
+        steering_ratio: number("Ratio", "Turn the steering wheel this many times as far as the road wheels", 15.0)
+        hitch: link("Hitch", "Move this object to change where the trailer is coupled", bpy.types.Object)
         rig_notes: stored(StringProperty)
         set_values: stored(StringProperty)  # on a library override, the names of the numbers that were set
 

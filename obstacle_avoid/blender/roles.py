@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 from bpy.types import Object, Scene
 
 from .properties import ACTOR_ROLES, settings_of
+
+TRAILER_MARK = "obstacle_avoid_trailer"  # on the armature, holding the format version
 
 
 def is_actor(obj: Object) -> bool:
@@ -31,6 +34,21 @@ def actor_of(obj: Object | None) -> Object | None:
     """The actor that `obj` is, or is carried by."""
     while obj and not is_actor(obj):
         obj = obj.parent
+    return obj
+
+
+def is_trailer(obj: Any) -> bool:
+    """The rig of one. It is towed for as long as its parent is a car."""
+    return obj.type == "ARMATURE" and TRAILER_MARK in obj.data
+
+
+def unit_of(obj: Object | None) -> Object | None:
+    """The actor or the towed trailer whose model `obj` is a part of."""
+    while obj and not is_actor(obj):
+        parent = obj.parent
+        if parent and is_trailer(obj) and settings_of(parent).role == "CAR":
+            break
+        obj = parent
     return obj
 
 

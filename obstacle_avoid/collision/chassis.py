@@ -1,8 +1,9 @@
-"""A car's box on four wheels: where it can stand, and whether it touches anything there."""
+"""A vehicle's box on its wheels: where it can stand, and whether it touches anything there."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,15 +23,19 @@ TYRE_STEPS = 0.6  # step heights in the radius of the disc that carries a tyre
 
 @dataclass(frozen=True)
 class Footprint:
-    """Measured from the ground under the middle of the rear axle, with x ahead and y to the left."""
+    """Measured from the ground under the pivot, with x ahead and y to the left.
+
+    The pivot is the point that never moves sideways: the middle of the rear axle, unless that steers.
+    """
 
     nose: float
-    tail: float  # behind the axle, as a positive length
+    tail: float  # behind the pivot, as a positive length
     half_width: float
     height: float
     wheelbase: float
-    half_track: float
+    half_track: float  # zero for a two-wheeler
     step_height: float  # the highest kerb that the wheels climb
+    rear_axle: float = 0.0  # negative where it steers
 
     @property
     def length(self) -> float:
@@ -39,6 +44,15 @@ class Footprint:
     @property
     def middle(self) -> float:
         return (self.nose - self.tail) / 2
+
+    @property
+    def between_axles(self) -> float:
+        return self.rear_axle + self.wheelbase / 2
+
+    @property
+    def steered_share(self) -> float:
+        """Of the wheelbase, from the pivot to the farther axle."""
+        return max(-self.rear_axle, self.rear_axle + self.wheelbase) / self.wheelbase
 
     def radius(self, margin: float = 0.0) -> float:
         """Of the ball round the box."""
@@ -67,6 +81,8 @@ class Pose(NamedTuple):
     climb: float = 0.0  # the ground's rise per unit ahead
     camber: float = 0.0  # and per unit to the left
     feet: tuple[GroundHit, ...] = ()  # none for a car with no ground, which keeps its height
+    lean: float = 0.0  # a two-wheeler's, to the left
+    trailers: tuple[Pose, ...] = ()
 
     def ahead(self, distance: float, left: float = 0.0) -> tuple[float, float]:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
@@ -75,12 +91,13 @@ class Pose(NamedTuple):
     def carried(self, move: Array) -> Pose:
         """By a rigid matrix that tips it only a little. Its slopes are left as they were."""
         (x, y, z), *feet = transformed(move, np.array([self[:3], *(foot[:3] for foot in self.feet)])).tolist()
-        return self._replace(x=x, y=y, z=z, yaw=self.yaw + turn_of(move), feet=tuple(GroundHit(*own) for own in feet))
+        moved = self._replace(x=x, y=y, z=z, yaw=self.yaw + turn_of(move), feet=tuple(GroundHit(*own) for own in feet))
+        return moved._replace(trailers=tuple(own.carried(move) for own in self.trailers))
 
     def matrix(self) -> Matrix:
         # The roll is about the pitched axis, so it is a little less than the camber.
         pitch = math.atan(self.climb)
-        rotation = Euler((math.atan(self.camber * math.cos(pitch)), -pitch, self.yaw % math.tau))
+        rotation = Euler((math.atan(self.camber * math.cos(pitch)) - self.lean, -pitch, self.yaw % math.tau))
         return Matrix.LocRotScale(self[:3], rotation, None)
 
 
@@ -88,9 +105,8 @@ class Chassis:
     def __init__(self, terrain: Terrain, footprint: Footprint) -> None:
         self.terrain, self.footprint = terrain, footprint
         self.support = Support(terrain, TYRE_STEPS * footprint.step_height, footprint.step_height)
-        self._corners = [
-            (x, y) for x in (0.0, footprint.wheelbase) for y in (footprint.half_track, -footprint.half_track)
-        ]
+        axles = footprint.rear_axle, footprint.rear_axle + footprint.wheelbase
+        self._corners = [(x, y) for x in axles for y in (footprint.half_track, -footprint.half_track)]
         # For each tree, the height from which it blocks, and that of a ball round that much of the box. A floor blocks
         # only as a ceiling, and its ball lies so high that it misses the ground.
         middle, roof = footprint.height / 2, 0.7 * footprint.height
@@ -100,11 +116,15 @@ class Chassis:
             (roof, (footprint.radius() ** 2 + roof**2) / roof * 0.7),
         )
 
-    def stand(self, x: float, y: float, z: float, yaw: float) -> Pose:
-        """The pose on whatever ground is near, or at the given height if there is none."""
-        pose, reach = Pose(x, y, z, yaw), self.footprint.height
+    def units(self, pose: Pose) -> Sequence[tuple[Chassis, Pose]]:
+        """Itself, and then any trailers."""
+        return ((self, pose),)
+
+    def stand(self, pose: Pose) -> Pose:
+        """The pose on whatever ground is near, or at the same height if there is none."""
+        (x, y, z, yaw), reach = pose[:4], self.footprint.height
         feet = [self.support.ground(*pose.ahead(*corner), z + reach / 2, z - reach) for corner in self._corners]
-        return self._on(x, y, yaw, feet) or pose
+        return self._on(x, y, yaw, feet) or Pose(x, y, z, yaw)
 
     def move(self, pose: Pose, x: float, y: float, yaw: float) -> Pose | None:
         """The pose a short way from `pose`, or None if a wheel cannot get there."""
@@ -150,7 +170,9 @@ class Chassis:
         rear_left, rear_right, front_left, front_right = feet
         if not (rear_left and rear_right and front_left and front_right):
             return None
-        rear, front = (rear_left.z + rear_right.z) / 2, (front_left.z + front_right.z) / 2
-        camber = (rear_left.z + front_left.z - rear_right.z - front_right.z) / (4 * self.footprint.half_track)
-        climb = (front - rear) / self.footprint.wheelbase
-        return Pose(x, y, rear, yaw, climb, camber, (rear_left, rear_right, front_left, front_right))
+        size, rear, front = self.footprint, (rear_left.z + rear_right.z) / 2, (front_left.z + front_right.z) / 2
+        camber = (rear_left.z + front_left.z - rear_right.z - front_right.z) / (4 * size.half_track or 1.0)
+        climb = (front - rear) / size.wheelbase
+        return Pose(
+            x, y, rear - climb * size.rear_axle, yaw, climb, camber, (rear_left, rear_right, front_left, front_right)
+        )

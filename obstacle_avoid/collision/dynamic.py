@@ -40,9 +40,13 @@ def touched_by_car(obstacle: DynamicObstacle, frame: int, chassis: Chassis, pose
     slope, width = chassis.terrain.max_slope, chassis.footprint.half_width
     if (placed := obstacle.placed(frame, slope)) is None:
         return None
-    matrices = [placed.to_local @ pose.matrix()]
-    if frame and obstacle.travel(frame) > width and (before := obstacle.placed(frame - 1, slope)):
-        earlier = before.to_local @ pose.matrix()
-        count = math.ceil((earlier.translation - matrices[0].translation).length / width)
-        matrices += [matrices[0].lerp(earlier, index / count) for index in range(1, count)]
-    return next(filter(None, (chassis.touched_in(placed.terrain, own, margin) for own in matrices)), None)
+    before = obstacle.placed(frame - 1, slope) if frame and obstacle.travel(frame) > width else None
+    for unit, own in chassis.units(pose):
+        matrices = [placed.to_local @ own.matrix()]
+        if before:
+            earlier = before.to_local @ own.matrix()
+            count = math.ceil((earlier.translation - matrices[0].translation).length / width)
+            matrices += [matrices[0].lerp(earlier, index / count) for index in range(1, count)]
+        if name := next(filter(None, (unit.touched_in(placed.terrain, each, margin) for each in matrices)), None):
+            return name
+    return None

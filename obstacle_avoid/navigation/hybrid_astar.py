@@ -62,6 +62,7 @@ class HybridAStar:
         self._guide = resampled(guide, self.unit / 2)
         along = stations(self._guide)
         self._left = (along[-1] - along).tolist()
+        self._moves = [own for own in MOVES if own[0] > 0 or validator.limits.can_reverse]
 
     def run(self, start: Pose, gear: int, nodes_without_gain: int) -> Manoeuvre:
         validator, unit = self.validator, self.unit
@@ -82,7 +83,7 @@ class HybridAStar:
                 nearest, least, left = state, way + to_turn, nodes_without_gain
             found = [
                 (after, False)
-                for gear, share in MOVES
+                for gear, share in self._moves
                 if (
                     after := self._driven(
                         state,
@@ -106,7 +107,8 @@ class HybridAStar:
         """States in one cell count as the same."""
         (x, y, z, yaw), size = state.pose[:4], self.unit * self.params.cell
         heading = round(yaw / math.tau * self.params.headings) % self.params.headings
-        return round(x / size), round(y / size), round(z / self.unit), heading, state.gear
+        trailers = (round(own.yaw / math.tau * self.params.trailer_headings) for own in state.pose.trailers)
+        return round(x / size), round(y / size), round(z / self.unit), heading, state.gear, *trailers
 
     def _estimate(self, pose: Pose) -> tuple[float, float, bool]:
         """The way that is left, the cost of turning to face along it, and whether it is straight."""
@@ -146,7 +148,7 @@ class HybridAStar:
         for radius in (3 * self.validator.radius, self.validator.radius / self.params.lock_share):
             if yaw is None:
                 yield from dubins.to_point(here, pose.yaw, there, radius, self.middle)
-            elif not is_parking:
+            elif not (is_parking and self.validator.limits.can_reverse):
                 yield from dubins.to_pose(here, pose.yaw, there, yaw, radius)
             else:
                 for gate, way_in in self._ways_in:
@@ -160,7 +162,8 @@ class HybridAStar:
         """The last moves into a parking space, each with the pose where it starts. They are found by driving out."""
         (x, y, _), yaw, _ = self.goal
         validator, found = self.validator, []
-        parked = State(validator.chassis.stand(x, y, self._guide[-1, 2], yaw or 0.0), 1, 0.0, 0.0, False, (), None)
+        pose = validator.chassis.stand(Pose(x, y, self._guide[-1, 2], yaw or 0.0))
+        parked = State(pose, 1, 0.0, 0.0, False, (), None)
         length, radius = validator.limits.footprint.length, validator.radius / self.params.lock_share
         turns = [
             [],

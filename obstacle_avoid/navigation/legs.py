@@ -1,4 +1,4 @@
-"""The line that a car's rear axle follows, as legs that are each driven in one gear."""
+"""The line that a car's pivot follows, as legs that are each driven in one gear."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from ..collision.chassis import Pose
 from ..maths.arrays import Array
-from ..maths.polylines import resampled, smoothed, stations
+from ..maths.polylines import resampled, sampled, smoothed, stations
 from ..maths.transforms import transformed
-from ..maths.vectors import TINY, lengths
+from ..maths.vectors import TINY, lengths, normalize
 from .vehicle_limits import VehicleLimits
 
 
@@ -31,7 +31,7 @@ class Leg:
             limits.params.cornering_share * limits.cornering / np.maximum(curvature, 1e-9 / limits.footprint.wheelbase)
         )
         gain = limits.braking * self.stations  # half the braking is kept in hand
-        self._speeds = np.sqrt(np.maximum(np.minimum.accumulate((squared + gain)[::-1])[::-1] - gain, 0)).tolist()
+        self._speeds = np.sqrt(np.maximum(np.minimum.accumulate((squared + gain)[::-1])[::-1] - gain, 0))
 
     def carried(self, move: Array) -> Leg:
         """By a rigid matrix."""
@@ -58,7 +58,18 @@ class Leg:
         return px + tx * more, py + ty * more
 
     def speed_at(self, index: int) -> float:
-        return self._speeds[index]
+        return self._speeds.item(index)
+
+    def speeds_at(self, along: Array) -> Array:
+        return np.interp(along, self.stations, self._speeds)
+
+    def poses_at(self, along: Array) -> Array:
+        """The x, y, z and yaw of a car at each station. Past either end, the leg carries straight on."""
+        within = along.clip(0, self.length)
+        headings = np.interp(within, (self.stations[1:] + self.stations[:-1]) / 2, self.headings)
+        x, y, z = sampled(self.points, self.stations, within).T
+        x, y = x + (along - within) * np.cos(headings), y + (along - within) * np.sin(headings)
+        return np.column_stack([x, y, z, headings + math.pi * (self.gear < 0)])
 
     def pursue(self, pose: Pose, index: int, look: float, min_radius: float) -> tuple[int, float, float]:
         """Pure pursuit: the segment and station reached, and the curvature that meets the leg `look` further on."""
@@ -80,7 +91,7 @@ class Leg:
 
 
 def drivable(points: Array, limits: VehicleLimits) -> Array:
-    """A path with its corners rounded, ending where the rear axle is when the car stands on the path's end."""
+    """A path with its corners rounded, ending where the pivot is when the car stands on the path's end."""
     spacing = limits.point_spacing
     radius = limits.turning_radius / spacing
     line = smoothed(resampled(points, spacing), 0.25 * radius)
@@ -88,5 +99,7 @@ def drivable(points: Array, limits: VehicleLimits) -> Array:
     is_sharp = np.linalg.norm(np.gradient(np.gradient(line, axis=0), axis=0), axis=1) * radius > 0.6 * spacing
     share = np.minimum(8 * smoothed(is_sharp[:, None].astype(float), 1.2 * radius).clip(0), 1)
     line += (smoothed(line, radius) - line) * share * share * (3 - 2 * share)
-    along = stations(line)
-    return line[: max(2, int(np.searchsorted(along, along[-1] - limits.footprint.middle)) + 1)]
+    along, middle = stations(line), limits.footprint.middle
+    if middle < 0:
+        return np.vstack([line, line[-1] - middle * normalize(line[-1] - line[-2])])
+    return line[: max(2, int(np.searchsorted(along, along[-1] - middle)) + 1)]

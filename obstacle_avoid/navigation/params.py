@@ -64,6 +64,8 @@ class SwerveParams:
     )
     left_cost: float = 1.02  # settles a tie
     max_target_angle: float = math.radians(10)  # off a car's heading, within which it drives straight at a target
+    max_arc_angle: float = math.radians(40)  # and within which it makes for a moving one in a single arc
+    queue_gap: float = 0.9  # wheelbases short of what stands on the end of a path
     detour_lead: float = 2.5  # car lengths by which a searched detour starts early and ends late
     max_joining_angle: float = math.radians(50)  # between a car and its path, past which the way on is searched for
 
@@ -76,6 +78,7 @@ class HybridAStarParams:
     check_spacing: float = 0.23
     cell: float = 0.25
     headings: int = 36
+    trailer_headings: int = 24
     lock_share: float = 0.88  # of the tightest curvature. The rest is left for corrections
     reversing_cost: float = 2.8  # per length
     gear_cost: float = 1.5  # per change

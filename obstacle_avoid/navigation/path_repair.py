@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -61,6 +62,21 @@ class PathRepair:
         """Whether the path's end is reached."""
         while self._bad:
             if not (self._swerve() or self._detour(search)):
+                return False
+        self.stretches.append((1, self._line[self._done :]))
+        return True
+
+    def run_swerves(self, stops_short: bool) -> bool:
+        """Whether the path is blocked, and swerves get past it all. If it `stops_short`, a blocked end is left off."""
+        if not self._bad:
+            return False
+        if stops_short and self._poses[-1] is None:
+            gap = round(self.params.detour_lead * self.limits.footprint.length / self._spacing)
+            first = next((b for a, b in reversed(list(pairwise(self._bad))) if b - a > gap), self._bad[0])
+            end = max(first - round(self.params.queue_gap * self.limits.footprint.wheelbase / self._spacing), 2)
+            self._line, self._bad = self._line[:end], [bad for bad in self._bad if bad < min(end, first)]
+        while self._bad:
+            if not self._swerve():
                 return False
         self.stretches.append((1, self._line[self._done :]))
         return True

@@ -29,7 +29,7 @@ class PoseValidator:
         for (x, y, z), yaw in zip(points.tolist(), np.arctan2(steps[:, 1], steps[:, 0]).tolist()):
             pose = self.chassis.move(last, x, y, yaw) if not poses or poses[-1] else None
             if pose is None and poses and not poses[-1]:  # beyond a gap, the line itself says which floor is meant
-                pose = self.chassis.stand(x, y, z + lift, yaw) if start.feet else Pose(x, y, start.z, yaw)
+                pose = self.chassis.stand(Pose(x, y, z + lift if start.feet else start.z, yaw))
                 pose = pose if bool(pose.feet) == bool(start.feet) else None
             if pose and not self.is_occupied(pose, margin):
                 last, lift = pose, pose.z - z

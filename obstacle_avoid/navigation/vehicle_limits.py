@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 from ..collision.chassis import Footprint
@@ -12,17 +11,14 @@ from .params import VehiclePlanningParams
 @dataclass(frozen=True)
 class VehicleLimits:
     footprint: Footprint
-    max_steer: float
+    turning_radius: float
     top_speed: float
     cornering: float
     braking: float
     wall_distance: float
     collision_margin: float  # nothing may come nearer
     params: VehiclePlanningParams
-
-    @property
-    def turning_radius(self) -> float:
-        return self.footprint.wheelbase / math.tan(self.max_steer)
+    can_reverse: bool = True
 
     @property
     def point_spacing(self) -> float:

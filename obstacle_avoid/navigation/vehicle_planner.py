@@ -65,6 +65,21 @@ class VehiclePlanner:
             return None
         return Plan(legs_of(repair.stretches, pose, self.limits), True, repair.end)
 
+    def in_one_arc(self, pose: Pose, point: Array) -> Plan | None:
+        """To a target that is roughly ahead. A search would turn tightly first, and a pursuer brake for that."""
+        size, (dx, dy, rise) = self.limits.footprint, (point - pose[:3]).tolist()
+        angle, chord = math.remainder(math.atan2(dy, dx) - pose.yaw, math.tau), math.hypot(dx, dy)
+        if abs(angle) > self.limits.params.swerve.max_arc_angle or chord < size.length:
+            return None
+        length = chord / np.sinc(angle / math.pi)
+        shares = np.linspace(0, 1 - size.middle / length, math.ceil(length / self.limits.point_spacing))
+        chords, yaws = length * shares * np.sinc(angle * shares / math.pi), pose.yaw + angle * shares
+        line = np.column_stack([chords * np.cos(yaws), chords * np.sin(yaws), rise * shares]) + pose[:3]
+        poses = self.validator.poses_along(pose, line, self.validator.margin)
+        if not (end := poses[-1]) or not all(poses) or self.validator.too_sharp(line).any():
+            return None
+        return Plan((Leg(line, self.limits),), True, end) if abs(end.z - point[2]) < size.height else None
+
     def along(self, pose: Pose, gear: int, path: Array, sensors: SideChooser, is_final: bool) -> Plan:
         """Unless it `is_final`, the path goes on, and the plan may end short of the last point."""
         repair = PathRepair(self.validator, sensors, pose, path)

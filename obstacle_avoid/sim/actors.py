@@ -20,8 +20,12 @@ from .agents.ordering import crowd_orders
 from .agents.state import AgentState
 from .orders import Orders
 from .shot import Shot
+from .vehicles.car_following import Leader
 from .vehicles.driver import must_decide
-from .vehicles.state import VehicleState, forecast_of, headway_of
+from .vehicles.forecasts import far_forecasts, forecasts_at_rest, headway_of, is_parked, near_forecasts
+from .vehicles.route_following import top_speed_on
+from .vehicles.state import VehicleState
+from .vehicles.traffic import Traffic
 from .vehicles.vehicle import Vehicle
 
 
@@ -38,60 +42,99 @@ class Actors:
         orders: Orders,
         frame: int,
     ) -> None:
-        self._movers, self._crowd, self._vehicles, self._agents, self._frame = (
-            shot.movers,
-            crowd,
-            vehicles,
-            agents,
-            frame,
-        )
-        self.states = list(states)
-        self._present = [index for index, own in enumerate(vehicles) if orders.of(own.spec).is_present]
+        self._movers, self._crowd, self._agents, self._frame = shot.movers, crowd, agents, frame
+        self.vehicles, self.states = vehicles, list(states)
+        self.present = [index for index, own in enumerate(vehicles) if orders.of(own.spec).is_present]
+        self._indices = {vehicles[index].spec.name: index for index in self.present}
         self._has_agent = crowd_orders(crowd, orders).is_present if crowd and vehicles else np.empty(0, bool)
         self._frames = [frame] * len(states)
-        self._forecasts: dict[tuple[int, int, bool], Forecast] = {}
+        self._forecasts: dict[tuple[int, int, bool], list[Forecast]] = {}
 
     def note_step(self, index: int, state: VehicleState) -> None:
         self.states[index], self._frames[index] = state, self._frame + 1
 
+    def unit_names(self, name: str) -> list[str]:
+        return [key for key, _ in self.vehicles[self._indices[name]].boxes(0.0)]
+
     def cars_for_agents(self, crowd: Crowd) -> list[Seen]:
         """A car stops for people, unless it has the higher priority."""
         found = []
-        for index in self._present:
-            must_yield = crowd.priority < self._vehicles[index].spec.priority
-            masks = (True, must_yield), (False, ~must_yield)
-            found += [Seen(self._forecast(index, has_right), mask) for has_right, mask in masks if mask.any()]
+        for index in self.present:
+            must_yield = crowd.priority < self.vehicles[index].spec.priority
+            for has_right, mask in ((True, must_yield), (False, ~must_yield)):
+                found += [Seen(own, mask) for own in self._forecast(index, has_right)] if mask.any() else []
             if must_yield.any() and self.states[index].drive.velocity > 0:
                 found.append(
-                    Seen(headway_of(self._vehicles[index], self.states[index], self._frames[index]), must_yield)
+                    Seen(headway_of(self.vehicles[index], self.states[index], self._frames[index]), must_yield)
                 )
         return found
 
-    def obstacles_for_vehicle(self, index: int) -> list[DynamicObstacle]:
-        """Between decisions, a car needs only what it could touch. Those that have stepped already outrank it."""
-        vehicle, state, frame = self._vehicles[index], self.states[index], self._frame
-        now, watch, length = state.drive, vehicle.params.traffic.watch_time, vehicle.footprint.length
+    def traffic_round(self, index: int) -> Traffic:
+        """What a car decides by. Cars that it need not drive round are left to right of way."""
+        vehicle, state, frame = self.vehicles[index], self.states[index], self._frame
+        now, watch, passing = state.drive, vehicle.params.hazards.watch_time, state.driver.passing
+        if index not in self.present:
+            return Traffic(vehicle, frame, [], [])
         sight = vehicle.sight(now.speed)
-        decides, touch, here = (
-            must_decide(vehicle, state.driver, now, state.recovery, frame),
-            length + now.speed * vehicle.dt,
-            now.pose[:3],
-        )
         found = self._movers_near(vehicle, now.pose, frame + round(2 * watch * vehicle.fps), sight)
         for other, own, theirs in self._others(index):
-            reach = sight + watch * theirs.drive.speed if decides else touch + own.footprint.length
-            if math.dist(theirs.drive.pose[:3], here) < reach:
-                found.append(self._forecast(other, self._frames[other] > frame))
-        return found + self._agents_ahead(vehicle, now.pose, state.route.leg.gear, sight if decides else touch)
+            is_passed = is_parked(own, theirs) or (
+                own.spec.name in passing and is_yet_to_pass(state, theirs, own.reach)
+            )
+            if is_passed and math.dist(theirs.drive.pose[:3], now.pose[:3]) < sight + watch * theirs.drive.speed:
+                found += self._forecast(other, True)
+        reach = sight if must_decide(vehicle, state.driver, now, state.recovery, frame) else vehicle.reach
+        found += self._agents_ahead(vehicle, now.pose, state.driven_route.leg.gear, reach)
+        return Traffic.of(vehicle, found, passing, frame)
+
+    def within_touch(self, index: int) -> list[DynamicObstacle]:
+        """Over this frame, and the moving scenery whose clearance is reported."""
+        vehicle, state, frame = self.vehicles[index], self.states[index], self._frame
+        if index not in self.present:
+            return []
+        now = state.drive
+        reach = vehicle.reach + max(now.speed, vehicle.spec.start_speed) * vehicle.dt
+        found = self._movers_near(vehicle, now.pose, frame + 1, reach + vehicle.clearance_limit)
+        for other, own, theirs in self._others(index):
+            if math.dist(theirs.drive.pose[:3], now.pose[:3]) < reach + own.reach:
+                found += self._forecast(other, self._frames[other] > frame)
+        return found + self._agents_ahead(vehicle, now.pose, state.driven_route.leg.gear, reach)
+
+    def leading_cars(self, index: int) -> list[Forecast]:
+        seconds = self.vehicles[index].params.right_of_way.horizon_time
+        others = (self._indices[own.key] for own in self.states[index].driver.leaders if own.key in self._indices)
+        return [own for other in others for own in self._far_forecast(other, seconds)]
+
+    def far_ahead(self, index: int, seconds: float, reach: float) -> list[DynamicObstacle]:
+        """All that could come within reach of where a car is, over some seconds."""
+        vehicle, pose = self.vehicles[index], self.states[index].drive.pose
+        found = self._movers_near(vehicle, pose, self._frame + round(seconds * vehicle.fps), reach)
+        for other, own, theirs in self._others(index):
+            if math.dist(theirs.drive.pose[:3], pose[:3]) < reach + seconds * theirs.drive.speed + own.reach:
+                found += self._far_forecast(other, seconds)
+        return found + self._agents_ahead(vehicle, pose, 1, reach)
+
+    def cruising_speed(self, leader: Leader) -> float:
+        """At which it would go on, behind those that it follows. A car that is only waiting its turn is not slow."""
+        speed = math.inf
+        for _ in self.vehicles:
+            if (index := self._indices.get(leader.key)) is None:
+                break
+            state = self.states[index]
+            speed = min(speed, top_speed_on(self.vehicles[index], state.route, self._frame))
+            if not (ahead := [own for own in state.driver.leaders if own.is_ahead]):
+                return speed
+            leader = min(ahead, key=lambda own: own.gap)
+        return min(speed, leader.speed)
 
     def in_sensor_range(self, index: int) -> list[DynamicObstacle]:
-        vehicle, pose, frame = self._vehicles[index], self.states[index].drive.pose, self._frame
+        vehicle, pose, frame = self.vehicles[index], self.states[index].drive.pose, self._frame
         spec, here = vehicle.spec.sensors, pose[:3]
         reach = spec.ahead + spec.half_width + spec.length
         found = self._movers_near(vehicle, pose, frame, reach)
         for _, own, theirs in self._others(index):
-            if math.dist(theirs.drive.pose[:3], here) < reach + own.footprint.length:
-                found.append(Forecast(own.spec.name, own.footprint, [frame], [theirs.drive.pose[:4]], False))
+            if math.dist(theirs.drive.pose[:3], here) < reach + own.reach:
+                found += forecasts_at_rest(own, theirs, frame)
         if self._crowd and self._agents:
             (ahead, aside), radius = self._seen_from(pose, self._agents), 2 * self._crowd.radius
             width = spec.half_width + vehicle.params.sensors.angled_share * spec.length
@@ -101,7 +144,7 @@ class Actors:
         return found
 
     def _others(self, index: int) -> list[tuple[int, Vehicle, VehicleState]]:
-        return [(other, self._vehicles[other], self.states[other]) for other in self._present if other != index]
+        return [(other, self.vehicles[other], self.states[other]) for other in self.present if other != index]
 
     def _movers_near(self, vehicle: Vehicle, pose: Pose, last: int, reach: float) -> list[DynamicObstacle]:
         """From this frame to `last`. To a car on a moving floor, that floor is still and all else moves."""
@@ -115,14 +158,17 @@ class Actors:
         here = np.array([pose[:3]])
         return [own for own, _ in self._movers.near(frame, last, here - reach, here + reach) if own is not floor]
 
-    def _forecast(self, index: int, has_right_of_way: bool) -> Forecast:
+    def _forecast(self, index: int, has_right_of_way: bool) -> list[Forecast]:
         key = index, self._frames[index], has_right_of_way
         if key not in self._forecasts:
-            self._forecasts[key] = forecast_of(self._vehicles[index], self.states[index], *key[1:])
+            self._forecasts[key] = near_forecasts(self.vehicles[index], self.states[index], *key[1:])
         return self._forecasts[key]
 
+    def _far_forecast(self, index: int, seconds: float) -> list[Forecast]:
+        return far_forecasts(self.vehicles[index], self.states[index], self._frame, seconds)
+
     def _agents_ahead(self, vehicle: Vehicle, pose: Pose, gear: int, sight: float) -> list[DynamicObstacle]:
-        crowd, agents, params, size = self._crowd, self._agents, vehicle.params.traffic, vehicle.footprint
+        crowd, agents, params, size = self._crowd, self._agents, vehicle.params.hazards, vehicle.footprint
         if not (crowd and agents):
             return []
         distance = lengths(agents.kinematics.position - (*pose.ahead(size.middle), pose.z))
@@ -130,7 +176,7 @@ class Actors:
             return []
         ahead, aside = self._seen_from(pose, agents)
         ahead = (ahead - size.middle) * gear
-        is_ahead = (ahead > -size.length) & (aside < size.length + params.walking_time * crowd.max_speed + ahead / 2)
+        is_ahead = (ahead > -vehicle.reach) & (aside < size.length + params.walking_time * crowd.max_speed + ahead / 2)
         near = np.flatnonzero((distance < sight) & is_ahead & self._has_agent)
         watched = near[np.argsort((distance + 2 * aside)[near], kind="stable")[: params.max_agents]]
         seconds = np.where(crowd.priority[watched] >= vehicle.spec.priority, params.walking_time, params.yielding_time)
@@ -153,3 +199,12 @@ class Actors:
             (self._frame, self._frame + seconds / crowd.dt),
         )
         return Forecast(crowd.specs[index].name, box, frames, poses, bool(agents.steering.progress.has_arrived[index]))
+
+
+def is_yet_to_pass(own: VehicleState, other: VehicleState, reach: float) -> bool:
+    """Whether the other is still beside a car, or ahead of it and not drawing away."""
+    pose, theirs = own.drive.pose, other.drive
+    dx, dy = theirs.pose.x - pose.x, theirs.pose.y - pose.y
+    is_ahead = dx * math.cos(pose.yaw) + dy * math.sin(pose.yaw) > 0
+    draws_away = (dx * math.cos(theirs.pose.yaw) + dy * math.sin(theirs.pose.yaw)) * theirs.velocity > 0
+    return math.hypot(dx, dy) < 2 * reach or (is_ahead and not draws_away)

@@ -14,6 +14,7 @@ from .agents.obstacles import Obstacles
 from .directing.whereabouts import Bodies
 from .shot import ActorSpec
 from .simulation import Simulation
+from .vehicles.car_following import holders
 from .vehicles.traffic import Traffic
 
 REACH = 1.5  # half widths past an actor's side, within which something ahead of it is in its way
@@ -49,9 +50,9 @@ def agent_blocker(simulation: Simulation, index: int) -> str | None:
 def vehicle_blocker(simulation: Simulation, index: int) -> str | None:
     """What it waits for, or else what it would touch if it drove on."""
     vehicle, state, frame = simulation.vehicles[index], simulation.state.vehicles[index], simulation.frame
-    if state.driver.decision and (key := state.driver.decision.free_way.blocker):
+    for key, *_ in holders(vehicle, state.drive, state.driver.leaders):
         return vehicle.movers.by_key[key].name if key in vehicle.movers.by_key else key
-    traffic = Traffic(vehicle, frame - 1, simulation.actors.obstacles_for_vehicle(index), [])
+    traffic = Traffic(vehicle, frame - 1, simulation.actors.far_ahead(index, 0.0, 3 * vehicle.reach), [])
     pose, size = state.drive.pose, vehicle.footprint
     distances = np.arange(0, 2 * size.length, size.half_width) * state.route.leg.gear
     poses = [

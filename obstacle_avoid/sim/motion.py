@@ -13,7 +13,7 @@ from .agents.walkways import surface_velocities
 from .debug_view import CAST_SHAPE, DEBUG_TYPE, cast_rows, sensor_rows, sensor_shape
 from .directing.step import Directing
 from .events import Contact
-from .shot import Shot
+from .shot import CarSpec, Shot
 from .vehicles.params import SensorParams
 from .vehicles.sensors import SENSOR_NAMES, Ray
 from .vehicles.state import VehicleState
@@ -52,14 +52,17 @@ class AgentMotion:
 class CarMotion:
     """Indexed by frame."""
 
-    def __init__(self, frames: int, wheels: int, params: SensorParams) -> None:
-        self.matrix = np.zeros((frames, 4, 4))  # the rear axle's frame: x ahead, y left, on the ground
+    def __init__(self, frames: int, spec: CarSpec, params: SensorParams) -> None:
+        wheels = len(spec.wheels) + sum(len(own.wheels) for own in spec.trailers)
+        self.matrix = np.zeros((frames, 4, 4))  # the pivot's frame: x ahead, y left, on the ground
+        self.trailers = np.zeros((frames, len(spec.trailers), 4, 4))  # likewise
         self.yaw = np.zeros(frames)
         self.speed = np.zeros(frames)  # negative in reverse
         self.steer = np.zeros(frames)
         self.braking = np.zeros(frames)  # 1 is the Braking setting
+        self.indicator = np.zeros(frames)  # 1 is left, and -1 right
         self.body = np.zeros((frames, 3))  # heave, pitch (nose up) and roll (left side up), against `matrix`
-        self.wheels = np.zeros((frames, wheels, 3))  # lift, steering angle and spin
+        self.wheels = np.zeros((frames, wheels, 3))  # lift, steering angle and spin. The trailers' come last
         self.is_stalled = np.zeros(frames, bool)
         self.sensors = np.full((frames, len(SENSOR_NAMES)), np.nan)  # the distance to each hit
         self.rays = np.zeros((frames, *sensor_shape(params)), DEBUG_TYPE)
@@ -71,7 +74,9 @@ class CarMotion:
     def append(self, frame: int, vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> None:
         now = state.drive
         self.matrix[frame], self.yaw[frame] = now.pose.matrix(), now.pose.yaw
-        self.speed[frame], self.steer[frame] = now.velocity, now.steer
+        for rows, pose in zip(self.trailers[frame], now.pose.trailers):
+            rows[:] = pose.matrix()
+        self.speed[frame], self.steer[frame], self.indicator[frame] = now.velocity, now.steer, state.indicator
         slowing = (abs(now.velocity - now.acceleration * vehicle.dt) - now.speed) / vehicle.dt
         self.braking[frame] = clamp(slowing / vehicle.spec.braking, 0, 1)
         self.body[frame] = [spring.shown for spring in state.suspension.springs]
@@ -99,7 +104,7 @@ class DirectionMotion:
 class Motion:
     def __init__(self, shot: Shot) -> None:
         self.agents = AgentMotion(shot.frame_count, len(shot.agents))
-        self.cars = [CarMotion(shot.frame_count, len(car.wheels), shot.params.vehicles.sensors) for car in shot.cars]
+        self.cars = [CarMotion(shot.frame_count, car, shot.params.vehicles.sensors) for car in shot.cars]
         self.directions = DirectionMotion(shot.frame_count, [spec.name for spec in (*shot.agents, *shot.cars)])
         self.contacts: dict[str, Contact] = {}  # the first of each actor
 

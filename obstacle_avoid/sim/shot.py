@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ..collision.chassis import Footprint
 from ..collision.moving_scenery import MovingScenery
 from ..collision.terrain import Scenery
+from ..collision.trailers import Trailer
 from ..maths.arrays import Array
 from ..maths.series import Series
 from .itinerary import GoTo, Itinerary
@@ -36,7 +37,7 @@ NO_CUES = Cues()
 @dataclass(frozen=True, eq=False)
 class ActorSpec:
     name: str
-    position: Array  # the feet, or the ground under the rear axle
+    position: Array  # the feet, or the ground under a car's pivot
     yaw: float
     itinerary: Itinerary
     speed: Series
@@ -127,7 +128,7 @@ class AgentSpec(ActorSpec):
 
 @dataclass(frozen=True)
 class WheelSpec:
-    ahead: float  # of the rear axle
+    ahead: float  # of the pivot
     left: float
     height: float
     radius: float
@@ -149,6 +150,12 @@ class SpringSpec:
     lean: float
 
 
+@dataclass(frozen=True)
+class TrailerSpec(Trailer):
+    wheels: tuple[WheelSpec, ...]
+    yaw: float
+
+
 @dataclass(frozen=True, eq=False)
 class CarSpec(ActorSpec):
     footprint: Footprint
@@ -157,8 +164,11 @@ class CarSpec(ActorSpec):
     springs: SpringSpec
     braking: float
     cornering: float
-    max_steer: float
+    max_steer: float  # of a wheel that is a wheelbase from the pivot
     steer_speed: float
+    time_gap: float  # seconds behind what it follows
+    overtakes: bool = False
+    trailers: tuple[TrailerSpec, ...] = ()
 
     @property
     def size(self) -> float:

@@ -21,11 +21,10 @@ from .motion import Motion
 from .orders import NO_ORDER, Orders
 from .shot import ActorSpec, Shot
 from .state import Handover, SimState, contacts_at_start, first_state, handover_from
-from .vehicles.deadlocks import deadlock_breakers
 from .vehicles.riding import carry
 from .vehicles.sensors import read_sensors
 from .vehicles.state import VehicleState
-from .vehicles.step import step_vehicle
+from .vehicles.step import step_vehicles
 from .vehicles.vehicle import Vehicle
 
 
@@ -41,7 +40,6 @@ class Simulation:
         self.vehicles = [Vehicle(shot, spec) for spec in shot.cars]
         self.agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
         self.vehicle_index = {spec.name: index for index, spec in enumerate(shot.cars)}
-        self._by_rank = sorted(range(len(shot.cars)), key=lambda index: -shot.cars[index].priority)
         self.director = Director(Ways(shot, self.vehicles))
         if isinstance(resume, Handover) or resume is None:
             state = first_state(self.crowd, self.vehicles, self.director, resume)
@@ -80,18 +78,10 @@ class Simulation:
         return resumed
 
     def step(self) -> None:
-        """Cars go first, in order of priority, since an agent can react within the frame and a car cannot."""
-        actors, agents, frame, contacts = self.actors, self.state.agents, self.frame, []
-        orders = self.orders
-        breakers = deadlock_breakers(self.vehicles, actors.states)
-        for index in self._by_rank:
-            vehicle, obstacles = self._placed[index], actors.obstacles_for_vehicle(index)
-            blocker = breakers.get(vehicle.spec.name)
-            state, met = step_vehicle(
-                vehicle, actors.states[index], self._rays[index], obstacles, blocker, frame, orders
-            )
-            actors.note_step(index, state)
-            contacts += [own for own in met if own.obstacle not in self.agent_index]  # to a car, an agent is a box
+        """Cars go first, since an agent can react within the frame and a car cannot."""
+        actors, agents, frame, orders = self.actors, self.state.agents, self.frame, self.orders
+        met = step_vehicles(actors, self._rays, orders, frame)
+        contacts = [own for own in met if own.obstacle not in self.agent_index]  # to a car, an agent is a box
         if self.crowd and agents:
             agents, met = step_agents(self.crowd, agents, actors.cars_for_agents(self.crowd), frame, orders)
             with_cars = [own for own in met if own.obstacle in self.vehicle_index]

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..animation.car_rigs import BODY
 from ..blender import compat
+from ..blender.evaluation import metre_of
 from ..blender.properties import settings_of
 from ..blender.read.car_geometry import measure_car
 from ..blender.read.cars import sensors_of
 from ..blender.read.fitting import agent_defaults, bounding_capsule, car_defaults, yaw_of
-from ..blender.read.geometry import measure_models
+from ..blender.read.geometry import Models
+from ..blender.read.trailers import measure_trailers
 from ..blender.rigs.detection import model_matrix
 from ..blender.write import records
 from ..blender.write.debug_views import saved_debug_view
@@ -40,12 +43,19 @@ class ActorShape(NamedTuple):
     sensors: Sketch  # likewise, as they are mounted
     frame: Array  # from that to the object's space
     debug_view: dict[int, Array]
+    trailers: dict[str, Sketch]  # by the name of each rig, in the space of its body bone
 
 
 def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, ActorShape]:
-    shapes = {}
-    for actor, points, metre in measure_models(scene, actors):
-        settings, matrix, mounts = settings_of(actor), model_matrix(actor), Sketch()
+    shapes, models, metre = {}, Models.shown_now(scene, actors), metre_of(scene)
+    for actor in actors:
+        settings, points, matrix, mounts, trailers = (
+            settings_of(actor),
+            models.points(actor),
+            model_matrix(actor),
+            Sketch(),
+            [],
+        )
         size: float | Footprint
         if settings.role == "AGENT":
             bounds = bounding_capsule(actor, points, matrix, metre)
@@ -55,17 +65,30 @@ def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, ActorShape]:
         else:
             try:
                 geometry = measure_car(actor, points, matrix)
+                trailers = measure_trailers(actor, geometry, matrix, models.trailers(actor))
             except SetupError:
                 continue  # Bake will say what is wrong
             size, body, frame = geometry.footprint, box(geometry.footprint), geometry.frame
-            sensors = sensors_of(actor, car_defaults(settings, geometry.footprint, metre))
+            sensors = sensors_of(actor, car_defaults(settings, size, metre), size)
             for left, angle, length in mounts_of(sensors, SensorParams()):
                 start = np.array([sensors.ahead, left, sensors.height])
                 mounts.line(SHAPE, np.array([start, start + length * direction(angle)]))
+        boxes = {
+            own.binding.owner.name: Sketch().add(box(own.footprint), np.linalg.inv(own.binding.in_trailer))
+            for own in trailers
+        }
         shapes[actor.name_full] = ActorShape(
-            size, body, mounts, np.linalg.pinv(matrix) @ frame, saved_debug_view(actor)
+            size, body, mounts, np.linalg.pinv(matrix) @ frame, saved_debug_view(actor), boxes
         )
     return shapes
+
+
+def trailers_now(scene: Scene, shape: ActorShape) -> Sketch:
+    sketch = Sketch()
+    for name, own in shape.trailers.items():
+        rig: Any = scene.objects[name]
+        sketch.add(own, np.array(rig.matrix_world @ rig.pose.bones[BODY].matrix))
+    return sketch
 
 
 def on_frame(shape: ActorShape, matrix: Array, frame: int) -> Sketch:
@@ -112,6 +135,8 @@ def live(simulation: Simulation, names: set[str]) -> Sketch:
     for index in (simulation.vehicle_index[name] for name in names if name in simulation.vehicle_index):
         size, driven = shot.cars[index].footprint, simulation.motion.cars[index]
         sketch.add(box(size), driven.matrix[frame])
+        for trailer, own in zip(shot.cars[index].trailers, driven.trailers[frame]):
+            sketch.add(box(trailer.footprint), own)
         sketch.add(sensor_rays(driven.rays[frame], size), placed(driven.position[frame], 0.0))
         draw_trail(sketch, driven.position[past], driven.is_stalled[past], size.half_width)
         for points in simulation.state.vehicles[index].route.lines_ahead():

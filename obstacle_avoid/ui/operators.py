@@ -7,26 +7,21 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Object
 
 from .. import samples
-from ..animation.car_rigs import OwnRig
 from ..blender.bake import clear, start_here
-from ..blender.overrides import is_local, make_editable
-from ..blender.properties import ACTOR_ROLES, ROLES, ForwardAxis, Role, settings_of
-from ..blender.rigs.detection import rig_of
+from ..blender.overrides import make_editable
+from ..blender.properties import ACTOR_ROLES, ROLES, Role, settings_of
 from ..blender.roles import Hierarchy
 from ..blender.setup import markers
 from ..blender.setup.agents import hierarchy_roots, make_agents
-from ..blender.setup.cars import flip_direction, make_car, refit_wheels
 from ..blender.write import records
 from ..blender.write.outcomes import outcome_of
 from ..blender.write.records import check_editable
-from ..samples.car_model import add_car
 from .base import (
     Context,
     OnActor,
     OnSelection,
     Operator,
     active_actor,
-    actor_settings,
     chosen_objects,
     needs_actor,
     needs_object_mode,
@@ -34,14 +29,6 @@ from .base import (
     selected_actors,
     selected_only_property,
 )
-
-WORLD_AXES = [
-    ("AUTO", "Automatic", "Tell the front from the model's names and wheels", 0),
-    ("POS_X", "+X", "Face along the world's X axis", 1),
-    ("NEG_X", "-X", "Face against the world's X axis", 2),
-    ("POS_Y", "+Y", "Face along the world's Y axis", 3),
-    ("NEG_Y", "-Y", "Face against the world's Y axis", 4),
-]
 
 
 class MakeAgent(OnSelection):
@@ -54,38 +41,6 @@ class MakeAgent(OnSelection):
         for root in roots:
             check_editable(root)
         make_agents(context.scene, roots)
-
-
-class MakeCar(OnSelection):
-    """Find the wheels of the selected model, and rig it to drive"""
-
-    bl_idname, bl_label = "obstacle_avoid.make_car", "Make Car"
-    if TYPE_CHECKING:
-        forward: ForwardAxis
-    else:
-        forward: EnumProperty(
-            name="Forward", description="Choose the way that the car faces now", items=WORLD_AXES, options={"SKIP_SAVE"}
-        )
-
-    def run(self, context: Context) -> None:
-        car = make_car(context.scene, list(context.selected_objects), self.forward)
-        select_only(context, [car])
-        for note in settings_of(car).rig_notes.splitlines():
-            self.report({"WARNING"}, note)
-
-
-class AddCar(Operator):
-    """Add a rigged car at the 3D cursor, ready to drive"""
-
-    bl_idname, bl_label = "obstacle_avoid.add_car", "Add Car"
-
-    @classmethod
-    def why_disabled(cls, context: Context) -> str | None:
-        return needs_object_mode(context)
-
-    def run(self, context: Context) -> None:
-        collection = context.collection if is_local(context.collection) else context.scene.collection
-        add_car(context.scene, collection).location = context.scene.cursor.location
 
 
 class SetRole(OnSelection):
@@ -124,44 +79,6 @@ class AddPath(OnActor):
 
     def run(self, context: Context) -> None:
         select_only(context, [markers.add_path(context.scene, selected_actors(context))])
-
-
-class FlipDirection(OnActor):
-    """Swap the car's front and rear, without moving it"""
-
-    bl_idname, bl_label = "obstacle_avoid.flip_direction", "Flip Direction"
-
-    def run(self, context: Context) -> None:
-        flip_direction(active_actor(context))
-
-
-class OnOwnRig(Operator):
-    @classmethod
-    def why_disabled(cls, context: Context) -> str | None:
-        if reason := needs_actor(context):
-            return reason
-        if not isinstance(rig_of(active_actor(context)), OwnRig):
-            return "Only a rig from Make Car has wheel slots"
-        return "Clear the car's bake first" if records.is_baked(active_actor(context)) else None
-
-
-class AddWheelSlot(OnOwnRig):
-    """Name a wheel that was not found"""
-
-    bl_idname, bl_label = "obstacle_avoid.add_wheel_slot", "Add Slot"
-
-    def run(self, context: Context) -> None:
-        make_editable(active_actor(context))
-        actor_settings(context).wheels.add()
-
-
-class RefitWheels(OnOwnRig):
-    """Rig the objects in the wheel slots as the wheels. With all slots empty, search the model again"""
-
-    bl_idname, bl_label = "obstacle_avoid.refit_wheels", "Refit Wheels"
-
-    def run(self, context: Context) -> None:
-        refit_wheels(context.scene, active_actor(context))
 
 
 class Clear(Operator):
@@ -251,14 +168,9 @@ class OpenSample(Operator):
 
 CLASSES = (
     MakeAgent,
-    MakeCar,
-    AddCar,
     SetRole,
     AddTarget,
     AddPath,
-    FlipDirection,
-    AddWheelSlot,
-    RefitWheels,
     Clear,
     StartHere,
     CurveFromBake,

@@ -19,7 +19,7 @@ from ..blender.properties import settings_of
 from ..blender.rigs.detection import model_matrix
 from ..blender.roles import actors_of
 from ..errors import SetupError
-from .actor_sketches import ActorShape, baked_trails, live, on_frame, shapes_of
+from .actor_sketches import ActorShape, baked_trails, live, on_frame, shapes_of, trailers_now
 from .base import Busy, Context, scene_settings
 from .direction_sketches import companions_sketch, labels_for, stops_sketch, walkways_sketch
 from .preview import PreviewJob
@@ -65,6 +65,7 @@ def at_rest(scene: Scene, actors: list[Object]) -> Sketch:
     for actor in actors:
         if actor.name_full in shapes:
             sketch.add(on_frame(shapes[actor.name_full], model_matrix(actor), scene.frame_current), np.eye(4))
+            sketch.add(trailers_now(scene, shapes[actor.name_full]), np.eye(4))
     return sketch
 
 

@@ -9,11 +9,12 @@ from ..animation.car_rigs import OwnRig
 from ..blender.evaluation import metre_of
 from ..blender.properties import ACTOR_ROLES, ObjectSettings, settings_of
 from ..blender.read.goals import UNTIMED_GOALS, can_loop, has_end
-from ..blender.rigs.detection import rig_of
-from ..blender.roles import Hierarchy, camera_of
+from ..blender.rigs.detection import read_own_rig, rig_of
+from ..blender.roles import Hierarchy, camera_of, is_trailer
 from ..blender.write import records
 from .bake_operator import BakeJob
 from .base import Busy, Context, active_actor, actor_settings, scene_settings
+from .car_operators import active_unit
 from .gaits import draw_clips
 from .layout import Panel, fields, padlock, paragraph
 from .preset_menus import AddAgentPreset, AddCarPreset
@@ -225,26 +226,34 @@ class RigPanel(ActorPanel):
     bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_rig", "Rig", ("CAR",)
 
     def draw(self, context: Context) -> None:
-        layout, car = self.form(), active_actor(context)
-        settings, rig = actor_settings(context), rig_of(car)
-        layout.label(text=f"{rig.label}, {len(rig.wheels)} wheels", icon="ARMATURE_DATA")
+        layout, unit = self.form(), active_unit(context)
+        settings, rig = settings_of(unit), read_own_rig(unit) if is_trailer(unit) else rig_of(unit)
+        label = "Trailer" if is_trailer(unit) else rig.label
+        layout.label(text=f"{label}, {len(rig.wheels)} wheels", icon="ARMATURE_DATA")
         for note in settings.rig_notes.splitlines():
             paragraph(layout, context, note, "INFO")
-        layout.operator("obstacle_avoid.flip_direction", icon="ARROW_LEFTRIGHT")
+        if is_trailer(unit):
+            layout.prop(settings, "hitch")
+        else:
+            layout.operator("obstacle_avoid.flip_direction", icon="ARROW_LEFTRIGHT")
         if isinstance(rig, OwnRig):
             column = layout.column(align=True)
             for slot in settings.wheels:
                 column.prop(slot, "object")
+            if not is_trailer(unit):
+                fields(layout, settings, "steering_wheel" + " steering_ratio" * bool(rig.steering_wheel))
             row = layout.row(align=True)
             row.operator("obstacle_avoid.add_wheel_slot", icon="ADD")
             row.operator("obstacle_avoid.refit_wheels", icon="FILE_REFRESH")
+        layout.operator("obstacle_avoid.make_trailer", icon="LINKED")
 
 
 class DrivingPanel(ActorPanel):
     bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_driving", "Driving", ("CAR",)
     groups = (
         "acceleration braking cornering",
-        "max_steer steer_speed",
+        "time_gap use_overtaking",
+        "steering max_steer steer_speed",
         "step_height max_slope",
         "wall_distance",
     )

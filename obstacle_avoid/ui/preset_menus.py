@@ -52,6 +52,7 @@ class AddCarPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
         "cornering",
         "max_steer",
         "steer_speed",
+        "time_gap",
         "sensor_length",
         "spring_frequency",
         "spring_damping",

@@ -81,7 +81,7 @@ def box(size: Footprint) -> Sketch:
     floor, roof = outline + np.array([0, 0, size.step_height]), outline + np.array([0, 0, size.height])
     for points in (floor, roof, *np.stack([floor, roof], axis=1)[:4]):
         sketch.line(SHAPE, points)
-    sketch.arrow(SHAPE, np.array([0, 0, size.height]), np.array([size.wheelbase, 0, 0]))
+    sketch.arrow(SHAPE, np.array([0, 0, size.height]), np.array([size.rear_axle + size.wheelbase, 0, 0]))
     return sketch
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...animation.transforms import TransformBinding
-from ...collision.meshes import Piece
 from ...maths.arrays import Array
 from ...sim.itinerary import FollowKeys, Wait
 from ...sim.shot import NO_CUES, Cues
@@ -21,7 +20,7 @@ from ..evaluation import metre_of
 from ..meshes import IDENTITY, array_of
 from ..properties import settings_of
 from ..transforms import local_transform
-from .geometry import points_of
+from .geometry import Models
 from .goals import UNTIMED_GOALS, has_end
 from .itineraries import StageReader
 from .obstacles import Obstacles
@@ -36,16 +35,13 @@ class ActorReader:
         obstacles: Obstacles,
         timeline: Timeline,
         stages: StageReader,
-        models: dict[Object, list[Piece]],
+        models: Models,
         presence: Presence,
     ) -> None:
         self.scene, self.obstacles, self.timeline, self.stages = scene, obstacles, timeline, stages
-        self._models, self._presence = models, presence
+        self.models, self._presence = models, presence
         self.origin, self.metre = obstacles.scenery.origin, metre_of(scene)
         self._seed, self._first_frame = settings_of(scene).seed, scene.frame_start
-
-    def points(self, obj: Object) -> Array:
-        return points_of(self._models.get(obj, []))
 
     def placement(self, obj: Object) -> tuple[TransformBinding, Array]:
         """How the object's channels place it, and its world matrix at the start, before any constraint aims it."""

@@ -41,7 +41,7 @@ class StartPose(NamedTuple):
 def read_agents(objects: list[Object], reader: ActorReader) -> list[tuple[AgentSpec, AgentBinding]]:
     placements = [reader.placement(obj) for obj in objects]
     capsules = [
-        bounding_capsule(transform.owner, reader.points(transform.owner), matrix, reader.metre)
+        bounding_capsule(transform.owner, reader.models.points(transform.owner), matrix, reader.metre)
         for transform, matrix in placements
     ]
     values = [agent_defaults(settings_of(obj), bounds) for obj, bounds in zip(objects, capsules)]

@@ -90,7 +90,7 @@ def car_defaults(settings: ObjectSettings, size: Footprint, metre: float) -> dic
         "wall_distance": 0.8 * size.half_width,
         "wander_radius": 10 * size.length,
         "sensor_length": 12.0 * scale,
-        "sensor_ahead": size.nose,
+        "sensor_ahead": size.nose - size.rear_axle,
         "sensor_width": 2 * size.half_width,
         "sensor_height": 1.6 * size.step_height,
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from functools import cache
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from ...maths.arrays import Array
 from ..evaluation import evaluate, metre_of
 from ..meshes import MeshReader, stacked
 from ..properties import ACTOR_ROLES
-from ..roles import Hierarchy, actor_of
+from ..roles import Hierarchy, is_actor, unit_of
 from ..scenery_roles import SceneryRoles
 from .limits import MAX_NUMBER, check_animated_pieces, check_triangles, require_finite
 from .pavings import is_paved, paving_of
@@ -128,22 +129,37 @@ def is_plain_mesh(obj: Object) -> bool:
     return obj.type == "MESH" and not may_instance
 
 
-def models_of(items: list[MeshInstance]) -> dict[Object, list[Piece]]:
-    """The pieces of each actor."""
-    models: dict[Object, list[Piece]] = {}
-    for item in items:
-        if actor := actor_of(item.owner):
-            models.setdefault(actor, []).append(item.piece)
-    return models
+class Models:
+    """The pieces of each actor, and apart from those, of each trailer."""
+
+    def __init__(self, items: list[MeshInstance]) -> None:
+        self.pieces: dict[Object, list[Piece]] = {}
+        for item in items:
+            if unit := unit_of(item.owner):
+                self.pieces.setdefault(unit, []).append(item.piece)
+        self._trailers: dict[Object | None, list[Object]] = {}
+        for trailer in filterfalse(is_actor, self.pieces):
+            self._trailers.setdefault(trailer.parent, []).append(trailer)
+
+    @classmethod
+    def shown_now(cls, scene: Scene, actors: list[Object]) -> Models:
+        evaluate()
+        hierarchy = Hierarchy(scene)
+        members = {member for actor in actors for member in hierarchy.with_descendants(actor)}
+        return cls(GeometryCollector(SceneryRoles(scene), MeshReader()).items(members))
+
+    def points(self, unit: Object) -> Array:
+        return points_of(self.pieces.get(unit, []))
+
+    def trailers(self, car: Object) -> dict[Object, Array]:
+        """Each with its points."""
+        return {own: self.points(own) for own in self._trailers.get(car, ())}
 
 
 def measure_models(scene: Scene, actors: list[Object]) -> Iterator[tuple[Object, Array, float]]:
     """Each actor with its model's points as they are now, and the length of a metre."""
-    evaluate()
-    hierarchy = Hierarchy(scene)
-    members = {member for actor in actors for member in hierarchy.with_descendants(actor)}
-    models = models_of(GeometryCollector(SceneryRoles(scene), MeshReader()).items(members))
-    return ((actor, points_of(models.get(actor, [])), metre_of(scene)) for actor in actors)
+    models = Models.shown_now(scene, actors)
+    return ((actor, models.points(actor), metre_of(scene)) for actor in actors)
 
 
 def points_of(pieces: list[Piece]) -> Array:

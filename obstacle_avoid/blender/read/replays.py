@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...animation.transforms import rotation_matrices
 from ...collision.chassis import Footprint
 from ...collision.forecast import box_mesh
-from ...collision.meshes import Mesh, Piece
+from ...collision.meshes import Mesh
 from ...maths.arrays import Array
 from ...maths.vectors import lengths
 from ..conflicts import keyed_deltas
@@ -25,9 +25,10 @@ from ..write.baked_keys import baked_values
 from ..write.records import plays_bake_alone
 from .car_geometry import measure_car
 from .fitting import agent_defaults, bounding_capsule
-from .geometry import points_of
+from .geometry import Models
 from .presence import Presence
 from .timeline import Timeline
+from .trailers import baked_swings, measure_trailers
 
 SIDES = 12  # of the prism that stands for a capsule
 STANDING = 0.01  # radii per frame, under which an actor stands
@@ -56,11 +57,9 @@ def baked_transform(actor: Object, frames: Array) -> tuple[Array, Array] | None:
 
 
 class Replays:
-    def __init__(
-        self, actors: list[Object], models: dict[Object, list[Piece]], timeline: Timeline, presence: Presence
-    ) -> None:
+    def __init__(self, actors: list[Object], models: Models, timeline: Timeline, presence: Presence) -> None:
         self._timeline, self._presence = timeline, presence
-        self._all = [self._read(own, points_of(models.get(own, []))) for own in actors]
+        self._all = [own for actor in actors for own in self._read(actor, models)]
 
     def __iter__(self) -> Iterator[Replay]:
         return iter(self._all)
@@ -83,15 +82,17 @@ class Replays:
             found.append((frames, middles[frames], own.radius))
         return found
 
-    def _read(self, actor: Object, points: Array) -> Replay:
-        matrices, hidden = self._matrices(actor), self._presence.hidden_frames(actor)
+    def _read(self, actor: Object, models: Models) -> list[Replay]:
+        points, matrices, hidden = models.points(actor), self._matrices(actor), self._presence.hidden_frames(actor)
         moves = matrices @ np.linalg.pinv(matrices[0])
         if settings_of(actor).role == "CAR" and len(points) and np.ptp(points, axis=0).min() > 0:
             car = measure_car(actor, points, matrices[0])
-            size: Footprint = car.footprint
-            return Replay(
-                actor, box_mesh(size), moves @ car.frame, hidden, np.array([size.middle, 0, 0]), size.half_width
-            )
+            found = [replayed_box(actor, car.footprint, moves @ car.frame, hidden)]
+            for own in measure_trailers(actor, car, matrices[0], models.trailers(actor)):
+                swings = baked_swings(own.binding.owner, np.array(self._timeline.frames))
+                frames = own.binding.frames_from(found[0].matrices, swings)
+                found.append(replayed_box(own.binding.owner, own.footprint, frames, hidden))
+            return found
         bounds = bounding_capsule(actor, points, matrices[0], metre_of(self._timeline.scene))
         values, feet = agent_defaults(settings_of(actor), bounds), bounds.feet
         radius, height, drop = values["radius"], values["height"], 0.0
@@ -99,7 +100,7 @@ class Replays:
             drop = height / 2 if settings_of(actor).movement == "FLY" else (height - radius) * (actor.type in EYE_TYPES)
         upright = np.tile(np.eye(4), (len(moves), 1, 1))
         upright[:, :3, 3] = moves[:, :3] @ (*feet, 1) - (0, 0, drop)
-        return Replay(actor, prism(radius, height), upright, hidden, np.zeros(3), radius)
+        return [Replay(actor, prism(radius, height), upright, hidden, np.zeros(3), radius)]
 
     def _matrices(self, actor: Object) -> Array:
         keys = baked_transform(actor, np.array(self._timeline.frames)) if moves_by_its_bake(actor) else None
@@ -111,6 +112,10 @@ class Replays:
         )
         matrices[:, :3, 3] = keys[0] + local.delta_location
         return matrices
+
+
+def replayed_box(owner: Object, size: Footprint, frames: Array, is_hidden: Array | None) -> Replay:
+    return Replay(owner, box_mesh(size), frames, is_hidden, np.array([size.middle, 0, 0]), size.half_width)
 
 
 def prism(radius: float, height: float) -> Mesh:

@@ -45,7 +45,7 @@ from .checks import (
     check_transform,
     check_unlocked,
 )
-from .geometry import GeometryCollector, MeshInstance, models_of
+from .geometry import GeometryCollector, MeshInstance, Models
 from .goals import goal_objects
 from .itineraries import StageReader
 from .limits import check_actor_frames
@@ -113,14 +113,17 @@ def read(
         yield from timeline.record(collector, {*goals, *played, *(own.parent for own in actors if own.parent)}, actors)
 
         items = collector.items()
-        solids = models_of(items)
+        models = Models(items)
         replays = Replays(
-            [obj for obj in others if roles.role_of(obj) != "IGNORE" or obj in solids], solids, timeline, presence
+            [obj for obj in others if roles.role_of(obj) != "IGNORE" or obj in models.pieces],
+            models,
+            timeline,
+            presence,
         )
         obstacles = Obstacles(items, timeline, replays, [*actors, *others])
         origin = obstacles.scenery.origin
-        stages = StageReader(timeline, hierarchy, origin, pieces_of(items, goals) | solids, actors, replays)
-        reader = ActorReader(scene, obstacles, timeline, stages, solids, presence)
+        stages = StageReader(timeline, hierarchy, origin, pieces_of(items, goals) | models.pieces, actors, replays)
+        reader = ActorReader(scene, obstacles, timeline, stages, models, presence)
         characters = CharacterReader(hierarchy, timeline.frames, fps_of(scene))
         agents, cars, bindings = read_actors(actors, reader, characters, hiding)
         warnings += characters.warnings

@@ -20,6 +20,7 @@ from ..write.outcomes import outcome_of
 from ..write.records import is_baked
 from ..write.starts import placement_of
 from .replays import baked_transform
+from .trailers import baked_swings
 
 
 def check_retake(scene: Scene, actors: list[Object], from_frame: int) -> None:
@@ -57,4 +58,11 @@ def take_of(binding: AgentBinding | CarBinding, origin: Array, frames: Array) ->
     is_hidden = np.any([np.zeros(len(frames)), *(own.values[:, 0] for own in switches if own)], axis=0)
     blank = np.zeros_like(next(iter(views.values()))) if views else None
     view = np.array([views.get(own, blank) for own in frames.tolist()]) if views else None
-    return Take(*binding.motion_from(*keys, origin), is_hidden, outcome_of(actor), view)
+    take = Take(*binding.motion_from(*keys, origin), is_hidden, outcome_of(actor), view)
+    if isinstance(binding, AgentBinding):
+        return take
+    cars = np.tile(np.eye(4), (len(frames), 1, 1))
+    cars[:, :3, :3], cars[:, :3, 3] = take.rotation, take.position
+    return take._replace(
+        trailers=tuple(own.frames_from(cars, baked_swings(own.owner, frames)) for own in binding.trailers)
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,23 +13,24 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
-from ...animation.car_rigs import BODY, HUB, WHEEL
+from ...animation.car_rigs import BODY, FITTED, HUB, STEERING_WHEEL, WHEEL
 from ...errors import SetupError
 from ...maths.arrays import Array
 from ..enums import AXES, ForwardAxis
 from ..evaluation import evaluate
 from ..overrides import collection_beside
 from ..properties import FORMAT_VERSION, settings_of
+from ..roles import is_trailer
 from ..visibility import Visibility
 from .detection import RIG_MARK
 from .facing import forward_sign
-from .parenting import attach_part, reparent
+from .notes import GUESSED, wheel_notes
+from .parenting import attach_part, constrain_to_body, reparent
 from .parts import Part, read_part
+from .steering_wheel import column_of, steering_wheel_parts
 from .wheels import Layout, find_layout
 
 SHAPED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT"}
-GUESSED = "The front is a guess. If it is wrong, press Flip Direction"
-NO_WHEELS = "No separate wheels were found, so the car drives as one body"
 
 
 def detach_from_library(objects: list[Any]) -> list[str]:
@@ -61,7 +63,15 @@ def new_rig(scene: Scene, members: list[Object], forward: ForwardAxis) -> Object
         if abs(layout.axes[1, index]) < 0.5:
             layout = find_layout(parts, axes=np.array([layout.axes[1], -layout.axes[0], layout.axes[2]]))
         sign, is_sure = int(np.sign(layout.axes[1, index] * wanted)), True
+    rig = new_armature(scene, members[0], "Car", RIG_MARK, rig_matrix(layout, sign))
+    _, length, height = (layout.high - layout.low).tolist()
+    add_body(rig, members, Vector((0, 0, height / 3)), length / 4)
+    settings_of(rig).rig_notes = "\n".join(([] if is_sure else [GUESSED]) + fit_wheels(rig, parts, layout))
+    return rig
 
+
+def rig_matrix(layout: Layout, sign: int) -> Matrix:
+    """On the ground among the wheels, facing -Y. `sign` is that of the front along the layout."""
     hubs = np.array(
         [wheel.hub - (0, 0, wheel.radius) for wheel in layout.wheels]
         or [layout.low, np.append(layout.high[:2], layout.low[2])]
@@ -69,41 +79,49 @@ def new_rig(scene: Scene, members: list[Object], forward: ForwardAxis) -> Object
     matrix = np.eye(4)
     matrix[:3, :3] = layout.axes.T * (-sign, -sign, 1)
     matrix[:3, 3] = (hubs.min(axis=0) + hubs.max(axis=0)) / 2 @ layout.axes
+    return Matrix(matrix.tolist())
 
-    data: Any = bpy.data.armatures.new("Car")
-    data[RIG_MARK], data.display_type = FORMAT_VERSION, "WIRE"
-    rig = bpy.data.objects.new("Car", data)
-    collection_beside(members[0], scene).objects.link(rig)
-    rig.matrix_world, rig.show_in_front = Matrix(matrix.tolist()), True
-    _, length, height = (layout.high - layout.low).tolist()
-    with editing(rig) as bones:
-        add_bone(bones, BODY, Vector((0, 0, height / 3)), length / 4)
-    evaluate()
-    for obj in members:
-        if obj.parent not in members:
-            reparent(obj, rig, BODY)
-    evaluate()
-    settings_of(rig).rig_notes = "\n".join(([] if is_sure else [GUESSED]) + fit_wheels(rig, layout))
+
+def new_armature(scene: Scene, beside: Object, name: str, mark: str, matrix: Matrix) -> Object:
+    data: Any = bpy.data.armatures.new(name)
+    data[mark], data.display_type = FORMAT_VERSION, "WIRE"
+    rig = bpy.data.objects.new(name, data)
+    collection_beside(beside, scene).objects.link(rig)
+    rig.matrix_world, rig.show_in_front = matrix, True
     return rig
 
 
-def fit_wheels(rig: Object, layout: Layout) -> list[str]:
-    """Replace the rig's wheel bones, and attach the parts to them. Returns notes for the user."""
-    to_rig = rig.matrix_world.inverted()
-    hubs = [to_rig @ Vector(wheel.hub @ layout.axes) for wheel in layout.wheels]
-    shares: dict[Part, dict[str, Array]] = defaultdict(dict)
+def add_body(rig: Object, members: list[Object], head: Vector, length: float) -> None:
     with editing(rig) as bones:
-        for bone in [bone for bone in bones if bone.name.startswith((HUB, WHEEL))]:
+        add_bone(bones, BODY, head, Vector((0, length, 0)))
+    evaluate()
+    with_armatures = {root_among(obj, members) for obj in members if obj.type == "ARMATURE"}
+    for obj in members:
+        if obj in with_armatures:
+            constrain_to_body(obj, rig)
+        elif obj.parent not in members:
+            reparent(obj, rig, BODY)
+    evaluate()
+
+
+def root_among(obj: Object, members: list[Object]) -> Object:
+    return root_among(obj.parent, members) if obj.parent and obj.parent in members else obj
+
+
+def fit_wheels(rig: Object, parts: list[Part], layout: Layout) -> list[str]:
+    """Replace the rig's wheel bones, and attach the parts to them. Returns notes for the user."""
+    settings, shares = settings_of(rig), defaultdict[Part, dict[str, Array]](dict)
+    in_hand = [] if is_trailer(rig) or layout.is_single_track else steering_wheel_parts(parts, settings.steering_wheel)
+    in_hand = [part for part in in_hand if not any(part in wheel.spinning for wheel in layout.wheels)]
+    with editing(rig) as bones:
+        for bone in [bone for bone in bones if bone.name.startswith(FITTED)]:
             bones.remove(bone)
-        for wheel, hub in sorted(zip(layout.wheels, hubs), key=lambda pair: pair[1].y):
-            name = ("F" if hub.y < -0.1 * max(other.y for other in hubs) else "R") + ("L" if hub.x > 0 else "R")
-            radius = wheel.radius * to_rig.median_scale
-            steering = add_bone(bones, HUB + name, hub, radius / 2)
-            spinning = add_bone(bones, WHEEL + steering.name.removeprefix(HUB), hub, radius)
-            spinning.parent = steering
-            for bone, found in ((steering, wheel.steering), (spinning, wheel.spinning)):
-                for part, vertices in found.items():
-                    shares[part][bone.name] = np.concatenate(vertices)
+        for name, part, vertices in add_wheel_bones(bones, rig, layout):
+            shares[part][name] = vertices
+        if in_hand:
+            to_rig, (middle, axis) = rig.matrix_world.inverted(), map(Vector, column_of(in_hand))
+            add_bone(bones, STEERING_WHEEL, to_rig @ middle, to_rig.to_3x3() @ axis).parent = bones[BODY]
+            shares.update({part: {STEERING_WHEEL: part.solid()} for part in in_hand})
     for bone in rig.pose.bones if rig.pose else ():
         bone.rotation_mode = "XYZ"
     evaluate()
@@ -112,19 +130,43 @@ def fit_wheels(rig: Object, layout: Layout) -> list[str]:
     for child in [child for part in shares for child in part.obj.children if len(shares[part]) > 1]:
         reparent(child, rig, BODY)
     notes = [note for part, bones in shares.items() for note in attach_part(part, bones, rig)]
-    slots = settings_of(rig).wheels
-    slots.clear()
+    settings.wheels.clear()
     for obj in dict.fromkeys(
         max(w.spinning, key=lambda p: sum(map(len, w.spinning[p]))).obj for w in layout.wheels if w.spinning
     ):
-        slots.add().object = obj
+        settings.wheels.add().object = obj
+    if len(in_hand) == 1 and settings.steering_wheel is None:
+        settings.steering_wheel = in_hand[0].obj
     evaluate()
-    return notes if layout.wheels else [*notes, NO_WHEELS]
+    return [*notes, *wheel_notes(parts, layout, is_trailer(rig))]
 
 
-def add_bone(bones: Any, name: str, head: Vector, length: float) -> Any:
+def add_wheel_bones(bones: Any, rig: Object, layout: Layout) -> Iterator[tuple[str, Part, Array]]:
+    """Yields each bone's name with the vertices of a part that it moves."""
+    to_rig = rig.matrix_world.inverted() @ Matrix(layout.axes.T.tolist()).to_4x4()
+    hubs, turn = [to_rig @ Vector(wheel.hub) for wheel in layout.wheels], to_rig.to_3x3()
+    for wheel, hub in sorted(zip(layout.wheels, hubs), key=lambda pair: pair[1].y):
+        side = "" if not wheel.side else "L" if hub.x > 0 else "R"
+        name = ("F" if hub.y < -0.1 * max(other.y for other in hubs) else "R") + side
+        radius, kingpin, axle = (
+            wheel.radius * to_rig.median_scale,
+            turn @ Vector(wheel.kingpin),
+            turn @ Vector(wheel.axle),
+        )
+        steering = add_bone(bones, HUB + name, hub, kingpin.cross((1, 0, 0)).normalized() * radius / 2)
+        steering.parent = bones[BODY] if is_trailer(rig) else None
+        axle *= math.copysign(1, axle.x)
+        behind = Vector((0, 0, 1)).cross(axle).normalized()
+        spinning = add_bone(bones, WHEEL + steering.name.removeprefix(HUB), hub, behind * radius)
+        spinning.align_roll(axle.cross(behind))
+        spinning.parent = steering
+        for bone, found in ((steering, wheel.steering), (spinning, wheel.spinning)):
+            yield from ((bone.name, part, np.concatenate(vertices)) for part, vertices in found.items())
+
+
+def add_bone(bones: Any, name: str, head: Vector, to_tail: Vector) -> Any:
     bone = bones.new(name)
-    bone.head, bone.tail = head, head + Vector((0, length, 0))
+    bone.head, bone.tail = head, head + to_tail
     return bone
 
 

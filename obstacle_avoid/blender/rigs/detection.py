@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +13,13 @@ from bpy.types import Object
 from ...animation.car_rigs import (
     BODY,
     HUB,
+    STEERING_WHEEL,
     SUSPENSION,
     WHEEL,
     OwnRig,
     Rig,
     RigWheel,
+    SteeringWheel,
     ThirdPartyRig,
     bone_path,
     property_path,
@@ -80,12 +83,16 @@ def rig_of(obj: Object) -> Rig:
 
 
 def read_own_rig(obj: Any) -> OwnRig:
-    bones = obj.data.bones
-    names = [bone.name.removeprefix(WHEEL) for bone in bones if bone.name.startswith(WHEEL)]
-    wheels = (
-        RigWheel(n, np.array(bones[WHEEL + n].head_local), bones[WHEEL + n].length) for n in names if HUB + n in bones
-    )
-    return OwnRig("Obstacle Avoid rig", tuple(wheels))
+    bones, wheels = obj.data.bones, []
+    for name in (bone.name.removeprefix(WHEEL) for bone in bones if bone.name.startswith(WHEEL)):
+        if hub := bones.get(HUB + name):
+            wheel = bones[WHEEL + name]
+            axle, kingpin = wheel.matrix_local.col[0], hub.matrix_local.col[2]
+            toe, rake = math.atan2(axle.y, axle.x), math.atan2(-kingpin.y, kingpin.z)
+            wheels.append(RigWheel(name, np.array(wheel.head_local), wheel.length, toe, rake))
+    column = bones.get(STEERING_WHEEL)
+    in_hand = column and SteeringWheel(np.array(column.tail_local - column.head_local), settings_of(obj).steering_ratio)
+    return OwnRig("Obstacle Avoid rig", tuple(wheels), in_hand)
 
 
 def read_third_party_rig(obj: Any, convention: RigConvention) -> ThirdPartyRig:

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...animation.car_rigs import BODY, HUB, WHEEL
+from ...animation.car_rigs import BODY, FITTED
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
 from .. import compat
@@ -30,6 +30,14 @@ def reparent(obj: Object, rig: Any, bone: str = "") -> None:
     space = obj.matrix_world @ obj.matrix_basis.inverted_safe() if obj.parent else Matrix.Identity(4)
     obj.parent, obj.parent_type, obj.parent_bone = rig, "BONE" if bone else "OBJECT", bone
     obj.matrix_parent_inverse = holder.inverted() @ space
+
+
+def constrain_to_body(obj: Any, rig: Object) -> None:
+    """For what holds an armature, since Blender cannot import an FBX file that has one under a bone."""
+    reparent(obj, rig)
+    constraint = obj.constraints.new("ARMATURE")
+    constraint.name, target = MODIFIER, constraint.targets.new()
+    target.target, target.subtarget = rig, BODY
 
 
 def attach_part(part: Part, bones: dict[str, Array], rig: Object) -> list[str]:
@@ -62,7 +70,8 @@ def detach_part(obj: Any, rig: Any) -> None:
         obj.modifiers.remove(modifier)
         for group in [group for group in obj.vertex_groups if group.name in rig.data.bones]:
             obj.vertex_groups.remove(group)
-    if obj.parent == rig and (not obj.parent_bone or obj.parent_bone.startswith((HUB, WHEEL))):
+    is_on_body = MODIFIER in obj.constraints or (obj.parent_bone and not obj.parent_bone.startswith(FITTED))
+    if obj.parent == rig and not is_on_body:
         reparent(obj, rig, BODY)
 
 

@@ -1,44 +1,36 @@
-"""Finding road wheels by geometry: they are round, they are low, and they come in mirrored pairs."""
+"""Finding road wheels by geometry: they are round and low, and come in mirrored pairs or stand on the centre line."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
 from ...maths.arrays import Array
 from ..meshes import array_of
+from .discs import ROUNDNESS, Wheel, disc_of, fit_axle
 from .parts import Part
+from .wheel_parts import collect_fork, collect_wheel_parts
 
-CALIPER_WORDS = {"caliper", "calipers", "calliper", "callipers"}
-ROUNDNESS = 1.2  # a square's corners are 1.41 radii from its middle
-
-
-@dataclass(eq=False)
-class Wheel:
-    """Measured in a layout's frame, where x runs along the axles and z is up."""
-
-    hub: Array
-    radius: float
-    half_width: float
-    corners: float = ROUNDNESS  # how far it reaches from the hub, in radii
-    spinning: dict[Part, list[Array]] = field(default_factory=dict)
-    steering: dict[Part, list[Array]] = field(default_factory=dict)  # brake calipers
+OUTBOARD = 0.1  # of the model's width. A wheel nearer to the centre line is a lone one
+MAX_TOE = math.radians(0.3)
 
 
 @dataclass
 class Layout:
-    axes: Array  # rows: along the axles, along the car, up
+    axes: Array  # rows: across the vehicle, along it, up
     low: Array
     high: Array
+    middle: float  # the centre line's x
     wheels: list[Wheel]
+    unpaired: list[Wheel]  # they stand on the road, but nothing mirrors them
 
     @property
-    def middle(self) -> float:
-        return float(np.mean([wheel.hub[0] for wheel in self.wheels] or [(self.low[0] + self.high[0]) / 2]))
+    def is_single_track(self) -> bool:
+        return bool(self.wheels) and not any(wheel.side for wheel in self.wheels)
 
 
 def axes_at(angle: float) -> Array:
@@ -56,7 +48,16 @@ def find_layout(parts: list[Part], picked: Collection[Object] = (), axes: Array 
 
     best = max(layouts, key=score)
     for wheel in best.wheels:
-        collect_wheel_parts(wheel, parts, best)
+        fit_axle(wheel)
+    # An outline that tapers, as a motorcycle's does, can mislead. Some wheel always points straight ahead.
+    toes = [math.atan2(own.axle[1], own.axle[0]) for own in best.wheels]
+    if axes is None and toes and (min(toes) > MAX_TOE or max(toes) < -MAX_TOE):
+        return find_layout(parts, picked, axes_at(min(toes, key=abs)) @ best.axes)
+    local = {part: part.points @ best.axes.T for part in parts}
+    for wheel in best.wheels:
+        collect_wheel_parts(wheel, local, best.middle)
+    if best.is_single_track:
+        collect_fork(best.wheels, local)
     return best
 
 
@@ -78,105 +79,65 @@ def likely_angles(parts: list[Part]) -> list[float]:
     return [angle + quarter for angle in ([own] if is_square else [best, own]) for quarter in (0, math.pi / 2)]
 
 
-def halves(points: Array, indices: Array, middle: float) -> Iterator[Array]:
-    """The left and right of a set of vertices, since one mesh often holds a whole axle."""
-    is_left = points[indices, 0] > middle
-    return (half for half in (indices[is_left], indices[~is_left]) if len(half))
-
-
 def layout_along(parts: list[Part], axes: Array, picked: Collection[Object]) -> Layout:
     local = {part: part.points @ axes.T for part in parts}
     solid = np.concatenate([points[part.solid()] for part, points in local.items()])
-    low, high = solid.min(axis=0), solid.max(axis=0)
     middle = float(np.mean(np.percentile(solid[:, 0], [0.5, 99.5])))
+    layout = Layout(axes, solid.min(axis=0), solid.max(axis=0), middle, [], [])
     discs: list[Wheel] = []
     for part, points in local.items():
         if not picked or part.obj in picked:
-            groups = [*part.islands, part.solid()]
-            found = [
-                disc_of(points[half]) for group in groups if len(group) >= 10 for half in halves(points, group, middle)
-            ]
-            if picked and not any(found):  # the user's choice overrides the roundness test
-                found = [disc_of(points[half], math.inf) for half in halves(points, part.solid(), middle)]
-            discs += filter(None, found)
+            groups = [group for group in (*part.islands, part.solid()) if len(group) >= 10]
+            found = [disc for group in groups for disc in discs_in(part, points[group], layout)]
+            if picked and not found:  # the user's choice overrides the roundness test
+                found = list(discs_in(part, points[part.solid()], layout, math.inf))
+            discs += found
 
-    floor = low[2] if not picked else min((disc.hub[2] - disc.radius for disc in discs), default=0)
+    floor = layout.low[2] if not picked else min((disc.hub[2] - disc.radius for disc in discs), default=0)
+    least = 0.02 * (layout.high[1] - layout.low[1])
+    wheels = merged([disc for disc in discs if disc.hub[2] - floor < 1.45 * disc.radius and disc.radius > least])
+    on_road = [wheel for wheel in wheels if wheel.hub[2] - floor < 1.15 * wheel.radius]
+    paired = [wheel for wheel in wheels if any(mirrors(wheel, other) for other in wheels)]
+    # What is round between two wheels is their axle or its gears, and one round thing alone is a body.
+    lone = [wheel for wheel in on_road if not wheel.side and not any(is_coaxial(wheel, other) for other in paired)]
+    layout.wheels = paired + lone if len(paired + lone) > 1 else []
+    if picked:
+        layout.wheels = [wheel for wheel in wheels if wheel.side or not any(is_coaxial(wheel, own) for own in paired)]
+    layout.unpaired = [wheel for wheel in on_road if wheel.side and wheel not in layout.wheels]
+    return layout
+
+
+def discs_in(part: Part, points: Array, layout: Layout, roundness: float = ROUNDNESS) -> Iterator[Wheel]:
+    """A lone wheel, or else one on either side, since one mesh often holds a whole axle."""
+    outboard, is_left = OUTBOARD * (layout.high[0] - layout.low[0]), points[:, 0] > layout.middle
+    whole = disc_of(part, points, roundness)
+    if whole and abs(whole.hub[0] - layout.middle) < outboard and whole.half_width < whole.radius:
+        yield whole
+        return
+    for side, half in ((1, points[is_left]), (-1, points[~is_left])):
+        disc = whole if len(half) == len(points) else disc_of(part, half, roundness) if len(half) else None
+        if disc and abs(disc.hub[0] - layout.middle) >= outboard:
+            disc.side = side
+            yield disc
+
+
+def merged(discs: list[Wheel]) -> list[Wheel]:
+    """The largest of those round each hub, widened to take in twin tyres."""
     wheels: list[Wheel] = []
     for disc in sorted(discs, key=lambda disc: (-round(math.log(disc.radius), 2), disc.half_width)):
-        is_low = disc.hub[2] - floor < 1.45 * disc.radius and disc.radius > 0.02 * (high[1] - low[1])
-        is_outboard = abs(disc.hub[0] - middle) > 0.1 * (high[0] - low[0])
-        if is_low and is_outboard:
-            same = next((wheel for wheel in wheels if shares_hub(wheel, disc, middle)), None)
-            if same is None:
-                wheels.append(disc)
-            elif disc.radius > 0.9 * same.radius and disc.half_width < 1.2 * disc.radius:  # twin tyres
-                ends = [wheel.hub[0] + side * wheel.half_width for wheel in (same, disc) for side in (-1, 1)]
-                same.hub[0], same.half_width = (min(ends) + max(ends)) / 2, (max(ends) - min(ends)) / 2
-    paired = [wheel for wheel in wheels if picked or any(mirrors(wheel, other, middle) for other in wheels)]
-    return Layout(axes, low, high, paired)
+        same = next((wheel for wheel in wheels if wheel.side == disc.side and is_coaxial(wheel, disc)), None)
+        if same is None:
+            wheels.append(disc)
+        elif disc.radius > 0.9 * same.radius and disc.half_width < 1.2 * disc.radius:
+            ends = [wheel.hub[0] + side * wheel.half_width for wheel in (same, disc) for side in (-1, 1)]
+            same.hub[0], same.half_width = (min(ends) + max(ends)) / 2, (max(ends) - min(ends)) / 2
+    return wheels
 
 
-def disc_of(points: Array, roundness: float = ROUNDNESS) -> Wheel | None:
-    low, high = points.min(axis=0), points.max(axis=0)
-    hub, (half_width, along, radius) = (low + high) / 2, ((high - low) / 2).tolist()
-    reach = np.hypot(points[:, 1] - hub[1], points[:, 2] - hub[2])
-    if not (radius > 0 and along > 0 and max(reach.max(), along, radius) < roundness * min(along, radius)):
-        return None
-    # A shaft between two wheels is not part of either one's width.
-    tread = points[reach > 0.7 * radius, 0]
-    hub[0], half_width = (tread.min() + tread.max()) / 2, float(np.ptp(tread)) / 2
-    return Wheel(hub, radius, half_width, max(ROUNDNESS, 1.01 * float(reach.max()) / radius))
+def is_coaxial(wheel: Wheel, other: Wheel) -> bool:
+    return math.dist(wheel.hub[1:], other.hub[1:]) < wheel.radius
 
 
-def shares_hub(wheel: Wheel, disc: Wheel, middle: float) -> bool:
-    return (wheel.hub[0] > middle) == (disc.hub[0] > middle) and math.dist(wheel.hub[1:], disc.hub[1:]) < wheel.radius
-
-
-def mirrors(wheel: Wheel, other: Wheel, middle: float) -> bool:
-    is_opposite = (wheel.hub[0] > middle) != (other.hub[0] > middle)
-    return (
-        is_opposite and math.dist(wheel.hub[1:], other.hub[1:]) + abs(wheel.radius - other.radius) < 0.3 * wheel.radius
-    )
-
-
-def collect_wheel_parts(wheel: Wheel, parts: list[Part], layout: Layout) -> None:
-    """Find everything that turns with a tyre: its rim, nuts and brake."""
-    side = math.copysign(1, wheel.hub[0] - layout.middle)
-    inside: dict[Part, list[Array]] = {}
-    offsets = {part: np.divide(part.points @ layout.axes.T - wheel.hub, wheel.radius) for part in parts}
-    depth = wheel.half_width / wheel.radius + 0.4
-
-    def is_centred(points: Array) -> bool:
-        return math.hypot(*(points.min(axis=0) + points.max(axis=0))[1:] / 2) < 0.15
-
-    for part, offset in offsets.items():
-        reach = np.hypot(offset[:, 1], offset[:, 2])
-        within = (reach < wheel.corners) & (np.abs(offset[:, 0]) < depth)
-        is_own_side = (offset[:, 0] * wheel.radius + wheel.hub[0] - layout.middle) * side > 0
-        if not within.any():
-            continue
-        halves_here = [half for island in part.islands if len(half := island[is_own_side[island]])]
-        is_all_wheel = all(within[half].all() for half in halves_here)
-        for half in halves_here:
-            points = offset[half]
-            is_tyre = (
-                reach[half].max() < wheel.corners
-                and np.ptp(points[:, 2]) > 1.8
-                and is_centred(points)
-                and within[half].any()
-            )
-            if is_tyre or (within[half].all() and (is_all_wheel or reach[half].max() < 1.02)):
-                inside.setdefault(part, []).append(half)
-
-    shapes = {part: offsets[part][np.concatenate(found)] for part, found in inside.items()}
-    for part, found in inside.items():
-        if part.words & CALIPER_WORDS:
-            wheel.steering[part] = found
-        elif is_centred(shapes[part]):
-            wheel.spinning[part] = found
-        elif len(shapes[part]) * 3 < len(part.points):  # a bit of the body that reaches into the wheel
-            if centred := [half for half in found if is_centred(offsets[part][half])]:
-                wheel.spinning[part] = centred
-        else:  # nuts and spokes come in sets, and a caliper is alone
-            is_one_of_a_set = sum(len(shape) == len(shapes[part]) for shape in shapes.values()) > 2
-            (wheel.spinning if is_one_of_a_set else wheel.steering)[part] = found
+def mirrors(wheel: Wheel, other: Wheel) -> bool:
+    unlikeness = math.dist(wheel.hub[1:], other.hub[1:]) + abs(wheel.radius - other.radius)
+    return wheel.side * other.side < 0 and unlikeness < 0.3 * wheel.radius

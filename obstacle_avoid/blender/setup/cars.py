@@ -1,6 +1,8 @@
-"""Make Car, Flip Direction and Refit Wheels."""
+"""Make Car, Make Trailer, Flip Direction and Refit Wheels."""
 
 from __future__ import annotations
+
+from collections.abc import Iterable
 
 from bpy.types import Object, Scene
 
@@ -14,47 +16,94 @@ from ..overrides import make_editable
 from ..properties import settings_of
 from ..read.car_geometry import measure_car
 from ..read.fitting import car_defaults
-from ..read.geometry import measure_models
-from ..rigs.build import GUESSED, SHAPED_TYPES, detach_from_library, fit_wheels, new_rig, parts_of
+from ..read.geometry import Models, measure_models
+from ..read.trailers import measure_trailers
+from ..rigs.build import SHAPED_TYPES, detach_from_library, fit_wheels, new_rig, parts_of
 from ..rigs.detection import model_matrix, rig_of
+from ..rigs.notes import GUESSED
 from ..rigs.parenting import MODIFIER, detach_part, reparent
+from ..rigs.trailers import new_trailer
 from ..rigs.wheels import find_layout
-from ..roles import Hierarchy, is_actor
+from ..roles import Hierarchy, actor_of, is_actor, is_trailer
 from ..write import records
 
 
 def make_car(scene: Scene, selection: list[Object], forward: ForwardAxis = "AUTO") -> Object:
     """Rig the selection as one car, and return the object that holds its settings."""
-    hierarchy = Hierarchy(scene)
-    armatures = [
-        armature
-        for obj in selection
-        for armature in (obj.find_armature(), obj.parent)
-        if armature and armature.type == "ARMATURE"
-    ]
-    members = list(
-        dict.fromkeys(member for obj in [*selection, *armatures] for member in hierarchy.with_descendants(obj))
-    )
-    rigs = [obj for obj in members if rig_of(obj).wheels or isinstance(rig_of(obj), OwnRig)]
+    members = members_of(scene, selection)
+    rigs = list(filter(is_car_rig, members))
     if len(rigs) > 1:
         raise SetupError(f'"{rigs[0].name}" and "{rigs[1].name}" are two cars. Select one at a time')
     for obj in members:
-        if obj.library:
-            raise SetupError(f'"{obj.name}" is linked from another file. Make it local, or make a library override')
-        if records.is_baked(obj) and obj not in rigs:
-            raise SetupError(f'"{obj.name}" is baked. Press Clear first')
+        if is_trailer(obj) and obj.parent not in rigs:
+            raise SetupError(f'"{obj.name}" is a trailer. Select what tows it, or parent it to a car')
+    check_local(members)
+    check_unbaked(obj for obj in members if obj not in rigs and not is_trailer(obj))
 
     rig = rigs[0] if rigs else new_rig(scene, members, forward)
-    for obj in members:
-        make_editable(obj)
-        if is_actor(obj):
-            settings_of(obj).role = "AUTO"
+    adopt(members)
     settings_of(rig).role = "CAR"
     if rigs and forward != "AUTO":
         index, sign = AXES[forward]
         settings_of(rig).forward_axis = "POS_Y" if rig.matrix_world[index][1] * sign > 0 else "NEG_Y"
     fit_car(rig)
     return rig
+
+
+def make_trailer(scene: Scene, car: Object, selection: list[Object]) -> Object:
+    """Rig what is selected besides the car as a trailer, behind any that it has. Returns the trailer's rig."""
+    members = members_of(scene, [obj for obj in selection if actor_of(obj) != car])
+    if not members:
+        raise SetupError(f'Only "{car.name}" is selected. Select the trailer\'s parts, and the car last')
+    for obj in members:
+        if obj == car:
+            raise SetupError(
+                f'"{car.name}" is a child of what is selected. Select only the trailer\'s parts, and the car'
+            )
+        if is_car_rig(obj) or is_trailer(obj):
+            fix = f'Parent it to "{car.name}"' if is_trailer(obj) else "Use a model that Make Car has not rigged"
+            raise SetupError(f'"{obj.name}" is rigged already. {fix}')
+    check_local([car, *members])
+    check_unbaked([car, *members])
+
+    models, matrix = Models.shown_now(scene, [car]), model_matrix(car)
+    geometry = measure_car(car, models.points(car), matrix)
+    trailers = measure_trailers(car, geometry, matrix, models.trailers(car))
+    tower = trailers[-1] if trailers else geometry
+    rig = new_trailer(scene, members, car, tower.frame, tower.footprint)
+    adopt(members)
+    return rig
+
+
+def members_of(scene: Scene, selection: list[Object]) -> list[Object]:
+    """With the armatures that move the selection, and all that hangs on either."""
+    hierarchy = Hierarchy(scene)
+    holders = (own for obj in selection for own in (obj.find_armature(), obj.parent))
+    armatures = [own for own in holders if own and own.type == "ARMATURE"]
+    return list(dict.fromkeys(member for obj in [*selection, *armatures] for member in hierarchy.with_descendants(obj)))
+
+
+def is_car_rig(obj: Object) -> bool:
+    return bool((rig := rig_of(obj)).wheels) or isinstance(rig, OwnRig)
+
+
+def check_local(objects: list[Object]) -> None:
+    for obj in objects:
+        if obj.library:
+            raise SetupError(f'"{obj.name}" is linked from another file. Make it local, or make a library override')
+
+
+def check_unbaked(objects: Iterable[Object]) -> None:
+    for obj in filter(records.is_baked, objects):
+        raise SetupError(f'"{obj.name}" is baked. Press Clear first')
+
+
+def adopt(members: list[Object]) -> None:
+    """The parts of a vehicle are no actors of their own."""
+    for obj in members:
+        make_editable(obj)
+        if is_actor(obj):
+            settings_of(obj).role = "AUTO"
 
 
 def flip_direction(car: Object) -> None:
@@ -68,16 +117,17 @@ def flip_direction(car: Object) -> None:
 
 
 def refit_wheels(scene: Scene, rig: Object) -> None:
-    """Rebuild a rig's wheels from the objects in its wheel slots, or find them anew if those are empty."""
-    picked = {slot.object for slot in settings_of(rig).wheels if slot.object}
-    if records.is_baked(rig):
-        raise SetupError(f'"{rig.name}" is baked. Press Clear first')
-    for obj in picked:
+    """Rebuild a car's or a trailer's wheels from the objects in its slots, or find them anew if those are empty."""
+    settings, hierarchy = settings_of(rig), Hierarchy(scene)
+    picked = {slot.object for slot in settings.wheels if slot.object}
+    check_unbaked([rig])
+    slotted = picked | {settings.steering_wheel} if settings.steering_wheel else picked
+    for obj in slotted:
         if obj.type not in SHAPED_TYPES:
             raise SetupError(f'"{obj.name}" is in a wheel slot of "{rig.name}" but has no shape. Pick a mesh')
-    members = Hierarchy(scene).with_descendants(rig)[1:]
+    members = [obj for own in hierarchy.children[rig] if not is_trailer(own) for obj in hierarchy.with_descendants(own)]
     notes = detach_from_library([rig, *(obj for obj in members if MODIFIER in obj.modifiers)])
-    for obj in picked.difference(members):
+    for obj in slotted.difference(members):
         reparent(obj, rig, BODY)
         members.append(obj)
     evaluate()
@@ -86,8 +136,9 @@ def refit_wheels(scene: Scene, rig: Object) -> None:
         detach_part(obj, rig)
     parts = parts_of(scene, members)
     layout = find_layout(parts, picked, unscaled(array_of(rig.matrix_world)[:3, :3]).T)
-    settings_of(rig).rig_notes = "\n".join(notes + fit_wheels(rig, layout))
-    fit_car(rig)
+    settings.rig_notes = "\n".join(notes + fit_wheels(rig, parts, layout))
+    if not is_trailer(rig):
+        fit_car(rig)
 
 
 def fit_car(obj: Object) -> None:

@@ -30,12 +30,13 @@ GROUPS = {
     "GOAL": "goal target targets target_choice path wander_radius use_loop use_target_facing use_planning "
     "hide_after_arrival",
     "MOTION": "speed speed_variation acceleration turn_speed look_ahead stair_pace wall_distance max_slope priority "
-    "movement use_altitude_range min_altitude max_altitude braking cornering max_steer steer_speed sensor_length "
+    "movement use_altitude_range min_altitude max_altitude braking cornering steering max_steer steer_speed time_gap "
+    "use_overtaking sensor_length "
     "sensor_angle spring_frequency spring_damping body_lean smoothing personal_space urgency keep_side flocking "
     "bank pitch least_speed",
     "TIMING": "start_frame start_variation start_speed arrive_frame hide_before_start",
     "BODY": "radius height step_height forward_axis walk_action idle_action stride clip_speeds cycle_output "
-    "use_planting sensor_ahead sensor_width sensor_height",
+    "use_planting sensor_ahead sensor_width sensor_height steering_ratio",
 }
 
 
@@ -93,11 +94,13 @@ def duplicate(members: list[Object], collection: Any) -> Any:
         users: list[tuple[Any, str]] = [(modifier, "object") for modifier in copy.modifiers] + [
             (slot, "object") for slot in settings_of(copy).wheels
         ]
+        users += [(settings_of(copy), name) for name in ("steering_wheel", "hitch")]
         constraints = [
             *copy.constraints,
             *(c for bone in (copy.pose.bones if copy.pose else ()) for c in bone.constraints),
         ]
         users += [(constraint, name) for constraint in constraints for name in ("target", "pole_target")]
+        users += [(own, "target") for constraint in constraints for own in getattr(constraint, "targets", ())]
         drivers: Any = copy.animation_data.drivers if copy.animation_data else ()
         users += [
             (target, "id") for curve in drivers for variable in curve.driver.variables for target in variable.targets

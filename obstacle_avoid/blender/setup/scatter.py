@@ -25,7 +25,7 @@ from ..read import cache
 from ..read.agents import ground_level
 from ..read.checks import check_radius, check_settings, check_transform
 from ..read.fitting import agent_defaults, bounding_capsule, yaw_of
-from ..read.geometry import GeometryCollector, models_of, points_of
+from ..read.geometry import GeometryCollector, Models, points_of
 from ..rigs.detection import model_matrix
 from ..roles import Hierarchy, is_actor
 from ..scenery_roles import SceneryRoles
@@ -154,7 +154,7 @@ def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Array, dict[Obje
             scenery = cache.scenery_of(
                 [item.piece for item in items if item.piece.role not in ACTOR_ROLES], actors, metre_of(scene)
             )
-            models = models_of(items)
+            models = Models(items).pieces
             capsules = {
                 obj: placed_capsule(obj, points_of(models.get(obj, [])), scenery, metre_of(scene)) for obj in actors
             }

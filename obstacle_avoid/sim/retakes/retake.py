@@ -61,6 +61,8 @@ def fill_cars(simulation: Simulation, takes: Mapping[str, Take], tracks: Mapping
             track = tracks[car.name]
             driven.matrix[past, :3, :3], driven.matrix[past, :3, 3] = take.rotation[past], take.position[past]
             driven.yaw[past], driven.steer[past] = track.yaw[past], steering_of(car, take, track)[past]
+            for index, own in enumerate(take.trailers):
+                driven.trailers[past, index] = own[past]
             driven.speed[past] = dot(track.velocity, take.rotation[:, :, 0])[past]
             driven.rays[past] = view_of(take, driven.rays[past])
             driven.sensors[past] = sensor_distances(driven.rays[past], car.footprint.length)

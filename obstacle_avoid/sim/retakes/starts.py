@@ -11,6 +11,7 @@ from ...collision.clearance import FOOT
 from ...collision.support import Support
 from ...maths.arrays import Array
 from ...maths.series import at
+from ...maths.transforms import turn_of
 from ...maths.vectors import capped, lengths
 from ...navigation.planner import Route
 from ..agents.cameras import Damped, View
@@ -78,7 +79,10 @@ def vehicle_start_at(ways: Ways, car: CarSpec, take: Take, track: Track, frame: 
         take.position[frame].tolist(),
         velocity_at(ways.shot, car, track, frame) @ take.rotation[frame, :, 0],
     )
-    drive = Drive(Pose(x, y, z, float(track.yaw[frame])), float(speed), float(steering_of(car, take, track)[frame]))
+    lean = float(tilt_and_bank(take.rotation[frame])[1]) * (car.footprint.half_track == 0)
+    trailers = tuple(Pose(x, y, z, turn_of(own[frame])) for own in take.trailers)
+    pose = Pose(x, y, z, float(track.yaw[frame]), lean=lean, trailers=trailers)
+    drive = Drive(pose, float(speed), float(steering_of(car, take, track)[frame]))
     return VehicleStart(situation_at(ways, car, take, frame), drive, arrived_on=arrival_by(ways.shot, take, frame))
 
 

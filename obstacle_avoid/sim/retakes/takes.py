@@ -23,6 +23,7 @@ class Take(NamedTuple):
     is_hidden: Array
     outcome: Outcome | None
     debug_view: Array | None
+    trailers: tuple[Array, ...] = ()  # the frames of each, as in a Motion
 
 
 class Track(NamedTuple):

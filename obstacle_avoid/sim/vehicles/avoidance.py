@@ -1,4 +1,4 @@
-"""One decision: the sensors advise, rollouts check the advice, and traffic limits the speed."""
+"""One decision: the sensors advise, rollouts check the advice, and hazards are looked for along the result."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import math
 from typing import NamedTuple
 
 from ...maths.easing import clamp
-from .car_following import FreeWay, free_way, seconds_along
+from .hazards import Hazards, Timetable, hazards_on, seconds_along
 from .rollout import Rollout, hold_angle, nearest_free_angle, roll_out, safe_speed
 from .route_following import pursuit
-from .routing import VehicleRoute
+from .routes import VehicleRoute
 from .sensors import SENSOR_NAMES, STRAIGHT, Ray, SensorHit, advice_from
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle
@@ -20,7 +20,7 @@ class Decision(NamedTuple):
     speed: float
     side: float  # 1 while going round something by the left, -1 by the right
     rollout: Rollout
-    free_way: FreeWay = FreeWay(math.inf, frozenset())
+    hazards: Hazards = Hazards()
     gear: int = 1
 
 
@@ -31,16 +31,18 @@ def decide(
     distance = sight_distance(traffic, route, now.speed, top_speed)
     decision = keep_to_plan(traffic, route, start, side, distance) if vehicle.plans else None
     decision = decision or steer_by_sensors(traffic, route, start, rays, side, distance)
-    seconds = seconds_along(vehicle, decision.rollout, now.speed, min(top_speed, route.leg.speed_at(route.segment)))
-    free = free_way(traffic, decision.rollout, seconds)
-    speed = min(decision.speed, vehicle.stopping_speed(free.distance - decision.rollout.stride, is_gentle=True))
-    return decision._replace(speed=speed, free_way=free, gear=route.leg.gear)
+    rollout, gear = decision.rollout, route.leg.gear
+    if not traffic.to_wait_for:
+        return decision._replace(gear=gear)
+    seconds = seconds_along(vehicle, rollout, now.speed, min(top_speed, route.leg.speed_at(route.segment)))
+    timetable = Timetable(vehicle, rollout.poses, seconds, traffic.frame)
+    return decision._replace(hazards=hazards_on(timetable, rollout.stride, gear, traffic.to_wait_for), gear=gear)
 
 
 def sight_distance(traffic: Traffic, route: VehicleRoute, speed: float, top_speed: float) -> float:
     vehicle, spec, params = traffic.vehicle, traffic.vehicle.spec, traffic.vehicle.params
     to_stop = vehicle.stopping_distance(speed) + params.braking.reaction_time * speed + vehicle.wheelbase / 2
-    watch = params.traffic.watch_time if traffic.to_pass or traffic.to_wait_for else 0.0
+    watch = params.hazards.watch_time if traffic.to_pass or traffic.to_wait_for else 0.0
     to_watch = watch * min(top_speed, speed + spec.acceleration * watch / 2)
     return min(
         max(to_stop, to_watch, params.sensors.decision_share * spec.sensors.length),

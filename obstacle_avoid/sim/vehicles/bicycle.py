@@ -1,4 +1,4 @@
-"""Phases 4 and 5: the car moves as a bicycle does about its rear axle, as far as its footprint is free."""
+"""Phases 4 and 5: the car moves as a bicycle does about its pivot, as far as its footprint is free."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ class VehicleMove(NamedTuple):
     velocity: float  # at its end
     steer: float
     curvature: float
+    lean: float
+    end: tuple[float, float, float] | None = None  # x, y and yaw, in place of the arc's
 
 
 def move(vehicle: Vehicle, now: Drive, controls: Controls, top_speed: float) -> VehicleMove:
@@ -28,13 +30,20 @@ def move(vehicle: Vehicle, now: Drive, controls: Controls, top_speed: float) -> 
     )  # stop to change gear
     is_late = now.speed - wanted > params.emergency_time * spec.braking
     braking = spec.braking * (params.emergency_braking if is_late else 1)
-    speed = now.speed + clamp((wanted - now.speed) * eased(dt, params.pedal_lag), -braking * dt, spec.acceleration * dt)
-    if max(wanted, speed / 2) < params.rest_speed * vehicle.crawl:
+    gain = clamp((wanted - now.speed) * eased(dt, params.pedal_lag), -braking * dt, spec.acceleration * dt)
+    speed = now.speed + min(gain, max(controls.acceleration, -params.emergency_braking * spec.braking) * dt)
+    if max(wanted * (controls.acceleration > 0), speed / 2) < params.rest_speed * vehicle.crawl:
         speed = 0.0
     grip = vehicle.steer_for_grip(speed, params.grip_margin)
     steer = turn_wheels(vehicle, now.steer, clamp(controls.steer, -grip, grip), dt)
     curvature = math.tan((now.steer + steer) / 2) / vehicle.wheelbase
-    return VehicleMove(math.copysign(speed, now.velocity or controls.velocity), steer, curvature)
+    velocity = math.copysign(speed, now.velocity or controls.velocity)
+    return VehicleMove(velocity, steer, curvature, lean_after(vehicle, now, speed, curvature))
+
+
+def lean_after(vehicle: Vehicle, now: Drive, speed: float, curvature: float) -> float:
+    lean = now.pose.lean
+    return lean + (vehicle.lean_for(speed, curvature) - lean) * eased(vehicle.dt, vehicle.params.driving.lean_lag)
 
 
 def turn_wheels(vehicle: Vehicle, steer: float, target: float, dt: float) -> float:
@@ -55,14 +64,22 @@ def collide(traffic: Traffic, now: Drive, arc: VehicleMove) -> Drive:
     def meets(own: Pose, within: float) -> bool:
         return vehicle.chassis.touches(own, within) or traffic.touching(own, within) is not None
 
+    if arc.end:
+        distance = math.dist(pose[:2], arc.end[:2])
     count = math.ceil(abs(distance) / (vehicle.params.rollout.stride * vehicle.wheelbase))
-    for _ in range(count):
-        ahead = vehicle.chassis.roll(pose, distance / count, arc.curvature)
+    for left in range(count, 0, -1):
+        if arc.end:
+            ahead = vehicle.chassis.move(pose, *(a + (b - a) / left for a, b in zip((*pose[:2], pose.yaw), arc.end)))
+        else:
+            ahead = vehicle.chassis.roll(pose, distance / count, arc.curvature)
+        ahead = ahead._replace(lean=arc.lean) if ahead and arc.lean else ahead
         # A car that is within the margin of something already may still move, so long as it touches nothing.
         if ahead is None or (meets(ahead, margin) and (not meets(pose, margin) or meets(ahead, 0.0))):
             is_free = False
             break
         pose = ahead
+    if pose.lean and not count and not meets(upright := pose._replace(lean=arc.lean), 0.0):
+        pose = upright
     velocity = arc.velocity if is_free else 0.0
     return Drive(pose, velocity, arc.steer, (velocity - now.velocity) / vehicle.dt, arc.curvature, not is_free)
 

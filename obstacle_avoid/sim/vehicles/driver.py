@@ -1,4 +1,4 @@
-"""Phase 3: from the route and what is in its way to the controls."""
+"""Phase 3: what a driver keeps in mind from one decision to the next, and the controls that come of it."""
 
 from __future__ import annotations
 
@@ -6,24 +6,23 @@ import math
 from typing import NamedTuple
 
 from .avoidance import Decision, decide
-from .recovery import Recovery, reverse
-from .route_following import controls_for, top_speed_on
-from .routing import VehicleRoute, is_at_leg_end
+from .car_following import Leader, allowed_acceleration
+from .recovery import Recovery
+from .route_following import controls_for
+from .routes import VehicleRoute, is_at_leg_end
 from .sensors import Ray
 from .traffic import Traffic
 from .vehicle import Controls, Drive, Vehicle
 
 
 class Driver(NamedTuple):
-    controls: Controls = Controls(0.0, 0.0)
-    decision: Decision | None = None  # the last one. None while backing up
+    decision: Decision | None = None  # the last one. None at the end of a leg
     side: float = 0.0  # 1 while going round something by the left, -1 by the right
-    passing: frozenset[str] = frozenset()  # the keys of what moves but is not waited for, while it is in sight
-    to_reverse: float = 0.0
+    passing: frozenset[str] = frozenset()  # the keys of what moves but is not waited for
+    leaders: tuple[Leader, ...] = ()
 
-    @property
-    def waits_for_traffic(self) -> bool:
-        return self.decision is not None and self.decision.free_way.distance < math.inf
+    def later(self, driven: float, dt: float) -> Driver:
+        return self._replace(leaders=tuple(own.later(driven, dt) for own in self.leaders)) if self.leaders else self
 
 
 def must_decide(vehicle: Vehicle, driver: Driver, now: Drive, recovery: Recovery, frame: int) -> bool:
@@ -32,25 +31,36 @@ def must_decide(vehicle: Vehicle, driver: Driver, now: Drive, recovery: Recovery
 
 
 def avoid(
-    traffic: Traffic, before: Driver, now: Drive, route: VehicleRoute, rays: list[Ray], recovery: Recovery
+    traffic: Traffic,
+    before: Driver,
+    now: Drive,
+    route: VehicleRoute,
+    rays: list[Ray],
+    recovery: Recovery,
+    top_speed: float,
 ) -> Driver:
-    vehicle, decision, side, passing = traffic.vehicle, before.decision, before.side, traffic.passing
-    to_reverse = before.to_reverse
-    if recovery.is_trying and vehicle.plans:
-        side = 0.0
-    elif recovery.is_trying:
-        to_reverse = vehicle.params.recovery.reversing_distance * vehicle.wheelbase
-    if to_reverse > 0:
-        controls, to_reverse = reverse(traffic, now, to_reverse, side)
-        return Driver(controls, None, side, passing, to_reverse)
+    """All but the other cars."""
+    vehicle, decision = traffic.vehicle, before.decision
     if is_at_leg_end(vehicle, route, now):
-        return Driver(Controls(now.steer, 0.0), passing=passing)
+        return Driver(side=before.side * (not vehicle.plans), passing=before.passing)
+    if decision and decision.gear == route.leg.gear and not must_decide(vehicle, before, now, recovery, traffic.frame):
+        return before
+    side = 0.0 if recovery.is_trying and vehicle.plans else before.side
+    decision = decide(traffic, route, now, rays, side, top_speed)
+    passing = decision.hazards.oncoming | (before.passing & {own.key for own in traffic.to_pass})
+    return Driver(decision, decision.side if route.leg.gear > 0 else side, passing, before.leaders)
 
-    if (
-        decision is None
-        or decision.gear != route.leg.gear
-        or must_decide(vehicle, before, now, recovery, traffic.frame)
-    ):
-        decision = decide(traffic, route, now, rays, side, top_speed_on(vehicle, route, traffic.frame))
-        side, passing = decision.side, decision.free_way.oncoming | (passing & {own.key for own in traffic.to_pass})
-    return Driver(controls_for(vehicle, route, now, decision.steer, decision.speed), decision, side, passing)
+
+def controls_of(vehicle: Vehicle, driver: Driver, now: Drive, route: VehicleRoute, speed_limit: float) -> Controls:
+    if driver.decision is None:
+        return Controls(now.steer, 0.0)
+    controls = controls_for(vehicle, route, now, driver.decision.steer, min(driver.decision.speed, speed_limit))
+    return controls._replace(acceleration=allowed_acceleration(vehicle, now, driver.leaders))
+
+
+def launched(vehicle: Vehicle, driver: Driver, now: Drive) -> Drive:
+    """A car that sets off at its Start Speed is no faster than it could stop from."""
+    braking = vehicle.params.driving.emergency_braking * vehicle.spec.braking * vehicle.params.braking.share
+    rooms = [own.stop + own.is_ahead * own.speed**2 / (2 * braking) for own in driver.leaders]
+    room = min((*rooms, driver.decision.rollout.free if driver.decision else 0.0))
+    return now._replace(velocity=math.copysign(min(now.speed, math.sqrt(2 * braking * max(room, 0.0))), now.velocity))

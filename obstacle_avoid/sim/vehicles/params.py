@@ -20,6 +20,7 @@ class PursuitParams:
     joining_distance: float = 2.0  # car lengths from a path, past which the way there is part of the line
     catch_up_time: float = 1.5  # seconds in which a car makes up for being behind its keys
     max_catch_up: float = 1.3  # times the keyed speed
+    max_stray: float = 3.0  # car lengths from a path, that are reported
     min_gain: float = 0.25  # wheelbases that count as progress
 
 
@@ -55,12 +56,15 @@ class BrakingParams:
 
 
 @dataclass(frozen=True)
-class TrafficParams:
+class HazardParams:
+    """People and animated obstacles."""
+
     watch_time: float = 3.5  # seconds ahead
     headway: float = 0.9  # seconds that are left between the car and anything else that uses the same ground
     headway_poses: int = 8  # along its route, from which those who give way to it tell where it will be
     shared_headways: int = 3  # for which ground that the other is about to use is kept clear
     frames_tested: int = 5  # of those on which boxes overlap, for the exact test
+    bisections: int = 5  # of a stride, for the gap. Fewer show as a ripple in a follower's speed
     head_on: float = 0.85  # the cosine above which another comes head-on, and is driven round
     least_approach: float = 0.1  # wheelbases that it must come, for that
     least_speed: float = 0.25  # of a crawl, at which a standing car reckons to get going
@@ -70,11 +74,77 @@ class TrafficParams:
 
 
 @dataclass(frozen=True)
+class FollowingParams:
+    """The Intelligent Driver Model."""
+
+    standstill_gap: float = 0.6  # wheelbases, besides the margin
+    braking_share: float = 0.7  # of the Braking setting, that is comfortable. More brakes later
+    moving_off: float = 0.3  # of the Acceleration setting, that a standing car waits for. Less creeps in a queue
+    alignment: float = 0.7  # the cosine above which two go the same way, and below minus which they meet
+
+
+@dataclass(frozen=True)
+class RightOfWayParams:
+    horizon_time: float = 8.0  # seconds of its way that a car shows. Less pulls out in front of oncoming cars
+    horizon_lengths: float = 15.0  # and at least this many of its own
+    stride: float = 0.5  # wheelbases between an envelope's poses. More cuts off the corners that it sweeps
+    max_poses: int = 80  # past which the stride grows, up to the car's length
+    hysteresis: float = 1.5  # seconds by which a car must be earlier to turn an order round. Less breaks up platoons
+    max_backing: float = 5.0  # car lengths, out of a gridlock
+
+
+@dataclass(frozen=True)
+class OvertakingParams:
+    slower: float = 0.85  # of its own top speed, under which another is passed
+    period: int = 3  # decisions from one try to the next
+    notice: float = 1.4  # times the gap at which it would begin to brake
+    change_time: float = 2.2  # seconds that a move to the side takes
+    widths: tuple[float, ...] = (1.0, 0.8, 1.4)  # offsets that are tried, in its own width with room on both sides
+    max_time: float = 14.0  # seconds beside the others
+    time_step: float = 0.7  # seconds between the places that are tried for pulling in
+
+
+@dataclass(frozen=True)
+class BumpParams:
+    spacing: float = 0.1  # wheelbases between the heights that are taken under each wheel. More misses narrow bumps
+    span: int = 4  # of those, over which the ground on either side of a bump is judged
+    absorbed: float = 0.1  # of the step height, that tyres hide. Less slows for road markings
+    speed_factor: float = 0.2  # 16 km/h over 8 cm, with the default Cornering
+
+
+@dataclass(frozen=True)
+class KeyParams:
+    """What a car can do, as against what its driver likes."""
+
+    grip: float = 1.0  # times gravity
+    blur: float = 0.12  # seconds, so that the corners of a fine polyline do not count
+    true_slip: float = math.radians(1)  # of the pivot, past which the keyed heading is replaced by one that rolls
+    max_slip: float = math.radians(12)
+    lock_margin: float = 1.1  # times the tightest curvature
+    steer_margin: float = 2.0  # times the Steering per Second
+    noise: float = 2e-4  # wheelbases per frame, that count as no motion
+    test_hz: float = 12.0  # at which the poses ahead are tested
+    joining_gap: float = 0.05  # wheelbases from its keyed place, within which a car is back on its keys
+    joining_speed: float = 0.1  # of a crawl
+    joining_length: float = 3.0  # wheelbases, over which that gap dies away. Less slides sideways
+    late_gap: float = 0.5  # car lengths behind its keys, that are reported
+
+
+@dataclass(frozen=True)
+class IndicatorParams:
+    lead_time: float = 2.5  # seconds before a turn
+    turn_length: float = 4.0  # car lengths within which the heading must change
+    on_angle: float = math.radians(45)
+    off_angle: float = math.radians(10)
+
+
+@dataclass(frozen=True)
 class DrivingParams:
     crawl: float = 0.8  # wheelbases per second, for tight spots
     reversing_speed: float = 0.5  # of a crawl
     pedal_lag: float = 0.2  # seconds. Less jolts; more overshoots stops
     steer_lag: float = 0.2  # seconds: the wheels ease toward their target at 5 per second
+    lean_lag: float = 0.15  # seconds by which a two-wheeler's lean trails its balance
     emergency_braking: float = 1.8  # times the setting
     emergency_time: float = 0.6  # seconds of ordinary braking that the car must be late by, for that
     rest_speed: float = 0.02  # of a crawl. Easing alone would creep for ever
@@ -89,7 +159,6 @@ class RecoveryParams:
     standing_time: float = 0.6  # seconds at a standstill before each, besides the time to turn the wheels
     reversing_distance: float = 1.5  # wheelbases
     reversing_lock: float = 0.7  # of full lock
-    least_speed: float = 0.1  # of a crawl, at which reversing ends
 
 
 @dataclass(frozen=True)
@@ -110,7 +179,13 @@ class VehicleParams:
     sensors: SensorParams = SensorParams()
     rollout: RolloutParams = RolloutParams()
     braking: BrakingParams = BrakingParams()
-    traffic: TrafficParams = TrafficParams()
+    hazards: HazardParams = HazardParams()
+    following: FollowingParams = FollowingParams()
+    right_of_way: RightOfWayParams = RightOfWayParams()
+    overtaking: OvertakingParams = OvertakingParams()
+    bumps: BumpParams = BumpParams()
+    keys: KeyParams = KeyParams()
+    indicator: IndicatorParams = IndicatorParams()
     driving: DrivingParams = DrivingParams()
     recovery: RecoveryParams = RecoveryParams()
     suspension: SuspensionParams = SuspensionParams()

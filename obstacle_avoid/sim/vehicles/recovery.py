@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from .rollout import roll_out, safe_speed
+import numpy as np
+
+from ...navigation.legs import Leg
+from .rollout import roll_out
 from .traffic import Traffic
-from .vehicle import Controls, Drive, Vehicle
+from .vehicle import Drive, Vehicle
 
 
 class Recovery(NamedTuple):
@@ -28,11 +31,12 @@ def update_recovery(vehicle: Vehicle, before: Recovery, is_held_up: bool, remain
     return Recovery(0.0, min(tries + 1, params.tries), tried_at, is_trying=tries < params.tries)
 
 
-def reverse(traffic: Traffic, now: Drive, distance: float, side: float) -> tuple[Controls, float]:
-    """Swing the nose toward the side to be tried next. Also returns the distance that is left."""
+def swing_back(traffic: Traffic, now: Drive, side: float) -> Leg | None:
+    """An arc to back along, which swings the nose toward the side to be tried next."""
     vehicle, params = traffic.vehicle, traffic.vehicle.params.recovery
     steer = -(side or -1) * vehicle.spec.max_steer * params.reversing_lock
-    rollout = roll_out(traffic, now._replace(velocity=-vehicle.crawl), lambda *_: steer, distance, vehicle.margin)
-    speed = min(safe_speed(vehicle, rollout), vehicle.stopping_speed(distance), vehicle.crawl)
-    left = distance - now.speed * vehicle.dt if speed >= params.least_speed * vehicle.crawl else 0.0
-    return Controls(steer, -speed), left
+    start, distance = now._replace(velocity=-vehicle.crawl, steer=steer), params.reversing_distance * vehicle.wheelbase
+    poses = roll_out(traffic, start, lambda *_: steer, distance, vehicle.margin).poses
+    if len(poses) < 2 or not vehicle.limits.can_reverse:
+        return None
+    return Leg(np.array([pose[:3] for pose in poses]), vehicle.limits, -1)

@@ -7,7 +7,7 @@ from mathutils import Matrix
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
 from ..objectives import carried_objective, rides_along
-from .routing import VehicleRoute
+from .routes import VehicleRoute
 from .state import VehicleState
 from .vehicle import Vehicle
 
@@ -26,6 +26,7 @@ def carry(vehicle: Vehicle, state: VehicleState, frame: int) -> VehicleState:
     return state._replace(
         drive=state.drive._replace(pose=standing if standing.feet else pose),
         route=carried_route(state.route, move) if rides_along(state.route.objective) else state.route,
+        backing=state.backing and carried_route(state.backing, move),
         suspension=state.suspension._replace(wheels=wheels),
         driver=driver,
     )

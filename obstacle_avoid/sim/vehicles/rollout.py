@@ -42,7 +42,10 @@ def roll_out(traffic: Traffic, start: Drive, policy: Policy, distance: float, ma
         margin *= params.pinched_margin
     for index in range(count):
         before, steer = steer, turn_wheels(vehicle, steer, policy(pose, index * stride), stride / start.speed)
-        ahead = chassis.roll(pose, math.copysign(stride, start.velocity), math.tan((before + steer) / 2) / wheelbase)
+        curvature = math.tan((before + steer) / 2) / wheelbase
+        ahead = chassis.roll(pose, math.copysign(stride, start.velocity), curvature)
+        if ahead and vehicle.is_two_wheeler:
+            ahead = ahead._replace(lean=vehicle.lean_for(start.speed, curvature))
         if ahead is None or chassis.touches(ahead, margin):
             return Rollout(poses, stride, index * stride, met_scenery=True)
         if traffic.is_in_the_way(ahead, margin, (index + 1) * stride / start.speed):

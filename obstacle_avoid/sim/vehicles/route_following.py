@@ -14,17 +14,18 @@ from ..itinerary import Wait
 from ..objectives import Destination
 from ..progress import Observation, Progress, update_progress
 from .rollout import Policy
-from .routing import VehicleRoute, is_at_leg_end
+from .routes import VehicleRoute, is_at_leg_end
 from .vehicle import Controls, Drive, Vehicle
 
 
 def top_speed_on(vehicle: Vehicle, route: VehicleRoute, frame: int) -> float:
     """The Speed setting, or what keeps the car to its mark or its keys."""
-    setting, keyed = float(at(vehicle.spec.speed, frame)), vehicle.keyed_stations
+    setting = float(at(vehicle.spec.speed, frame))
     if isinstance(route.objective.stage, Wait):
         return 0.0
-    if keyed is None:
+    if vehicle.keys is None:
         return min(setting, route.pace)
+    keyed = vehicle.keys.stations
     params, speed = vehicle.params.pursuit, float(at(keyed, frame + 1) - at(keyed, frame)) * vehicle.fps
     late = float(at(keyed, frame)) - (keyed[-1] - route.course_length * route.remaining / max(route.length, TINY))
     return clamp(speed + late / params.catch_up_time, 0.0, max(params.max_catch_up * speed, setting))
@@ -61,17 +62,29 @@ def controls_for(vehicle: Vehicle, route: VehicleRoute, now: Drive, steer: float
     steer = clamp(
         pursuit(vehicle, route, now.speed)(now.pose, 0.0) if steer is None else steer, -spec.max_steer, spec.max_steer
     )
-    to_stop = vehicle.stopping_speed(to_end, is_gentle=True) + params.arrival_speed * vehicle.wheelbase
+    to_stop = (
+        vehicle.stopping_speed(to_end + room_past_end(vehicle, route), is_gentle=True)
+        + params.arrival_speed * vehicle.wheelbase
+    )
     speed = min(
         speed,
         route.leg.speed_at(route.segment),
         math.sqrt(spec.cornering * vehicle.wheelbase / max(abs(math.tan(steer)), TINY)),
         to_stop if route.brakes_for_leg_end else math.inf,
-        vehicle.params.driving.reversing_speed * vehicle.crawl if route.leg.gear < 0 else math.inf,
+        vehicle.params.driving.reversing_speed * vehicle.crawl if route.leg.gear < 0 and not vehicle.keys else math.inf,
     )
     if now.speed < vehicle.crawl and vehicle.plans:  # a plan's tight turns hold only if the wheels are turned first
         speed *= float(np.interp(abs(steer - now.steer) / spec.max_steer, vehicle.params.driving.wheel_wait, (1, 0)))
     return Controls(steer, speed * route.leg.gear)
+
+
+def room_past_end(vehicle: Vehicle, route: VehicleRoute) -> float:
+    """What a quarry frees before it could stop, less the time gap behind it."""
+    if route.quarry is None or len(route.legs) > 1:
+        return 0.0
+    speed, braking = max(route.quarry.speed, 0.0), vehicle.params.braking
+    to_stop = vehicle.stopping_distance(speed) / braking.gentle_share + speed * braking.delay / braking.share
+    return max(route.quarry.lead + to_stop - vehicle.spec.time_gap * speed, 0.0) if speed else 0.0
 
 
 def progress_on(

@@ -1,59 +1,71 @@
-"""One frame for one vehicle, phase by phase. Every phase returns new values, and changes nothing."""
+"""One frame for the vehicles, phase by phase. Every phase returns new values, and changes nothing."""
 
 from __future__ import annotations
 
-from ...collision.dynamic import DynamicObstacle
+from collections.abc import Sequence
+
+from ..actors import Actors
 from ..events import Contact
 from ..orders import Orders
 from .bicycle import collide, contacts_of, least_clearance, move
-from .driver import avoid
+from .bumps import speed_for_bumps
+from .car_following import holders
+from .driver import controls_of, launched
+from .intents import Intent, among_cars, avoid_obstacles, follow_itinerary, follow_route
+from .keyed_motion import keyed_move
 from .recovery import update_recovery
-from .route_following import progress_on, top_speed_on
-from .routing import update_route
 from .sensors import Ray
 from .state import VehicleState, out_of_shot
 from .suspension import ride
 from .traffic import Traffic
-from .vehicle import Vehicle
 
 
-def step_vehicle(
-    vehicle: Vehicle,
-    state: VehicleState,
-    rays: list[Ray],
-    obstacles: list[DynamicObstacle],
-    deadlocked_with: str | None,
-    frame: int,
-    orders: Orders,
-) -> tuple[VehicleState, list[Contact]]:
-    """From `frame` to the next. `rays` are what the sensors read on `frame`."""
-    if not orders.of(vehicle.spec).is_shown:
-        if vehicle.keyed_stations is None:
-            return out_of_shot(state, orders.of(vehicle.spec).is_present, frame), []
-        obstacles = []  # its keys go on
-    passing = state.driver.passing.union([deadlocked_with] if deadlocked_with else [])
-    now, traffic = state.drive, Traffic.of(vehicle, obstacles, passing, frame)
+def step_vehicles(actors: Actors, rays: Sequence[list[Ray]], orders: Orders, frame: int) -> list[Contact]:
+    """From `frame` to the next. `rays` are what the sensors read on `frame`. `actors` is told of each new state."""
+    intents = {}
+    for index, vehicle in enumerate(actors.vehicles):
+        order = orders.of(vehicle.spec)
+        if order.is_shown or vehicle.keys:  # keys go on while it is hidden
+            intent = follow_itinerary(actors, index, orders)  # 1. Itinerary
+            intent = follow_route(intent, actors, index)  # 2. Route
+            intents[index] = avoid_obstacles(intent, rays[index])  # 3. Avoid
+        else:
+            actors.note_step(index, out_of_shot(actors.states[index], order.is_present, frame))
+    intents |= among_cars(intents, actors)
 
-    # 1. Itinerary
-    route = update_route(traffic, state.route, now, state.recovery.is_trying and vehicle.plans, orders)
+    contacts = []
+    for index in sorted(intents, key=lambda index: -actors.vehicles[index].spec.priority):
+        traffic = Traffic(actors.vehicles[index], frame, actors.within_touch(index), [])
+        state = drive_on(traffic, intents[index])
+        actors.note_step(index, state)
+        contacts += contacts_of(traffic, state.drive)
+    return contacts
 
-    # 2. Route
-    top_speed = top_speed_on(vehicle, route, frame)
-    progress = progress_on(vehicle, state.progress, (state.route, route), now, top_speed, frame)
 
-    # 3. Avoid
-    driver = avoid(traffic, state.driver, now, route, rays, state.recovery)
+def drive_on(traffic: Traffic, intent: Intent) -> VehicleState:
+    """`traffic` is all that it could touch."""
+    vehicle, state, top_speed = traffic.vehicle, intent.state, intent.top_speed
+    now, route, driver = state.drive, state.driven_route, state.driver
 
     # 4. Move
-    wanted = move(vehicle, now, driver.controls, top_speed)
+    if state.keeps_keys:
+        wanted = keyed_move(vehicle, now, traffic.frame)
+    else:
+        now = launched(vehicle, driver, now) if intent.sets_off else now
+        controls = controls_of(vehicle, driver, now, route, speed_for_bumps(vehicle, state.bumps, route))
+        wanted = move(vehicle, now, controls, top_speed)
 
     # 5. Collide
     drive = collide(traffic, now, wanted)
     clearance = least_clearance(traffic, state.least_clearance, drive, bool(drive.velocity))
-    is_held_up = top_speed > 0 and not (drive.velocity or progress.has_arrived[0] or driver.waits_for_traffic)
-    recovery = update_recovery(vehicle, state.recovery, is_held_up, route.remaining)
+    may_stand = state.keeps_keys or state.progress.has_arrived[0] or not top_speed
+    is_held_up = not (drive.velocity or may_stand or holders(vehicle, drive, driver.leaders))
+    recovery = update_recovery(vehicle, state.recovery, is_held_up, state.route.remaining)
 
     # 6. Ground
     suspension = ride(vehicle, state.suspension, drive)
 
-    return VehicleState(drive, route, progress, suspension, clearance, driver, recovery), contacts_of(traffic, drive)
+    driver = driver.later((now.speed + drive.speed) / 2 * vehicle.dt, vehicle.dt)
+    return state._replace(
+        drive=drive, suspension=suspension, least_clearance=clearance, driver=driver, recovery=recovery
+    )

@@ -12,6 +12,7 @@ from mathutils import Vector
 
 from ...collision.chassis import Pose
 from ...maths.easing import clamp
+from ..shot import WheelSpec
 from .vehicle import Drive, Vehicle
 
 
@@ -39,7 +40,7 @@ class Wheel(NamedTuple):
 
 class Suspension(NamedTuple):
     springs: tuple[Spring, ...]  # heave, pitch and roll
-    wheels: tuple[Wheel, ...]
+    wheels: tuple[Wheel, ...]  # the vehicle's own, and then each trailer's
 
 
 def suspension_at_rest(vehicle: Vehicle, now: Drive, spins: Sequence[float] = ()) -> Suspension:
@@ -57,13 +58,13 @@ def suspension_at_rest(vehicle: Vehicle, now: Drive, spins: Sequence[float] = ()
 def ride(vehicle: Vehicle, before: Suspension, now: Drive) -> Suspension:
     """Advance the springs under the car's acceleration and the road's jolts."""
     lean = vehicle.spec.springs.lean * vehicle.params.suspension.lean_per_g / vehicle.gravity
-    rests = 0.0, lean * now.acceleration / 2, lean * now.velocity**2 * now.curvature
+    rests = 0.0, lean * now.acceleration / 2, 0.0 if vehicle.is_two_wheeler else lean * now.velocity**2 * now.curvature
     springs = (advance_spring(vehicle, *own) for own in zip(before.springs, road_under(vehicle, now.pose), rests))
     return Suspension(tuple(springs), place_wheels(vehicle, now, before.wheels))
 
 
 def road_under(vehicle: Vehicle, pose: Pose) -> tuple[float, float, float]:
-    return pose.z + pose.climb * vehicle.wheelbase / 2, math.atan(pose.climb), math.atan(pose.camber)
+    return pose.z + pose.climb * vehicle.footprint.between_axles, math.atan(pose.climb), math.atan(pose.camber)
 
 
 def advance_spring(vehicle: Vehicle, spring: Spring, road: float, rest: float) -> Spring:
@@ -83,22 +84,30 @@ def advance_spring(vehicle: Vehicle, spring: Spring, road: float, rest: float) -
 
 
 def place_wheels(vehicle: Vehicle, now: Drive, before: Sequence[Wheel]) -> tuple[Wheel, ...]:
-    matrix, curvature, wheels = now.pose.matrix(), math.tan(now.steer) / vehicle.wheelbase, []
-    rotation = matrix.to_3x3()
-    for index, spec in enumerate(vehicle.spec.wheels):
-        # Ackermann steering: every axle points at the one centre of the turn.
-        steer = (
-            math.atan2(spec.ahead * curvature, 1 - spec.left * curvature) if spec.ahead > vehicle.wheelbase / 2 else 0.0
-        )
-        hub = matrix @ Vector((spec.ahead, spec.left, spec.height))
-        lift = tyre_lift(vehicle, spec.radius, hub, now.pose.yaw + steer) * rotation[2][2] if now.pose.feet else 0.0
-        hub, spin = hub + rotation @ Vector((0.0, 0.0, lift)), 0.0
-        if before:
-            between = (steer + before[index].steer) / 2
-            ahead = rotation @ Vector((math.cos(between), math.sin(between), 0.0))
-            spin = before[index].spin + (hub - before[index].hub).dot(ahead) / spec.radius
-        wheels.append(Wheel(lift, steer, spin, hub))
+    tower, curvature, earlier = now.pose, math.tan(now.steer) / vehicle.wheelbase, iter(before)
+    wheels = [place_wheel(vehicle, spec, tower, curvature, next(earlier, None)) for spec in vehicle.spec.wheels]
+    for trailer, pose in zip(vehicle.spec.trailers, now.pose.trailers):
+        # The hitch's heading against the trailer is the angle of a front wheel there.
+        angle = tower.yaw + math.atan(trailer.hitch_ahead * curvature) - pose.yaw
+        tower, curvature = pose, math.tan(angle) / trailer.footprint.wheelbase
+        wheels += [place_wheel(vehicle, spec, pose, curvature, next(earlier, None)) for spec in trailer.wheels]
     return tuple(wheels)
+
+
+def place_wheel(vehicle: Vehicle, spec: WheelSpec, pose: Pose, curvature: float, before: Wheel | None) -> Wheel:
+    """Ackermann steering: every axle points at the one centre of the turn, so that none scrubs."""
+    steer, matrix = math.atan2(spec.ahead * curvature, abs(1 - spec.left * curvature)), pose.matrix()
+    upright, mount = (
+        pose._replace(lean=0.0).matrix() if pose.lean else matrix,
+        Vector((spec.ahead, spec.left, spec.height)),
+    )
+    lift = tyre_lift(vehicle, spec.radius, upright @ mount, pose.yaw + steer) * upright[2][2] if pose.feet else 0.0
+    hub = matrix @ (mount + Vector((0.0, 0.0, lift)))
+    if before is None:
+        return Wheel(lift, steer, 0.0, hub)
+    between = (steer + before.steer) / 2
+    ahead = matrix.to_3x3() @ Vector((math.cos(between), math.sin(between), 0.0))
+    return Wheel(lift, steer, before.spin + (hub - before.hub).dot(ahead) / spec.radius, hub)
 
 
 def tyre_lift(vehicle: Vehicle, radius: float, hub: Vector, yaw: float) -> float:

@@ -15,14 +15,17 @@ class Traffic(NamedTuple):
 
     vehicle: Vehicle
     frame: int
-    to_pass: list[DynamicObstacle]  # parked, or among `passing`
+    to_pass: list[DynamicObstacle]  # what is parked, comes head-on, or waits for this car in a gridlock
     to_wait_for: list[DynamicObstacle]
-    passing: frozenset[str] = frozenset()  # the keys of what comes head-on, or waits for this car in a deadlock
 
     @classmethod
     def of(cls, vehicle: Vehicle, obstacles: list[DynamicObstacle], passing: frozenset[str], frame: int) -> Traffic:
         to_pass = [own for own in obstacles if own.key in passing or own.stays_put(frame, vehicle.settled_speed)]
-        return cls(vehicle, frame, to_pass, [own for own in obstacles if own not in to_pass], passing)
+        return cls(vehicle, frame, to_pass, [own for own in obstacles if own not in to_pass])
+
+    @property
+    def parked(self) -> list[DynamicObstacle]:
+        return [own for own in self.to_pass if own.stays_put(self.frame, self.vehicle.settled_speed)]
 
     def is_in_the_way(self, pose: Pose, margin: float, seconds: float = 0.0) -> bool:
         """Whether something that must be driven round will be at a pose."""

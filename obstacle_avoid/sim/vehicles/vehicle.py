@@ -5,23 +5,26 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.chassis import Chassis, Pose
+from ...collision.chassis import Footprint, Pose
 from ...collision.joined import Placed, joined
 from ...collision.movers import Mover
 from ...collision.terrain import Terrain
+from ...collision.trailers import MAX_ARTICULATION, chassis_for
 from ...maths.arrays import Array
-from ...maths.polylines import stations
+from ...maths.easing import clamp
 from ...maths.vectors import TINY
 from ...navigation.planner import Planner
 from ...navigation.vehicle_limits import VehicleLimits
 from ...navigation.vehicle_planner import guide_planners
 from ..itinerary import FollowKeys, Roam
 from ..shot import CarSpec, Shot
+from .keyed_drive import KeyedDrive
 
 
 class Vehicle:
@@ -32,29 +35,38 @@ class Vehicle:
         self.shared_params, self.params = shot.params, shot.params.vehicles
         self.footprint, self.wheelbase = spec.footprint, spec.footprint.wheelbase
         self.movers, self.still = shot.movers, shot.scenery.terrain(spec.max_slope)
-        self.chassis, self.carrier = Chassis(self.still, spec.footprint), None
+        self.chassis, self.carrier = chassis_for(self.still, spec.footprint, spec.trailers), None
         self.margin, self.crawl = (
             self.params.rollout.margin * self.wheelbase,
             self.params.driving.crawl * self.wheelbase,
         )
         self.traffic_margin = max(spec.wall_distance / 2, 2 * self.margin)  # that it keeps from what moves
+        self.standstill_gap = self.params.following.standstill_gap * self.wheelbase
+        self.reach = spec.footprint.length + sum(
+            own.footprint.length + own.footprint.wheelbase for own in spec.trailers
+        )
+        self.is_two_wheeler = not spec.footprint.half_track
+        # In a tighter circle than this, a trailer would jackknife in the end.
+        radii = (own.footprint.wheelbase / math.sin(MAX_ARTICULATION) for own in spec.trailers)
         self.limits = VehicleLimits(
             spec.footprint,
-            spec.max_steer,
+            max((self.wheelbase / math.tan(spec.max_steer), *radii)),
             spec.top_speed,
             spec.cornering,
             spec.braking,
             spec.wall_distance,
             self.margin,
             shot.params.vehicle_planning,
+            can_reverse=not spec.trailers,
         )
         stage = spec.itinerary[-1]
         self.plans = spec.planning and not isinstance(stage, Roam)
-        self.keyed_stations = stations(stage.places) if isinstance(stage, FollowKeys) else None
+        self.keys = (
+            KeyedDrive(stage, spec, shot.fps, shot.gravity, self.params.keys) if isinstance(stage, FollowKeys) else None
+        )
         self.clearance_limit = 2 * spec.footprint.length  # past which nothing is reported
         self.settled_speed = shot.params.settled_speed * spec.speed_scale
-        x, y, z = spec.position.tolist()
-        self.start = self.stand(Pose(x, y, z, spec.yaw), 0)
+        self.start = self._first_pose()
         self.first_carrier = self._carrier_under(self.start, 0)
 
     @cached_property
@@ -84,11 +96,11 @@ class Vehicle:
     def stand(self, pose: Pose, frame: int) -> Pose:
         """On whatever floor is near, still or moving."""
         terrain = joined(self.still, (), self._floors_near(pose, frame, self.footprint.length))
-        return Chassis(terrain, self.footprint).stand(*pose[:4])
+        return chassis_for(terrain, self.footprint, self.spec.trailers).stand(pose)._replace(lean=pose.lean)
 
     def sight(self, speed: float) -> float:
         """Within which things that move are watched."""
-        watched = self.params.traffic.watch_time * self.spec.top_speed
+        watched = self.params.hazards.watch_time * self.spec.top_speed
         return 2 * self.footprint.length + max(watched, speed**2 / self.spec.braking)
 
     def is_avoidance_tick(self, frame: int) -> bool:
@@ -111,9 +123,37 @@ class Vehicle:
         """The steering angle that takes a share of the cornering limit."""
         return math.atan(share * self.spec.cornering * self.wheelbase / max(speed**2, TINY))
 
+    def lean_for(self, speed: float, curvature: float) -> float:
+        """That balances a two-wheeler, as far as it has grip."""
+        grip = self.params.driving.grip_margin * self.spec.cornering
+        return math.atan(clamp(speed**2 * curvature, -grip, grip) / self.gravity) if self.is_two_wheeler else 0.0
+
+    def boxes(self, lean: float) -> list[tuple[str, Footprint]]:
+        """The name of each unit, and an upright box round it."""
+        size = self.footprint
+        if lean:  # rounded up, so that boxes are shared
+            reach = math.ceil(size.height * abs(math.sin(lean)) / self.margin) * self.margin
+            size = replace(size, half_width=size.half_width + reach)
+        return [(self.spec.name, size), *((own.name, own.footprint) for own in self.spec.trailers)]
+
+    def unit_poses(self, now: Pose, poses: Array) -> list[Array]:
+        """For each unit, its rows of x, y, z and yaw while the vehicle passes through `poses` from `now` on."""
+        found = [poses]
+        for trailer, own in zip(self.spec.trailers, now.trailers):
+            found.append(trailer.behind(found[-1], own.yaw))
+            found[-1][:, 2] += own.z - found[-1][0, 2]
+        return found
+
+    def _first_pose(self) -> Pose:
+        """A model that is sunk into the road is set on it."""
+        x, y, z = self.spec.position.tolist()
+        pose = Pose(x, y, z, self.spec.yaw, trailers=tuple(Pose(x, y, z, own.yaw) for own in self.spec.trailers))
+        tries = [self.stand(pose._replace(z=z + share * self.footprint.height), 0) for share in (0, 0.5)]
+        return next((own for own in tries if own.feet), tries[0])
+
     def _on(self, terrain: Terrain, carrier: Mover | None) -> Vehicle:
         other = copy.copy(self)
-        other.chassis, other.carrier = Chassis(terrain, self.footprint), carrier
+        other.chassis, other.carrier = chassis_for(terrain, self.footprint, self.spec.trailers), carrier
         vars(other).pop("guides", None)
         return other
 
@@ -123,7 +163,8 @@ class Vehicle:
         )
 
     def _carrier_under(self, pose: Pose, frame: int) -> Mover | None:
-        between = (*pose.ahead(self.wheelbase / 2), pose.z + pose.climb * self.wheelbase / 2)
+        ahead = self.footprint.between_axles
+        between = (*pose.ahead(ahead), pose.z + pose.climb * ahead)
         return self.movers.floor_under(frame, np.array(between), self.still, self.footprint.half_width)
 
 
@@ -147,3 +188,4 @@ class Controls(NamedTuple):
 
     steer: float
     velocity: float
+    acceleration: float = math.inf  # of its speed, at most

@@ -13,6 +13,7 @@ settings.acceleration = 3.0 * metre
 settings.braking = 4.0 * metre
 settings.cornering = 4.5 * metre
 settings.steer_speed = radians(90)
+settings.time_gap = 1.1
 settings.sensor_length = 12.0 * metre
 settings.spring_frequency = 1.4
 settings.spring_damping = 0.45

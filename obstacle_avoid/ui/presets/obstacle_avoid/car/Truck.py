@@ -13,6 +13,7 @@ settings.acceleration = 1.2 * metre
 settings.braking = 2.5 * metre
 settings.cornering = 2.2 * metre
 settings.steer_speed = radians(50)
+settings.time_gap = 1.8
 settings.sensor_length = 18.0 * metre
 settings.spring_frequency = 1.0
 settings.spring_damping = 0.35

@@ -1,0 +1,101 @@
+"""A vehicle with trailers. Each hangs on the unit before it, and is moved and tested with that."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from mathutils import Vector
+
+from ..maths.arrays import Array
+from ..maths.easing import clamp
+from ..maths.tractrix import trailed_yaw, trailed_yaws
+from .chassis import Chassis, Footprint, Pose
+from .terrain import GroundHit, Terrain
+
+MAX_ARTICULATION = math.radians(70)  # past which a trailer would meet what tows it
+
+
+@dataclass(frozen=True)
+class Trailer:
+    name: str
+    footprint: Footprint  # from its axle. The wheelbase reaches to the hitch
+    hitch_ahead: float  # of the pivot of the unit that tows it
+    hitch_height: float
+
+    def hitch_on(self, tower: Pose) -> Vector:
+        return tower.matrix() @ Vector((self.hitch_ahead, 0.0, self.hitch_height))
+
+    def behind(self, towers: Array, yaw: float) -> Array:
+        """Its x, y, z and yaw for each such row of the unit that tows it, given its first yaw."""
+        poses = towers.copy()
+        poses[:, :2] += self.hitch_ahead * np.column_stack([np.cos(poses[:, 3]), np.sin(poses[:, 3])])
+        poses[:, 3] = trailed_yaws(yaw, poses, self.footprint.wheelbase)
+        poses[:, :2] -= self.footprint.wheelbase * np.column_stack([np.cos(poses[:, 3]), np.sin(poses[:, 3])])
+        return poses
+
+
+def chassis_for(terrain: Terrain, footprint: Footprint, trailers: Sequence[Trailer]) -> Chassis:
+    return Combination(terrain, footprint, trailers) if trailers else Chassis(terrain, footprint)
+
+
+class Combination(Chassis):
+    def __init__(self, terrain: Terrain, footprint: Footprint, trailers: Sequence[Trailer]) -> None:
+        super().__init__(terrain, footprint)
+        self._trailers = trailers
+        self._units = [Chassis(terrain, own) for own in (footprint, *(own.footprint for own in trailers))]
+
+    def units(self, pose: Pose) -> Sequence[tuple[Chassis, Pose]]:
+        return list(zip(self._units, (pose, *pose.trailers)))
+
+    def stand(self, pose: Pose) -> Pose:
+        """Trailers keep their headings, or are in line if the pose has none."""
+        poses = [super().stand(pose)]
+        for index, trailer in enumerate(self._trailers):
+            tower, size = poses[-1], trailer.footprint
+            yaw = (pose.trailers[index] if index < len(pose.trailers) else tower).yaw
+            hitch, z = trailer.hitch_on(tower), tower.z - tower.climb * (size.wheelbase - trailer.hitch_ahead)
+            wheels = wheels_behind(hitch, yaw, size) if tower.feet else []
+            feet = [self.support.ground(*own, z + size.height / 2, z - size.height) for own in wheels]
+            poses.append(hitched(trailer, hitch, yaw, tuple(filter(None, feet)) if all(feet) else ()))
+        return poses[0]._replace(trailers=tuple(poses[1:]))
+
+    def move(self, pose: Pose, x: float, y: float, yaw: float) -> Pose | None:
+        """None too if a trailer would jackknife."""
+        if (tower := super().move(pose, x, y, yaw)) is None:
+            return None
+        poses = [tower]
+        for trailer, before in zip(self._trailers, pose.trailers):
+            size, hitch = trailer.footprint, trailer.hitch_on(poses[-1])
+            was = before.matrix() @ Vector((size.wheelbase, 0.0, trailer.hitch_height))
+            heading = trailed_yaw(before.yaw, hitch.x - was.x, hitch.y - was.y, size.wheelbase)
+            feet = [
+                self.support.step_to(foot, *own) for foot, own in zip(before.feet, wheels_behind(hitch, heading, size))
+            ]
+            if not all(feet) or abs(math.remainder(heading - poses[-1].yaw, math.tau)) > MAX_ARTICULATION:
+                return None
+            poses.append(hitched(trailer, hitch, heading, tuple(filter(None, feet))))
+        return tower._replace(trailers=tuple(poses[1:]))
+
+    def touched(self, pose: Pose, margin: float = 0.0) -> str | None:
+        return next(filter(None, (unit.touched(own, margin) for unit, own in self.units(pose))), None)
+
+
+def wheels_behind(hitch: Vector, yaw: float, size: Footprint) -> list[tuple[float, float]]:
+    """The left and the right one."""
+    return [Pose(hitch.x, hitch.y, 0.0, yaw).ahead(-size.wheelbase, side * size.half_track) for side in (1, -1)]
+
+
+def hitched(trailer: Trailer, hitch: Vector, yaw: float, feet: tuple[GroundHit, ...]) -> Pose:
+    """Pitched and rolled about the hitch until its wheels are on the ground. With none under them, it is level."""
+    length, height, climb, camber = trailer.footprint.wheelbase, trailer.hitch_height, 0.0, 0.0
+    if feet:
+        left, right = feet
+        sine = clamp((hitch.z - (left.z + right.z) / 2) / math.hypot(length, height), -1, 1)
+        climb = math.tan(math.asin(sine) - math.atan2(height, length))
+        camber = (left.z - right.z) / (2 * trailer.footprint.half_track or 1.0)
+    pose = Pose(0.0, 0.0, 0.0, yaw, climb, camber, feet)
+    x, y, z = hitch - pose.matrix() @ Vector((length, 0.0, height))
+    return pose._replace(x=x, y=y, z=z)

@@ -1,0 +1,81 @@
+"""Where two cars' envelopes overlap: one follows the other, or they share a critical section."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.arrays import Array
+from .envelopes import Envelope
+
+BODY = slice(1)  # of an envelope's poses
+PINCHED = 0.9  # of the gap between two that are within the margin already, so that they can still part
+
+
+class Section(NamedTuple):
+    """One car's part of a critical section. Distances are along its envelope."""
+
+    entry: float
+    exit: float  # infinite if the envelope ends inside
+    lead: float  # by which it could come nearer, and still not enter before the other is through
+    to_body: float  # to where the other is now. Infinite if that is not on its way
+
+
+class Crossing(NamedTuple):
+    sections: tuple[Section, Section]
+    alignment: float  # the mean cosine between their headings there
+
+
+class InLine(NamedTuple):
+    gaps: tuple[float, float]  # from each to the other. Infinite for one that leads
+
+
+def conflict_between(a: Envelope, b: Envelope, margin: float, alignment: float) -> InLine | Crossing | None:
+    to_b, to_a = a.separations(b, theirs=BODY)[:, 0], b.separations(a, theirs=BODY)[:, 0]
+    margin = min(margin, to_b[0] - (1 - PINCHED) * abs(to_b[0]))
+    bodies = [first_overlap(own, gaps - margin) for own, gaps in ((a, to_b), (b, to_a))]
+    in_line = [
+        distance if math.cos(own.headings[index] - other.headings[0]) > alignment else math.inf
+        for (index, distance), own, other in zip(bodies, (a, b), (b, a))
+    ]
+    if min(in_line) < math.inf:
+        return InLine((in_line[0], in_line[1]))
+
+    gaps = a.separations(b) - margin
+    rows, columns = np.nonzero(gaps < 0)
+    if not len(rows):
+        return None
+    entries, exits = ends_of(a.stations, gaps, rows, columns)
+    other_entries, other_exits = ends_of(b.stations, gaps.T, columns, rows)
+    sections = (
+        section_of(a, entries, exits, other_exits, bodies[0][1]),
+        section_of(b, other_entries, other_exits, exits, bodies[1][1]),
+    )
+    return Crossing(sections, float(np.cos(a.headings[rows] - b.headings[columns]).mean()))
+
+
+def first_overlap(envelope: Envelope, gaps: Array) -> tuple[int, float]:
+    """The pose, and the distance. The gap at the pose before can be driven, so that is exact for a car in line."""
+    index = int((gaps < 0).argmax())
+    if not gaps[index] < 0:
+        return 0, math.inf
+    return index, min(envelope.stations[index], envelope.stations[index - 1] + gaps[index - 1]).item() if index else 0.0
+
+
+def ends_of(stations: Array, gaps: Array, rows: Array, columns: Array) -> tuple[Array, Array]:
+    """For each pair of poses that overlap, from where and to where the first could move and still do so."""
+    before, after = np.maximum(rows - 1, 0), np.minimum(rows + 1, len(stations) - 1)
+    entries = np.minimum(stations[rows], stations[before] + np.maximum(gaps[before, columns], 0))
+    return entries, np.maximum(stations[rows], stations[after] - np.maximum(gaps[after, columns], 0))
+
+
+def section_of(envelope: Envelope, entries: Array, exits: Array, other_exits: Array, to_body: float) -> Section:
+    last = float(exits.max())
+    return Section(
+        float(entries.min()),
+        last if last < envelope.stations[-1] else math.inf,
+        float((entries - other_exits).min()),
+        to_body,
+    )

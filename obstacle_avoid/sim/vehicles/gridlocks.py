@@ -1,0 +1,81 @@
+"""Cars that stand in a circle, each in the way of the one before. One backs out, or failing that drives round."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.arrays import Array
+from ...maths.transforms import rotations_about
+from ...navigation.legs import Leg
+from .car_following import holders
+from .conflicts import BODY
+from .envelopes import Envelope
+from .right_of_way import Party, Ruling, chain_from
+
+
+class WayOut(NamedTuple):
+    backing: Leg | None = None
+    passing: frozenset[str] = frozenset()
+
+
+class Backing(NamedTuple):
+    """The least is chosen."""
+
+    needs_room: bool  # another car must back up too
+    priority: int
+    length: float
+    name: str
+    points: Array
+
+
+def ways_out(parties: Sequence[Party], rulings: dict[str, Ruling]) -> dict[str, WayOut]:
+    standing = {own.name: own for own in parties if not own.state.drive.velocity}
+    waits_for = {
+        name: {leader.key for leader in holders(own.vehicle, own.state.drive, rulings[name].leaders)} & standing.keys()
+        for name, own in standing.items()
+    }
+    found = {}
+    for name in standing:
+        if not (cycle := [standing[own] for own in chain_from(name, name, waits_for)]):
+            continue
+        pairs = list(zip(cycle, cycle[1:] + cycle[:1]))
+        if options := [own for waiter, blocker in pairs if (own := backing_for(blocker, waiter, parties))]:
+            best = min(options, key=lambda own: own[:-1])
+            chosen, way_out = best.name, WayOut(backing=Leg(best.points, standing[best.name].vehicle.limits, -1))
+        else:
+            waiter, blocker = min(
+                pairs[::-1], key=lambda pair: (bool(pair[0].state.backing), pair[0].vehicle.spec.priority)
+            )
+            chosen, way_out = waiter.name, WayOut(passing=frozenset(key for key, _ in blocker.vehicle.boxes(0.0)))
+        found[chosen], waits_for[chosen] = way_out, set()
+    return found
+
+
+def backing_for(party: Party, waiter: Party, parties: Sequence[Party]) -> Backing | None:
+    """Back along the way that it came, until it is off the waiter's."""
+    vehicle, state, pose = party.vehicle, party.state, party.state.drive.pose
+    if state.backing or state.keeps_keys or state.route.leg.gear < 0 or not vehicle.limits.can_reverse:
+        return None
+    reach = vehicle.params.right_of_way.max_backing * vehicle.footprint.length
+    poses = state.route.leg.poses_at(state.route.station - np.arange(0, reach, vehicle.limits.point_spacing))
+    turn = pose.yaw - poses[0, 3]
+    poses[:, :3] = (poses[:, :3] - poses[0, :3]) @ rotations_about(2, np.array(turn)).T + pose[:3]
+    poses[:, 3] += turn
+    envelope, margin = Envelope(vehicle, pose, poses, -1), max(vehicle.traffic_margin, waiter.vehicle.traffic_margin)
+    is_clear = envelope.separations(waiter.way).min(axis=1) > margin + vehicle.standstill_gap / 2
+    if not is_clear.any():
+        return None
+    count = max(int(is_clear.argmax()) + 1, 2)
+    for x, y, _, yaw in poses[1:count].tolist():
+        if (behind := vehicle.chassis.move(pose, x, y, yaw)) is None or vehicle.chassis.touches(behind, vehicle.margin):
+            return None
+        pose = behind
+    others = (own for own in parties if own is not party and math.dist(own.state.drive.pose[:2], pose[:2]) < 2 * reach)
+    in_the_way = [own for own in others if envelope.separations(own.way, slice(1, count), BODY).min() < vehicle.margin]
+    if any(own is waiter or own.state.backing for own in in_the_way):
+        return None
+    return Backing(bool(in_the_way), vehicle.spec.priority, envelope.stations[count - 1], party.name, poses[:count, :3])

@@ -1,0 +1,204 @@
+"""Planning a vehicle's route for an objective."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...collision.chassis import Pose
+from ...maths.arrays import Array
+from ...maths.polylines import stations
+from ...maths.vectors import dot, normalize
+from ...navigation.legs import Leg, drivable
+from ...navigation.path_repair import PathRepair
+from ...navigation.planner import Route
+from ...navigation.pose_validator import PoseValidator
+from ...navigation.vehicle_planner import Plan, VehiclePlanner, legs_of, middle_on_ground
+from ...navigation.waypoint_plans import WaypointPlanner, is_at_waypoint, passing_distances
+from ..itinerary import FollowKeys, FollowPath, Visit, Wait
+from ..objectives import (
+    Course,
+    Destination,
+    Objective,
+    Situation,
+    objective_for,
+)
+from ..orders import Orders
+from .routes import VehicleRoute, Waypoint
+from .sensors import PlanningSensors
+from .traffic import Traffic
+from .vehicle import Vehicle
+
+
+def objective_of(vehicle: Vehicle, now: Situation, orders: Orders) -> Objective:
+    def route_from_start(point: Array, size: float) -> Route:
+        """Among the still scenery alone, so that no other actor has a say in the choice of a target."""
+        planner = planner_for(Traffic(vehicle, now.frame, [], []))
+        route = planner.guides_between(middle_on_ground(vehicle.start, vehicle.limits), point, size)[0]
+        return route._replace(points=np.vstack([vehicle.spec.position, route.points]))
+
+    if vehicle.first_carrier:
+        now = now._replace(drift=vehicle.first_carrier.carries(0, now.frame))
+    return objective_for(vehicle.spec, now, orders, route_from_start, vehicle.shared_params.itinerary)
+
+
+def plan_route(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> VehicleRoute:
+    """Moving floors that are out of sight are counted on, as they stand now, only where there is no other way.
+
+    With no way at all, a car on a floor that is going somewhere waits for that, and does not drive to its edge.
+    """
+    route = route_in(traffic, objective, pose, gear)
+    if not route.is_complete and (vehicle := traffic.vehicle.among_all_floors(pose, traffic.frame)):
+        other = route_in(traffic._replace(vehicle=vehicle), objective, pose, gear)
+        route = other if other.is_complete else route
+    if not route.is_complete and (floor := traffic.vehicle.carrier) and floor.will_halt(traffic.frame):
+        return VehicleRoute(objective, legs_of([], pose, traffic.vehicle.limits), False, pose)
+    return route
+
+
+def route_in(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> VehicleRoute:
+    vehicle, here = traffic.vehicle, np.array(pose[:3])
+    if isinstance(objective.stage, Wait):
+        return VehicleRoute(objective, legs_of([], pose, vehicle.limits), True, pose)
+    if isinstance(objective, Destination):
+        plan = plan_to(traffic, objective, pose, gear)
+        return VehicleRoute(objective, *plan, length=sum(leg.length for leg in plan.legs))
+    if isinstance(objective.stage, FollowKeys):
+        first = int(np.searchsorted(stations(objective.stage.places), objective.station))
+        return route_along_keys(traffic, objective, pose, first, vehicle.plans)
+    if isinstance(objective.stage, Visit):
+        return route_through(traffic, objective, pose, gear)
+    away = math.dist(objective.points[0, :2], here[:2])
+    joins = away > vehicle.params.pursuit.joining_distance * vehicle.footprint.length
+    plan = plan_along(
+        traffic, objective, np.vstack([here, objective.points]) if joins else objective.points, pose, gear
+    )
+    return VehicleRoute(
+        objective, *plan, stations(objective.points)[-1], sum(leg.length for leg in plan.legs), away * joins
+    )
+
+
+def route_along_keys(traffic: Traffic, course: Course, pose: Pose, frame: int, repairs: bool) -> VehicleRoute:
+    """From where they are on a frame. If it `repairs`, what blocks a forward stretch is passed."""
+    vehicle, keys, start, is_complete = traffic.vehicle, traffic.vehicle.keys, pose, True
+    assert keys
+    frame, stretches = min(frame, len(keys.poses) - 1), []
+    for (gear, points), last in keys.stretches_from(frame):
+        if repairs and gear > 0:
+            legs, is_complete, pose = plan_along(traffic, course, points, pose, 1)
+            stretches += [(leg.gear, leg.points) for leg in legs]
+        else:
+            stretches.append((gear, points))
+            pose = vehicle.chassis.stand(Pose(*keys.poses[last].tolist()))
+        if not is_complete:
+            break
+    legs, keyed = legs_of(stretches, start, vehicle.limits), float(keys.stations[-1] - keys.stations[frame])
+    course = course._replace(halts=course.halts and not keys.velocities[-1])
+    return VehicleRoute(course, legs, is_complete, pose, keyed, sum(leg.length for leg in legs))
+
+
+def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> VehicleRoute:
+    """The course's points are waypoints. Those that the car is at already are not turned back for."""
+    vehicle, limits, guide = traffic.vehicle, traffic.vehicle.limits, traffic.vehicle.guides[-1]
+    here, start = np.array(pose[:3]), guide.body.measure_at(pose[:3])
+    places = np.array([guide.on_ground(point, start) for point in course.points])
+    first = int(np.append(is_at_waypoint(places[:-1], here, limits), False).argmin())
+    if vehicle.plans:
+        sensors = PlanningSensors(vehicle, traffic.to_pass, traffic.frame)
+        plan = WaypointPlanner(planner_for(traffic), sensors).through(pose, gear, places[first:])
+    else:
+        plan = Plan((Leg(drivable(np.vstack([here, places[first:]]), limits), limits),), True, pose)
+    distances = (-math.inf,) * first + passing_distances(plan.legs, places[first:], limits)
+    return VehicleRoute(
+        course,
+        plan.legs,
+        plan.is_complete and not course.has_missed,
+        plan.end,
+        length=sum(leg.length for leg in plan.legs),
+        waypoints=tuple(map(Waypoint, places, distances)),
+    )
+
+
+def extend_route(traffic: Traffic, route: VehicleRoute, orders: Orders) -> VehicleRoute:
+    """On an endless course, the next part is planned from the end of this one, so that the car's line does not jump."""
+    vehicle, end = traffic.vehicle, route.legs[-1].points[-1]
+    situation = Situation(traffic.frame, end, route.objective, route.length - route.joining_length)
+    course = objective_of(vehicle, situation, orders)
+    assert isinstance(course, Course)
+    plan = plan_along(traffic, course, np.vstack([end, course.points[1:]]), route.end, 1)
+    stretches = [
+        *zip((leg.gear for leg in route.legs), route.lines_ahead()),
+        *((leg.gear, leg.points) for leg in plan.legs),
+    ]
+    legs = legs_of(stretches, route.end, vehicle.limits)
+    extended = VehicleRoute(
+        course, legs, *plan[1:], stations(course.points)[-1], sum(leg.length for leg in legs), route.remaining
+    )
+    changes = (
+        own._replace(start=own.start - route.travelled, end=own.end - route.travelled) for own in route.lane_changes
+    )
+    return extended._replace(lane_changes=tuple(own for own in changes if own.end > 0))
+
+
+def round_parked(traffic: Traffic, route: VehicleRoute, pose: Pose) -> VehicleRoute:
+    """With swerves round what has come to stand on the leg. Where none will do, that is left to the sensors.
+
+    Cars that share a path line up at its end.
+    """
+    vehicle, leg = traffic.vehicle, route.leg
+    new = [own for own in traffic.parked if own.key not in route.parked]
+    if not new or leg.gear < 0:
+        return route
+    sight, margin = vehicle.sight(vehicle.spec.top_speed), vehicle.footprint.length
+    last = min(int(np.searchsorted(leg.stations, route.station + 2 * sight)), len(leg.points) - 1)
+    line = leg.points[route.segment : last + 1]
+    near = line[: math.ceil(sight / vehicle.limits.point_spacing), :2]
+    boxes = {own.key: np.array(own.extent(traffic.frame, traffic.frame))[:, :2] for own in new}
+    met = {key for key, (low, high) in boxes.items() if np.maximum(low - near, near - high).max(axis=1).min() < margin}
+    if not met:
+        return route
+    route, standing = route._replace(parked=route.parked | met), traffic._replace(to_pass=traffic.parked)
+    sensors = PlanningSensors(vehicle, standing.to_pass, traffic.frame)
+    repair = PathRepair(planner_for(standing).validator, sensors, pose, line)
+    is_end = route.has_end and len(route.legs) == 1 and last == len(leg.points) - 1
+    if not repair.run_swerves(stops_short=is_end and isinstance(route.objective.stage, FollowPath)):
+        return route
+    points = np.vstack([*(points for _, points in repair.stretches), leg.points[last + 1 :]])
+    return route.with_leg(Leg(points, vehicle.limits))
+
+
+def plan_along(traffic: Traffic, course: Course, points: Array, pose: Pose, gear: int) -> Plan:
+    vehicle = traffic.vehicle
+    line = drivable(points, vehicle.limits) if isinstance(course.stage, FollowPath) else points
+    if not vehicle.plans:
+        return Plan((Leg(line, vehicle.limits),), True, pose)
+    return planner_for(traffic).along(
+        pose, gear, line, PlanningSensors(vehicle, traffic.to_pass, traffic.frame), course.is_final
+    )
+
+
+def plan_to(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -> Plan:
+    vehicle, here, point, size = traffic.vehicle, np.array(pose[:3]), goal.point, traffic.vehicle.footprint
+    toward, apart = normalize((point - here) * (1, 1, 0)), math.dist(point[:2], here[:2])
+    stands_off = goal.needs_standoff(vehicle.plans)
+    if stands_off:
+        point = point - toward * min(goal.size + vehicle.params.pursuit.standoff * size.length, apart - size.middle)
+    if vehicle.plans:
+        planner, sensors = planner_for(traffic), PlanningSensors(vehicle, traffic.to_pass, traffic.frame)
+        plan = None
+        if goal.facing is None and gear > 0:
+            plan = planner.in_one_arc(pose, point) if goal.is_moving else None
+            plan = plan or planner.with_one_swerve(pose, point, sensors)
+        return plan or planner.to_target(pose, gear, point, goal.facing, 0.0 if stands_off else goal.size)
+    distance = float(dot(point - here, toward)) - size.middle
+    return Plan(
+        legs_of([(1, np.array([here, here + toward * distance]))] if distance > 0 else [], pose, vehicle.limits),
+        True,
+        pose,
+    )
+
+
+def planner_for(traffic: Traffic) -> VehiclePlanner:
+    vehicle = traffic.vehicle
+    return VehiclePlanner(PoseValidator(vehicle.chassis, vehicle.limits, traffic.is_occupied), vehicle.guides)

@@ -1,0 +1,214 @@
+"""Which of two cars goes first where their ways meet, and so the leaders that each has among the others.
+
+Orders that are free to choose never close a circle, so some car can always go.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.polylines import nearest_points, sampled
+from ..objectives import Course
+from .car_following import Leader, leader_ahead
+from .conflicts import Crossing, InLine, Section, conflict_between
+from .envelopes import Way
+from .state import VehicleState
+from .vehicle import Vehicle
+
+MUST_GO, COMMITTED, CAN_WAIT = range(3)
+
+
+class Party(NamedTuple):
+    vehicle: Vehicle
+    state: VehicleState
+    way: Way
+
+    @property
+    def name(self) -> str:
+        return self.vehicle.spec.name
+
+    @property
+    def acceleration(self) -> float:
+        """Of its speed."""
+        return self.state.drive.acceleration * self.way.gear
+
+
+class Ruling(NamedTuple):
+    leaders: list[Leader]
+    oncoming: set[str]  # these are driven round
+
+
+class Side(NamedTuple):
+    """One party to a crossing."""
+
+    party: Party
+    section: Section
+
+
+class Precedence(NamedTuple):
+    is_free: bool  # the other order would do too
+    seconds: float  # until it matters
+    first: Side
+    second: Side
+
+
+def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
+    rulings, crossings = {own.name: Ruling([], set()) for own in parties}, []
+    for a, b, conflict in conflicts_among(parties):
+        if isinstance(conflict, InLine):
+            rulings[a.name].leaders.extend(followed(a, b, conflict.gaps[0]))
+            rulings[b.name].leaders.extend(followed(b, a, conflict.gaps[1]))
+        else:
+            is_opposed = conflict.alignment < -a.vehicle.params.following.alignment
+            crossings.append((Side(a, conflict.sections[0]), Side(b, conflict.sections[1]), is_opposed))
+
+    rooms = {own.name: room_of(own, rulings[own.name].leaders) for own in parties}
+    orders, sections = [], defaultdict(list)
+    for one, two, is_opposed in crossings:
+        order = precedence(one, two, is_opposed, rooms)
+        orders += [order] if order else []
+        for own, other in ((one, two), (two, one)):
+            if order:
+                sections[own.party.name].append(own.section)
+            elif is_opposed and comes_head_on(own, other):
+                rulings[own.party.name].oncoming.add(other.party.name)
+            elif own.section.to_body < math.inf:
+                rulings[own.party.name].leaders.append(Leader(other.party.name, own.section.to_body))
+
+    waits_for = {name: {own.key for own in ruling.leaders} for name, ruling in rulings.items()}
+    for first, second in without_cycles(orders, waits_for):
+        rulings[second.party.name].leaders.append(given_way_to(second, first, sections[second.party.name]))
+    return rulings
+
+
+def given_way_to(own: Side, other: Side, sections: list[Section]) -> Leader:
+    """A faster one counts as far ahead as it will be when it enters."""
+    party, stop = other.party, clear_of_crossings(own, sections)
+    gain = max(party.state.drive.speed - own.party.state.drive.speed, 0.0) * party.way.seconds_to(other.section.entry)
+    return Leader(
+        party.name, stop, min(own.section.lead + gain, own.section.entry), party.state.drive.speed, party.acceleration
+    )
+
+
+def followed(own: Party, other: Party, gap: float) -> list[Leader]:
+    is_followed = gap < math.inf and other.name not in own.state.driver.passing
+    return [leader_ahead(other.name, gap, other.state.drive.speed, other.acceleration)] if is_followed else []
+
+
+def conflicts_among(parties: Sequence[Party]) -> Iterator[tuple[Party, Party, InLine | Crossing]]:
+    margins = np.array([own.vehicle.traffic_margin for own in parties])
+    low, high = (np.array(ends) for ends in zip(*(own.way.bounds for own in parties)))
+    is_near = (low[:, None] - high < np.maximum.outer(margins, margins)[..., None]).all(axis=2)
+    for first, second in np.argwhere(np.triu(is_near & is_near.T, 1)).tolist():
+        a, b = parties[first], parties[second]
+        if a.name in b.state.driver.passing and b.name in a.state.driver.passing:
+            continue
+        margin, alignment = max(margins.item(first), margins.item(second)), a.vehicle.params.following.alignment
+        if conflict := conflict_between(a.way, b.way, margin, alignment):
+            yield a, b, conflict
+
+
+def room_of(party: Party, ahead: list[Leader]) -> float:
+    """How far it gets before it must stand in a queue, or wait for a hazard."""
+    decision, vehicle = party.state.driver.decision, party.vehicle
+    leaders = (*ahead, *(decision.hazards.leaders if decision else ()))
+    return min((own.stop - vehicle.standstill_gap for own in leaders if own.speed < vehicle.crawl), default=math.inf)
+
+
+def precedence(one: Side, two: Side, is_opposed: bool, rooms: dict[str, float]) -> Precedence | None:
+    """None if neither has anywhere to wait."""
+    seconds = min(own.party.way.seconds_to(own.section.entry) for own in (one, two))
+    for own, other in ((one, two), (two, one)):
+        if other.party.name in own.party.state.driver.passing:
+            return Precedence(False, seconds, own, other)
+    urgency, other_urgency = urgency_of(one, two, is_opposed), urgency_of(two, one, is_opposed)
+    if urgency == other_urgency == MUST_GO:
+        return None
+    if urgency == other_urgency:
+        is_first = claim_of(one, two, is_opposed, rooms) <= claim_of(two, one, is_opposed, rooms)
+    else:
+        is_first = urgency < other_urgency
+    return Precedence(min(urgency, other_urgency) == CAN_WAIT, seconds, *((one, two) if is_first else (two, one)))
+
+
+def urgency_of(own: Side, other: Side, is_opposed: bool) -> int:
+    vehicle, state = own.party.vehicle, own.party.state
+    comes_on = is_opposed and other.section.exit == math.inf and other.party.way.goes_on
+    if other.section.to_body < math.inf or comes_on:
+        return MUST_GO
+    braking = vehicle.spec.braking * (vehicle.params.driving.emergency_braking if gives_way(own, other) else 1)
+    return COMMITTED if state.keeps_keys or state.drive.speed**2 > 2 * braking * own.section.entry else CAN_WAIT
+
+
+def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) -> tuple[bool, float]:
+    """The lower goes first: one that can get through, and then the earlier.
+
+    One with a lower priority, or on the wrong side of the road, must be through before the other comes.
+    """
+    (vehicle, _, way), section = own.party, own.section
+    through = section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
+    rank, other_rank = (
+        (not (is_opposed and is_off_course(each)), each.party.vehicle.spec.priority) for each in (own, other)
+    )
+    seconds = way.seconds_to(through) + vehicle.spec.time_gap if rank < other_rank else way.seconds_to(section.entry)
+    return not through < rooms[own.party.name], seconds + vehicle.params.right_of_way.hysteresis * gives_way(own, other)
+
+
+def gives_way(own: Side, other: Side) -> bool:
+    return any(leader.key == other.party.name and not leader.is_ahead for leader in own.party.state.driver.leaders)
+
+
+def is_off_course(own: Side) -> bool:
+    """Whether it has left its path, in the middle of the section."""
+    vehicle, state, way = own.party
+    course = state.route.objective
+    if not isinstance(course, Course) or len(course.points) < 2:
+        return False
+    middle = (own.section.entry + min(own.section.exit, way.stations[-1])) / 2
+    place = sampled(way.poses[:, :2], way.stations, np.array(middle))
+    return bool(nearest_points(course.points[:, :2], place)[1].min() > vehicle.footprint.half_width)
+
+
+def comes_head_on(own: Side, other: Side) -> bool:
+    """Near, and with both where they are meant to be. One that has pulled out must go back instead."""
+    vehicle, both = own.party.vehicle, (own, other)
+    closing = sum(each.party.state.drive.speed for each in both)
+    reach = vehicle.params.hazards.watch_time * closing + sum(each.party.vehicle.footprint.length for each in both)
+    is_near = min(each.section.to_body for each in both) < reach
+    return is_near and all(each.party.way.gear > 0 and not is_off_course(each) for each in both)
+
+
+def without_cycles(orders: list[Precedence], waits_for: dict[str, set[str]]) -> Iterator[tuple[Side, Side]]:
+    """The first and the second of each. A free order is turned round where its first already waits for its second."""
+    for is_free, _, first, second in sorted(orders, key=lambda own: own[:2]):
+        names = first.party.name, second.party.name
+        if is_free and chain_from(*names, waits_for) and not chain_from(*names[::-1], waits_for):
+            first, second = second, first
+        waits_for[second.party.name].add(first.party.name)
+        yield first, second
+
+
+def chain_from(start: str, end: str, waits_for: dict[str, set[str]]) -> list[str]:
+    """The shortest line of cars in which each waits for the next, without `end`. Empty if there is none."""
+    chains, seen = [[start]], {start}
+    for chain in chains:
+        if end in (others := waits_for.get(chain[-1], set())):
+            return chain
+        chains += [[*chain, other] for other in sorted(others - seen)]
+        seen |= others
+    return []
+
+
+def clear_of_crossings(own: Side, sections: list[Section]) -> float:
+    """Where to wait for a section: before it, and before any other that the car would block there."""
+    vehicle, stop = own.party.vehicle, own.section.entry
+    least = own.party.state.drive.speed**2 / (2 * vehicle.spec.braking)
+    for section in sorted(sections, key=lambda each: -each.entry):
+        if least < section.entry < stop < section.exit + vehicle.standstill_gap < math.inf:
+            stop = section.entry
+    return stop
