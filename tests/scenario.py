@@ -343,7 +343,7 @@ def agent_spec(actor, scenery, movers, count, radius=0.3, height=1.8, movement="
 
 def car_spec(actor, count, speed=8.0, sensor_length=12.0, sensor_height=1.6 * CAR.step_height, **settings):
     fitted = {"acceleration": 3.0, "braking": 4.0, "cornering": 4.5, "wall_distance": 0.8 * CAR.half_width}
-    fitted |= {"time_gap": 1.1, "overtakes": False}
+    fitted |= {"time_gap": 1.1, "overtakes": False, "trailers": ()}
     fitted = {name: settings.pop(name, value) for name, value in fitted.items()}
     rear_axle = placement(actor.at, actor.heading)[:3] @ (-CAR.middle, 0, 0, 1)
     return CarSpec(

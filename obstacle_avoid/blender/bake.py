@@ -10,7 +10,8 @@ from bpy.types import Object, Scene
 
 from ..errors import SetupError
 from ..sim.motion import Motion
-from ..sim.report import Outcome, Report, late_warnings, outcomes_of
+from ..sim.report import Outcome, Report, outcomes_of
+from ..sim.warnings import driving_warnings, late_warnings
 from . import changes
 from .evaluation import in_scene, playhead_kept
 from .properties import FORMAT_VERSION, settings_of
@@ -90,7 +91,7 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None, from_fr
     motion, outcomes = simulation.motion, outcomes_of(simulation)
     faults = yield from write_keys(scene, reading, motion, outcomes)
     warnings = [*faults, *heavy, *reading.warnings, *late_warnings(reading.shot, outcomes)]
-    warnings += wheel_aliasing_warnings(reading.shot, motion)
+    warnings += [*driving_warnings(reading.shot, motion, outcomes), *wheel_aliasing_warnings(reading.shot, motion)]
     locked = {obj.name_full: own for obj in filter(records.is_locked, actors) if (own := outcome_of(obj))}
 
     settings = settings_of(scene)

@@ -179,7 +179,10 @@ class Actors:
         is_ahead = (ahead > -vehicle.reach) & (aside < size.length + params.walking_time * crowd.max_speed + ahead / 2)
         near = np.flatnonzero((distance < sight) & is_ahead & self._has_agent)
         watched = near[np.argsort((distance + 2 * aside)[near], kind="stable")[: params.max_agents]]
-        seconds = np.where(crowd.priority[watched] >= vehicle.spec.priority, params.walking_time, params.yielding_time)
+        # One who must give way, but is in the car's way already, walks on out of it.
+        is_crossing = aside[watched] < size.half_width + vehicle.traffic_margin + crowd.radius[watched]
+        walks_on = is_crossing | (crowd.priority[watched] >= vehicle.spec.priority)
+        seconds = np.where(walks_on, params.walking_time, params.yielding_time)
         return [self._agent(crowd, agents, *own) for own in zip(watched.tolist(), seconds.tolist())]
 
     def _seen_from(self, pose: Pose, agents: AgentState) -> tuple[Array, Array]:

@@ -17,9 +17,9 @@ from ..maths.polylines import stations
 from ..maths.vectors import lengths
 from .blockers import agent_blocker, lasting_occupant, vehicle_blocker
 from .directing.calls import StopVisit, is_riding
-from .itinerary import Tour, Visit
+from .itinerary import Visit
 from .progress import Progress
-from .shot import ActorSpec, Shot
+from .shot import ActorSpec
 from .simulation import Simulation
 
 
@@ -167,21 +167,3 @@ def status_of(simulation: Simulation, actor: ActorSpec, trace: Trace) -> tuple[s
 def entry_for(visit: StopVisit, first_frame: int) -> dict[str, Any]:
     arrival, departure = (None if own is None else first_frame + own for own in (visit.arrival, visit.departure))
     return {"stop": visit.stop + 1, "target": visit.target, "arrival_frame": arrival, "departure_frame": departure}
-
-
-def late_warnings(shot: Shot, outcomes: dict[str, Outcome]) -> Iterator[str]:
-    """For each mark within the shot that was not met."""
-    slack, last = shot.params.directing.late_time * shot.fps, shot.frame_count - 1
-    for actor in (*shot.agents, *shot.cars):
-        tour, outcome = actor.itinerary[-1], outcomes[actor.name]
-        marks = [("its goal", actor.cues.mark, outcome.arrival_frame)]
-        if isinstance(tour, Tour):
-            arrivals = {own["stop"]: own["arrival_frame"] for own in reversed(outcome.stops)}
-            marks = [(f"stop {n}", stop.mark, arrivals.get(n)) for n, stop in enumerate(tour.stops, 1)]
-        for place, mark, arrival in marks:
-            if mark is not None and (last if arrival is None else arrival - shot.first_frame) > mark + slack:
-                fact = f"does not reach {place}" if arrival is None else f"reaches {place} on frame {arrival}, and not"
-                yield (
-                    f'"{actor.name}" {fact} by frame {shot.first_frame + mark}. '
-                    "Raise its Speed, start it earlier or nearer, or set a later Arrive Frame"
-                )

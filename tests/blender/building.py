@@ -162,6 +162,20 @@ def car(at=(0, 0), heading=0, to=None, **settings):
     return configure(rig, to, **settings)
 
 
+def trailer_parts(tip=2.4, length=5.0):
+    """Behind the car of `car_parts`: a box, its drawbar, and two tyres."""
+    tyres = [add("Tyre", tyre_data(), (x, tip + 0.7 * length, 0.35)) for x in (-0.9, 0.9)]
+    drawbar = add("Drawbar", box_data((-0.04, tip, 0.4), (0.04, tip + 1.4, 0.5)))
+    return [add("Caravan", box_data((-1, tip + 1.4, 0.75), (1, tip + length, 2.4))), drawbar, *tyres]
+
+
+def make_trailer(rig, parts):
+    """Returns the trailer's rig."""
+    select(rig, *parts)
+    assert bpy.ops.obstacle_avoid.make_trailer() == {"FINISHED"}
+    return parts[0].parent
+
+
 def key(owner, path, *stops):
     """Key (frame, value) stops, with straight lines between them."""
     for (first, start), (end_frame, end) in pairwise(stops):

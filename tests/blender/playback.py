@@ -65,3 +65,10 @@ def curves_of(obj):
     if bpy.app.version < (4, 4):
         return animation.action.fcurves
     return animation.action.layers[0].strips[0].channelbag(animation.action_slot).fcurves
+
+
+def sideways_slip(wheel):
+    """The share of its way that a wheel goes along its own axle, which is its X axis."""
+    poses = matrices(wheel, per_frame=1)
+    steps, axles = np.diff(poses[:, :3, 3], axis=0), (poses[1:, :3, 0] + poses[:-1, :3, 0]) / 2
+    return np.abs((steps * axles).sum(axis=1)).sum() / np.linalg.norm(steps, axis=1).sum()

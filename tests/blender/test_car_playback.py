@@ -44,6 +44,7 @@ def test_a_turn_in_a_narrow_street_reverses():
 
 
 def test_every_wheel_keeps_to_rough_ground_and_climbs_a_kerb():
+    last(12)
     ground = terrain(
         lambda x, y: 0.15 * math.sin(x / 2) * math.sin(y) * (x < 18), np.arange(-5, 50.0), np.arange(-4, 5.0)
     )

@@ -173,7 +173,13 @@ def test_a_preview_keeps_what_is_near_an_actor_that_was_slowed_on_its_way(scene)
 
 def test_no_actor_looks_farther_than_the_reach_allows():
     params = Params()
-    horizons = params.agents.routing.horizon, params.agents.moving_obstacles.horizon, params.vehicles.traffic.watch_time
+    agents, cars = params.agents, params.vehicles
+    horizons = (
+        agents.routing.horizon,
+        agents.moving_obstacles.horizon,
+        cars.hazards.watch_time,
+        cars.right_of_way.horizon_time,
+    )
     assert 1.25 * max(horizons) <= reach.SIGHT_TIME
 
 

@@ -5,8 +5,9 @@ import pytest
 from measuring import speeds
 from scenario import Scenario, curve, keys, stop
 
-from obstacle_avoid.sim.report import late_warnings, outcomes_of
+from obstacle_avoid.sim.report import outcomes_of
 from obstacle_avoid.sim.shot import CameraSpec
+from obstacle_avoid.sim.warnings import late_warnings
 
 
 def is_absent(scenario, actor):

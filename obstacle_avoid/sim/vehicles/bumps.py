@@ -59,6 +59,5 @@ def speed_for_bumps(vehicle: Vehicle, bumps: Bumps, route: VehicleRoute) -> floa
     params, size = vehicle.params.braking, vehicle.footprint
     braking = 2 * params.share * params.gentle_share * vehicle.spec.braking
     front = route.station + size.rear_axle + size.wheelbase
-    limits = bumps.limits if bumps.leg is route.leg or route.quarry else ()
-    squares = (speed**2 + braking * max(station - front - 2 * params.delay * speed, 0.0) for station, speed in limits)
+    squares = (speed**2 + braking * max(at - front - 2 * params.delay * speed, 0.0) for at, speed in bumps.limits)
     return math.sqrt(min(squares, default=math.inf))

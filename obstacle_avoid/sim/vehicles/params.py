@@ -163,7 +163,9 @@ class RecoveryParams:
 
 @dataclass(frozen=True)
 class SuspensionParams:
-    tyre_samples: tuple[float, ...] = (0.0, -0.3, 0.3, -0.6, 0.6, -0.85, 0.85)  # radii ahead of the hub
+    tyre_samples: tuple[float, ...] = (-0.85, -0.6, -0.3, 0.0, 0.3, 0.6, 0.85)  # radii ahead of the hub
+    least_edge: float = 0.05  # radii of height between two samples, from which the edge is looked for
+    edge_bisections: int = 3
     tyre_reach: tuple[float, float] = (0.5, 2.5)  # radii above and below the hub, within which ground is looked for
     lean_per_g: float = math.radians(5)
     max_sway: float = 0.7  # of the collision margin, by which the roof may move

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...collision.chassis import Pose
 from ...navigation.legs import Leg
 from .rollout import roll_out
 from .traffic import Traffic
@@ -32,11 +33,15 @@ def update_recovery(vehicle: Vehicle, before: Recovery, is_held_up: bool, remain
 
 
 def swing_back(traffic: Traffic, now: Drive, side: float) -> Leg | None:
-    """An arc to back along, which swings the nose toward the side to be tried next."""
+    """An arc to back along, which swings the nose toward the side to be tried next if there is room for that."""
     vehicle, params = traffic.vehicle, traffic.vehicle.params.recovery
-    steer = -(side or -1) * vehicle.spec.max_steer * params.reversing_lock
-    start, distance = now._replace(velocity=-vehicle.crawl, steer=steer), params.reversing_distance * vehicle.wheelbase
-    poses = roll_out(traffic, start, lambda *_: steer, distance, vehicle.margin).poses
-    if len(poses) < 2 or not vehicle.limits.can_reverse:
-        return None
-    return Leg(np.array([pose[:3] for pose in poses]), vehicle.limits, -1)
+    lock, distance = vehicle.spec.max_steer * params.reversing_lock, params.reversing_distance * vehicle.wheelbase
+
+    def backed(steer: float) -> list[Pose]:
+        start = now._replace(velocity=-vehicle.crawl, steer=steer)
+        return roll_out(traffic, start, lambda *_: steer, distance, vehicle.margin).poses
+
+    for steer in (-(side or -1) * lock, 0.0) if vehicle.limits.can_reverse else ():
+        if len(poses := backed(steer)) > 1:
+            return Leg(np.array([pose[:3] for pose in poses]), vehicle.limits, -1)
+    return None

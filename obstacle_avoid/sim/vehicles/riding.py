@@ -38,4 +38,5 @@ def carried_route(route: VehicleRoute, move: Array) -> VehicleRoute:
         legs=tuple(leg.carried(move) for leg in route.legs),
         end=route.end.carried(move),
         waypoints=tuple(own._replace(place=transformed(move, own.place)) for own in route.waypoints),
+        quarry=route.quarry and route.quarry._replace(point=transformed(move, route.quarry.point)),
     )

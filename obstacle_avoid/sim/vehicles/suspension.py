@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
 
 from ...collision.chassis import Pose
+from ...collision.support import riser
+from ...collision.terrain import GroundHit
 from ...maths.easing import clamp
 from ..shot import WheelSpec
 from .vehicle import Drive, Vehicle
@@ -112,11 +114,21 @@ def place_wheel(vehicle: Vehicle, spec: WheelSpec, pose: Pose, curvature: float,
 
 def tyre_lift(vehicle: Vehicle, radius: float, hub: Vector, yaw: float) -> float:
     """How far the hub must rise for the tyre to rest on the highest ground under it, so that a kerb is rolled over."""
-    params, heights = vehicle.params.suspension, []
+    params, cos, sin = vehicle.params.suspension, math.cos(yaw), math.sin(yaw)
     top, bottom = hub.z + params.tyre_reach[0] * radius, hub.z - params.tyre_reach[1] * radius
-    for share in params.tyre_samples:
-        x, y = hub.x + share * radius * math.cos(yaw), hub.y + share * radius * math.sin(yaw)
-        if ground := vehicle.chassis.support.ground(x, y, top, bottom):
-            tilt = math.hypot(1.0, ground.slope_x, ground.slope_y) if share == 0 else math.sqrt(1 - share * share)
-            heights.append(ground.z + radius * tilt)
+
+    def ground_at(share: float) -> GroundHit | None:
+        return vehicle.chassis.support.ground(hub.x + share * radius * cos, hub.y + share * radius * sin, top, bottom)
+
+    found = {share: ground for share in params.tyre_samples if (ground := ground_at(share))}
+    for (first, a), (second, b) in list(pairwise(found.items())):
+        # A kerb's edge is what the tyre rests on, and that lies between two samples.
+        for _ in range(params.edge_bisections * (abs(riser(a, b)) > params.least_edge * radius)):
+            if middle := ground_at(share := (first + second) / 2):
+                found[share], is_like_first = middle, abs(middle.z - a.z) < abs(middle.z - b.z)
+                first, second = (share, second) if is_like_first else (first, share)
+    heights = (
+        own.z + radius * (math.sqrt(1 - share**2) if share else math.hypot(1.0, own.slope_x, own.slope_y))
+        for share, own in found.items()
+    )
     return max(heights, default=hub.z) - hub.z

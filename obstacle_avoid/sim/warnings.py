@@ -1,0 +1,70 @@
+"""What a bake did differently from what was asked, though no actor is stuck."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..maths.arrays import Array
+from ..maths.polylines import nearest_points
+from ..maths.series import at
+from ..maths.vectors import lengths
+from .itinerary import FollowKeys, FollowPath, Tour
+from .motion import Motion
+from .report import Outcome
+from .shot import CarSpec, Shot
+
+
+def late_warnings(shot: Shot, outcomes: dict[str, Outcome]) -> Iterator[str]:
+    """For each mark within the shot that was not met."""
+    slack, last = shot.params.directing.late_time * shot.fps, shot.frame_count - 1
+    for actor in (*shot.agents, *shot.cars):
+        tour, outcome = actor.itinerary[-1], outcomes[actor.name]
+        marks = [("its goal", actor.cues.mark, outcome.arrival_frame)]
+        if isinstance(tour, Tour):
+            arrivals = {own["stop"]: own["arrival_frame"] for own in reversed(outcome.stops)}
+            marks = [(f"stop {n}", stop.mark, arrivals.get(n)) for n, stop in enumerate(tour.stops, 1)]
+        for place, mark, arrival in marks:
+            if mark is not None and (last if arrival is None else arrival - shot.first_frame) > mark + slack:
+                fact = f"does not reach {place}" if arrival is None else f"reaches {place} on frame {arrival}, and not"
+                yield (
+                    f'"{actor.name}" {fact} by frame {shot.first_frame + mark}. '
+                    "Raise its Speed, start it earlier or nearer, or set a later Arrive Frame"
+                )
+
+
+def driving_warnings(shot: Shot, motion: Motion, outcomes: dict[str, Outcome]) -> Iterator[str]:
+    for car, driven in zip(shot.cars, motion.cars):
+        stage, is_shown = car.itinerary[-1], ~motion.directions.is_absent[:, motion.directions.column_of[car.name]]
+        frames = np.flatnonzero(is_shown)
+        if isinstance(stage, FollowKeys):
+            yield from off_keys(shot, car, stage, driven.position, frames)
+        elif isinstance(stage, FollowPath) and not stage.is_moving:
+            yield from off_path(shot, car, stage, driven.position, frames[:: shot.params.avoidance_period(shot.fps)])
+        if car.trailers and outcomes[car.name].status in {"blocked", "unreachable"}:
+            yield (
+                f'"{car.name}" cannot reverse with a trailer, and finds no way forward. '
+                "Give it more room to turn, or a path that it can drive in one go"
+            )
+
+
+def off_keys(shot: Shot, car: CarSpec, keys: FollowKeys, places: Array, frames: Array) -> Iterator[str]:
+    gaps = np.array([lengths((places[frame] - at(keys.places, frame))[:2]) for frame in frames.tolist()])
+    if (is_off := gaps > shot.params.vehicles.keys.late_gap * car.footprint.length).any():
+        yield (
+            f'"{car.name}" misses its keys from frame {shot.first_frame + frames[is_off.argmax()]}, by up to '
+            f"{gaps.max():.3g} units. Clear its way there, or key a speed and a turn that a car can drive"
+        )
+
+
+def off_path(shot: Shot, car: CarSpec, path: FollowPath, places: Array, frames: Array) -> Iterator[str]:
+    """The way to the path does not count."""
+    line = np.vstack([path.points, path.points[: path.is_closed]]) * (1, 1, 0)
+    gaps = np.array([nearest_points(line, place)[1].min() for place in places[frames] * (1, 1, 0)])
+    is_near = gaps <= shot.params.vehicles.pursuit.max_stray * car.footprint.length
+    if (strays := gaps * (np.logical_or.accumulate(is_near) & ~is_near)).any():
+        yield (
+            f'"{car.name}" strays {strays.max():.3g} units from its path on frame '
+            f"{shot.first_frame + frames[strays.argmax()]}. Move the path clear of what it drives round"
+        )
