@@ -1,16 +1,18 @@
-"""Render the manual's pictures of a crowd and of a character.
+"""Render the manual's pictures of a crowd, a character and some vehicles.
 
-.venv-4.5/bin/python -m tools.pictures
+.venv-4.5/bin/python -m tools.pictures [crowd] [stairs] [vehicles]
 """
 
 import itertools
 import site
+import sys
 from pathlib import Path
 
 import bpy
 import numpy as np
 
 import obstacle_avoid
+from obstacle_avoid.blender.setup.cars import make_car, make_trailer
 from obstacle_avoid.samples import kit, picture
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -68,8 +70,69 @@ def stairs(scene):
     figure.skin.hide_render = True
 
 
+def lorry(builder):
+    """With a semi-trailer, facing -Y."""
+
+    def tyres(*axles):
+        return [
+            builder.add("Tyre", kit.Shape().cone((x - 0.2, y, 0.5), (x + 0.2, y, 0.5), 0.5, kit.DARK))
+            for x in (-1, 1)
+            for y in axles
+        ]
+
+    cab = (
+        kit.Shape()
+        .box((-1.2, -3, 1.05), (1.2, -0.9, 3.2), kit.RED)
+        .box((-1.22, -3.02, 2.1), (1.22, -2.1, 2.9), kit.DARK)
+    )
+    rig = make_car(
+        builder.scene,
+        [builder.add("Cab", cab.box((-0.7, -3, 0.5), (0.7, 2.2, 1.15), kit.GREY)), *tyres(-2, 1.5)],
+        "NEG_Y",
+    )
+    load = builder.add("Load", kit.Shape().box((-1.25, 0.6, 1.2), (1.25, 10.5, 3.8), (0.85, 0.85, 0.82)))
+    make_trailer(builder.scene, rig, [load, *tyres(7.6, 8.8)])
+    return rig
+
+
+def motorcycle(builder):
+    tyres = [
+        builder.add("Tyre", kit.Shape().cone((-0.08, y, 0.32), (0.08, y, 0.32), 0.32, kit.DARK)) for y in (-0.75, 0.7)
+    ]
+    fork = (
+        kit.Shape()
+        .cone((0, -0.68, 0.5), (0, -0.42, 1.05), 0.05, kit.GREY)
+        .cone((-0.38, -0.42, 1.05), (0.38, -0.42, 1.05), 0.03, kit.GREY)
+    )
+    body = (
+        kit.Shape()
+        .box((-0.16, -0.36, 0.45), (0.16, 0.35, 0.9), kit.ORANGE)
+        .box((-0.13, 0.3, 0.72), (0.13, 0.95, 0.86), kit.ORANGE)
+    )
+    body.cone((0, 0.3, 0.85), (0, 0.05, 1.45), 0.2, kit.TEAL).ball((0, -0.03, 1.62), 0.15, kit.DARK)
+    return make_car(builder.scene, [builder.add("Frame", body), builder.add("Fork", fork), *tyres], "NEG_Y")
+
+
+def vehicles(scene):
+    builder = kit.SceneBuilder(scene, 20)
+    builder.ground((0.3, 0.3, 0.32))
+    builder.camera((17, -50, 11), (0, -26, 0), lens=34)
+    builder.block("Hedge", (2.2, -27.8, 0), (22, -8, 1.2), kit.LEAVES)
+    for at in ((8, -20), (15, -23), (-14, -12), (-20, -26)):
+        builder.tree(at)
+    kit.configure(lorry(builder), goal="PATH", path=builder.curve("Path", [(0, 0), (0, -30), (50, -30)]), speed=5.0)
+    ring = [(3 - 11 * np.cos(turn), -29 - 11 * np.sin(turn)) for turn in np.linspace(0, np.pi / 2, 24)]
+    bike = kit.configure(
+        motorcycle(builder), goal="PATH", path=builder.curve("Path", [(-8, 20), *ring, (60, -40)]), start_frame=15
+    )
+    bike.location = (-8, 20, 0)
+    obstacle_avoid.bake(scene)
+    picture.draw_trails(scene)
+    scene.frame_set(218)
+
+
 obstacle_avoid.register()
-for build in (crowd, stairs):
+for build in [globals()[name] for name in sys.argv[1:]] or (crowd, stairs, vehicles):
     bpy.ops.wm.read_homefile(use_empty=True)
     build(scene := bpy.context.scene)
     picture.use_cycles(scene, 1100, 8)

@@ -284,6 +284,16 @@ def character(under_root=False):
     return root, armature, feet
 
 
+def towing_shot():
+    """A car that steers by all wheels, with a steering wheel and a trailer."""
+    last(8)
+    floor()
+    rim = add("Steering Wheel", cylinder_data(0.2, 0.03, Matrix.Rotation(-1.2, 4, "X")), (0.4, -0.5, 1))
+    rig = make_car([*car_parts(), rim])
+    make_trailer(rig, trailer_parts())
+    configure(rig, path=curve([(0, 0), (0, -12), (14, -16)]), steering="ALL", time_gap=2.0, use_overtaking=True)
+
+
 def directed_shot():
     """A visitor who enters, waits and leaves past a lawn, and a locked camera that looks at it."""
     last(10)

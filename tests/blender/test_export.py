@@ -75,3 +75,24 @@ def test_a_character_survives_it_too(suffix, output, tmp_path):
     load(path)
     for frame, points in expected.items():
         assert np.linalg.norm(points[:, None] - points_on(frame), axis=2).min(axis=1).max() < 0.005
+
+
+@pytest.mark.parametrize("suffix", ["abc", "usdc"])
+def test_wheels_in_one_mesh_stay_round_between_frames(suffix, tmp_path):
+    path, scene = str(tmp_path / f"shot.{suffix}"), bpy.context.scene
+    last(1)
+    body, *wheels = car_parts()
+    select(*wheels)
+    bpy.ops.object.join()
+    configure(make_car([body, wheels[0]]), speed=10.0, start_speed=10.0)
+    bake()
+    scene.frame_set(12, subframe=0.4)
+    expected = vertices(*shown_meshes())
+    if suffix == "abc":
+        bpy.ops.wm.alembic_export(filepath=path, as_background_job=False, xsamples=4, gsamples=4)
+    else:
+        bpy.ops.wm.usd_export(filepath=path, export_animation=True, export_armatures=True)
+    fresh_scene()
+    FORMATS[suffix][1](path)
+    bpy.context.scene.frame_set(12, subframe=0.4)
+    assert np.linalg.norm(expected[:, None] - vertices(*shown_meshes()), axis=2).min(axis=1).max() < 0.005

@@ -18,13 +18,15 @@ from building import (
     fresh_scene,
     key,
     make_car,
+    make_trailer,
     reopen,
     select,
+    trailer_parts,
     tyre_data,
     warnings_of_a_bake,
 )
 from figures import Figure, made_agent, walker
-from playback import everything, instants, shown_meshes, track, vertices
+from playback import everything, instants, matrices, shown_meshes, track, vertices
 
 import obstacle_avoid
 
@@ -124,6 +126,28 @@ def test_a_car_is_rigged_driven_and_refitted(overridden, reopened, build, is_edi
     name, rest = rig.name, vertices(*shown_meshes())
     assert bake()[name]["status"] == "arrived"
     baked = everything()
+    reopened()
+    assert np.allclose(everything(), baked, atol=1e-4)
+    clear()
+    assert np.allclose(vertices(*shown_meshes()), rest, atol=1e-4)
+
+
+@pytest.mark.parametrize("is_linked_hitched", [True, False])
+def test_a_linked_car_tows(overridden, reopened, is_linked_hitched):
+    def build():
+        rig, parts = make_car(car_parts()), trailer_parts()
+        if is_linked_hitched:
+            make_trailer(rig, parts)
+
+    objects = overridden(build)
+    if not is_linked_hitched:
+        make_trailer(objects["Car"], [objects[name] for name in ("Caravan", "Drawbar", "Tyre", "Tyre.001")])
+    configure(objects["Car"], (20, -20))
+    rest = vertices(*shown_meshes())
+    assert bake()["Car"]["status"] == "arrived"
+    baked = everything()
+    cars, tyres = matrices(objects["Car"], objects["Tyre"])
+    assert np.ptp((np.linalg.inv(cars) @ tyres)[:, 0, 3]) > 0.5
     reopened()
     assert np.allclose(everything(), baked, atol=1e-4)
     clear()

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from building import agent, bake, busy_shot, clear, directed_shot
+from building import agent, bake, busy_shot, clear, directed_shot, towing_shot
 from playback import everything, track
 
 import obstacle_avoid
@@ -70,6 +70,19 @@ def test_a_directed_shot_of_format_2_opens_whole():
     clear()
     assert not visitor.hide_render
     assert np.array_equal(track(camera), filmed)
+
+
+def test_a_towing_shot_of_format_2_opens_whole():
+    """It holds `towing_shot()`, baked by Blender 4.2."""
+    towing_shot()
+    rest = everything()
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "saved/format-2-towing.blend"))
+    settings, saved = bpy.data.objects["Car"].obstacle_avoid, everything()
+    assert (settings.steering, settings.time_gap, settings.use_overtaking) == ("ALL", 2.0, True)
+    assert bake()["Car"]["status"] == "arrived"
+    assert np.allclose(everything()[-1].mean(axis=0), saved[-1].mean(axis=0), atol=0.5)
+    clear()
+    assert np.allclose(everything(), rest, atol=1e-4)
 
 
 def test_a_format_1_bake_gains_what_later_ones_can_do():

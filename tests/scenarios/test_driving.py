@@ -3,7 +3,10 @@ import math
 import numpy as np
 import pytest
 from measuring import car_gap, headings, speeds, swings
-from scenario import curve, triangles
+from scenario import curve, keys, triangles
+
+from obstacle_avoid.sim.report import outcomes_of
+from obstacle_avoid.sim.warnings import driving_warnings
 
 
 @pytest.mark.parametrize("speed", [5.0, 12.0, 22.0])
@@ -69,3 +72,61 @@ def test_a_car_passes_under_what_it_fits_under(scenario, roof, passes_under):
     rig = scenario.car(to=(50, 0))
     assert scenario.run()["Car"]["status"] == "arrived"
     assert (np.abs(scenario.track(rig)[:, 1]).max() < 0.05) == passes_under
+
+
+def warnings_of(scenario):
+    simulation = scenario.simulation
+    return list(driving_warnings(simulation.shot, simulation.motion, outcomes_of(simulation)))
+
+
+@pytest.mark.parametrize(("height", "slows"), [(0.01, False), (0.1, True)])
+def test_it_slows_for_a_bump_but_not_for_a_road_marking(scenario, height, slows):
+    scenario.floor()
+    scenario.box(50, -5, 50.8, 5, top=height)
+    rig = scenario.car(path=curve([(0, 0), (200, 0)]), speed=12.0, start_speed=12.0)
+    scenario.run()
+    points = scenario.track(rig)
+    on_it = speeds(points)[np.abs(points[1:, 0] - 50.4) < 1.5]
+    assert on_it.max() < 5 if slows else on_it.min() > 11.9
+    assert speeds(points)[-1] > 11
+
+
+@pytest.mark.parametrize("distance", [40, -12])
+def test_keys_that_can_be_driven_are_kept_exactly(scenario, distance):
+    scenario.floor()
+    share = np.linspace(0, 1, 241)
+    places = np.outer(distance * share**2 * (3 - 2 * share), (1, 0, 0))
+    rig = scenario.car(keys=places)
+    scenario.run()
+    assert np.abs(scenario.track(rig, per_frame=1) - places).max() < 1e-3
+    assert not warnings_of(scenario)
+
+
+def test_keys_that_are_missed_are_warned_of(scenario):
+    scenario.floor()
+    scenario.box(30, -150, 31, 150)
+    scenario.car(keys=keys((1, (0, 0)), (241, (60, 0))), use_planning=False)
+    scenario.run()
+    (warning,) = warnings_of(scenario)
+    assert warning.startswith('"Car" misses its keys from frame')
+
+
+@pytest.mark.parametrize(("start", "half_width", "count"), [(0, 2, 0), (-40, 2, 0), (0, 20, 1)])
+def test_straying_from_a_path_is_warned_of_but_joining_it_is_not(scenario, start, half_width, count):
+    scenario.last(30)
+    scenario.floor()
+    scenario.box(40, -half_width, 44, half_width)
+    scenario.car((start, 0), path=curve([(0, 0), (90, 0)]))
+    assert scenario.run()["Car"]["status"] == "arrived"
+    assert sum("strays" in own for own in warnings_of(scenario)) == count
+
+
+@pytest.mark.parametrize(("kind", "first"), [("car", 6), ("agent", 0)])
+def test_one_with_a_start_speed_stands_until_its_start_frame(scenario, kind, first):
+    scenario.last(3)
+    scenario.floor()
+    actor = getattr(scenario, kind)(to=(90, 0), start_speed=6.0, start_frame=25)
+    scenario.run()
+    own = speeds(scenario.track(actor, per_frame=1), 1)
+    assert not own[:24].any()
+    assert own[24] == pytest.approx(first, abs=0.3)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from measuring import capsule_gap, car_gap, headings, least_distance, length, speeds, swings
-from scenario import Scenario, curve, keys, placement, triangles
+from measuring import capsule_gap, car_gap, headings, least_distance, length, swings
+from scenario import Scenario, curve, keys, triangles
 
 
 def gap_over_time(scenario, walker, obstacle):
@@ -165,57 +165,6 @@ def test_an_agent_follows_another_actor(scenario):
     assert 0.6 < math.dist(*scenario.track(leader, follower)[:, -1]) < 1.3
 
 
-def cars_gap(scenario, first, second):
-    body = np.array(
-        [[(-0.9, -2.2, 0), (0.9, -2.2, 0), (0.9, 2.2, 0)], [(-0.9, -2.2, 0), (-0.9, 2.2, 0), (0.9, 2.2, 0)]]
-    )
-    return min(
-        car_gap([a], body @ b[:3, :3].T + b[:3, 3]) for a, b in zip(*scenario.matrices(first, second, per_frame=1))
-    )
-
-
-def test_a_car_follows_a_slower_one(scenario):
-    scenario.last(14)
-    scenario.floor()
-    lead, rig = (
-        scenario.car((14, 0), path=curve([(0, 0), (150, 0)]), speed=4.0),
-        scenario.car(path=curve([(0, 0), (150, 0)]), speed=11.0),
-    )
-    scenario.run()
-    points = scenario.track(rig, per_frame=1)
-    assert speeds(points[-72::8], 1 / 8) == pytest.approx(4, abs=0.7)
-    assert np.abs(points[:, 1]).max() < 0.05
-    assert cars_gap(scenario, lead, rig) > 1
-
-
-@pytest.mark.parametrize("first", [0, 1])
-def test_priority_says_who_crosses_a_junction_first(scenario, first):
-    scenario.last(16)
-    scenario.floor()
-    cars = (
-        scenario.car((-25, 0), 0, path=curve([(-25, 0), (25, 0)])),
-        scenario.car((0, -25), 90, path=curve([(0, -25), (0, 25)])),
-    )
-    cars[first].settings["priority"] = 1
-    results = all_arrive(scenario)
-    assert min(results, key=lambda name: results[name]["arrival_frame"]) == cars[first].name
-    assert cars_gap(scenario, *cars) > 0
-
-
-@pytest.mark.parametrize("other", ["parked", "oncoming"])
-def test_a_car_drives_round_another_that_will_not_clear_its_way(scenario, other):
-    scenario.last(22)
-    scenario.floor()
-    second = (
-        scenario.car((30, 0.3), to=(30, 0.3))
-        if other == "parked"
-        else scenario.car((70, 0), 180, path=curve([(70, 0), (-10, 0)]))
-    )
-    rig = scenario.car(path=curve([(0, 0), (80, 0)]))
-    all_arrive(scenario)
-    assert cars_gap(scenario, rig, second) > 0
-
-
 def test_a_car_stops_for_someone_crossing(scenario):
     scenario.last(14)
     scenario.floor()
@@ -247,13 +196,3 @@ def test_an_animated_car_keeps_its_timing_round_an_obstacle(scenario):
     poses = scenario.matrices(rig)
     assert np.abs(poses[:400, 0, 3] - original[:400, 0]).max() < 1
     assert car_gap(poses, triangles(pillar)) > 0
-
-
-@pytest.mark.parametrize("count", [3, 4])
-def test_cars_that_wait_for_each_other_in_a_ring_get_going_again(scenario, count):
-    scenario.last(30)
-    scenario.floor()
-    for degrees in np.arange(count) * 360 / count:
-        turn = placement(degrees=degrees)[:2, :2]
-        scenario.car(turn @ (-1.9, -1.7 - 0.2 * count), degrees, to=turn @ (25, -1.7 - 0.2 * count))
-    all_arrive(scenario)

@@ -9,7 +9,7 @@ import numpy as np
 from ...collision.capsule import Capsule
 from ...maths.arrays import Array
 from ...maths.vectors import direction, zero_vectors
-from ..itinerary import FollowKeys
+from ..itinerary import FollowKeys, Wait
 from ..objectives import Situation
 from ..orders import Orders
 from ..progress import NEVER, Progress
@@ -87,7 +87,7 @@ class AgentStart(NamedTuple):
 
 
 def agent_start(spec: AgentSpec, frame: int) -> AgentStart:
-    speed = 0.0 if isinstance(spec.itinerary[-1], FollowKeys) else min(spec.start_speed, float(spec.speed[0]))
+    speed = 0.0 if isinstance(spec.itinerary[0], Wait | FollowKeys) else min(spec.start_speed, float(spec.speed[0]))
     return AgentStart(Situation(frame, spec.position), direction(spec.yaw) * speed, spec.yaw)
 
 

@@ -54,6 +54,11 @@ def keep_to_plan(traffic: Traffic, route: VehicleRoute, start: Drive, side: floa
     """The sensors have had their say in the plan. None if something is in its way that it does not know."""
     vehicle = traffic.vehicle
     rollout = roll_out(traffic, start, pursuit(vehicle, route, start.speed), distance, vehicle.margin)
+    # A plan keeps its distance from what it knows. It may graze anything else.
+    unplanned = traffic._replace(to_pass=[own for own in traffic.to_pass if own.key not in route.parked])
+    for index, pose in enumerate(rollout.poses[1:], 1):
+        if unplanned.is_in_the_way(pose, vehicle.traffic_margin, index * rollout.stride / start.speed):
+            return None
     is_known = rollout.is_free or (rollout.met_scenery and not side)
     return Decision(None, safe_speed(vehicle, rollout), 0.0, rollout) if is_known else None
 

@@ -1,0 +1,155 @@
+"""Cars among cars: following, giving way, overtaking and pursuing."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from measuring import car_gap, speeds, swings
+from scenario import Scenario, curve, keys, placement
+
+
+def all_arrive(scenario):
+    results = scenario.run()
+    assert {(result["status"], result["contact_frame"]) for result in results.values()} == {("arrived", None)}
+    return results
+
+
+def along_x(scenario, x, y=0, to=900, **more):
+    return scenario.car((x, y), 0 if to > x else 180, path=curve([(x, y), (to, y)]), **more)
+
+
+def cars_gap(scenario, first, second):
+    body = np.array(
+        [[(-0.9, -2.2, 0), (0.9, -2.2, 0), (0.9, 2.2, 0)], [(-0.9, -2.2, 0), (-0.9, 2.2, 0), (0.9, 2.2, 0)]]
+    )
+    return min(
+        car_gap([a], body @ b[:3, :3].T + b[:3, 3]) for a, b in zip(*scenario.matrices(first, second, per_frame=1))
+    )
+
+
+def test_a_car_follows_a_slower_one(scenario):
+    scenario.last(14)
+    scenario.floor()
+    lead, rig = (
+        scenario.car((14, 0), path=curve([(0, 0), (150, 0)]), speed=4.0),
+        scenario.car(path=curve([(0, 0), (150, 0)]), speed=11.0),
+    )
+    scenario.run()
+    points = scenario.track(rig, per_frame=1)
+    assert speeds(points[-72::8], 1 / 8) == pytest.approx(4, abs=0.7)
+    assert np.abs(points[:, 1]).max() < 0.05
+    assert cars_gap(scenario, lead, rig) > 1
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_priority_says_who_crosses_a_junction_first(scenario, first):
+    scenario.last(16)
+    scenario.floor()
+    cars = (
+        scenario.car((-25, 0), 0, path=curve([(-25, 0), (25, 0)])),
+        scenario.car((0, -25), 90, path=curve([(0, -25), (0, 25)])),
+    )
+    cars[first].settings["priority"] = 1
+    results = all_arrive(scenario)
+    assert min(results, key=lambda name: results[name]["arrival_frame"]) == cars[first].name
+    assert cars_gap(scenario, *cars) > 0
+
+
+@pytest.mark.parametrize("other", ["parked", "oncoming"])
+def test_a_car_drives_round_another_that_will_not_clear_its_way(scenario, other):
+    scenario.last(22)
+    scenario.floor()
+    second = (
+        scenario.car((30, 0.3), to=(30, 0.3))
+        if other == "parked"
+        else scenario.car((70, 0), 180, path=curve([(70, 0), (-10, 0)]))
+    )
+    rig = scenario.car(path=curve([(0, 0), (80, 0)]))
+    all_arrive(scenario)
+    assert cars_gap(scenario, rig, second) > 0
+
+
+@pytest.mark.parametrize("count", [3, 4])
+def test_cars_that_wait_for_each_other_in_a_ring_get_going_again(scenario, count):
+    scenario.last(30)
+    scenario.floor()
+    for degrees in np.arange(count) * 360 / count:
+        turn = placement(degrees=degrees)[:2, :2]
+        scenario.car(turn @ (-1.9, -1.7 - 0.2 * count), degrees, to=turn @ (25, -1.7 - 0.2 * count))
+    all_arrive(scenario)
+
+
+@settings(max_examples=4)
+@given(st.floats(0.6, 2.5), st.floats(6, 16), st.sampled_from([24, 50]))
+def test_a_follower_settles_at_its_time_gap_without_pumping_the_brakes(time_gap, speed, fps):
+    scenario = Scenario(22, fps)
+    scenario.floor(1000)
+    lead = along_x(scenario, 45, speed=speed, start_speed=speed)
+    follower = along_x(scenario, 0, speed=1.4 * speed, start_speed=speed, time_gap=time_gap)
+    scenario.run()
+    ahead, behind = scenario.track(lead, follower, per_frame=1)[:, :, 0]
+    assert ahead[-1] - behind[-1] - 4.4 == pytest.approx(time_gap * speed + 2, abs=1.5)
+    assert swings(scenario.motion_of(follower)["braking"], 0.1) <= 2
+    assert np.diff(behind, 2).min() * fps**2 > -4.2
+
+
+def test_a_queue_forms_behind_a_sudden_stop_and_nobody_stops_dead(scenario):
+    scenario.last(16)
+    scenario.floor()
+    cars = [along_x(scenario, -18 * place, to=60, speed=12.0, start_speed=12.0) for place in range(4)]
+    assert {own["contact_frame"] for own in scenario.run().values()} == {None}
+    tracks = scenario.track(*cars, per_frame=1)[:, :, 0]
+    assert np.diff(tracks, 2).min() * 24**2 > -7.5
+    assert (-np.diff(tracks, axis=0)).min() > 4.4
+
+
+@settings(max_examples=4)
+@given(st.integers(0, 10_000))
+def test_cars_from_all_sides_clear_a_crossing(seed):
+    scenario, random = Scenario(26), np.random.default_rng(seed)
+    scenario.floor()
+    for degrees in range(0, 360, 90):
+        turn, start = placement(degrees=degrees)[:2, :2], -random.uniform(20, 28)
+        scenario.car(turn @ (start, -1.8), degrees, path=curve([turn @ (start, -1.8), turn @ (30, -1.8)]))
+    all_arrive(scenario)
+    places = scenario.track(*scenario.cars, per_frame=1)
+    assert np.abs(np.abs(places[:, :, :2]).min(axis=2) - 1.8).max() < 1.85, "one left its lane"
+    for pair in itertools.pairwise([*scenario.cars, scenario.cars[0]]):
+        assert cars_gap(scenario, *pair) > 0
+
+
+@pytest.mark.parametrize("distance", [42, 56])
+def test_one_who_turns_across_is_braked_for_and_not_driven_round(scenario, distance):
+    scenario.last(16)
+    scenario.floor()
+    straight = along_x(scenario, -distance, -1.75, to=40, speed=11.0, start_speed=11.0)
+    bend = [(45, 1.75), (4, 1.75), (0, 0.5), (-1.75, -4), (-1.75, -30)]
+    turning = scenario.car(bend[0], 180, path=curve(bend), speed=11.0, start_speed=11.0)
+    all_arrive(scenario)
+    assert np.abs(scenario.track(straight)[:, 1] + 1.75).max() < 0.2
+    assert cars_gap(scenario, straight, turning) > 0
+
+
+@pytest.mark.parametrize("overtakes", [False, True])
+def test_slower_traffic_is_passed_only_with_overtaking(scenario, overtakes):
+    scenario.last(16)
+    scenario.floor(1000)
+    slow = along_x(scenario, 45, speed=7.0, start_speed=7.0)
+    fast = along_x(scenario, 0, speed=16.0, start_speed=16.0, overtakes=overtakes)
+    scenario.run()
+    slower, faster = scenario.track(slow, fast)
+    assert (faster[-1, 0] > slower[-1, 0]) == overtakes
+    assert abs(faster[-1, 1]) < 0.1
+    assert speeds(slower)[4:].min() > 6.8, "it was cut up"
+    assert cars_gap(scenario, slow, fast) > 0.3
+
+
+def test_a_pursuer_gains_on_its_quarry(scenario):
+    scenario.last(14)
+    scenario.floor(1000)
+    quarry = keys((1, (60, 0)), (337, (60 + 14 * 15, 0)))
+    pursuer = scenario.car(to=quarry, speed=24.0, start_speed=15.0)
+    scenario.run()
+    assert 0 < quarry[-1, 0] - scenario.track(pursuer)[-1, 0] < 25
