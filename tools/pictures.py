@@ -123,9 +123,9 @@ def vehicles(scene):
     kit.configure(lorry(builder), goal="PATH", path=builder.curve("Path", [(0, 0), (0, -30), (50, -30)]), speed=5.0)
     ring = [(3 - 11 * np.cos(turn), -29 - 11 * np.sin(turn)) for turn in np.linspace(0, np.pi / 2, 24)]
     bike = kit.configure(
-        motorcycle(builder), goal="PATH", path=builder.curve("Path", [(-8, 20), *ring, (60, -40)]), start_frame=15
+        motorcycle(builder), goal="PATH", path=builder.curve("Path", [(-8, 4), *ring, (60, -40)]), start_frame=15
     )
-    bike.location = (-8, 20, 0)
+    bike.location = (-8, 4, 0)
     obstacle_avoid.bake(scene)
     picture.draw_trails(scene)
     scene.frame_set(218)
