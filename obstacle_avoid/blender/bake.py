@@ -91,7 +91,7 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None, from_fr
     motion, outcomes = simulation.motion, outcomes_of(simulation)
     faults = yield from write_keys(scene, reading, motion, outcomes)
     warnings = [*faults, *heavy, *reading.warnings, *late_warnings(reading.shot, outcomes)]
-    warnings += [*driving_warnings(reading.shot, motion, outcomes), *wheel_aliasing_warnings(reading.shot, motion)]
+    warnings += [*driving_warnings(simulation, outcomes), *wheel_aliasing_warnings(reading.shot, motion)]
     locked = {obj.name_full: own for obj in filter(records.is_locked, actors) if (own := outcome_of(obj))}
 
     settings = settings_of(scene)

@@ -42,7 +42,8 @@ def state_of(scene: Scene) -> str:
     )
     scenery = zlib.crc32(repr(counted).encode())
     frames = scene.frame_start, scene.frame_end, fps_of(scene)
-    return repr((*frames, metre_of(scene), settings.seed, settings.use_all_frames, scenery))
+    side = ["LEFT"] * (settings.drive_side == "LEFT")  # nothing by default, as in files that were saved without it
+    return repr((*frames, metre_of(scene), settings.seed, settings.use_all_frames, scenery, *side))
 
 
 def is_passive_camera_or_light(obj: Object) -> bool:

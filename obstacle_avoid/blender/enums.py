@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Role = Literal["AUTO", "OBSTACLE", "GROUND", "IGNORE", "AGENT", "CAR"]
+Role = Literal["AUTO", "OBSTACLE", "GROUND", "IGNORE", "AGENT", "CAR", "ROAD", "SIGNAL"]
 ROLES = [
     ("AUTO", "Automatic", "Carry on gentle faces and block with all others, or share the parent's role", 0),
     ("OBSTACLE", "Obstacle", "Block, and never be stood on, even while hidden", 1),
@@ -10,6 +10,8 @@ ROLES = [
     ("IGNORE", "Ignore", "Let actors pass straight through", 3),
     ("AGENT", "Agent", "Walk or fly as a capsule", 4),
     ("CAR", "Car", "Drive with five sensors", 5),
+    ("ROAD", "Road", "Lay lanes along each spline of this curve", 6),
+    ("SIGNAL", "Signal", "Stop the cars and the people who come toward its face while it is red", 7),
 ]
 GoalKind = Literal["FORWARD", "TARGET", "PATH", "ANIMATION", "COLLECTION", "WANDER", "STOPS", "BESIDE"]
 GOALS = [
@@ -44,6 +46,11 @@ STEERINGS = [
     ("FRONT", "Front", "Steer as a car does", 0),
     ("REAR", "Rear", "Steer as a forklift does, swinging the tail out", 1),
     ("ALL", "All", "Steer both ends, as a rover does, for the tightest turns", 2),
+]
+DriveSide = Literal["RIGHT", "LEFT"]
+DRIVE_SIDES = [
+    ("RIGHT", "Right", "Keep to the right of the road", 0),
+    ("LEFT", "Left", "Keep to the left of the road", 1),
 ]
 CycleOutput = Literal["KEYS", "STRIPS"]
 CYCLE_OUTPUTS = [

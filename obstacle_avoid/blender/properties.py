@@ -17,6 +17,7 @@ from bpy.props import (
 from .callbacks import is_another_object
 from .enums import (
     CYCLE_OUTPUTS,
+    DRIVE_SIDES,
     FORWARD_AXES,
     GOALS,
     KEEP_SIDES,
@@ -25,6 +26,7 @@ from .enums import (
     STEERINGS,
     TARGET_CHOICES,
     CycleOutput,
+    DriveSide,
     ForwardAxis,
     GoalKind,
     KeepSide,
@@ -33,10 +35,24 @@ from .enums import (
     Steering,
     TargetChoice,
 )
-from .property_kinds import acceleration, angle, choice, factor, integer, length, link, list_of, number, stored, switch
+from .property_kinds import (
+    acceleration,
+    angle,
+    choice,
+    factor,
+    integer,
+    length,
+    link,
+    list_of,
+    number,
+    setting,
+    stored,
+    switch,
+)
 
 FORMAT_VERSION = 2
 LEAST_LENGTH = 1e-5
+STREET_ROLES = ("ROAD", "SIGNAL")
 ACTOR_ROLES = ("AGENT", "CAR")
 
 
@@ -145,6 +161,11 @@ class ObjectSettings(bpy.types.PropertyGroup):
         look_at: bpy.types.Object | None
         cost: float
         surface_speed: float
+        lanes: int
+        lanes_back: int
+        lane_width: float
+        speed_limit: float
+        is_red: bool
         use_planning: bool
         forward_axis: ForwardAxis
         priority: int
@@ -244,6 +265,15 @@ class ObjectSettings(bpy.types.PropertyGroup):
         )
         surface_speed: number(
             "Surface Speed", "Carry walkers along the Forward Axis, as an escalator does", 0.0, unit="VELOCITY"
+        )
+        lanes: integer("Lanes", "Set how many lanes run along the curve", default=1, min=0, max=16, soft_max=4)
+        lanes_back: integer(
+            "Lanes Back", "Set how many run against it. 0 is one-way", default=1, min=0, max=16, soft_max=4
+        )
+        lane_width: length("Lane Width", "Set the width of each lane", 3.5, LEAST_LENGTH)
+        speed_limit: number("Speed Limit", "Let no car go faster on this road. 0 is no limit", 0.0, unit="VELOCITY")
+        is_red: setting(
+            BoolProperty, "Red", "Stop those who come toward the signal. It can be keyed", options={"ANIMATABLE"}
         )
         use_planning: switch(
             "Route Planning", "Search for a way round the scenery, instead of only reacting to it", True
@@ -368,6 +398,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     if TYPE_CHECKING:
         collection: bpy.types.Collection | None
         seed: int
+        drive_side: DriveSide
         use_all_frames: bool
         use_selection: bool
         show_overlay: bool
@@ -380,6 +411,7 @@ class SceneSettings(bpy.types.PropertyGroup):
             "Scenery", "Count only this collection as scenery. Leave empty for the whole scene", bpy.types.Collection
         )
         seed: integer("Seed", "Change every random choice", min=0)
+        drive_side: choice("Drive On", "Choose the side of the road that cars keep to", DRIVE_SIDES)
         use_all_frames: switch(
             "Key Every Frame", "Keep the keys that a straight line between their neighbours would replace", False
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from .properties import ACTOR_ROLES, settings_of
+from .properties import ACTOR_ROLES, STREET_ROLES, settings_of
 from .roles import Hierarchy, actor_of, role_holder
 from .visibility import InstancedVisibility, Visibility, enabled, objects_in, revealed
 
@@ -47,7 +47,7 @@ class SceneryRoles:
                 yield
 
     def _own_role(self, obj: Object) -> str:
-        visibility, role = self.visibility, settings_of(role_holder(obj)).role
+        visibility, role = self.visibility, scenery_role(obj)
         # An asset that is put away in a hidden collection stands only where it is instanced.
         is_put_away = obj in self._instanced.members and obj not in visibility.in_shown_collection
         is_there = obj in visibility.shown or obj in self._hidden_models or (is_proxy(obj) and not is_put_away)
@@ -58,7 +58,7 @@ class SceneryRoles:
         return role if self._chosen is None or obj in self._chosen else "IGNORE"
 
     def _instance_role(self, obj: Object, instancer: Object) -> str:
-        outer, role, instanced = self.role_of(instancer), settings_of(role_holder(obj)).role, self._instanced
+        outer, role, instanced = self.role_of(instancer), scenery_role(obj), self._instanced
         if instancer.instance_type == "COLLECTION" and obj in instanced.members:
             is_there = is_proxy(obj) or (
                 obj in instanced.shown and (obj in instanced.rendered or not self._is_cutter(obj))
@@ -79,6 +79,12 @@ class SceneryRoles:
         booleans: list[Any] = [modifier for obj in owners for modifier in obj.modifiers if modifier.type == "BOOLEAN"]
         collections = {modifier.collection for modifier in booleans if modifier.operand_type == "COLLECTION"} - {None}
         return {modifier.object for modifier in booleans}.union(*(own.all_objects for own in collections))
+
+
+def scenery_role(obj: Object) -> str:
+    """A road's surface and a signal's pole are scenery like any other."""
+    role = settings_of(role_holder(obj)).role
+    return "AUTO" if role in STREET_ROLES else role
 
 
 def is_proxy(obj: Object) -> bool:

@@ -63,7 +63,7 @@ def capped(vectors: Array, limits: Array | float) -> Array:
 
 def leftward(vectors: Array) -> Array:
     """The level part of each vector, turned a quarter to the left."""
-    return from_columns(-vectors[:, 1], vectors[:, 0], np.zeros_like(vectors[:, 0]))
+    return from_columns(-vectors[..., 1], vectors[..., 0], np.zeros_like(vectors[..., 0]))
 
 
 def direction(yaw: float) -> Array:

@@ -7,6 +7,10 @@ import math
 from collections.abc import Iterator
 from itertools import product
 
+import numpy as np
+
+from ..maths.arrays import Array
+
 Arc = tuple[float, float]  # a length, negative in reverse, and a curvature
 
 
@@ -43,3 +47,31 @@ def to_pose(start: complex, yaw: float, end: complex, end_yaw: float, radius: fl
                 (straight, 0.0),
                 (radius * turned(last * (end_yaw - heading)), last / radius),
             ]
+
+
+def to_pose_in_three_turns(
+    start: complex, yaw: float, end: complex, end_yaw: float, radius: float
+) -> Iterator[list[Arc]]:
+    """The shortest kind for a U-turn that is narrower than two radii."""
+    for side in (1, -1):
+        first = start + cmath.rect(side * radius, yaw + math.pi / 2)
+        offset = end + cmath.rect(side * radius, end_yaw + math.pi / 2) - first
+        if abs(offset) < 4 * radius:
+            spread = math.acos(abs(offset) / (4 * radius))
+            heading, around = cmath.phase(offset) + side * (spread + math.pi / 2), math.pi + 2 * spread
+            yield [
+                (radius * turned(side * (heading - yaw)), side / radius),
+                (radius * around, -side / radius),
+                (radius * turned(side * (end_yaw - heading) + around), side / radius),
+            ]
+
+
+def points_of(start: complex, yaw: float, arcs: list[Arc], spacing: float) -> Array:
+    """As complex numbers."""
+    points = [np.array([start])]
+    for length, curvature in arcs:
+        along = np.linspace(0, length, math.ceil(abs(length) / spacing) + 1)[1:]
+        chords = along * np.sinc(along * curvature / math.tau) * np.exp(1j * (yaw + along * curvature / 2))
+        points.append(start + chords)
+        start, yaw = start + (chords[-1] if len(chords) else 0), yaw + length * curvature
+    return np.concatenate(points)

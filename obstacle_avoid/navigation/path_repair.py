@@ -35,6 +35,7 @@ class PathRepair:
     def __init__(self, validator: PoseValidator, sensors: SideChooser, pose: Pose, path: Array) -> None:
         self.validator, self.sensors, self.limits = validator, sensors, validator.limits
         self.params, self._spacing = self.limits.params.swerve, self.limits.point_spacing
+        self._queue_gap = round(self.params.queue_gap * self.limits.footprint.wheelbase / self._spacing)
         self.stretches: list[Stretch] = []
         self._line = line = resampled(path, self._spacing)
         self._leg, self._poses = Leg(line, self.limits), validator.poses_along(pose, line, validator.margin)
@@ -58,10 +59,10 @@ class PathRepair:
         if end > len(self._line) // 2:
             self._line, self._bad = self._line[: end + 1], [bad for bad in self._bad if bad < end]
 
-    def run(self, search: Callable[[Pose, PoseGoal], Manoeuvre]) -> bool:
+    def run(self, search: Callable[[Pose, PoseGoal], Manoeuvre], stops_short: bool = False) -> bool:
         """Whether the path's end is reached."""
         while self._bad:
-            if not (self._swerve() or self._detour(search)):
+            if not (self._swerve() or self._detour(search, stops_short)):
                 return False
         self.stretches.append((1, self._line[self._done :]))
         return True
@@ -73,7 +74,7 @@ class PathRepair:
         if stops_short and self._poses[-1] is None:
             gap = round(self.params.detour_lead * self.limits.footprint.length / self._spacing)
             first = next((b for a, b in reversed(list(pairwise(self._bad))) if b - a > gap), self._bad[0])
-            end = max(first - round(self.params.queue_gap * self.limits.footprint.wheelbase / self._spacing), 2)
+            end = max(first - self._queue_gap, 2)
             self._line, self._bad = self._line[:end], [bad for bad in self._bad if bad < min(end, first)]
         while self._bad:
             if not self._swerve():
@@ -117,13 +118,17 @@ class PathRepair:
                 return index, side
         return blocked, 0
 
-    def _detour(self, search: Callable[[Pose, PoseGoal], Manoeuvre]) -> bool:
+    def _detour(self, search: Callable[[Pose, PoseGoal], Manoeuvre], stops_short: bool) -> bool:
         lead = round(self.params.detour_lead * self.limits.footprint.length / self._spacing)
         count, first, last = self._window(2 * lead, lead)
         goal = PoseGoal(self._line[last], float(self._leg.headings[min(last, len(self._leg.headings) - 1)]))
         if last == len(self._line) - 1:  # at the end, any heading will do
             goal = PoseGoal(goal.middle(self.limits.footprint))
         manoeuvre = search(self._pose_at(first), goal)
+        if stops_short and not manoeuvre.is_complete:
+            self._line = self._line[: max(self._bad[0] - self._queue_gap, self._done + 1)]
+            self.stretches.append((1, self._line[self._done :]))
+            return False
         self._splice(count, first, last, manoeuvre.stretches, manoeuvre.end)
         return manoeuvre.is_complete
 

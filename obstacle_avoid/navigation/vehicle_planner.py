@@ -80,12 +80,19 @@ class VehiclePlanner:
             return None
         return Plan((Leg(line, self.limits),), True, end) if abs(end.z - point[2]) < size.height else None
 
-    def along(self, pose: Pose, gear: int, path: Array, sensors: SideChooser, is_final: bool) -> Plan:
-        """Unless it `is_final`, the path goes on, and the plan may end short of the last point."""
+    def along(
+        self, pose: Pose, gear: int, path: Array, sensors: SideChooser, is_final: bool, stops_short: bool = False
+    ) -> Plan:
+        """Unless it `is_final`, the path goes on, and the plan may end short of the last point.
+
+        If it `stops_short`, it keeps to the path up to what it cannot pass, instead of getting as near as it can.
+        """
         repair = PathRepair(self.validator, sensors, pose, path)
         if not is_final:
             repair.end_in_the_open()
-        is_complete = repair.run(lambda start, end: self._manoeuvre(start, gear if start is pose else 1, end, 0.0))
+        is_complete = repair.run(
+            lambda start, end: self._manoeuvre(start, gear if start is pose else 1, end, 0.0), stops_short
+        )
         return Plan(legs_of(repair.stretches, pose, self.limits), is_complete, repair.end)
 
     def _manoeuvre(self, pose: Pose, gear: int, destination: PoseGoal, size: float) -> Manoeuvre:

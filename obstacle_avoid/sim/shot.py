@@ -15,6 +15,8 @@ from ..collision.terrain import Scenery
 from ..collision.trailers import Trailer
 from ..maths.arrays import Array
 from ..maths.series import Series
+from ..navigation.streets.lane_graph import LaneGraph
+from ..navigation.streets.stop_lines import StopLines
 from .itinerary import GoTo, Itinerary
 from .params import Params
 
@@ -188,6 +190,13 @@ class CarSpec(ActorSpec):
 
 
 @dataclass(frozen=True, eq=False)
+class Streets:
+    graph: LaneGraph | None = None
+    lines_for_cars: StopLines = ()
+    lines_for_people: StopLines = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Shot:
     scenery: Scenery
     movers: MovingScenery
@@ -197,4 +206,5 @@ class Shot:
     frame_count: int
     fps: float
     gravity: float
+    streets: Streets = field(default_factory=Streets)
     params: Params = field(default_factory=Params)

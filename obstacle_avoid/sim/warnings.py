@@ -11,9 +11,9 @@ from ..maths.polylines import nearest_points
 from ..maths.series import at
 from ..maths.vectors import lengths
 from .itinerary import FollowKeys, FollowPath, Tour
-from .motion import Motion
 from .report import Outcome
 from .shot import CarSpec, Shot
+from .simulation import Simulation
 
 
 def late_warnings(shot: Shot, outcomes: dict[str, Outcome]) -> Iterator[str]:
@@ -34,15 +34,18 @@ def late_warnings(shot: Shot, outcomes: dict[str, Outcome]) -> Iterator[str]:
                 )
 
 
-def driving_warnings(shot: Shot, motion: Motion, outcomes: dict[str, Outcome]) -> Iterator[str]:
-    for car, driven in zip(shot.cars, motion.cars):
+def driving_warnings(simulation: Simulation, outcomes: dict[str, Outcome]) -> Iterator[str]:
+    shot, motion = simulation.shot, simulation.motion
+    for car, driven, state in zip(shot.cars, motion.cars, simulation.state.vehicles):
         stage, is_shown = car.itinerary[-1], ~motion.directions.is_absent[:, motion.directions.column_of[car.name]]
         frames = np.flatnonzero(is_shown)
         if isinstance(stage, FollowKeys):
             yield from off_keys(shot, car, stage, driven.position, frames)
         elif isinstance(stage, FollowPath) and not stage.is_moving:
             yield from off_path(shot, car, stage, driven.position, frames[:: shot.params.avoidance_period(shot.fps)])
-        if car.trailers and outcomes[car.name].status in {"blocked", "unreachable"}:
+        if state.route.lanes and state.route.lanes.refusal:
+            yield f'"{car.name}" {state.route.lanes.refusal}'
+        elif car.trailers and outcomes[car.name].status in {"blocked", "unreachable"}:
             yield (
                 f'"{car.name}" cannot reverse with a trailer, and finds no way forward. '
                 "Give it more room to turn, or a path that it can drive in one go"

@@ -76,7 +76,7 @@ def test_a_car_passes_under_what_it_fits_under(scenario, roof, passes_under):
 
 def warnings_of(scenario):
     simulation = scenario.simulation
-    return list(driving_warnings(simulation.shot, simulation.motion, outcomes_of(simulation)))
+    return list(driving_warnings(simulation, outcomes_of(simulation)))
 
 
 @pytest.mark.parametrize(("height", "slows"), [(0.01, False), (0.1, True)])

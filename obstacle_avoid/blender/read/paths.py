@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
 from ..evaluation import evaluate
-from ..meshes import array_of, vertices_of
+from ..meshes import array_of, column, vertices_of
 from ..roles import Hierarchy
 
 MIN_RESOLUTION = 24
@@ -28,7 +28,12 @@ def waypoints_of(parent: Object, hierarchy: Hierarchy) -> list[Object]:
 
 
 def curve_points(obj: Object) -> tuple[Array, bool]:
-    """The centre line of a curve's first spline, in world space, and whether it is cyclic."""
+    """Of a curve's first spline."""
+    return next(iter(curve_lines(obj)), (np.empty((0, 3)), False))
+
+
+def curve_lines(obj: Object) -> list[tuple[Array, bool]]:
+    """The centre line of each spline that has two points, in world space, and whether it is cyclic."""
     depsgraph = evaluate()
     evaluated, matrix = obj.evaluated_get(depsgraph), array_of(obj.matrix_world)
     # Blender evaluates NURBS only by making a mesh, so convert a copy without bevel or extrusion.
@@ -36,17 +41,22 @@ def curve_points(obj: Object) -> tuple[Array, bool]:
     evaluated.to_curve_clear()
     bare = bpy.data.objects.new("Path", data)
     try:
-        first = next((spline for spline in data.splines if len(spline.points) + len(spline.bezier_points) > 1), None)
-        if first is None:
-            return np.empty((0, 3)), False
-        for spline in [spline for spline in data.splines if spline != first]:
-            data.splines.remove(spline)
         data.dimensions, data.bevel_mode = "3D", "ROUND"
         data.bevel_depth = data.extrude = data.offset = 0
-        first.resolution_u = max(first.resolution_u, MIN_RESOLUTION)
+        for spline in data.splines:
+            spline.resolution_u = max(spline.resolution_u, MIN_RESOLUTION)
         mesh = bare.to_mesh()
-        points = vertices_of(mesh) if len(mesh.vertices) else np.empty((0, 3))
-        return transformed(matrix, points), first.use_cyclic_u
+        if not len(mesh.edges):
+            return []
+        points, (first, second) = (
+            transformed(matrix, vertices_of(mesh)),
+            np.sort(column(mesh.edges, "vertices", "i4", 2)).T,
+        )
     finally:
         bpy.data.objects.remove(bare)
         bpy.data.curves.remove(data)
+    ends, closing = (
+        np.setdiff1d(np.arange(len(points)), first[second == first + 1]),
+        set(second[second > first + 1].tolist()),
+    )
+    return [(line, end in closing) for line, end in zip(np.split(points, ends + 1), ends.tolist()) if len(line) > 1]

@@ -53,6 +53,7 @@ from .obstacles import Obstacles
 from .presence import Presence
 from .reach import Underway, reach_of
 from .replays import Replays, moves_by_its_bake
+from .streets import street_objects, streets_over
 from .takes import check_retake, take_of, was_hidden_by_bake
 from .timeline import Timeline
 from .warnings import delta_warnings, driver_warnings
@@ -94,6 +95,7 @@ def read(
         roles, hierarchy = SceneryRoles(scene, actors), Hierarchy(scene)
         check_actors(actors, set(roles.objects))
         goals = {obj for own in actors for obj in (*goal_objects(own, hierarchy), settings_of(own).look_at) if obj}
+        goals.update(street_parts := street_objects(roles.objects))
         others = sorted(set(filter(is_actor, roles.objects)) - simulated, key=lambda obj: obj.name_full)
         # A hidden goal has a stale matrix until it is evaluated.
         for context in (changes.ignored(), unbaked(baked, baked_starts), playhead_kept(scene), roles.revealed(goals)):
@@ -122,6 +124,7 @@ def read(
         )
         obstacles = Obstacles(items, timeline, replays, [*actors, *others])
         origin = obstacles.scenery.origin
+        streets = streets_over(timeline, street_parts, origin)
         stages = StageReader(timeline, hierarchy, origin, pieces_of(items, goals) | models.pieces, actors, replays)
         reader = ActorReader(scene, obstacles, timeline, stages, models, presence)
         characters = CharacterReader(hierarchy, timeline.frames, fps_of(scene))
@@ -141,7 +144,9 @@ def read(
     movers = MovingScenery([], fps)
     if obstacles.has_movers:
         movers = obstacles.movers_within(reach_of(agents, cars, origin, count, fps, underway))
-    shot = Shot(obstacles.scenery, movers, agents, cars, scene.frame_start, count, fps, GRAVITY * metre_of(scene))
+    shot = Shot(
+        obstacles.scenery, movers, agents, cars, scene.frame_start, count, fps, GRAVITY * metre_of(scene), streets
+    )
     check_goals_off_walkways(shot)
     return Reading(shot, bindings, baked, starts, warnings + obstacles.warnings, join, takes)
 

@@ -30,6 +30,7 @@ class Timeline:
         self._matrices: dict[Object, list[Any]] = {}
         self._bases: dict[Object, list[Any]] = {}
         self._speeds: dict[Object, list[float]] = {}
+        self._reds: dict[Object, list[bool]] = {}
         self.scenery = TrackRecorder(len(self.frames))
 
     def animated_scenery(self, collector: GeometryCollector) -> list[Object]:
@@ -51,9 +52,10 @@ class Timeline:
         }
         self._bases = {obj: [] for obj in self._matrices}
         self._speeds = {obj: [] for obj in actors if is_keyed(obj, "obstacle_avoid.speed")}
+        self._reds = {obj: [] for obj in followed if is_keyed(obj, "obstacle_avoid.is_red")}
         scenery = self.animated_scenery(collector)
         keyed_visibility = {obj for obj in scenery if is_keyed(obj, "hide_render")}
-        if not (self._matrices or self._speeds or scenery):
+        if not (self._matrices or self._speeds or self._reds or scenery):
             return
         for index, frame in enumerate(self.frames):
             self.scene.frame_set(frame)
@@ -64,6 +66,8 @@ class Timeline:
                 self._bases[obj].append(model_basis(evaluated))
             for obj, speeds in self._speeds.items():
                 speeds.append(settings_of(obj.evaluated_get(depsgraph)).speed)
+            for obj, reds in self._reds.items():
+                reds.append(settings_of(obj.evaluated_get(depsgraph)).is_red)
             hidden = {obj for obj in keyed_visibility if obj.hide_render}
             self.scenery.add_frame(collector.placed_by([obj for obj in scenery if obj not in hidden], self.deforming))
             yield Step("read", index / len(self.frames))
@@ -75,6 +79,9 @@ class Timeline:
 
     def bases(self, obj: Object) -> Array:
         return as_series(self._bases[obj]) if obj in self._bases else model_basis(obj)[None]
+
+    def reds(self, signal: Object) -> Array:
+        return np.array(self._reds.get(signal) or [settings_of(signal).is_red], bool)
 
     def speeds(self, obj: Object) -> Array | None:
         return require_finite(obj, as_series(self._speeds[obj]), "keyed Speed") if obj in self._speeds else None

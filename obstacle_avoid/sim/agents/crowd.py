@@ -30,6 +30,7 @@ Key = TypeVar("Key")
 
 class Crowd:
     def __init__(self, shot: Shot) -> None:
+        self.stop_lines = shot.streets.lines_for_people
         self.specs, self.count, self.dt, self.gravity = shot.agents, len(shot.agents), 1 / shot.fps, shot.gravity
         self.index_of = {spec.name: index for index, spec in enumerate(self.specs)}
         self.shared_params, self.params = shot.params, shot.params.agents

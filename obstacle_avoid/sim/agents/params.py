@@ -318,7 +318,14 @@ class CameraParams:
 
 
 @dataclass(frozen=True)
+class SignalParams:
+    alignment: float = 0.5  # the cosine above which an agent heads for a signal's face
+    queue_widths: float = 1.5  # of its line's half width, within which those before it count as waiting
+
+
+@dataclass(frozen=True)
 class AgentParams:
+    signals: SignalParams = SignalParams()
     routing: RoutingParams = RoutingParams()
     following: FollowingParams = FollowingParams()
     stairs: StairParams = StairParams()

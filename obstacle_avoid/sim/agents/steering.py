@@ -19,6 +19,7 @@ from .route_following import follow_routes, observe
 from .routing import SceneryChanges, update_routes
 from .scenery_avoidance import avoid_scenery
 from .schedules import guided_by_schedules, update_schedules
+from .signals import paces_at_signals
 from .state import Steering
 from .threats import find_threats
 from .tick import Tick
@@ -49,7 +50,8 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     heading, setting = steering.deflections.roaming_heading, crowd.speed_on(tick.frame)
     formation = keep_formation(tick, steering.formation, before.remaining, (tick.frame - steering.frame) * crowd.dt)
     pace = np.minimum(tick.ordered.pace, leaders_paces(tick, formation, routing, progress.stalled, setting))
-    lane = steering.lanes.offset
+    at_signals = paces_at_signals(crowd, now, before.onward, tick.frame)
+    lane, pace = steering.lanes.offset, np.minimum(pace, at_signals)
     guidance = follow_routes(crowd, routing, before, lane, now, tick.around, heading, is_gathered, setting, pace)
     guidance = guided_round_goals(crowd, guidance, before, routing, now)
     guidance = guided_by_leaders(tick, guidance, before, formation, routing)
@@ -76,7 +78,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
         routing,
         guidance,
         milestones,
-        [*schedules, *formation.keeping_up(), *np.flatnonzero(~tick.ordered.is_shown)],
+        [*schedules, *formation.keeping_up(), *np.flatnonzero(~tick.ordered.is_shown | (at_signals < np.inf))],
     )
     min_gain = np.minimum(crowd.radius, pace * crowd.params.arrival.paced_gain_time)
     progress = with_queues_moving(progress, steering.avoidance.choice.queued, observed.is_waiting)

@@ -22,6 +22,7 @@ class Decision(NamedTuple):
     rollout: Rollout
     hazards: Hazards = Hazards()
     gear: int = 1
+    to_signal: float = math.inf  # from its nose, if it stops for one
 
 
 def decide(

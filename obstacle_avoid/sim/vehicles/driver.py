@@ -11,6 +11,7 @@ from .recovery import Recovery
 from .route_following import controls_for
 from .routes import VehicleRoute, is_at_leg_end
 from .sensors import Ray
+from .signals import heeding_signals
 from .traffic import Traffic
 from .vehicle import Controls, Drive, Vehicle
 
@@ -20,6 +21,10 @@ class Driver(NamedTuple):
     side: float = 0.0  # 1 while going round something by the left, -1 by the right
     passing: frozenset[str] = frozenset()  # the keys of what moves but is not waited for
     leaders: tuple[Leader, ...] = ()
+
+    @property
+    def waits_at_signal(self) -> bool:
+        return self.decision is not None and self.decision.to_signal < math.inf
 
     def later(self, driven: float, dt: float) -> Driver:
         return self._replace(leaders=tuple(own.later(driven, dt) for own in self.leaders)) if self.leaders else self
@@ -47,6 +52,7 @@ def avoid(
         return before
     side = 0.0 if recovery.is_trying and vehicle.plans else before.side
     decision = decide(traffic, route, now, rays, side, top_speed)
+    decision = heeding_signals(vehicle, decision, route, now, top_speed, traffic.frame)
     passing = decision.hazards.oncoming | (before.passing & {own.key for own in traffic.to_pass})
     return Driver(decision, decision.side if route.leg.gear > 0 else side, passing, before.leaders)
 

@@ -58,16 +58,17 @@ class Way(Envelope):
         params, size, leg = vehicle.params.right_of_way, vehicle.footprint, route.leg
         poses, self.goes_on = np.array([now.pose[:4]]), False
         if decision:
-            horizon = vehicle.stopping_distance(now.speed)
-            if top_speed:
-                horizon = max(horizon, params.horizon_time * top_speed, params.horizon_lengths * size.length)
             rollout, driven = decision.rollout, math.dist(decision.rollout.poses[0][:2], now.pose[:2])
+            horizon = min(horizon_of(vehicle, now.speed, top_speed), max(decision.to_signal - driven, 0.0))
             ahead = rollout.poses[int(driven / rollout.stride) + 1 : int(horizon / rollout.stride) + 1]
             poses = np.array([own[:4] for own in (now.pose, *ahead)])
             if decision.steer is None and rollout.is_free:
                 end = min(leg.length + min(room_past_end(vehicle, route), size.length), route.station + horizon)
                 stride = clamp(horizon / params.max_poses, params.stride * size.wheelbase, size.length)
-                poses, self.goes_on = np.vstack([poses, poses_on_leg(route, poses[-1], end, stride)]), end < leg.length
+                poses, self.goes_on = (
+                    np.vstack([poses, poses_on_leg(route, poses[-1], end, stride)]),
+                    end < leg.length and decision.to_signal == math.inf,
+                )
         super().__init__(vehicle, now.pose, poses, leg.gear, vehicle.lean_for(now.speed, now.curvature))
         self.seconds = seconds_for(
             vehicle, self.stations, now.speed, leg.speeds_at(route.station + self.stations), top_speed
@@ -75,6 +76,13 @@ class Way(Envelope):
 
     def seconds_to(self, station: float) -> float:
         return float(np.interp(station, self.stations, self.seconds, right=math.inf))
+
+
+def horizon_of(vehicle: Vehicle, speed: float, top_speed: float) -> float:
+    """How far ahead it shows its way to others."""
+    params, to_stop = vehicle.params.right_of_way, vehicle.stopping_distance(speed)
+    far = max(params.horizon_time * top_speed, params.horizon_lengths * vehicle.footprint.length)
+    return max(to_stop, far) if top_speed else to_stop
 
 
 def poses_on_leg(route: VehicleRoute, start: Array, end: float, stride: float) -> Array:

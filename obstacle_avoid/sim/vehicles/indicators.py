@@ -13,9 +13,9 @@ from .vehicle import Drive, Vehicle
 def indicator_for(vehicle: Vehicle, before: int, route: VehicleRoute, now: Drive) -> int:
     """For a change of lane, and from shortly before a sharp turn until the car is nearly through it."""
     params, leg = vehicle.params.indicator, route.leg
-    for change in route.lane_changes:
+    for change in (*route.lane_changes, *(route.lanes.lane_changes if route.lanes else ())):
         if change.start - params.lead_time * now.speed / 2 <= route.travelled < change.end:
-            return change.side
+            return int(change.value)
     if leg.gear < 0:
         return 0
     length, lead = params.turn_length * vehicle.footprint.length, params.lead_time * max(now.speed, vehicle.crawl)

@@ -87,9 +87,12 @@ def backing_of(traffic: Traffic, state: VehicleState) -> VehicleRoute | None:
 def follow_route(intent: Intent, actors: Actors, index: int) -> Intent:
     traffic, before, state, top_speed, _ = intent
     vehicle, frame, now, route = traffic.vehicle, traffic.frame, state.drive, state.route
-    progress = progress_on(vehicle, before.progress, (before.route, route), now, top_speed, frame)
+    at_signal = state.driver.waits_at_signal
+    progress = progress_on(vehicle, before.progress, (before.route, route), now, top_speed * (not at_signal), frame)
     leader = (
-        None if vehicle.keys or state.backing else one_to_overtake(vehicle, route, now, state.driver.leaders, frame)
+        None
+        if vehicle.keys or state.backing or at_signal
+        else one_to_overtake(vehicle, route, now, state.driver.leaders, frame)
     )
     if leader and actors.cruising_speed(leader) < vehicle.params.overtaking.slower * top_speed:
         route = overtaking(traffic, route, now, leader, top_speed, partial(actors.far_ahead, index))

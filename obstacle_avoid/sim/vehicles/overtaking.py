@@ -14,12 +14,14 @@ from ...maths.arrays import Array
 from ...maths.easing import smoothstep
 from ...maths.vectors import TINY, leftward, normalize
 from ...navigation.legs import Leg
+from ...navigation.streets.lane_lines import Span
+from ...navigation.streets.trips import starts_for
 from ...navigation.swerves import lead_for_grip
 from .car_following import Leader, desired_gap
 from .envelopes import poses_on_leg, seconds_for
 from .hazards import Timetable
-from .planning import planner_for
-from .routes import LaneChange, VehicleRoute
+from .plans import planner_for
+from .routes import VehicleRoute
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle
 
@@ -41,12 +43,16 @@ def one_to_overtake(
 def overtaking(
     traffic: Traffic, route: VehicleRoute, now: Drive, leader: Leader, top_speed: float, forecast: Forecaster
 ) -> VehicleRoute:
-    """By the left if that is free."""
+    """By the left if that is free. On a road, by the next lane away from the kerb."""
     vehicle, params = traffic.vehicle, traffic.vehicle.params.overtaking
     others = forecast(params.max_time + 2 * params.change_time, params.max_time * top_speed)
     width = 2 * vehicle.footprint.half_width + 4 * vehicle.traffic_margin
-    for side, share in product((1, -1), params.widths):
-        if found := Overtake(traffic, route, now, leader, top_speed, side * share * width).shortest(others):
+    offsets = [side * share * width for side, share in product((1, -1), params.widths)]
+    if vehicle.streets and route.lanes:
+        places = starts_for(vehicle.streets, vehicle.middle_at(now.pose), now.pose.yaw)
+        offsets = [-vehicle.streets.kerb * own.carriageway.road.lane_width for own in places[:1]]
+    for offset in offsets:
+        if found := Overtake(traffic, route, now, leader, top_speed, offset).shortest(others):
             return found
     return route
 
@@ -117,11 +123,12 @@ class Overtake:
 
     def _route_for(self, start: float) -> VehicleRoute | None:
         """None if the scenery is in the way."""
-        route, vehicle, validator = self._route, self._vehicle, planner_for(self._traffic).validator
+        route, vehicle = self._route, self._vehicle
+        validator = planner_for(self._traffic, route.lanes.line if route.lanes else None).validator
         along = route.leg.stations[route.segment :] - route.station
         line = self._moved(route.leg.points[route.segment :], along, start)
         if not all(validator.poses_along(self._now.pose, line[along < start + self._in], validator.margin)):
             return None
         side, here = int(math.copysign(1, self._offset)), route.travelled
-        changes = LaneChange(here, here + self._out, side), LaneChange(here + start, here + start + self._in, -side)
+        changes = Span(here, here + self._out, side), Span(here + start, here + start + self._in, -side)
         return route.with_leg(Leg(line, vehicle.limits))._replace(lane_changes=changes)

@@ -94,6 +94,12 @@ class RightOfWayParams:
 
 
 @dataclass(frozen=True)
+class SignalParams:
+    gap: float = 0.25  # wheelbases from the nose to the stop line
+    amber_time: float = 4.0  # seconds before a signal turns red, from which a driver knows that it will
+
+
+@dataclass(frozen=True)
 class OvertakingParams:
     slower: float = 0.85  # of its own top speed, under which another is passed
     period: int = 3  # decisions from one try to the next
@@ -184,6 +190,7 @@ class VehicleParams:
     hazards: HazardParams = HazardParams()
     following: FollowingParams = FollowingParams()
     right_of_way: RightOfWayParams = RightOfWayParams()
+    signals: SignalParams = SignalParams()
     overtaking: OvertakingParams = OvertakingParams()
     bumps: BumpParams = BumpParams()
     keys: KeyParams = KeyParams()

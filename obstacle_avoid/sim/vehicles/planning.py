@@ -9,14 +9,12 @@ import numpy as np
 from ...collision.chassis import Pose
 from ...maths.arrays import Array
 from ...maths.polylines import stations
-from ...maths.vectors import dot, normalize
 from ...navigation.legs import Leg, drivable
 from ...navigation.path_repair import PathRepair
 from ...navigation.planner import Route
-from ...navigation.pose_validator import PoseValidator
-from ...navigation.vehicle_planner import Plan, VehiclePlanner, legs_of, middle_on_ground
+from ...navigation.vehicle_planner import Plan, legs_of, middle_on_ground
 from ...navigation.waypoint_plans import WaypointPlanner, is_at_waypoint, passing_distances
-from ..itinerary import FollowKeys, FollowPath, Visit, Wait
+from ..itinerary import FollowKeys, FollowPath, Visit, Wait, Wander
 from ..objectives import (
     Course,
     Destination,
@@ -25,8 +23,10 @@ from ..objectives import (
     objective_for,
 )
 from ..orders import Orders
-from .routes import VehicleRoute, Waypoint
+from .plans import plan_along, plan_to, planner_for
+from .routes import VehicleRoute, Waypoint, shifted
 from .sensors import PlanningSensors
+from .street_plans import StreetPlan, roaming, then, through_places, to_destination
 from .traffic import Traffic
 from .vehicle import Vehicle
 
@@ -61,6 +61,10 @@ def route_in(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> V
     vehicle, here = traffic.vehicle, np.array(pose[:3])
     if isinstance(objective.stage, Wait):
         return VehicleRoute(objective, legs_of([], pose, vehicle.limits), True, pose)
+    if vehicle.streets and isinstance(objective, Destination):
+        if isinstance(objective.stage, Wander):
+            return street_route(objective, roaming(traffic, pose, gear, objective.draws, None))
+        return street_route(objective, to_destination(traffic, objective, pose, gear))
     if isinstance(objective, Destination):
         plan = plan_to(traffic, objective, pose, gear)
         return VehicleRoute(objective, *plan, length=sum(leg.length for leg in plan.legs))
@@ -77,6 +81,28 @@ def route_in(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> V
     return VehicleRoute(
         objective, *plan, stations(objective.points)[-1], sum(leg.length for leg in plan.legs), away * joins
     )
+
+
+def street_route(objective: Destination, found: StreetPlan) -> VehicleRoute:
+    """A wanderer that cannot go on has reached its end."""
+    objective = objective if found.plan.is_complete else objective._replace(is_final=True)
+    return VehicleRoute(objective, *found.plan, length=sum(leg.length for leg in found.plan.legs), lanes=found.lanes)
+
+
+def roam_on(traffic: Traffic, route: VehicleRoute) -> VehicleRoute:
+    """The next part is planned from the end of this one."""
+    objective, lanes, vehicle = route.objective, route.lanes, traffic.vehicle
+    assert isinstance(objective, Destination)
+    assert lanes
+    ahead = legs_of(list(zip((leg.gear for leg in route.legs), route.lines_ahead())), route.end, vehicle.limits)
+    passed, kept = (
+        route.length - sum(leg.length for leg in ahead),
+        math.ceil(2 * route.remaining / vehicle.limits.point_spacing),
+    )
+    rest = StreetPlan(Plan(ahead, True, route.end), lanes._replace(line=lanes.line[-kept:]).shifted(-passed))
+    found = then(traffic, rest, roaming(traffic, route.end, 1, objective.draws + 1, lanes))
+    extended = street_route(objective._replace(draws=objective.draws + 1), found)
+    return extended._replace(station=route.travelled - passed, lane_changes=shifted(route.lane_changes, -passed))
 
 
 def route_along_keys(traffic: Traffic, course: Course, pose: Pose, frame: int, repairs: bool) -> VehicleRoute:
@@ -104,12 +130,17 @@ def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> Ve
     here, start = np.array(pose[:3]), guide.body.measure_at(pose[:3])
     places = np.array([guide.on_ground(point, start) for point in course.points])
     first = int(np.append(is_at_waypoint(places[:-1], here, limits), False).argmin())
-    if vehicle.plans:
+    lanes = None
+    if vehicle.streets:
+        (plan, lanes), passing = through_places(traffic, places[first:], pose, gear)
+    elif vehicle.plans:
         sensors = PlanningSensors(vehicle, traffic.to_pass, traffic.frame)
         plan = WaypointPlanner(planner_for(traffic), sensors).through(pose, gear, places[first:])
     else:
         plan = Plan((Leg(drivable(np.vstack([here, places[first:]]), limits), limits),), True, pose)
-    distances = (-math.inf,) * first + passing_distances(plan.legs, places[first:], limits)
+    distances = (-math.inf,) * first + (
+        tuple(passing) if lanes else passing_distances(plan.legs, places[first:], limits)
+    )
     return VehicleRoute(
         course,
         plan.legs,
@@ -117,6 +148,7 @@ def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> Ve
         plan.end,
         length=sum(leg.length for leg in plan.legs),
         waypoints=tuple(map(Waypoint, places, distances)),
+        lanes=lanes,
     )
 
 
@@ -135,10 +167,7 @@ def extend_route(traffic: Traffic, route: VehicleRoute, orders: Orders) -> Vehic
     extended = VehicleRoute(
         course, legs, *plan[1:], stations(course.points)[-1], sum(leg.length for leg in legs), route.remaining
     )
-    changes = (
-        own._replace(start=own.start - route.travelled, end=own.end - route.travelled) for own in route.lane_changes
-    )
-    return extended._replace(lane_changes=tuple(own for own in changes if own.end > 0))
+    return extended._replace(lane_changes=shifted(route.lane_changes, -route.travelled))
 
 
 def round_parked(traffic: Traffic, route: VehicleRoute, pose: Pose) -> VehicleRoute:
@@ -160,45 +189,11 @@ def round_parked(traffic: Traffic, route: VehicleRoute, pose: Pose) -> VehicleRo
         return route
     route, standing = route._replace(parked=route.parked | met), traffic._replace(to_pass=traffic.parked)
     sensors = PlanningSensors(vehicle, standing.to_pass, traffic.frame)
-    repair = PathRepair(planner_for(standing).validator, sensors, pose, line)
+    repair = PathRepair(planner_for(standing, route.lanes.line if route.lanes else None).validator, sensors, pose, line)
     is_end = route.has_end and len(route.legs) == 1 and last == len(leg.points) - 1
-    if not repair.run_swerves(stops_short=is_end and isinstance(route.objective.stage, FollowPath)):
+    if not repair.run_swerves(
+        stops_short=is_end and (isinstance(route.objective.stage, FollowPath) or bool(route.lanes))
+    ):
         return route
     points = np.vstack([*(points for _, points in repair.stretches), leg.points[last + 1 :]])
     return route.with_leg(Leg(points, vehicle.limits))
-
-
-def plan_along(traffic: Traffic, course: Course, points: Array, pose: Pose, gear: int) -> Plan:
-    vehicle = traffic.vehicle
-    line = drivable(points, vehicle.limits) if isinstance(course.stage, FollowPath) else points
-    if not vehicle.plans:
-        return Plan((Leg(line, vehicle.limits),), True, pose)
-    return planner_for(traffic).along(
-        pose, gear, line, PlanningSensors(vehicle, traffic.to_pass, traffic.frame), course.is_final
-    )
-
-
-def plan_to(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -> Plan:
-    vehicle, here, point, size = traffic.vehicle, np.array(pose[:3]), goal.point, traffic.vehicle.footprint
-    toward, apart = normalize((point - here) * (1, 1, 0)), math.dist(point[:2], here[:2])
-    stands_off = goal.needs_standoff(vehicle.plans)
-    if stands_off:
-        point = point - toward * min(goal.size + vehicle.params.pursuit.standoff * size.length, apart - size.middle)
-    if vehicle.plans:
-        planner, sensors = planner_for(traffic), PlanningSensors(vehicle, traffic.to_pass, traffic.frame)
-        plan = None
-        if goal.facing is None and gear > 0:
-            plan = planner.in_one_arc(pose, point) if goal.is_moving else None
-            plan = plan or planner.with_one_swerve(pose, point, sensors)
-        return plan or planner.to_target(pose, gear, point, goal.facing, 0.0 if stands_off else goal.size)
-    distance = float(dot(point - here, toward)) - size.middle
-    return Plan(
-        legs_of([(1, np.array([here, here + toward * distance]))] if distance > 0 else [], pose, vehicle.limits),
-        True,
-        pose,
-    )
-
-
-def planner_for(traffic: Traffic) -> VehiclePlanner:
-    vehicle = traffic.vehicle
-    return VehiclePlanner(PoseValidator(vehicle.chassis, vehicle.limits, traffic.is_occupied), vehicle.guides)

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.polylines import nearest_points, sampled
-from ..objectives import Course
 from .car_following import Leader, leader_ahead
 from .conflicts import Crossing, InLine, Section, conflict_between
 from .envelopes import Way
@@ -148,12 +147,13 @@ def urgency_of(own: Side, other: Side, is_opposed: bool) -> int:
 def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) -> tuple[bool, float]:
     """The lower goes first: one that can get through, and then the earlier.
 
-    One with a lower priority, or on the wrong side of the road, must be through before the other comes.
+    One with a lower priority, out of its lane, or in one that gives way must be through before the other comes.
     """
     (vehicle, _, way), section = own.party, own.section
     through = section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
     rank, other_rank = (
-        (not (is_opposed and is_off_course(each)), each.party.vehicle.spec.priority) for each in (own, other)
+        (not (is_opposed and is_off_course(each)), each.party.vehicle.spec.priority, not must_yield(each))
+        for each in (own, other)
     )
     seconds = way.seconds_to(through) + vehicle.spec.time_gap if rank < other_rank else way.seconds_to(section.entry)
     return not through < rooms[own.party.name], seconds + vehicle.params.right_of_way.hysteresis * gives_way(own, other)
@@ -163,15 +163,21 @@ def gives_way(own: Side, other: Side) -> bool:
     return any(leader.key == other.party.name and not leader.is_ahead for leader in own.party.state.driver.leaders)
 
 
+def must_yield(own: Side) -> bool:
+    """By the rules of the road, where it enters the section."""
+    route = own.party.state.route
+    entry = route.travelled + own.section.entry
+    return bool(route.lanes and any(span.start < entry < span.end for span in route.lanes.giving_way))
+
+
 def is_off_course(own: Side) -> bool:
-    """Whether it has left its path, in the middle of the section."""
+    """Whether it has left its path or its lane, in the middle of the section."""
     vehicle, state, way = own.party
-    course = state.route.objective
-    if not isinstance(course, Course) or len(course.points) < 2:
+    if len(line := state.route.meant_line) < 2:
         return False
     middle = (own.section.entry + min(own.section.exit, way.stations[-1])) / 2
     place = sampled(way.poses[:, :2], way.stations, np.array(middle))
-    return bool(nearest_points(course.points[:, :2], place)[1].min() > vehicle.footprint.half_width)
+    return bool(nearest_points(line[:, :2], place)[1].min() > vehicle.footprint.half_width)
 
 
 def comes_head_on(own: Side, other: Side) -> bool:

@@ -24,11 +24,26 @@ def top_speed_on(vehicle: Vehicle, route: VehicleRoute, frame: int) -> float:
     if isinstance(route.objective.stage, Wait):
         return 0.0
     if vehicle.keys is None:
-        return min(setting, route.pace)
+        return min(setting, route.pace, speed_limit_on(vehicle, route))
     keyed = vehicle.keys.stations
     params, speed = vehicle.params.pursuit, float(at(keyed, frame + 1) - at(keyed, frame)) * vehicle.fps
     late = float(at(keyed, frame)) - (keyed[-1] - route.course_length * route.remaining / max(route.length, TINY))
     return clamp(speed + late / params.catch_up_time, 0.0, max(params.max_catch_up * speed, setting))
+
+
+def speed_limit_on(vehicle: Vehicle, route: VehicleRoute) -> float:
+    """That of its road, or less for a lower one ahead."""
+    params, here = vehicle.params.braking, route.travelled + vehicle.footprint.nose
+    braking, spans = (
+        2 * params.share * params.gentle_share * vehicle.spec.braking,
+        route.lanes.carriageways if route.lanes else (),
+    )
+    squares = (
+        limit**2 + braking * max(start - here - params.delay * limit, 0.0)
+        for start, end, limit in spans
+        if end > route.travelled and limit < math.inf
+    )
+    return math.sqrt(min(squares, default=math.inf))
 
 
 def pursuit(vehicle: Vehicle, route: VehicleRoute, speed: float) -> Policy:
@@ -37,7 +52,8 @@ def pursuit(vehicle: Vehicle, route: VehicleRoute, speed: float) -> Policy:
     look = (
         params.planned_look_at_rest if vehicle.plans else params.look_at_rest
     ) * vehicle.wheelbase + params.look_time * speed
-    target = route.objective.point if isinstance(route.objective, Destination) and not vehicle.plans else None
+    is_direct = not (vehicle.plans or route.lanes)
+    target = route.objective.point if isinstance(route.objective, Destination) and is_direct else None
 
     def policy(pose: Pose, _: float) -> float:
         nonlocal segment
@@ -102,7 +118,11 @@ def progress_on(
     replanned = (
         route.remaining - old.remaining + now.speed * vehicle.dt if route.objective is not old.objective else 0.0
     )
-    if not vehicle.plans and isinstance(route.objective, Destination) and not route.objective.is_moving:
+    if (
+        not (vehicle.plans or route.lanes)
+        and isinstance(route.objective, Destination)
+        and not route.objective.is_moving
+    ):
         replanned *= not route.has_end  # its line is drawn anew on every frame, and always to the same place
     is_waiting = top_speed <= vehicle.shared_params.progress.standstill_share * vehicle.spec.top_speed
     seen = Observation(*map(np.atleast_1d, (route.remaining, False, replanned, is_waiting, has_arrived)))

@@ -10,7 +10,10 @@ import numpy as np
 from ...collision.chassis import Pose
 from ...maths.arrays import Array
 from ...navigation.legs import Leg
+from ...navigation.streets.lane_graph import Carriageway, Place
+from ...navigation.streets.lane_lines import Span
 from ..objectives import (
+    Course,
     Objective,
     Situation,
 )
@@ -30,10 +33,36 @@ class Quarry(NamedTuple):
     speed: float = 0.0  # likewise
 
 
-class LaneChange(NamedTuple):
-    start: float  # along the legs
-    end: float
-    side: int  # 1 is to the left
+class LaneRoute(NamedTuple):
+    """What the lanes say of a route. Spans are along its legs."""
+
+    line: Array = np.empty((0, 3))  # before anything was passed
+    carriageways: tuple[Span, ...] = ()  # with the speed limit of each
+    lane_changes: tuple[Span, ...] = ()
+    giving_way: tuple[Span, ...] = ()
+    end: Place | None = None
+    closed: frozenset[Carriageway] = frozenset()  # found to be blocked
+    refusal: str = ""  # why it is not complete
+
+    def shifted(self, distance: float) -> LaneRoute:
+        return self._replace(
+            carriageways=shifted(self.carriageways, distance),
+            lane_changes=shifted(self.lane_changes, distance),
+            giving_way=shifted(self.giving_way, distance),
+        )
+
+    def then(self, other: LaneRoute) -> LaneRoute:
+        return other._replace(
+            line=np.vstack([self.line, other.line]),
+            carriageways=self.carriageways + other.carriageways,
+            lane_changes=self.lane_changes + other.lane_changes,
+            giving_way=self.giving_way + other.giving_way,
+        )
+
+
+def shifted(spans: tuple[Span, ...], distance: float) -> tuple[Span, ...]:
+    """Without those that then lie behind the start."""
+    return tuple(Span(start + distance, end + distance, value) for start, end, value in spans if end + distance > 0)
 
 
 class VehicleRoute(NamedTuple):
@@ -49,7 +78,8 @@ class VehicleRoute(NamedTuple):
     waypoints: tuple[Waypoint, ...] = ()  # that are still to be passed
     pace: float = math.inf  # at which it is to be driven
     quarry: Quarry | None = None
-    lane_changes: tuple[LaneChange, ...] = ()
+    lane_changes: tuple[Span, ...] = ()  # for overtaking, with 1 to the left or -1
+    lanes: LaneRoute | None = None  # on the streets
     parked: frozenset[str] = frozenset()  # the keys of what stands, and has been planned for
 
     @property
@@ -75,6 +105,13 @@ class VehicleRoute(NamedTuple):
     @property
     def brakes_for_leg_end(self) -> bool:
         return self.objective.halts or len(self.legs) > 1 or not self.is_complete
+
+    @property
+    def meant_line(self) -> Array:
+        """The path or the lane that it keeps to. Empty if there is none."""
+        if self.lanes:
+            return self.lanes.line
+        return self.objective.points if isinstance(self.objective, Course) else np.empty((0, 3))
 
     def lines_ahead(self) -> list[Array]:
         return [self.leg.points[self.segment :], *(leg.points for leg in self.legs[1:])]

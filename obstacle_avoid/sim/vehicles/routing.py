@@ -14,7 +14,8 @@ from ..objectives import (
     review_frame,
 )
 from ..orders import Orders
-from .planning import extend_route, objective_of, plan_route, round_parked
+from .envelopes import horizon_of
+from .planning import extend_route, objective_of, plan_route, roam_on, round_parked
 from .routes import Quarry, VehicleRoute, is_at_leg_end
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle
@@ -33,7 +34,7 @@ def renewed_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: b
     vehicle, frame, pose = traffic.vehicle, traffic.frame, now.pose
     params, size = vehicle.shared_params.itinerary, vehicle.footprint.length
     route = past_waypoints(vehicle, route.located(now), frame, pose, orders)
-    is_done = isinstance(route.objective.stage, Wander) and route.remaining < size
+    is_done = isinstance(route.objective.stage, Wander) and route.remaining < size and not route.lanes
     situation, gear = route.situation(frame, pose)._replace(is_done=is_done), -1 if now.velocity < 0 else 1
     is_stuck |= not route.is_complete and vehicle.movers.has_halted(frame - 1, frame)  # there may be a way now
     if (
@@ -41,13 +42,17 @@ def renewed_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: b
         or is_done
         or (vehicle.carrier and isinstance(route.objective, Destination))
         or frame >= review_frame(route.objective)
-        or not (vehicle.plans or isinstance(route.objective, Course))
+        or not (vehicle.plans or route.lanes or isinstance(route.objective, Course))
     ):
         objective, drift = (
             objective_of(vehicle, situation, orders),
             vehicle.params.pursuit.target_drift * size,
         )
-        if is_stuck or not vehicle.plans or needs_new_route(situation, objective, route.remaining, drift, params):
+        if (
+            is_stuck
+            or not (vehicle.plans or route.lanes)
+            or needs_new_route(situation, objective, route.remaining, drift, params)
+        ):
             return pursuing(plan_route(traffic, objective, pose, gear), objective, route.quarry, vehicle.dt)
         route = pursuing(route, objective, route.quarry, vehicle.dt)
     if (
@@ -57,6 +62,8 @@ def renewed_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: b
         and route.remaining < params.renewal_share * route.course_length
     ):
         return extend_route(traffic, route, orders)
+    if route.lanes and not route.has_end and route.remaining < horizon_of(vehicle, 0.0, vehicle.spec.top_speed):
+        return roam_on(traffic, route)
     if len(route.legs) > 1 and is_at_leg_end(vehicle, route, now):
         return route._replace(legs=route.legs[1:], segment=0, station=0.0)
     return round_parked(traffic, route, pose) if vehicle.plans and vehicle.is_avoidance_tick(frame) else route

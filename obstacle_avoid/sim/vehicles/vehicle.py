@@ -67,6 +67,10 @@ class Vehicle:
         self.clearance_limit = 2 * spec.footprint.length  # past which nothing is reported
         self.settled_speed = shot.params.settled_speed * spec.speed_scale
         self.start = self._first_pose()
+        # One that starts on a road keeps to the lanes.
+        graph, self.stop_lines = shot.streets.graph, shot.streets.lines_for_cars
+        is_on_road = graph and any(own.overhang <= 0 for own in graph.places_near(self.middle_at(self.start)))
+        self.streets = graph if is_on_road else None
         self.first_carrier = self._carrier_under(self.start, 0)
 
     @cached_property

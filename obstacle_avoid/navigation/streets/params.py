@@ -1,0 +1,42 @@
+"""Tuning values of the streets. Lengths are in lane widths unless they say otherwise."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class StreetParams:
+    same_point: float = 0.03  # within which two places on a road are one. More swallows a map's shortest roads
+    same_level: float = 0.6  # of height, past which one road passes over another
+    stub: float = 1.5  # by which a road may overshoot the one that it ends on
+    piece: float = 2.0  # the longest piece of a road that is tested for crossings at once
+    sample_spacing: float = 0.4  # between the points by which a place is found on the roads
+    lane_slack: float = 0.15  # by which a target may be over the centre line, and still count for the near side
+
+    turn_angle: float = math.radians(35)  # from which going on at a junction is a turn
+    hairpin_angle: float = math.radians(150)  # from which it is a U-turn
+    turn_cost: float = 3.0  # of a right angle. It grows with the angle's square
+    hairpin_cost: float = 60.0  # less turns round where going round the block would do
+    far_side_cost: float = 4.0  # of leaving a road across the oncoming lanes
+    ring_length: float = 80.0  # of the longest one-way circle that is a roundabout
+    ring_angle: float = math.radians(70)  # of its sharpest corner
+
+    lock_share: float = 0.72  # of a car's tightest curvature, that a turn is drawn with
+    hairpin_radii: float = 2.8  # turning radii, within which a U-turn's angle is reached
+    turn_reach: float = 2.5  # on either side of a junction, over which its turn is measured
+    change_length: float = 9.0  # along the road, for a change of lane
+    change_lead: float = 14.0  # before a turn, by which the middle of that change comes
+    give_way_reach: float = 4.0  # on either side of a junction, within which a turning car gives way
+    rounding_steps: int = 400
+
+    leaving_lengths: float = 2.0  # car lengths before a target off the road, at which the lanes are left
+    roaming_length: float = 90.0  # that a wanderer plans at a time
+    max_closures: int = 4  # blocked roads that one plan finds out about and goes round
+    turn_overhang: float = 0.5  # car lengths by which its middle may leave the road in a turn that is drawn for it
+
+    signal_reach: float = 2.0  # from a road's edge, within which a signal belongs to it
+    signal_alignment: float = 0.7  # the cosine above which a lane runs toward a signal's face
+    crossing_half_width: float = 1.0  # of a line at which people wait
+    kerb_gap: float = 0.1  # between that line and the road
