@@ -26,6 +26,7 @@ class CarBinding:
     frame: Array  # from the ground under the unbaked car's pivot, x ahead and y left, to the world
     in_car: Array  # from the unbaked object's space to that frame
     trailers: tuple[TrailerBinding, ...] = ()
+    users_own: tuple[str, ...] = ()  # the paths of custom properties that are not keyed
 
     @property
     def tolerance(self) -> float:
@@ -46,7 +47,10 @@ class CarBinding:
         """The car's, and then each trailer's."""
         channels = self.transform.channels(*self.pose(motion, origin, frames), frames, self.tolerance)
         channels += self.rig.channels(motion, frames, self.in_car)
-        yield ObjectChannels(self.transform.owner, channels + self._signals(motion, frames))
+        yield ObjectChannels(
+            self.transform.owner,
+            channels + [own for own in self._signals(motion, frames) if own.path not in self.users_own],
+        )
         first = len(self.rig.wheels)
         for index, trailer in enumerate(self.trailers):
             own = motion.trailers[frames, index], motion.wheels[frames, first:]

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 
 from bpy.types import Object, Scene
 
+from ..animation.trailers import LOCATION, ROTATION
 from ..errors import SetupError
 from ..sim.motion import Motion
 from ..sim.report import Outcome, Report, outcomes_of
 from ..sim.warnings import driving_warnings, late_warnings
-from . import changes
+from . import changes, snapshots
 from .evaluation import in_scene, playhead_kept
 from .properties import FORMAT_VERSION, settings_of
 from .read.shot import Reading, read
-from .roles import actor_of, actors_in, actors_of
+from .roles import actor_of, actors_in, actors_of, is_trailer
 from .snapshots import Snapshot
 from .steps import Step, Steps, run_steps
 from .write import records
@@ -59,7 +60,8 @@ def start_here(scene: Scene, actors: list[Object]) -> None:
         raise SetupError(
             f'"{actor.name}" starts where its own location and rotation keys do. Press Clear, and move those'
         )
-    remove_bakes(scene, baked, {actor: shown_as_start(actor) for actor in filter(records.is_baked, actors)})
+    swings = {obj: snapshots.capture(obj, (LOCATION, ROTATION)) for obj in filter(is_trailer, baked)}
+    remove_bakes(scene, baked, swings | {actor: shown_as_start(actor) for actor in filter(records.is_baked, actors)})
 
 
 def refresh_bakes(scene: Scene, objects: Iterable[Object] | None) -> list[Object]:

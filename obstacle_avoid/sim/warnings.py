@@ -10,7 +10,7 @@ from ..maths.arrays import Array
 from ..maths.polylines import nearest_points
 from ..maths.series import at
 from ..maths.vectors import lengths
-from .itinerary import FollowKeys, FollowPath, Tour
+from .itinerary import FollowKeys, FollowPath, Tour, Wait
 from .motion import Motion
 from .report import Outcome
 from .shot import CarSpec, Shot
@@ -42,7 +42,11 @@ def driving_warnings(shot: Shot, motion: Motion, outcomes: dict[str, Outcome]) -
             yield from off_keys(shot, car, stage, driven.position, frames)
         elif isinstance(stage, FollowPath) and not stage.is_moving:
             yield from off_path(shot, car, stage, driven.position, frames[:: shot.params.avoidance_period(shot.fps)])
-        if car.trailers and outcomes[car.name].status in {"blocked", "unreachable"}:
+        if (
+            car.trailers
+            and not isinstance(stage, FollowKeys)
+            and outcomes[car.name].status in {"blocked", "unreachable"}
+        ):
             yield (
                 f'"{car.name}" cannot reverse with a trailer, and finds no way forward. '
                 "Give it more room to turn, or a path that it can drive in one go"
@@ -52,9 +56,11 @@ def driving_warnings(shot: Shot, motion: Motion, outcomes: dict[str, Outcome]) -
 def off_keys(shot: Shot, car: CarSpec, keys: FollowKeys, places: Array, frames: Array) -> Iterator[str]:
     gaps = np.array([lengths((places[frame] - at(keys.places, frame))[:2]) for frame in frames.tolist()])
     if (is_off := gaps > shot.params.vehicles.keys.late_gap * car.footprint.length).any():
+        fix = "Clear its way there, or key a speed and a turn that it can drive"
+        fix = "Set its Start Frame and Start Variation to 0" if isinstance(car.itinerary[0], Wait) else fix
         yield (
             f'"{car.name}" misses its keys from frame {shot.first_frame + frames[is_off.argmax()]}, by up to '
-            f"{gaps.max():.3g} units. Clear its way there, or key a speed and a turn that a car can drive"
+            f"{gaps.max():.3g} units. {fix}"
         )
 
 

@@ -224,3 +224,43 @@ def test_a_hitch_that_is_moved_off_the_car_is_an_error():
     trailer.obstacle_avoid.hitch.location.x += 3
     with pytest.raises(SetupError, match='"Trailer" is not hitched behind "Car"'):
         bake()
+
+
+def test_start_here_leaves_it_bent_as_it_is(scene):
+    floor()
+    rig, *_ = towing(path=curve(CORNER))
+    bake()
+    scene.frame_set(140)
+    shown = vertices(*shown_meshes()[1:3])
+    select(rig)
+    ops.start_here()
+    assert np.allclose(vertices(*shown_meshes()[1:3]), shown, atol=0.01)
+    bake()
+    scene.frame_set(1)
+    assert np.allclose(vertices(*shown_meshes()[1:3]), shown, atol=0.01)
+
+
+def test_a_short_wide_one_that_is_rigged_is_baked():
+    rig, tyres = make_car(car_parts()), [add("Tyre", tyre_data(), (x, 3.3, 0.35)) for x in (-1.2, 1.2)]
+    make_trailer(configure(rig, (0, -20)), [add("Harrow", box_data((-1, 2.4, 0.4), (1, 3.8, 0.6))), *tyres])
+    assert bake()["Car"]["status"] == "arrived"
+
+
+def test_a_hidden_one_is_warned_of():
+    _, _, parts = towing(to=(0, -20))
+    for obj in parts:
+        obj.hide_viewport = True
+    assert ['"Trailer" is hidden' in own for own in warnings_of_a_bake()] == [True]
+
+
+def test_what_would_break_it_is_refused():
+    rig, _, (*_, tyre) = towing(to=(0, -20))
+    with pytest.raises(RuntimeError, match="in front"):
+        ops.flip_direction()
+    rig.obstacle_avoid.wheels[0].object = tyre
+    with pytest.raises(RuntimeError, match="not a part of that"):
+        ops.refit_wheels()
+    assert bake()["Car"]["status"] == "arrived"
+    rig.scale.y = 1.3
+    with pytest.raises(SetupError, match="shear"):
+        bake()

@@ -13,6 +13,7 @@ from building import (
     box_data,
     car,
     car_parts,
+    clear,
     configure,
     curve,
     cylinder_data,
@@ -21,6 +22,7 @@ from building import (
     last,
     make_car,
     tyre_data,
+    warnings_of_a_bake,
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -210,3 +212,34 @@ def test_the_indicator_is_keyed_before_a_turn_and_only_then():
     assert set(rows[:, 0]) == {-1, 0}
     assert 24 < (rows[:, 0] < 0).argmax() < (rows[:, 1] < -0.05).argmax() - 24
     assert rows[-1, 0] == 0
+
+
+@pytest.mark.parametrize("name", ["Dashboard_and_steering_wheel", "Wheel_FL_Steering"])
+def test_a_name_alone_makes_no_steering_wheel(name):
+    part = add(name, box_data((-0.7, -0.6, 0.9), (0.7, -0.4, 1.2)))
+    make_car([*car_parts(), part])
+    assert part.parent_bone == "Body"
+
+
+def test_the_steering_wheel_slot_takes_an_empty_and_can_be_emptied():
+    holder, rim = add("SteeringWheel"), add("Mesh", cylinder_data(0.2, 0.03, Matrix.Translation((0.4, -0.5, 1))))
+    rim.parent = holder
+    rig = make_car([*car_parts(), holder])
+    ops.refit_wheels()
+    assert (holder.parent_bone, rim.parent) == ("SteeringWheel", holder)
+    rig.obstacle_avoid.steering_wheel = None
+    ops.refit_wheels()
+    assert holder.parent_bone == "Body"
+
+
+@pytest.mark.parametrize("value", ["mine", True, 3, 0.5])
+def test_a_users_own_steer_property_is_left_alone(value):
+    last(2)
+    rig = car(to=(9, 9))
+    rig["steer"] = value
+    if isinstance(value, float):
+        rig.keyframe_insert('["steer"]', frame=1)
+    assert ['"steer"' in own for own in warnings_of_a_bake()] == [True]
+    assert {rig["steer"] for _ in instants(1)} == {value}
+    clear()
+    assert rig["steer"] == value

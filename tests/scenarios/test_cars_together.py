@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from measuring import car_gap, speeds, swings
 from scenario import Scenario, curve, keys, placement
 
+from obstacle_avoid.navigation.hybrid_astar import HybridAStar
+
 
 def all_arrive(scenario):
     results = scenario.run()
@@ -153,3 +155,26 @@ def test_a_pursuer_gains_on_its_quarry(scenario):
     pursuer = scenario.car(to=quarry, speed=24.0, start_speed=15.0)
     scenario.run()
     assert 0 < quarry[-1, 0] - scenario.track(pursuer)[-1, 0] < 25
+
+
+@pytest.mark.parametrize("radius", [300, 1000, -400])
+def test_overtaking_in_a_bend_does_not_begin_with_braking(scenario, radius):
+    scenario.last(12)
+    scenario.floor(2000)
+    angles = np.arange(0, 700, 2) / radius
+    bend = np.column_stack([np.sin(angles), 1 - np.cos(angles)]) * radius
+    scenario.car(bend[65], np.degrees(angles[65]), path=curve(bend), speed=11.0, start_speed=11.0)
+    fast = scenario.car(path=curve(bend), speed=22.0, start_speed=22.0, overtakes=True)
+    scenario.run()
+    assert np.diff(scenario.motion_of(fast)["speed"]).min() * 24 > -2.5
+
+
+def test_keyed_cars_that_meet_head_on_pass_without_a_search(scenario, monkeypatch):
+    searches = []
+    monkeypatch.setattr(HybridAStar, "run", lambda *arguments: searches.append(arguments))
+    scenario.floor()
+    cars = [scenario.car((x, 0), 90 + 3 * x, keys=keys((1, (x, 0)), (145, (-x, 0)))) for x in (-30, 30)]
+    assert {own["contact_frame"] for own in scenario.run().values()} == {None}
+    assert not searches
+    assert cars_gap(scenario, *cars) > 0
+    assert scenario.track(*cars)[:, -1, 0] == pytest.approx((30, -30), abs=3)

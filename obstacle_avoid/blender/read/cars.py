@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Object
 
+from ...animation.car_rigs import property_path
 from ...animation.cars import CarBinding
 from ...collision.chassis import Footprint
 from ...errors import SetupError
@@ -19,6 +20,7 @@ from .actors import ActorReader
 from .car_geometry import measure_car
 from .fitting import car_defaults
 from .trailers import measure_trailers
+from .warnings import users_signals
 
 
 def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarBinding]:
@@ -52,7 +54,13 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarBinding]:
     )
     in_car = np.linalg.inv(geometry.frame) @ matrix
     return spec, CarBinding(
-        transform, geometry.rig, geometry.footprint, geometry.frame, in_car, tuple(own.binding for own in trailers)
+        transform,
+        geometry.rig,
+        geometry.footprint,
+        geometry.frame,
+        in_car,
+        tuple(own.binding for own in trailers),
+        tuple(map(property_path, users_signals(obj))),
     )
 
 

@@ -55,7 +55,7 @@ from .reach import Underway, reach_of
 from .replays import Replays, moves_by_its_bake
 from .takes import check_retake, take_of, was_hidden_by_bake
 from .timeline import Timeline
-from .warnings import delta_warnings, driver_warnings
+from .warnings import car_warnings, delta_warnings, driver_warnings
 
 GRAVITY = 9.81
 
@@ -126,7 +126,7 @@ def read(
         reader = ActorReader(scene, obstacles, timeline, stages, models, presence)
         characters = CharacterReader(hierarchy, timeline.frames, fps_of(scene))
         agents, cars, bindings = read_actors(actors, reader, characters, hiding)
-        warnings += characters.warnings
+        warnings += [*characters.warnings, *car_warnings(actors, hierarchy, models)]
 
     count, fps, takes, join = len(timeline.frames), fps_of(scene), {}, None
     if from_frame is not None:

@@ -19,6 +19,7 @@ from ...sim.shot import TrailerSpec
 from ..meshes import array_of
 from ..properties import settings_of
 from ..rigs.detection import read_own_rig
+from ..rigs.trailers import LEAST_REACH
 from ..write.baked_keys import baked_values
 from .car_geometry import CarGeometry, measure_body
 
@@ -43,6 +44,8 @@ def measure_trailers(
         tower = found[-1] if found else geometry
         if BODY not in rig.pose.bones or np.ptp(models[rig], axis=0).min() <= 0:
             raise SetupError(f'"{rig.name}" is a trailer with no body. Delete it, and press Make Trailer again')
+        if np.ptp(sizes := np.linalg.svd(array_of(rig.matrix_world)[:3, :3], compute_uv=False)) > 0.01 * sizes[0]:
+            raise SetupError(f'"{rig.name}" would shear in a bend. Give it and "{car.name}" the same scale on all axes')
         bone = rig.pose.bones[BODY]
         shown, hitch = array_of(rig.matrix_world @ bone.matrix), hitch_of(rig)
         rig_matrix = shown @ np.linalg.inv(array_of(bone.bone.matrix_local))
@@ -52,7 +55,7 @@ def measure_trailers(
         length, _, height = transformed(np.linalg.inv(body.frame), hitch).tolist()
         hitch_ahead, aside, _ = transformed(np.linalg.inv(tower.frame), hitch).tolist()
         if (
-            length < body.footprint.half_width
+            length < LEAST_REACH * body.footprint.length
             or abs(aside) > tower.footprint.half_width
             or ahead @ tower.frame[:3, 0] < 0.5
         ):

@@ -27,7 +27,7 @@ from .facing import forward_sign
 from .notes import GUESSED, wheel_notes
 from .parenting import attach_part, constrain_to_body, reparent
 from .parts import Part, read_part
-from .steering_wheel import column_of, steering_wheel_parts
+from .steering_wheel import column_of, find_steering_wheel, parts_under
 from .wheels import Layout, find_layout
 
 SHAPED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT"}
@@ -66,6 +66,7 @@ def new_rig(scene: Scene, members: list[Object], forward: ForwardAxis) -> Object
     rig = new_armature(scene, members[0], "Car", RIG_MARK, rig_matrix(layout, sign))
     _, length, height = (layout.high - layout.low).tolist()
     add_body(rig, members, Vector((0, 0, height / 3)), length / 4)
+    settings_of(rig).steering_wheel = find_steering_wheel(members, parts, layout)
     settings_of(rig).rig_notes = "\n".join(([] if is_sure else [GUESSED]) + fit_wheels(rig, parts, layout))
     return rig
 
@@ -111,17 +112,18 @@ def root_among(obj: Object, members: list[Object]) -> Object:
 def fit_wheels(rig: Object, parts: list[Part], layout: Layout) -> list[str]:
     """Replace the rig's wheel bones, and attach the parts to them. Returns notes for the user."""
     settings, shares = settings_of(rig), defaultdict[Part, dict[str, Array]](dict)
-    in_hand = [] if is_trailer(rig) or layout.is_single_track else steering_wheel_parts(parts, settings.steering_wheel)
-    in_hand = [part for part in in_hand if not any(part in wheel.spinning for wheel in layout.wheels)]
+    in_hand = parts_under(settings.steering_wheel, parts) if settings.steering_wheel else []
     with editing(rig) as bones:
         for bone in [bone for bone in bones if bone.name.startswith(FITTED)]:
             bones.remove(bone)
         for name, part, vertices in add_wheel_bones(bones, rig, layout):
             shares[part][name] = vertices
         if in_hand:
-            to_rig, (middle, axis) = rig.matrix_world.inverted(), map(Vector, column_of(in_hand))
-            add_bone(bones, STEERING_WHEEL, to_rig @ middle, to_rig.to_3x3() @ axis).parent = bones[BODY]
-            shares.update({part: {STEERING_WHEEL: part.solid()} for part in in_hand})
+            to_rig, (middle, axis, radii) = rig.matrix_world.inverted(), column_of(in_hand)
+            column = add_bone(
+                bones, STEERING_WHEEL, to_rig @ Vector(middle), to_rig.to_3x3() @ Vector(axis * radii.max())
+            )
+            column.parent = bones[BODY]
     for bone in rig.pose.bones if rig.pose else ():
         bone.rotation_mode = "XYZ"
     evaluate()
@@ -135,8 +137,8 @@ def fit_wheels(rig: Object, parts: list[Part], layout: Layout) -> list[str]:
         max(w.spinning, key=lambda p: sum(map(len, w.spinning[p]))).obj for w in layout.wheels if w.spinning
     ):
         settings.wheels.add().object = obj
-    if len(in_hand) == 1 and settings.steering_wheel is None:
-        settings.steering_wheel = in_hand[0].obj
+    if in_hand and settings.steering_wheel:
+        reparent(settings.steering_wheel, rig, STEERING_WHEEL)
     evaluate()
     return [*notes, *wheel_notes(parts, layout, is_trailer(rig))]
 

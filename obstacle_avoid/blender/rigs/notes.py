@@ -39,4 +39,4 @@ def wheel_notes(parts: list[Part], layout: Layout, is_trailer: bool) -> Iterator
 
 
 def is_named_wheel(part: Part) -> bool:
-    return bool(part.words & WHEEL_WORDS) and not (part.words & BODY_WORDS or is_named_steering_wheel(part))
+    return bool(part.words & WHEEL_WORDS) and not (part.words & BODY_WORDS or is_named_steering_wheel(part.words))

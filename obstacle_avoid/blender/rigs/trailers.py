@@ -21,6 +21,7 @@ from .parenting import reparent
 from .wheels import find_layout
 
 COUPLING_BAND = 0.03  # of a trailer's length: how near to the hitch the points are that give its height
+LEAST_REACH = 0.1  # likewise, from its axle to its hitch
 LOOSE = "The hitch is well behind what tows it. Move the trailer up to that, or move the hitch"
 
 
@@ -36,7 +37,7 @@ def new_trailer(scene: Scene, members: list[Object], car: Object, tower: Array, 
     own = transformed(np.array(matrix.inverted()), points)
     hitch = hitch_of(own, (matrix.inverted() @ Vector(tower[:3, 3])).y)
     ahead, left, _ = transformed(np.linalg.inv(tower), np.array(matrix @ hitch))
-    if hitch.y >= 0 or abs(left) > size.half_width:
+    if -hitch.y < LEAST_REACH * np.ptp(own[:, 1]) or abs(left) > size.half_width:
         raise SetupError(f'"{members[0].name}" is not behind "{car.name}". Line it up there, with its front to the car')
 
     rig = new_armature(scene, members[0], "Trailer", TRAILER_MARK, matrix)

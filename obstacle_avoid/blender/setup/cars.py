@@ -24,7 +24,7 @@ from ..rigs.notes import GUESSED
 from ..rigs.parenting import MODIFIER, detach_part, reparent
 from ..rigs.trailers import new_trailer
 from ..rigs.wheels import find_layout
-from ..roles import Hierarchy, actor_of, is_actor, is_trailer
+from ..roles import Hierarchy, actor_of, is_actor, is_trailer, unit_of
 from ..write import records
 
 
@@ -107,6 +107,12 @@ def adopt(members: list[Object]) -> None:
 
 
 def flip_direction(car: Object) -> None:
+    models = Models.shown_now(car.users_scene[0], [car])
+    measure_car(car, models.points(car), model_matrix(car))  # what it refuses is refused before any change
+    for trailer in models.trailers(car):
+        raise SetupError(
+            f'"{car.name}" tows "{trailer.name}", which would be in front. Clear the trailer\'s parent first'
+        )
     make_editable(car)
     settings = settings_of(car)
     axis: ForwardAxis = "NEG_Y" if settings.forward_axis == "AUTO" else settings.forward_axis
@@ -121,15 +127,18 @@ def refit_wheels(scene: Scene, rig: Object) -> None:
     settings, hierarchy = settings_of(rig), Hierarchy(scene)
     picked = {slot.object for slot in settings.wheels if slot.object}
     check_unbaked([rig])
-    slotted = picked | {settings.steering_wheel} if settings.steering_wheel else picked
-    for obj in slotted:
+    for obj in picked:
         if obj.type not in SHAPED_TYPES:
             raise SetupError(f'"{obj.name}" is in a wheel slot of "{rig.name}" but has no shape. Pick a mesh')
+    slotted = picked | {settings.steering_wheel} if settings.steering_wheel else picked
+    for obj in slotted:
+        if unit_of(obj) not in {None, rig} or rig in hierarchy.with_descendants(obj):
+            raise SetupError(f'"{obj.name}" is in a slot of "{rig.name}" but is not a part of that. Pick another')
     members = [obj for own in hierarchy.children[rig] if not is_trailer(own) for obj in hierarchy.with_descendants(own)]
     notes = detach_from_library([rig, *(obj for obj in members if MODIFIER in obj.modifiers)])
     for obj in slotted.difference(members):
         reparent(obj, rig, BODY)
-        members.append(obj)
+        members += hierarchy.with_descendants(obj)
     evaluate()
     for obj in members:
         make_editable(obj)

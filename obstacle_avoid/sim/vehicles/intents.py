@@ -53,8 +53,9 @@ def follow_itinerary(actors: Actors, index: int, orders: Orders) -> Intent:
     else:
         route = update_route(traffic, route, now, before.recovery.is_trying and vehicle.plans, orders)
     sets_off = not (before.has_set_off or isinstance(route.objective.stage, Wait))
+    pulls_away = isinstance(before.route.objective.stage, Wait) and not vehicle.spec.start_speed
     state = before._replace(
-        drive=setting_off(vehicle, now, frame) if sets_off else now,
+        drive=setting_off(vehicle, now, frame) if sets_off and not pulls_away else now,
         route=route,
         has_set_off=before.has_set_off or sets_off,
         keeps_keys=keeps_keys,
@@ -107,7 +108,7 @@ def avoid_obstacles(intent: Intent, rays: list[Ray]) -> Intent:
         driver = avoid(traffic, driver, now, route, rays, state.recovery, intent.top_speed)
     elif must_decide(vehicle, driver, now, state.recovery, traffic.frame):
         decision = Decision(None, math.inf, 0.0, Rollout([now.pose], vehicle.wheelbase, math.inf), gear=route.leg.gear)
-        driver = Driver(decision, leaders=driver.leaders)
+        driver = Driver(decision, 0.0, driver.passing & {own.key for own in traffic.to_pass}, driver.leaders)
     return intent._replace(state=state._replace(driver=driver))
 
 

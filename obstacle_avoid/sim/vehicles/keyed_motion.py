@@ -66,7 +66,8 @@ def route_from_keys(traffic: Traffic, route: VehicleRoute, pose: Pose, repairs: 
     stage = route.objective.stage
     assert isinstance(stage, FollowKeys)
     course = rest_of_path(stage, stage.places, float(at(stations(stage.places), traffic.frame)))
-    return route_along_keys(traffic, course._replace(halts=route.objective.halts), pose, traffic.frame, repairs)
+    standing = traffic._replace(to_pass=traffic.parked)  # whatever moves is left to the sensors
+    return route_along_keys(standing, course._replace(halts=route.objective.halts), pose, traffic.frame, repairs)
 
 
 def route_on_keys(vehicle: Vehicle, route: VehicleRoute, now: Drive, frame: int) -> VehicleRoute:

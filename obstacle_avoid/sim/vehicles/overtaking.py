@@ -82,10 +82,11 @@ class Overtake:
         return None
 
     def _change_length(self, speed: float) -> float:
-        vehicle = self._vehicle
-        return max(
-            vehicle.params.overtaking.change_time * speed, lead_for_grip(vehicle.limits, abs(self._offset), speed)
-        )
+        """A bend leaves less grip for it."""
+        vehicle, route, params = self._vehicle, self._route, self._vehicle.params.overtaking
+        ahead = route.station + np.linspace(0, params.max_time / 2 * self._top_speed, 8)
+        spare = max(1 - (speed / max(route.leg.speeds_at(ahead).min(), TINY)) ** 2, params.least_grip)
+        return max(params.change_time * speed, lead_for_grip(vehicle.limits, abs(self._offset) / spare, speed))
 
     def _seconds(self) -> Array:
         """Until it is out, it may have to keep to the leader's speed."""
@@ -122,6 +123,8 @@ class Overtake:
         line = self._moved(route.leg.points[route.segment :], along, start)
         if not all(validator.poses_along(self._now.pose, line[along < start + self._in], validator.margin)):
             return None
+        if (leg := Leg(line, vehicle.limits)).speed_at(0) < self._now.speed:  # it would begin by braking
+            return None
         side, here = int(math.copysign(1, self._offset)), route.travelled
         changes = LaneChange(here, here + self._out, side), LaneChange(here + start, here + start + self._in, -side)
-        return route.with_leg(Leg(line, vehicle.limits))._replace(lane_changes=changes)
+        return route.with_leg(leg)._replace(lane_changes=changes)

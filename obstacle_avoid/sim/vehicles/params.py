@@ -100,6 +100,7 @@ class OvertakingParams:
     notice: float = 1.4  # times the gap at which it would begin to brake
     change_time: float = 2.2  # seconds that a move to the side takes
     widths: tuple[float, ...] = (1.0, 0.8, 1.4)  # offsets that are tried, in its own width with room on both sides
+    least_grip: float = 0.1  # the share that a bend is taken to leave for that, at the least
     max_time: float = 14.0  # seconds beside the others
     time_step: float = 0.7  # seconds between the places that are tried for pulling in
 
