@@ -24,12 +24,15 @@ from .ui import (
     preset_menus,
     preview,
     stops,
+    street_operators,
+    street_sketches,
 )
 
 CLASSES = (
     *properties.CLASSES,
     *operators.CLASSES,
     *car_operators.CLASSES,
+    *street_operators.CLASSES,
     *crowd_operators.CLASSES,
     *stops.CLASSES,
     *gaits.CLASSES,
@@ -58,6 +61,7 @@ def register() -> None:
     with ExitStack() as undo:
         undo.callback(cache.drop)
         undo.callback(overlay.forget)
+        undo.callback(street_sketches.forget)
         for cls in CLASSES:
             utils.register_class(cls)
             undo.callback(utils.unregister_class, cls)

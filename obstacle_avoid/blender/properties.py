@@ -166,6 +166,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         lane_width: float
         speed_limit: float
         is_red: bool
+        use_people: bool
         use_planning: bool
         forward_axis: ForwardAxis
         priority: int
@@ -275,6 +276,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         is_red: setting(
             BoolProperty, "Red", "Stop those who come toward the signal. It can be keyed", options={"ANIMATABLE"}
         )
+        use_people: switch("Stops People", "Make those who walk toward the signal wait too", True)
         use_planning: switch(
             "Route Planning", "Search for a way round the scenery, instead of only reacting to it", True
         )

@@ -15,10 +15,11 @@ from gpu_extras.batch import batch_for_shader
 
 from ..blender import changes
 from ..blender.evaluation import metre_of
-from ..blender.properties import settings_of
+from ..blender.properties import STREET_ROLES, settings_of
 from ..blender.rigs.detection import model_matrix
 from ..blender.roles import actors_of
 from ..errors import SetupError
+from . import street_sketches
 from .actor_sketches import ActorShape, baked_trails, live, on_frame, shapes_of, trailers_now
 from .base import Busy, Context, scene_settings
 from .direction_sketches import companions_sketch, labels_for, stops_sketch, walkways_sketch
@@ -38,6 +39,9 @@ def sketch_for(context: Context) -> Sketch:
     sketch, stops = motion_of(context, actors), stops_sketch(actors, STOP_SIZE * metre_of(context.scene))
     for part in (stops, companions_sketch(actors), walkways_sketch(context.selected_objects)):
         sketch.add(part, np.eye(4))
+    roles = {settings_of(obj).role for obj in (*context.selected_objects, *actors)}
+    if roles & {"CAR", *STREET_ROLES} and not Busy.job:
+        sketch.add(street_sketches.streets_sketch(context.scene), np.eye(4))
     return sketch
 
 

@@ -111,6 +111,11 @@ class ObjectPanel(Panel):
                     "Values that were never set follow the model. Make Agent or Make Car shows them",
                     "INFO",
                 )
+        elif settings.role == "ROAD":
+            fields(layout, settings, "lanes lanes_back", "lane_width speed_limit")
+        elif settings.role == "SIGNAL":
+            layout.use_property_decorate = True
+            fields(layout, settings, "is_red", "use_people", "forward_axis")
         elif settings.role in {"AUTO", "GROUND"} and obj.type not in {"CAMERA", "LIGHT"}:
             fields(layout, settings, "cost", "surface_speed" + " forward_axis" * (settings.surface_speed > 0))
 
@@ -269,6 +274,17 @@ class SpringPanel(ActorPanel):
     groups = ("spring_frequency spring_damping body_lean",)
 
 
+class StreetPanel(Panel):
+    bl_idname, bl_label, bl_options = "OBSTACLE_AVOID_PT_streets", "Streets", {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout = self.form()
+        column = layout.column(align=True)
+        for name, icon in (("add_road", "CURVE_BEZCURVE"), ("add_signals", "LIGHT_POINT"), ("scatter_cars", "AUTO")):
+            column.operator(f"obstacle_avoid.{name}", icon=icon)
+        layout.prop(scene_settings(context), "drive_side")
+
+
 class ScenePanel(Panel):
     bl_idname, bl_label, bl_options = "OBSTACLE_AVOID_PT_scene", "Scene", {"DEFAULT_CLOSED"}
 
@@ -278,6 +294,7 @@ class ScenePanel(Panel):
 
 def add_menu_entry(menu: Any, _: Context) -> None:
     menu.layout.operator("obstacle_avoid.add_car", icon="AUTO")
+    menu.layout.operator("obstacle_avoid.add_road", icon="CURVE_BEZCURVE")
 
 
 CLASSES = (
@@ -294,5 +311,6 @@ CLASSES = (
     TimingPanel,
     CrowdPanel,
     ResultPanel,
+    StreetPanel,
     ScenePanel,
 )

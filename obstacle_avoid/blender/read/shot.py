@@ -56,7 +56,7 @@ from .replays import Replays, moves_by_its_bake
 from .streets import street_objects, streets_over
 from .takes import check_retake, take_of, was_hidden_by_bake
 from .timeline import Timeline
-from .warnings import delta_warnings, driver_warnings
+from .warnings import car_warnings, delta_warnings, driver_warnings
 
 GRAVITY = 9.81
 
@@ -129,7 +129,7 @@ def read(
         reader = ActorReader(scene, obstacles, timeline, stages, models, presence)
         characters = CharacterReader(hierarchy, timeline.frames, fps_of(scene))
         agents, cars, bindings = read_actors(actors, reader, characters, hiding)
-        warnings += characters.warnings
+        warnings += [*characters.warnings, *car_warnings(actors, hierarchy, models)]
 
     count, fps, takes, join = len(timeline.frames), fps_of(scene), {}, None
     if from_frame is not None:

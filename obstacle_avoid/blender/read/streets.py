@@ -60,7 +60,14 @@ def read_streets(scene: Scene, objects: list[Object], origin: Array, reds: Calla
         )
         if settings_of(obj).role == "SIGNAL":
             signals.append(
-                Signal(obj.name_full, matrix[:3, 3] - origin, direction(yaw_of(obj, matrix)), width, reds(obj))
+                Signal(
+                    obj.name_full,
+                    matrix[:3, 3] - origin,
+                    direction(yaw_of(obj, matrix)),
+                    width,
+                    reds(obj),
+                    settings_of(obj).use_people,
+                )
             )
             continue
         roads += (own := roads_of(obj, width, origin))

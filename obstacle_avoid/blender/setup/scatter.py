@@ -64,11 +64,9 @@ def scatter(
     scene: Scene, sources: list[Object], count: int, where: Area | Entrances, size_variation: float = 0.0
 ) -> list[Object]:
     """Place `count` copies, taking the sources in turn. Each is larger or smaller by up to `size_variation`."""
-    for source in sources:
-        if records.is_baked(source):
-            raise SetupError(f'"{source.name}" is baked, so its copies would all play its keys. Press Clear first')
-        check_settings(source)
-    origin, capsules = read_capsules(scene, sources)
+    check_sources(sources)
+    scenery, capsules = read_capsules(scene, sources)
+    origin = scenery.origin
     random = np.random.default_rng([settings_of(scene).seed, zlib.crc32(sources[0].name.encode())])
     sizes = 1 + size_variation * random.uniform(-1, 1, count) if size_variation else np.ones(count)
     wanted = [(sources[number % len(sources)], size) for number, size in enumerate(sizes.tolist())]
@@ -89,6 +87,19 @@ def scatter(
         if start_frame is not None:
             settings_of(copy).start_frame, settings_of(copy).hide_before_start = start_frame, True
     return copies
+
+
+def check_sources(sources: list[Object]) -> None:
+    for source in sources:
+        if records.is_baked(source):
+            raise SetupError(f'"{source.name}" is baked, so its copies would all play its keys. Press Clear first')
+        check_settings(source)
+
+
+def entrance_frames(count: int, first: int, last: int, random: np.random.Generator) -> list[int]:
+    """Each has its share of the frames, and comes at a random moment of that."""
+    shares = (np.arange(count) + random.uniform(size=count)) / count
+    return (first + (shares * (last - first + 1)).astype(int)).tolist()
 
 
 def on_free_ground(
@@ -123,11 +134,9 @@ def at_entrances(
     origin: Array,
     random: np.random.Generator,
 ) -> Iterator[Copy]:
-    """Each has its share of the frames, and comes at a random moment of that."""
-    shares = (np.arange(len(wanted)) + random.uniform(size=len(wanted))) / len(wanted)
-    frames = entrances.first_frame + (shares * (entrances.last_frame - entrances.first_frame + 1)).astype(int)
+    frames = entrance_frames(len(wanted), entrances.first_frame, entrances.last_frame, random)
     doors = random.permutation(len(wanted)) % len(entrances.objects)
-    for (source, size), frame, door in zip(wanted, frames.tolist(), (entrances.objects[own] for own in doors)):
+    for (source, size), frame, door in zip(wanted, frames, (entrances.objects[own] for own in doors)):
         body, matrix = scaled(capsules[source].body, size), array_of(door.matrix_world)
         place = spot_under(body, matrix[:3, 3] - origin)
         # A car's capsule is far wider than the car.
@@ -142,8 +151,8 @@ def scaled(body: Capsule, size: float) -> Capsule:
     return body if size == 1 else Capsule(body.terrain, radius, height, step, body.grounded, body.flies)
 
 
-def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Array, dict[Object, PlacedCapsule]]:
-    """The scenery's origin, and every actor's place. Goals do not matter, so they need not be set yet."""
+def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Scenery, dict[Object, PlacedCapsule]]:
+    """The scenery, and every actor's place. Goals do not matter, so they need not be set yet."""
     with in_scene(scene):
         evaluate()
         collector = GeometryCollector(SceneryRoles(scene, sources), cache.mesh_reader())
@@ -161,7 +170,7 @@ def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Array, dict[Obje
             for source in sources:
                 check_transform(source)
                 check_radius(source, capsules[source].body.radius, capsules[source].body.height)
-    return scenery.origin, capsules
+    return scenery, capsules
 
 
 def placed_capsule(actor: Object, points: Array, scenery: Scenery, metre: float) -> PlacedCapsule:

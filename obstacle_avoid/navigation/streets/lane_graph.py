@@ -96,6 +96,9 @@ class LaneGraph:
     def is_dead_end(self, node: int) -> bool:
         return len(self.arms[node]) == 1
 
+    def half_width_at(self, node: int) -> float:
+        return max(self.sections[own].road.half_width for own in self.arms[node])
+
     def places_near(self, point: Array, reach: float = 0.0) -> list[Place]:
         """On each carriageway of that level whose road is within `reach` of a point, and a few more."""
         found = []
@@ -122,8 +125,7 @@ class LaneGraph:
         """One that enters a roundabout, turns, or crosses a wider road."""
         if not self.is_junction(before.end) or before in self.rings:
             return False
-        widest = max(self.sections[own].road.half_width for own in self.arms[before.end])
-        is_minor = max(before.road.half_width, after.road.half_width) < widest
+        is_minor = max(before.road.half_width, after.road.half_width) < self.half_width_at(before.end)
         return after in self.rings or is_minor or abs(self.onward[before][after]) > self.params.turn_angle
 
     @cached_property

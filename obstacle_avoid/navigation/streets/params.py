@@ -40,3 +40,9 @@ class StreetParams:
     signal_alignment: float = 0.7  # the cosine above which a lane runs toward a signal's face
     crossing_half_width: float = 1.0  # of a line at which people wait
     kerb_gap: float = 0.1  # between that line and the road
+
+    junction_link: float = 4.5  # between two nodes that share one set of signals
+    junction_size: float = 9.0  # and from the first to any other
+    setbacks: tuple[float, float] = (0.6, 1.7)  # from the crossing road to where people cross, and to the stop line
+    post_gap: float = 0.15  # from the road's edge
+    walk_share: float = 0.5  # of a phase, in which people may start to cross

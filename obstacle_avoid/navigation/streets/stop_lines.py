@@ -20,6 +20,7 @@ class Signal(NamedTuple):
     facing: Array  # level, toward those whom it stops
     lane_width: float
     is_red: Series
+    stops_people: bool = True
 
 
 class StopLine(NamedTuple):
@@ -69,7 +70,7 @@ def stop_lines_of(
             side = np.sign(leftward(way) @ signal.facing)
             kerb = road.point_at(place.station, side * (road.road.half_width + params.kerb_gap * road.road.lane_width))
             for_people.append(StopLine(signal, kerb, -side * leftward(way), width))
-    return tuple(for_cars), tuple(for_people)
+    return tuple(for_cars), tuple(own for own in for_people if own.signal.stops_people)
 
 
 def place_of(signal: Signal, graph: LaneGraph) -> Place | None:

@@ -1,0 +1,84 @@
+"""Where a junction's signals stand, and when each is green."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.arrays import Array
+from ...maths.vectors import leftward
+from .lane_graph import Carriageway, LaneGraph
+
+
+class Post(NamedTuple):
+    position: Array
+    facing: Array
+    lane_width: float
+    is_for_people: bool
+    green: tuple[float, float]  # from and until, in seconds of the cycle
+
+
+class Arm(NamedTuple):
+    outward: Carriageway  # its centre line, as seen from the junction, whichever way its lanes run
+    has_approach: bool
+
+
+def node_places(graph: LaneGraph) -> dict[int, Array]:
+    return {node: own.points[end] for own in graph.sections for node, end in ((own.start, 0), (own.end, -1))}
+
+
+def junction_near(graph: LaneGraph, point: Array) -> set[int]:
+    """Its nodes. Dual carriageways and flared lanes make several. Empty if the roads have no junction."""
+    places, params = node_places(graph), graph.params
+    first = min(filter(graph.is_junction, places), key=lambda node: math.dist(places[node], point), default=None)
+    nodes = [] if first is None else [first]
+    for node in nodes:
+        for own in (graph.sections[index] for index in graph.arms[node]):
+            other, width = own.end if own.start == node else own.start, own.road.lane_width
+            is_close = math.dist(places[other], places[node]) < params.junction_link * width
+            if (
+                other not in nodes
+                and is_close
+                and math.dist(places[other], places[nodes[0]]) < params.junction_size * width
+            ):
+                nodes.append(other)
+    return set(nodes)
+
+
+def signal_plan(graph: LaneGraph, nodes: set[int], green: float, clearing: float) -> tuple[list[Post], float]:
+    """Also the cycle's length. Opposite arms share a phase, and people cross an arm in the phase after its own."""
+    params, sections = graph.params, sorted({index for node in nodes for index in graph.arms[node]})
+    arms = [
+        Arm(Carriageway(own, own.end in nodes, graph.kerb), any(way.end in nodes for way in graph.directions[index]))
+        for index in sections
+        if ((own := graph.sections[index]).start in nodes) != (own.end in nodes)
+    ]
+    widest = max(map(graph.half_width_at, nodes))
+    phases, period, posts = phases_of(arms, params.turn_angle), green + clearing, []
+    for number, phase in enumerate(phases):
+        walk_from = (number + 1) % len(phases) * period
+        for outward, has_approach in phase:
+            width, kerb = outward.road.lane_width, outward.road.half_width + params.post_gap * outward.road.lane_width
+            crossing, line = np.minimum(widest + np.array(params.setbacks) * width, 0.9 * outward.length).tolist()
+            if has_approach:
+                place = outward.point_at(line, -graph.kerb * kerb)
+                posts.append(
+                    Post(place, outward.way_at(line), width, False, (number * period, number * period + green))
+                )
+            for side in (1, -1):
+                place, facing = outward.point_at(crossing, side * kerb), side * leftward(outward.way_at(crossing))
+                posts.append(Post(place, facing, width, True, (walk_from, walk_from + params.walk_share * green)))
+    return posts, len(phases) * period
+
+
+def phases_of(arms: list[Arm], angle: float) -> list[list[Arm]]:
+    phases: list[list[Arm]] = []
+    for arm in arms:
+        cosines = [abs(phase[0].outward.way_at(0.0) @ arm.outward.way_at(0.0)) for phase in phases]
+        if max(cosines, default=0.0) > math.cos(angle):
+            phases[int(np.argmax(cosines))].append(arm)
+        else:
+            phases.append([arm])
+    return phases

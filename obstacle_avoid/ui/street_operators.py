@@ -1,0 +1,94 @@
+"""The operators that lay out streets and fill them."""
+
+from typing import TYPE_CHECKING, Any
+
+from bpy.props import BoolProperty, FloatProperty, IntProperty
+
+from ..blender.overrides import is_local
+from ..blender.properties import settings_of
+from ..blender.setup.streets import add_road, add_signals
+from ..blender.setup.traffic import scatter_cars
+from .base import Context, Operator, Result, needs_actor, needs_object_mode, select_only, selected_actors
+
+
+class AddRoad(Operator):
+    """Add a curve at the 3D cursor, as the centre line of a road"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_road", "Add Road"
+
+    @classmethod
+    def why_disabled(cls, context: Context) -> str | None:
+        return needs_object_mode(context)
+
+    def run(self, context: Context) -> None:
+        collection = context.collection if is_local(context.collection) else context.scene.collection
+        select_only(context, [add_road(context.scene, collection)])
+
+
+class AddSignals(Operator):
+    """Put signals for cars and people at the junction nearest the 3D cursor, with a keyed cycle that repeats"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_signals", "Add Signals"
+    if TYPE_CHECKING:
+        green_time: float
+        clearing_time: float
+    else:
+        green_time: FloatProperty(
+            name="Green", description="Give each direction this many seconds", default=16, min=2, max=600
+        )
+        clearing_time: FloatProperty(
+            name="All Red", description="Leave this many seconds between two directions", default=3, min=0.5, max=60
+        )
+
+    @classmethod
+    def why_disabled(cls, context: Context) -> str | None:
+        return needs_object_mode(context)
+
+    def run(self, context: Context) -> None:
+        select_only(context, add_signals(context.scene, self.green_time, self.clearing_time))
+
+
+class ScatterCars(Operator):
+    """Fill the lanes with copies of the selected cars, taken in turn. They share their meshes"""
+
+    bl_idname, bl_label = "obstacle_avoid.scatter_cars", "Scatter Cars"
+    if TYPE_CHECKING:
+        count: int
+        use_entering: bool
+        first_frame: int
+        last_frame: int
+    else:
+        count: IntProperty(
+            name="Count", description="Set how many copies to make", default=12, min=1, max=2000, soft_max=100
+        )
+        use_entering: BoolProperty(
+            name="Enter over Time", description="Let them appear one after another, where the roads begin"
+        )
+        first_frame: IntProperty(name="First Frame", description="Let the first appear from this frame", default=1)
+        last_frame: IntProperty(name="Last Frame", description="Let the last appear by this frame", default=250)
+
+    @classmethod
+    def why_disabled(cls, context: Context) -> str | None:
+        are_cars = {settings_of(own).role for own in selected_actors(context)} == {"CAR"}
+        return needs_actor(context) if are_cars else "Select the cars to copy, and no agent"
+
+    def invoke(self, context: Context, event: Any) -> Result:
+        if not self.properties.is_property_set("first_frame"):
+            self.first_frame, self.last_frame = context.scene.frame_start, context.scene.frame_end
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        for name in ("count", "use_entering", *("first_frame", "last_frame") * self.use_entering):
+            layout.prop(self, name)
+
+    def run(self, context: Context) -> None:
+        frames = min(self.first_frame, self.last_frame), max(self.first_frame, self.last_frame)
+        copies = scatter_cars(
+            context.scene, selected_actors(context), self.count, frames if self.use_entering else None
+        )
+        select_only(context, copies)
+
+
+CLASSES = (AddRoad, AddSignals, ScatterCars)
