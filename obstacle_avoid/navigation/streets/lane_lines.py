@@ -11,7 +11,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.easing import smoothstep
-from ...maths.polylines import between, resampled, sampled, stations
+from ...maths.polylines import between, resampled, sampled, smoothed, stations
 from ...maths.vectors import leftward, lengths, normalize
 from ..dubins import points_of, to_pose, to_pose_in_three_turns
 from .lane_graph import LaneGraph
@@ -36,10 +36,11 @@ class LaneLine(NamedTuple):
 class LaneLiner:
     """For one trip. Stations are along its centre line until the line is drawn."""
 
-    def __init__(self, graph: LaneGraph, trip: Trip, radius: float, spacing: float) -> None:
+    def __init__(self, graph: LaneGraph, trip: Trip, radius: float) -> None:
         """`radius` is that of the car's tightest turn."""
         self._graph, self._params, self._trip = graph, graph.params, trip
-        self._radius, self._spacing = radius / graph.params.lock_share, spacing
+        self._radius = radius / graph.params.lock_share
+        self._spacing = spacing = graph.params.drawing_spacing * self._radius
         self._width = trip.start.carriageway.road.lane_width
         ways, last = trip.carriageways, len(trip.carriageways) - 1
         parts = [
@@ -60,9 +61,9 @@ class LaneLiner:
         headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
         self._headings = np.append(headings, headings[-1])
 
-    def line(self) -> LaneLine:
+    def line(self, spacing: float) -> LaneLine:
         offsets, changes = self._offsets()
-        lines, alongs = zip(*(self._in_lane(run, offsets[run]) for run in self._runs()))
+        lines, alongs = zip(*(self._in_lane(run, offsets[run]) for run in self._runs(offsets)))
         line, along = lines[0], alongs[0]
         for after, after_along in zip(lines[1:], alongs[1:]):
             line, along = self._joined(line, along, after, after_along)
@@ -75,7 +76,7 @@ class LaneLiner:
         ways = self._trip.carriageways
         yielding = [at for at, pair in zip(self._bounds[1:], pairwise(ways)) if self._graph.gives_way(*pair)]
         return LaneLine(
-            line,
+            smoothed(resampled(line, spacing), self._params.corner_blur * self._spacing / spacing),
             spans([(*ends, own.road.speed_limit) for ends, own in zip(pairwise(self._bounds), ways)]),
             spans(changes),
             spans([(at - reach, at + reach, 0.0) for at in yielding]),
@@ -116,7 +117,9 @@ class LaneLiner:
             straightness = max(math.cos(self._turn_at(at)), 0.0) ** 2
             length = max(self._params.change_length * math.sqrt(abs(step) * self._width) * straightness, self._radius)
             length = min(length, 2 * at, 2 * (self._along[-1] - at)) or self._spacing
-            # Where a road divides, the two directions draw together on the one-way side, and so never overlap.
+            # Where a road divides, a lane moves over as its one-way arm does, and so never meets the oncoming one.
+            if side := way.is_one_way - before.is_one_way:
+                length = min(length, max(self._flare_length(at, side, -side * step), self._radius))
             share = 0.5 + (before.is_one_way - way.is_one_way) * straightness / 2
             start = min(max(at - share * length, 0.0), self._along[-1] - length)
             offsets += step * smoothstep((self._along - start) / length)
@@ -127,18 +130,27 @@ class LaneLiner:
         offsets += (self._trip.end.offset - offset) * smoothstep((self._along - self._along[-1]) / length + 1.3)
         return offsets, changes
 
-    def _runs(self) -> list[slice]:
-        """The points between U-turns, which are too tight to be rounded."""
-        headings, count = self._headings, len(self._along)
-        window = min(round(self._params.hairpin_radii * self._radius / self._spacing), count - 1)
+    def _flare_length(self, node: float, side: int, aside: float) -> float:
+        """Over which an arm, after a node or before it, bends `aside` from the line of the road on the other side."""
+        behind, here = sampled(self._centre, self._along, np.array([node - side * self._width, node]))
+        away = np.arange(0, self._params.change_length * self._width, self._spacing)
+        shares = (sampled(self._centre, self._along, node + side * away) - here) @ leftward(normalize(side * (here - behind))) * np.sign(aside)
+        return away.item((shares > max(min(abs(aside), shares.max()), self._width / 2) / 2).argmax()) * 2 or math.inf
+
+    def _runs(self, offsets: Array) -> list[slice]:
+        """The points between U-turns, which are too tight to be rounded. An inner lane makes a turn tighter."""
+        params, headings, count = self._params, self._headings, len(self._along)
+        ends = np.full(count, -1)
+        for side in (1, -1):
+            window = params.hairpin_radii * (self._radius + np.maximum(side * offsets, 0)) / self._spacing
+            later = np.minimum(np.arange(count) + window.astype(int), count - 1)
+            ends = np.where(side * (headings[later] - headings) > params.hairpin_angle, later, ends)
         runs, first = [], 0
-        for index in np.flatnonzero(np.abs(headings[window:] - headings[:-window]) > self._params.hairpin_angle):
-            if index < first:
-                continue
-            own = headings[index : index + window + 1]
-            start = index + int((np.abs(own - own[0]) > self._params.turn_angle / 2).argmax())
-            runs.append(slice(first, max(start + 1, first + 2)))
-            first = min(index + window + 1, count - 2)
+        for index in np.flatnonzero(ends >= 0).tolist():
+            if index >= first:
+                start = index + int((np.abs(headings[index:] - headings[index]) > params.turn_angle / 2).argmax())
+                runs.append(slice(first, max(start + 1, first + 2)))
+                first = min(ends[index] + 1, count - 2)
         return [*runs, slice(first, count)]
 
     def _in_lane(self, run: slice, offsets: Array) -> tuple[Array, Array]:
@@ -159,7 +171,7 @@ class LaneLiner:
                 self._radius * self._params.lock_share / 0.9,
                 self._spacing,
             )
-            overhang = max(0.0, *map(self._graph.overhang, map(tuple, turn[::3].tolist())))
+            overhang = max(0.0, *map(self._graph.overhang, map(tuple, turn.tolist())))
             options.append((round(min(overhang / self._width, 9), 1), back, last, first, turn))
         *_, last, first, turn = min(options, key=lambda own: own[:2])
         along = np.linspace(before_along[last - 1], after_along[first], len(turn))

@@ -29,7 +29,9 @@ class StreetParams:
     change_length: float = 9.0  # along the road, for a change of lane
     change_lead: float = 14.0  # before a turn, by which the middle of that change comes
     give_way_reach: float = 4.0  # on either side of a junction, within which a turning car gives way
-    rounding_steps: int = 400
+    drawing_spacing: float = 0.2  # turning radii between the points that are rounded. Less needs far more steps
+    corner_blur: float = 0.7  # of that spacing, which takes the corners out from between them
+    rounding_steps: int = 600
 
     leaving_lengths: float = 2.0  # car lengths before a target off the road, at which the lanes are left
     roaming_length: float = 90.0  # that a wanderer plans at a time

@@ -109,7 +109,7 @@ def driven(traffic: Traffic, trip: Trip, pose: Pose, gear: int, short: float) ->
     """With the carriageway on which it is blocked, if it is."""
     vehicle, graph, limits = traffic.vehicle, traffic.vehicle.streets, traffic.vehicle.limits
     assert graph
-    drawn, middle = LaneLiner(graph, trip, limits.turning_radius, limits.point_spacing).line(), limits.footprint.middle
+    drawn, middle = LaneLiner(graph, trip, limits.turning_radius).line(limits.point_spacing), limits.footprint.middle
     # The trip is that of the car's middle, and the line its pivot's.
     line = np.vstack([drawn.points[0] - abs(middle) * normalize(drawn.points[1] - drawn.points[0]), drawn.points])
     along = stations(line)
