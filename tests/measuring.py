@@ -106,6 +106,14 @@ def car_gap(poses, faces):
     return np.where(is_in_outline(np.array(poses)[:, :2, 3], closed_part(faces)), -np.abs(gaps), gaps).min()
 
 
+def cars_gap(first, second):
+    """Likewise between two standard cars, given their poses at the same instants."""
+    body = np.array([[(-0.9, -2.2, 0), (0.9 * side, -2.2 * side, 0), (0.9, 2.2, 0)] for side in (1, -1)])
+    apart = np.linalg.norm((first - second)[:, :3, 3], axis=1)
+    is_near = apart < apart.min() + 5
+    return min(car_gap([a], body @ b[:3, :3].T + b[:3, 3]) for a, b in zip(first[is_near], second[is_near]))
+
+
 def swings(angles, threshold):
     """How often a series turns round, having moved by more than `threshold` since it last did."""
     count, direction, extreme = 0, 0, angles[0]

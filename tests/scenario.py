@@ -14,6 +14,10 @@ from obstacle_avoid.collision.meshes import PLAIN, Mesh, Paving, Piece
 from obstacle_avoid.collision.movers import Track
 from obstacle_avoid.collision.moving_scenery import MovingScenery
 from obstacle_avoid.collision.terrain import Scenery
+from obstacle_avoid.navigation.streets.lane_graph import LaneGraph
+from obstacle_avoid.navigation.streets.params import StreetParams
+from obstacle_avoid.navigation.streets.roads import Road
+from obstacle_avoid.navigation.streets.stop_lines import Signal, stop_lines_of
 from obstacle_avoid.sim.itinerary import (
     Beside,
     FollowKeys,
@@ -37,6 +41,7 @@ from obstacle_avoid.sim.shot import (
     SensorSpec,
     Shot,
     SpringSpec,
+    Streets,
     WheelSpec,
 )
 from obstacle_avoid.sim.simulation import Simulation
@@ -71,6 +76,15 @@ def circle(centre, radius, start=0):
     """Anticlockwise, from `start` degrees."""
     angles = math.radians(start) + np.arange(288) * math.tau / 288
     return curve(point(centre) + radius * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]), cyclic=True)
+
+
+def road(*points, lanes=1, lanes_back=1, speed_limit=math.inf):
+    return Road("Road", np.array([point(at) for at in points]), lanes, lanes_back, 3.5, speed_limit)
+
+
+def lane_graph(*roads, kerb=-1):
+    """By default, traffic keeps right."""
+    return LaneGraph(roads, kerb, StreetParams())
 
 
 @dataclass(eq=False)
@@ -117,7 +131,7 @@ class Scenario:
 
     def __init__(self, seconds=10, fps=24):
         self.fps, self.solids, self.agents, self.cars, self.simulation = fps, [], [], [], None
-        self._names = set()
+        self.roads, self.signals, self.kerb, self._names = [], [], -1, set()
         self.last(seconds)
 
     def last(self, seconds):
@@ -166,6 +180,14 @@ class Scenario:
         self.cars.append(Actor(self._unique(name), point(at), heading, {"to": to, **settings}))
         return self.cars[-1]
 
+    def road(self, *points, **settings):
+        self.roads.append(road(*points, **settings))
+
+    def signal(self, at, facing, red):
+        """`red` is a span of seconds."""
+        seconds, way = np.arange(self.frame_count) / self.fps, placement(degrees=facing)[:3, 0]
+        self.signals.append(Signal(self._unique("Signal"), point(at), way, 3.5, (red[0] <= seconds) & (seconds < red[1])))
+
     def turn(self, degrees):
         """Turn the scenery, the actors and their paths about Z. Returns the rotation."""
         matrix = placement(degrees=degrees)
@@ -192,7 +214,9 @@ class Scenario:
         movers = MovingScenery(tracks, self.fps)
         agents = [agent_spec(own, scenery, movers, count, **own.settings) for own in by_name(self.agents)]
         cars = [car_spec(own, count, **own.settings) for own in by_name(self.cars)]
-        return Shot(scenery, movers, agents, cars, FIRST_FRAME, count, self.fps, 9.81)
+        graph = lane_graph(*self.roads, kerb=self.kerb) if self.roads else None
+        streets = Streets(graph, *stop_lines_of(self.signals, graph, StreetParams()))
+        return Shot(scenery, movers, agents, cars, FIRST_FRAME, count, self.fps, 9.81, streets)
 
     def start(self):
         self.simulation = Simulation(self.shot())

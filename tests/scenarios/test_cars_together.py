@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from measuring import car_gap, speeds, swings
+from measuring import cars_gap, speeds, swings
 from scenario import Scenario, curve, keys, placement
 
 from obstacle_avoid.navigation.hybrid_astar import HybridAStar
@@ -22,15 +22,6 @@ def along_x(scenario, x, y=0, to=900, **more):
     return scenario.car((x, y), 0 if to > x else 180, path=curve([(x, y), (to, y)]), **more)
 
 
-def cars_gap(scenario, first, second):
-    body = np.array(
-        [[(-0.9, -2.2, 0), (0.9, -2.2, 0), (0.9, 2.2, 0)], [(-0.9, -2.2, 0), (-0.9, 2.2, 0), (0.9, 2.2, 0)]]
-    )
-    return min(
-        car_gap([a], body @ b[:3, :3].T + b[:3, 3]) for a, b in zip(*scenario.matrices(first, second, per_frame=1))
-    )
-
-
 def test_a_car_follows_a_slower_one(scenario):
     scenario.last(14)
     scenario.floor()
@@ -42,7 +33,7 @@ def test_a_car_follows_a_slower_one(scenario):
     points = scenario.track(rig, per_frame=1)
     assert speeds(points[-72::8], 1 / 8) == pytest.approx(4, abs=0.7)
     assert np.abs(points[:, 1]).max() < 0.05
-    assert cars_gap(scenario, lead, rig) > 1
+    assert cars_gap(*scenario.matrices(lead, rig)) > 1
 
 
 @pytest.mark.parametrize("first", [0, 1])
@@ -56,7 +47,7 @@ def test_priority_says_who_crosses_a_junction_first(scenario, first):
     cars[first].settings["priority"] = 1
     results = all_arrive(scenario)
     assert min(results, key=lambda name: results[name]["arrival_frame"]) == cars[first].name
-    assert cars_gap(scenario, *cars) > 0
+    assert cars_gap(*scenario.matrices(*cars)) > 0
 
 
 @pytest.mark.parametrize("other", ["parked", "oncoming"])
@@ -70,7 +61,7 @@ def test_a_car_drives_round_another_that_will_not_clear_its_way(scenario, other)
     )
     rig = scenario.car(path=curve([(0, 0), (80, 0)]))
     all_arrive(scenario)
-    assert cars_gap(scenario, rig, second) > 0
+    assert cars_gap(*scenario.matrices(rig, second)) > 0
 
 
 @pytest.mark.parametrize("count", [3, 4])
@@ -119,7 +110,7 @@ def test_cars_from_all_sides_clear_a_crossing(seed):
     places = scenario.track(*scenario.cars, per_frame=1)
     assert np.abs(np.abs(places[:, :, :2]).min(axis=2) - 1.8).max() < 1.85, "one left its lane"
     for pair in itertools.pairwise([*scenario.cars, scenario.cars[0]]):
-        assert cars_gap(scenario, *pair) > 0
+        assert cars_gap(*scenario.matrices(*pair)) > 0
 
 
 @pytest.mark.parametrize("distance", [42, 56])
@@ -131,7 +122,7 @@ def test_one_who_turns_across_is_braked_for_and_not_driven_round(scenario, dista
     turning = scenario.car(bend[0], 180, path=curve(bend), speed=11.0, start_speed=11.0)
     all_arrive(scenario)
     assert np.abs(scenario.track(straight)[:, 1] + 1.75).max() < 0.2
-    assert cars_gap(scenario, straight, turning) > 0
+    assert cars_gap(*scenario.matrices(straight, turning)) > 0
 
 
 @pytest.mark.parametrize("overtakes", [False, True])
@@ -145,7 +136,7 @@ def test_slower_traffic_is_passed_only_with_overtaking(scenario, overtakes):
     assert (faster[-1, 0] > slower[-1, 0]) == overtakes
     assert abs(faster[-1, 1]) < 0.1
     assert speeds(slower)[4:].min() > 6.8, "it was cut up"
-    assert cars_gap(scenario, slow, fast) > 0.3
+    assert cars_gap(*scenario.matrices(slow, fast)) > 0.3
 
 
 def test_a_pursuer_gains_on_its_quarry(scenario):
@@ -176,5 +167,5 @@ def test_keyed_cars_that_meet_head_on_pass_without_a_search(scenario, monkeypatc
     cars = [scenario.car((x, 0), 90 + 3 * x, keys=keys((1, (x, 0)), (145, (-x, 0)))) for x in (-30, 30)]
     assert {own["contact_frame"] for own in scenario.run().values()} == {None}
     assert not searches
-    assert cars_gap(scenario, *cars) > 0
+    assert cars_gap(*scenario.matrices(*cars)) > 0
     assert scenario.track(*cars)[:, -1, 0] == pytest.approx((30, -30), abs=3)

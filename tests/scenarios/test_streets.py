@@ -1,0 +1,257 @@
+"""Cars on roads, and cars and people at signals."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from measuring import car_gap, cars_gap, headings, speeds
+from scenario import Scenario, curve, finished, keys, stop, triangles
+
+from obstacle_avoid.sim.report import outcomes_of
+from obstacle_avoid.sim.simulation import Simulation
+from obstacle_avoid.sim.warnings import driving_warnings
+
+LANE = 1.75
+
+
+@pytest.fixture
+def street():
+    return street_of(20)
+
+
+def street_of(seconds, **settings):
+    scenario = Scenario(seconds, 12)
+    scenario.floor(400)
+    scenario.road((-100, 0), (100, 0), **settings)
+    return scenario
+
+
+def all_arrive(scenario):
+    assert {(own["status"], own["contact_frame"]) for own in scenario.run().values()} == {("arrived", None)}
+
+
+def warnings_of(scenario):
+    return list(driving_warnings(scenario.simulation, outcomes_of(scenario.simulation)))
+
+
+def with_a_block(scenario):
+    scenario.road((-40, 0), (-40, 50), (40, 50), (40, 0))
+
+
+@pytest.mark.parametrize("kerb", [-1, 1])
+@pytest.mark.parametrize("turn", [-1, 1])
+def test_a_car_keeps_its_lane_round_a_corner_and_slows_for_it(street, kerb, turn):
+    street.kerb = kerb
+    street.road((0, -100), (0, 100))
+    rig = street.car((-60, kerb * LANE), to=(-kerb * turn * LANE, 50 * turn), speed=12.0)
+    all_arrive(street)
+    points = street.track(rig)
+    assert points[points[:, 0] < -14, 1] == pytest.approx(kerb * LANE, abs=0.1)
+    assert points[points[:, 1] * turn > 16, 0] == pytest.approx(-kerb * turn * LANE, abs=0.1)
+    assert speeds(points, fps=12)[np.linalg.norm(points[1:], axis=1).argmin()] < 6.5
+
+
+def test_a_speed_limit_is_met_before_its_road_begins(street):
+    street.road((100, 0), (160, 0), speed_limit=5.0)
+    rig = street.car((20, -LANE), to=(150, -LANE), speed=14.0, start_speed=14.0)
+    street.run()
+    points = street.track(rig)
+    assert speeds(points, fps=12)[points[1:, 0] < 60].min() > 13.5
+    assert speeds(points, fps=12)[points[1:, 0] > 100].max() == pytest.approx(5, abs=0.3)
+
+
+@pytest.mark.parametrize("facing", [None, 90, -90])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_bay_is_reached_by_leaving_the_lanes_at_the_end(street, side, facing):
+    street.last(40)
+    street.road((0, -100), (0, 0))
+    rig = street.car((LANE, -50), 90, to=(60, 8 * side), facing=facing)
+    all_arrive(street)
+    poses = street.matrices(rig)
+    x, y = poses[:, :2, 3].T
+    assert y[(x > 15) & (x < 38)] == pytest.approx(-LANE, abs=0.15)
+    assert math.dist((x[-1], y[-1]), (60, 8 * side)) < 0.6
+    assert facing is None or abs(math.remainder(headings(poses)[-1] - facing, 360)) < 8
+
+
+def test_a_car_that_starts_off_the_road_drives_freely(street):
+    rig = street.car((-40, 30), -37, to=(40, -30))
+    all_arrive(street)
+    assert np.abs(street.track(rig) @ (0.6, 0.8, 0)).max() < 0.3
+
+
+@pytest.mark.parametrize("goal", ["stops", "via"])
+def test_stops_and_waypoints_are_taken_by_the_lanes(street, goal):
+    street.last(50)
+    with_a_block(street)
+    places = [(0, -LANE), (0, 50 + LANE), (-70, LANE)]
+    rig = street.car((-30, -LANE), **{goal: [stop(at, wait=24) for at in places] if goal == "stops" else places})
+    all_arrive(street)
+    points = street.track(rig)[:, :2]
+    assert all(np.linalg.norm(points - at, axis=1).min() < 0.6 for at in places)
+    assert not ((np.abs(points[:, 0]) < 35) & (np.abs(points[:, 1] - 25) < 20)).any()
+
+
+def test_a_car_turns_round_at_a_dead_end(street):
+    street.last(35)
+    rig = street.car((50, -LANE), to=(40, LANE))
+    all_arrive(street)
+    assert 88 < street.track(rig)[:, 0].max() < 104
+
+
+@pytest.mark.parametrize(("heading", "goal", "reason"), [(0, -50, "no legal way"), (180, -50, "one-way road")])
+def test_with_no_legal_way_it_is_unreachable_and_a_warning_says_why(heading, goal, reason):
+    street = street_of(5, lanes_back=0)
+    rig = street.car((0, 0), heading, to=(goal, 0))
+    assert street.run()["Car"]["status"] == "unreachable"
+    assert np.ptp(street.track(rig), axis=0).max() < 0.01
+    (warning,) = warnings_of(street)
+    assert warning.startswith('"Car"')
+    assert reason in warning
+
+
+@pytest.mark.parametrize("has_other_way", [False, True])
+def test_a_closed_road_is_not_left_to_get_round_its_barrier(street, has_other_way):
+    street.last(45)
+    if has_other_way:
+        with_a_block(street)
+    barrier, rig = street.box(0, -3.6, 0.3, 3.6, top=1.1), street.car((-70, -LANE), to=(70, -LANE))
+    assert street.run()["Car"]["status"] == ("arrived" if has_other_way else "unreachable")
+    x, y, _ = street.track(rig).T
+    assert car_gap(street.matrices(rig), triangles(barrier)) > 0
+    assert (y[np.abs(x) < 3] > 45).all()
+    assert ["blocked" in own for own in warnings_of(street)] == [True] * (not has_other_way)
+
+
+def test_a_car_waits_at_a_barrier_until_it_lifts(street):
+    street.last(25)
+    street.box(0, -3.6, 0.3, 3.6, bottom=0.3, top=1.1).keys = keys((1, (0, 0, 0)), (144, (0, 0, 0)), (168, (0, 0, 4)))
+    rig = street.car((-40, -LANE), to=(40, -LANE))
+    all_arrive(street)
+    points = street.track(rig, per_frame=1)
+    assert -12 < points[140, 0] < -2.2
+    assert points[:, 1] == pytest.approx(-LANE, abs=0.3)
+
+
+@pytest.mark.parametrize("planning", [True, False])
+def test_a_crate_in_the_lane_is_passed(street, planning):
+    crate = street.box(-1, -2.9, 1, -1.3, top=1.0)
+    rig = street.car((-50, -LANE), to=(60, -LANE), use_planning=planning)
+    all_arrive(street)
+    assert car_gap(street.matrices(rig), triangles(crate)) > 0.1
+    assert np.abs(street.track(rig)[:, 1]).max() < 2.6
+
+
+def test_a_parked_car_is_passed_after_the_oncoming_one(street):
+    street.last(25)
+    parked = street.car((0, -2.2), to=(0, -2.2))
+    rig, oncoming = street.car((-40, -LANE), to=(60, -LANE)), street.car((40, LANE), 180, to=(-60, LANE))
+    all_arrive(street)
+    assert street.track(oncoming)[:, 1] == pytest.approx(LANE, abs=0.1)
+    assert min(cars_gap(*street.matrices(rig, other)) for other in (parked, oncoming)) > 0.1
+
+
+@pytest.mark.parametrize("kerb", [-1, 1])
+def test_a_slower_car_is_passed_in_the_next_lane(kerb):
+    street = street_of(22, lanes=2, lanes_back=2)
+    street.kerb, y = kerb, 3 * LANE * kerb
+    slow, rig = street.car((-60, y), to=(95, y), speed=3.0), street.car((-90, y), to=(80, y), speed=12.0)
+    assert street.run()[rig.name]["status"] == "arrived"
+    assert (street.track(rig)[:, 1] * kerb).min() == pytest.approx(LANE, abs=0.5)
+    assert cars_gap(*street.matrices(rig, slow)) > 0.5
+
+
+def test_one_who_turns_in_gives_way_to_the_through_road(street):
+    street.road((0, -100), (0, 0))
+    joining, through = street.car((LANE, -30), 90, to=(60, -LANE)), street.car((-42, -LANE), to=(90, -LANE))
+    all_arrive(street)
+    assert speeds(street.track(through), fps=12)[70:200].min() > 7.8
+    assert cars_gap(*street.matrices(joining, through)) > 0.2
+
+
+def test_a_signal_stops_only_the_lanes_that_it_faces(street):
+    street.last(22)
+    street.signal((0, -4), 180, red=(0, 12))
+    held, free = street.car((-40, -LANE), to=(30, -LANE)), street.car((40, LANE), 180, to=(-30, LANE))
+    all_arrive(street)
+    assert -4.5 < street.track(held, per_frame=1)[12 * 12 - 1, 0] < -2.2
+    assert speeds(street.track(free), fps=12)[70:160].min() > 7.8
+
+
+@settings(max_examples=8)
+@given(st.floats(0.5, 7), st.floats(6, 14))
+def test_a_car_never_enters_on_red_and_never_stops_dead(turns_red, speed):
+    street = street_of(12)
+    street.signal((0, -4), 180, red=(turns_red + 2, 99))
+    rig = street.car((-5 * speed, -LANE), to=(95, -LANE), speed=speed, start_speed=speed)
+    street.run()
+    points = street.track(rig, per_frame=1)
+    noses = points[:, 0] + 2.2
+    assert noses.max() < 0 or noses[math.ceil((turns_red + 2) * 12)] > 0
+    assert np.diff(speeds(points, 1, 12)).min() * 12 > -6
+
+
+def test_a_signal_stops_a_car_on_a_path_with_no_road(scenario):
+    scenario.floor()
+    scenario.signal((30, -2.5), 180, red=(0, 99))
+    rig = scenario.car(path=curve([(0, 0), (60, 0)]))
+    assert scenario.run()["Car"]["status"] == "waiting"
+    assert 25 < scenario.track(rig)[-1, 0] < 27.8
+
+
+def test_people_wait_at_the_kerb_for_their_signal(street):
+    street.last(32)
+    street.signal((0, -4), -90, red=(0, 14))
+    people = [street.agent((x, y), 90, to=(x, y + 18)) for x in (-1, 0, 1) for y in (-8, -10)]
+    leaving = street.agent((2.5, 2), -90, to=(2.5, -8))
+    all_arrive(street)
+    at_green = street.track(*people, leaving, per_frame=1)[:, 14 * 12, 1]
+    assert (np.abs(at_green[:-1] + 5) < 1.3).all()
+    assert at_green[-1] < -7.5
+
+
+@settings(max_examples=5)
+@given(st.floats(-40, -15))
+def test_a_car_gives_way_to_one_who_is_crossing(start):
+    street = street_of(18)
+    rig = street.car((start, -LANE), to=(40, -LANE), start_speed=8.0)
+    person = street.agent((0, -LANE + start / 8 * 1.2), 90, to=(0, 7))
+    all_arrive(street)
+    feet = (np.linalg.inv(street.matrices(rig)) @ street.matrices(person))[:, :2, 3]
+    assert np.hypot(*np.maximum(np.abs(feet) - (0.9, 2.2), 0).T).min() > 0.6
+    assert street.track(rig)[:, 1] == pytest.approx(-LANE, abs=0.3)
+
+
+def small_town(seconds, seed, count):
+    town, random = Scenario(seconds, 12), np.random.default_rng(seed)
+    town.floor()
+    lanes = []
+    for at, turn in itertools.product((0, 45, 90), (1, -1)):
+        town.road((0, at)[::turn], (90, at)[::turn])
+        lanes += [((along, at - way * turn * LANE)[::turn], 45 * (1 - turn) + 90 * (1 - way)) for along in (22, 68) for way in (1, -1)]
+    for index in random.permutation(len(lanes))[:count]:
+        town.car(*lanes[index], name=f"Car {seed}", wander_radius=20, speed=random.uniform(7, 11))
+    return town
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_wanderers_roam_a_town_with_no_contact_and_no_lock(seed):
+    town = small_town(50, seed, 8)
+    assert all(own["contact_frame"] is None for own in town.run().values())
+    poses = town.matrices(*town.cars, per_frame=1)
+    assert min(itertools.starmap(cars_gap, itertools.combinations(poses, 2))) > 0
+    points = poses[..., :2, 3]
+    assert np.abs((points + 22.5) % 45 - 22.5).min(axis=2).max() < 3.5
+    assert np.linalg.norm(np.diff(points[:, -180:], axis=1), axis=2).sum(axis=1).min() > 15
+
+
+def test_resuming_on_the_roads_equals_an_unbroken_run():
+    town = small_town(45, 5, 2)
+    simulation = town.start()
+    for _ in range(100):
+        simulation.step()
+    resumed = finished(Simulation(simulation.shot, (simulation.shot, simulation.state)))
+    assert [own.drive for own in resumed.state.vehicles] == [own.drive for own in finished(simulation).state.vehicles]
