@@ -304,3 +304,20 @@ def directed_shot():
     add_stop(visitor, (3, 3), arrive_frame=220)
     camera = add("Camera", bpy.data.cameras.new("Camera"), (0, -4, 1.6))
     configure(camera, (4, -4), role="AGENT", smoothing=1.0, look_at=visitor, lock_bake=True)
+
+
+def road(*points, **settings):
+    obj = configure(curve(points), role="ROAD", **settings)
+    obj.name = "Road"
+    return obj
+
+
+def street_shot():
+    """Left-hand traffic: a car that turns at a junction with signals."""
+    last(22)
+    floor()
+    bpy.context.scene.obstacle_avoid.drive_side = "LEFT"
+    road((-60, 0), (60, 0), lanes=2, lane_width=3.0, speed_limit=7.0)
+    road((0, -60), (0, 60))
+    bpy.ops.obstacle_avoid.add_signals(green_time=6)
+    return car((1.75, 30), -90, to=(30, 3))

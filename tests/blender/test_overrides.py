@@ -20,6 +20,7 @@ from building import (
     make_car,
     make_trailer,
     reopen,
+    road,
     select,
     trailer_parts,
     tyre_data,
@@ -304,3 +305,20 @@ def test_the_read_only_armature_under_a_linked_agent_walks(overridden, reopened,
     assert warnings_of_a_bake() == []
     rig = reopened().objects["Figure"]
     assert np.ptp([rig.pose.bones["Foot.L"].head.y for _ in instants(1)]) > 0.5
+
+
+def test_linked_streets_and_cars_are_scattered_and_driven(overridden, reopened):
+    def build():
+        road((-60, 0), (60, 0))
+        car((0, 20))
+
+    objects = overridden(build)
+    configure(objects["Road"], lanes=2, lanes_back=0, speed_limit=3.0)
+    select(objects["Car"])
+    ops.scatter_cars(count=2)
+    copies = [obj.name for obj in bpy.context.selected_objects]
+    scene = reopened()
+    copies = [scene.objects[name] for name in copies]
+    bake(copies)
+    steps = np.diff(track(*copies, per_frame=1), axis=1)[..., 0] * 24
+    assert (steps.min(), steps.max()) == pytest.approx((0, 3), abs=0.1)

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from building import agent, bake, busy_shot, clear, directed_shot, towing_shot
+from building import agent, bake, busy_shot, clear, directed_shot, street_shot, towing_shot
 from playback import everything, track
 
 import obstacle_avoid
@@ -81,6 +81,17 @@ def test_a_towing_shot_of_format_2_opens_whole():
     assert (settings.steering, settings.time_gap, settings.use_overtaking) == ("ALL", 2.0, True)
     assert bake()["Car"]["status"] == "arrived"
     assert np.allclose(everything()[-1].mean(axis=0), saved[-1].mean(axis=0), atol=0.5)
+    clear()
+    assert np.allclose(everything(), rest, atol=1e-4)
+
+
+def test_a_street_shot_of_format_2_opens_whole():
+    """It holds `street_shot()`, baked by Blender 4.2."""
+    street_shot()
+    rest, expected = everything(), bake()["Car"]
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "saved/format-2-streets.blend"))
+    assert track(bpy.data.objects["Car"])[-1] == pytest.approx((30, 3, 0), abs=0.5)
+    assert bake()["Car"]["arrival_frame"] == pytest.approx(expected["arrival_frame"], abs=2)
     clear()
     assert np.allclose(everything(), rest, atol=1e-4)
 
