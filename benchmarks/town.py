@@ -65,7 +65,9 @@ def build(scene, random):
         ring = [near[own] for own in np.roll((0, 1, 3, 2)[:: 1 - 2 * (number % 2)], number // 2)]
         outward = np.sign(np.subtract(ring[0], BLOCK))
         start = ring[0] + outward * (3 + 2.2 * number, 0)
-        person = builder.agent("Person", kit.person(kit.TEAL), (*start, 0.1), 0, goal="STOPS", use_loop=True, speed_variation=0.2)
+        person = builder.agent(
+            "Person", kit.person(kit.TEAL), (*start, 0.1), 0, goal="STOPS", use_loop=True, speed_variation=0.2
+        )
         for corner in ring:
             place = corner + random.uniform(-0.4, 1.2, 2) * np.sign(np.subtract(corner, BLOCK))
             person.obstacle_avoid.stops.add().target = builder.target("Corner", (*place, 0.1))

@@ -186,7 +186,9 @@ class Scenario:
     def signal(self, at, facing, red):
         """`red` is a span of seconds."""
         seconds, way = np.arange(self.frame_count) / self.fps, placement(degrees=facing)[:3, 0]
-        self.signals.append(Signal(self._unique("Signal"), point(at), way, 3.5, (red[0] <= seconds) & (seconds < red[1])))
+        self.signals.append(
+            Signal(self._unique("Signal"), point(at), way, 3.5, (red[0] <= seconds) & (seconds < red[1]))
+        )
 
     def turn(self, degrees):
         """Turn the scenery, the actors and their paths about Z. Returns the rotation."""

@@ -15,6 +15,7 @@ from ..collision.clearance import FAR, SKIN
 from ..maths.arrays import Array
 from ..maths.polylines import stations
 from ..maths.vectors import lengths
+from .agents.signals import paces_at_signals
 from .blockers import agent_blocker, lasting_occupant, vehicle_blocker
 from .directing.calls import StopVisit, is_riding
 from .itinerary import Visit
@@ -68,6 +69,7 @@ class Trace(NamedTuple):
     speeds: Array  # likewise
     progress: Progress  # its row
     is_unreachable: bool
+    is_at_signal: bool
     least_clearance: float | None
     find_blocker: Callable[[], str | None]
 
@@ -84,6 +86,7 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
     strides = (lengths(after - before) for before, after in pairwise(motion.position[done]))
     distances = sum(strides, np.zeros(simulation.crowd.count)).tolist()
     clearances = (state.clearances.least + SKIN * simulation.crowd.radius).tolist()
+    paces = paces_at_signals(simulation.crowd, state.kinematics, state.steering.guidance.onward, simulation.frame)
     progresses = map(Progress, *(column.tolist() for column in state.steering.progress))
     for index, (route, progress, clearance) in enumerate(
         zip(state.steering.routing.routes.each, progresses, clearances)
@@ -95,6 +98,7 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
             motion.speed[done, index],
             progress,
             is_unreachable,
+            bool(paces[index] < np.inf),
             clearance if clearance < FAR / 2 else None,
             partial(agent_blocker, simulation, index),
         )
@@ -110,6 +114,7 @@ def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
             motion.speed[done],
             Progress(*(column[0] for column in state.progress)),
             state.route.has_end and not state.route.is_complete,
+            state.driver.waits_at_signal,
             state.least_clearance if state.least_clearance < vehicle.clearance_limit else None,
             partial(vehicle_blocker, simulation, index),
         )
@@ -154,13 +159,15 @@ def status_of(simulation: Simulation, actor: ActorSpec, trace: Trace) -> tuple[s
     if trace.is_unreachable and not (call and isinstance(call.stage, Visit)):
         now = simulation.whereabouts(simulation.state.agents, simulation.state.vehicles, actor)
         return "waiting" if is_riding(director.ways, actor, now, simulation.frame) else "unreachable", stopped
+    standstill = simulation.shot.params.progress.standstill_share * actor.speed_scale
     if progress.has_arrived and actor.cues.mark is not None:  # a mark is the frame on which it comes to rest
-        standstill = simulation.shot.params.progress.standstill_share * actor.speed_scale
         stopped += int((np.abs(trace.speeds[stopped:]) <= standstill).argmax())
     if progress.has_arrived and call is None:
         return "arrived", stopped
     if progress.has_arrived and call:  # it is coming to rest at its stop, or stands in a queue or at a landing
         return "moving" if call.is_on_last_leg else "waiting", stopped
+    if trace.is_at_signal and abs(trace.speeds[-1]) <= standstill:
+        return "waiting", stopped
     return "blocked" if progress.stalled > simulation.shot.params.progress.blocked_time else "moving", stopped
 
 

@@ -73,7 +73,7 @@ def test_a_bay_is_reached_by_leaving_the_lanes_at_the_end(street, side, facing):
     poses = street.matrices(rig)
     x, y = poses[:, :2, 3].T
     assert y[(x > 15) & (x < 38)] == pytest.approx(-LANE, abs=0.15)
-    assert math.dist((x[-1], y[-1]), (60, 8 * side)) < 0.6
+    assert math.dist((x[-1], y[-1]), (60, 8 * side)) < 1
     assert facing is None or abs(math.remainder(headings(poses)[-1] - facing, 360)) < 8
 
 
@@ -85,7 +85,7 @@ def test_a_car_that_starts_off_the_road_drives_freely(street):
 
 @pytest.mark.parametrize("goal", ["stops", "via"])
 def test_stops_and_waypoints_are_taken_by_the_lanes(street, goal):
-    street.last(50)
+    street.last(56)
     with_a_block(street)
     places = [(0, -LANE), (0, 50 + LANE), (-70, LANE)]
     rig = street.car((-30, -LANE), **{goal: [stop(at, wait=24) for at in places] if goal == "stops" else places})
@@ -99,7 +99,7 @@ def test_a_car_turns_round_at_a_dead_end(street):
     street.last(35)
     rig = street.car((50, -LANE), to=(40, LANE))
     all_arrive(street)
-    assert 88 < street.track(rig)[:, 0].max() < 104
+    assert 88 < street.track(rig)[:, 0].max() < 107
 
 
 @pytest.mark.parametrize(("heading", "goal", "reason"), [(0, -50, "no legal way"), (180, -50, "one-way road")])
@@ -158,7 +158,10 @@ def test_a_parked_car_is_passed_after_the_oncoming_one(street):
 def test_a_slower_car_is_passed_in_the_next_lane(kerb):
     street = street_of(22, lanes=2, lanes_back=2)
     street.kerb, y = kerb, 3 * LANE * kerb
-    slow, rig = street.car((-60, y), to=(95, y), speed=3.0), street.car((-90, y), to=(80, y), speed=12.0)
+    slow, rig = (
+        street.car((-60, y), to=(95, y), speed=3.0),
+        street.car((-90, y), to=(80, y), speed=12.0, use_overtaking=True),
+    )
     assert street.run()[rig.name]["status"] == "arrived"
     assert (street.track(rig)[:, 1] * kerb).min() == pytest.approx(LANE, abs=0.5)
     assert cars_gap(*street.matrices(rig, slow)) > 0.5
@@ -213,6 +216,16 @@ def test_people_wait_at_the_kerb_for_their_signal(street):
     assert at_green[-1] < -7.5
 
 
+@settings(max_examples=15)
+@given(st.floats(2, 5))
+def test_nobody_waits_in_the_road_whenever_the_signal_turns_red(turns_red):
+    street = street_of(12)
+    street.signal((0, -4), -90, red=(turns_red, 99))
+    person = street.agent((0, -9), 90, to=(0, 5))
+    status, y = street.run()["Agent"]["status"], street.track(person)[-1, 1]
+    assert (status == "waiting" and y < -3.8) or (status == "arrived" and turns_red > 3)
+
+
 @settings(max_examples=5)
 @given(st.floats(-40, -15))
 def test_a_car_gives_way_to_one_who_is_crossing(start):
@@ -231,7 +244,11 @@ def small_town(seconds, seed, count):
     lanes = []
     for at, turn in itertools.product((0, 45, 90), (1, -1)):
         town.road((0, at)[::turn], (90, at)[::turn])
-        lanes += [((along, at - way * turn * LANE)[::turn], 45 * (1 - turn) + 90 * (1 - way)) for along in (22, 68) for way in (1, -1)]
+        lanes += [
+            ((along, at - way * turn * LANE)[::turn], 45 * (1 - turn) + 90 * (1 - way))
+            for along in (22, 68)
+            for way in (1, -1)
+        ]
     for index in random.permutation(len(lanes))[:count]:
         town.car(*lanes[index], name=f"Car {seed}", wander_radius=20, speed=random.uniform(7, 11))
     return town

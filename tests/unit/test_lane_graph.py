@@ -108,7 +108,9 @@ def test_a_line_through_any_town_is_drivable_and_on_the_roads(seed, kerb):
     turn = placement(degrees=random.uniform(0, 360))[:2, :2]
     corners = (np.mgrid[:3, :3].T * 60 + random.uniform(-12, 12, (3, 3, 2))) @ turn
     counts = random.integers(1, 3, 6).tolist()
-    roads = [road(*own, lanes=count, lanes_back=count) for own, count in zip([*corners, *corners.swapaxes(0, 1)], counts)]
+    roads = [
+        road(*own, lanes=count, lanes_back=count) for own, count in zip([*corners, *corners.swapaxes(0, 1)], counts)
+    ]
     graph = lane_graph(*roads, kerb=kerb)
     way = graph.carriageways[random.integers(len(graph.carriageways))]
     ahead = way.way_at(20)
@@ -123,7 +125,10 @@ def test_a_line_through_any_town_is_drivable_and_on_the_roads(seed, kerb):
         for a, b in itertools.pairwise(own.points[:, :2]):
             nearest = a + np.clip((line - a) @ (b - a) / math.dist(a, b) ** 2, 0, 1)[:, None] * (b - a)
             overhangs.append(np.linalg.norm(line - nearest, axis=1) - own.half_width)
-    assert np.min(overhangs, axis=0).max() < 0.5
+    overhangs = np.min(overhangs, axis=0)
+    is_at_corner = np.linalg.norm(line[:, None] - corners.reshape(-1, 2), axis=2).min(axis=1) < 20
+    assert overhangs[~is_at_corner].max() < -1
+    assert overhangs.max() < 1.75  # the kerb of a sharp corner has no radius, and the line has
 
 
 @settings(max_examples=25)
@@ -152,5 +157,6 @@ def test_no_two_signals_whose_traffic_crosses_are_green_together(arms):
     assert all(0 <= own.green[0] < own.green[1] <= cycle - 2 for own in posts)
     for car, other in itertools.product(for_cars, posts):
         if other is not car and other.green[0] < car.green[1] + 2 and car.green[0] < other.green[1] + 2:
-            arm = other.position / np.linalg.norm(other.position)
+            arm = other.position - other.is_for_people * (other.position @ other.facing) * other.facing
+            arm /= np.linalg.norm(arm)
             assert arm @ car.facing < 0.8 if other.is_for_people else other.facing @ car.facing < -0.8

@@ -134,7 +134,11 @@ class LaneLiner:
         """Over which an arm, after a node or before it, bends `aside` from the line of the road on the other side."""
         behind, here = sampled(self._centre, self._along, np.array([node - side * self._width, node]))
         away = np.arange(0, self._params.change_length * self._width, self._spacing)
-        shares = (sampled(self._centre, self._along, node + side * away) - here) @ leftward(normalize(side * (here - behind))) * np.sign(aside)
+        shares = (
+            (sampled(self._centre, self._along, node + side * away) - here)
+            @ leftward(normalize(side * (here - behind)))
+            * np.sign(aside)
+        )
         return away.item((shares > max(min(abs(aside), shares.max()), self._width / 2) / 2).argmax()) * 2 or math.inf
 
     def _runs(self, offsets: Array) -> list[slice]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,12 @@ class Arm(NamedTuple):
 
 
 def node_places(graph: LaneGraph) -> dict[int, Array]:
-    return {node: own.points[end] for own in graph.sections for node, end in ((own.start, 0), (own.end, -1))}
+    """Where most of each node's arms end."""
+    ends = defaultdict(list)
+    for own in graph.sections:
+        ends[own.start].append(own.points[0])
+        ends[own.end].append(own.points[-1])
+    return {node: np.median(points, axis=0) for node, points in ends.items()}
 
 
 def junction_near(graph: LaneGraph, point: Array) -> set[int]:

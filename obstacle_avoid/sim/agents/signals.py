@@ -11,17 +11,22 @@ from .crowd import Crowd, Kinematics
 
 
 def paces_at_signals(crowd: Crowd, now: Kinematics, headings: Array, frame: int) -> Array:
-    """The speed from which each stops short of a line. It is infinite for one that no signal holds."""
+    """The speed from which each stops short of a line. It is infinite for one that no signal holds.
+
+    One that can no longer stop before the line goes on, or it would wait in the road.
+    """
     paces, params = np.full(crowd.count, np.inf), crowd.params.signals
     for line in crowd.stop_lines:
         if not at(line.signal.is_red, frame):
             continue
         (before, aside, above), toward = line.seen_from(now.position), headings @ line.way
         crossing = aside + np.maximum(before, 0) * (headings @ leftward(line.way)) / np.maximum(toward, TINY)
-        is_before = (before > -crowd.radius) & (before < params.queue_widths * line.half_width)
+        speed = np.maximum(now.velocity @ line.way, 0)
+        room = before - speed * crowd.velocity_lag
+        is_before = (room > speed**2 / (2 * crowd.acceleration)) & (before < params.queue_widths * line.half_width)
         is_held = is_before & (toward > params.alignment) & (np.abs(crossing) < line.half_width)
         is_held &= (np.abs(above) < line.signal.lane_width) & ~crowd.flies
-        gap = np.maximum(before - crowd.radius - np.linalg.norm(now.velocity, axis=1) * crowd.velocity_lag, 0)
+        gap = np.maximum(room - crowd.radius, 0)
         stopping = np.minimum(np.sqrt(crowd.acceleration * gap), gap / crowd.velocity_lag)
         np.minimum(paces, stopping, out=paces, where=is_held)
     return paces

@@ -25,7 +25,7 @@ from building import (
     trailer_parts,
 )
 from measuring import cars_gap, speeds
-from playback import census, everything, instants, matrices, track
+from playback import census, curves_of, everything, instants, matrices, track
 
 import obstacle_avoid
 from obstacle_avoid.blender.preview import PreviewSession, restore_previewed
@@ -123,11 +123,15 @@ def test_added_signals_take_turns_for_ever_and_their_lamps_show_it(side):
     road((40, 0), (40, 60))
     scene.cursor.location = (9, 5, 0)
     ops.add_signals(green_time=5, clearing_time=2)
-    signals = sorted((own for own in with_role("SIGNAL") if not own.obstacle_avoid.use_people), key=lambda own: own.location.x)
+    signals = sorted(
+        (own for own in with_role("SIGNAL") if not own.obstacle_avoid.use_people), key=lambda own: own.location.x
+    )
     lamps = [next(lamp for lamp in own.children if lamp.name.startswith("Red")) for own in signals]
     west, *_, east = signals
     assert (len(signals), west.location.y < 0, 0 < east.location.x < 15) == (4, side == "RIGHT", True)
-    rows = [[(own.obstacle_avoid.is_red, lamp.color[0] > 0.5) for own, lamp in zip(signals, lamps)] for _ in instants(1)]
+    rows = [
+        [(own.obstacle_avoid.is_red, lamp.color[0] > 0.5) for own, lamp in zip(signals, lamps)] for _ in instants(1)
+    ]
     reds, lit = np.moveaxis(rows, 2, 0)
     assert np.array_equal(reds, lit)
     assert np.array_equal(reds[:28], reds[56:84])
@@ -141,7 +145,7 @@ def test_cars_and_people_cross_added_signals_on_green_only():
     crossroads()
     ops.add_signals(green_time=8)
     actors = car((-50, -1.75), to=(40, -1.75)), car((1.75, -50), 90, to=(1.75, 40))
-    actors += agent((5.6, -9), 90, to=(5.6, 9)), agent((-9, 5.6), to=(9, 5.6))
+    actors += agent((5.6, -9), 90, to=(5.6, 9)), agent((-12, 5.6), to=(9, 5.6))
     assert {(own["status"], own["contact_frame"]) for own in bake().values()} == {("arrived", None)}
     signals = with_role("SIGNAL")
     for actor, points in zip(actors, track(*actors, per_frame=1)):
@@ -186,7 +190,7 @@ def test_scattered_cars_stand_in_free_lanes_and_drive():
 
 
 def test_a_scattered_trailer_keeps_clear_of_the_car_behind():
-    fresh_scene(3, fps=12)
+    fresh_scene(1, fps=12)
     floor()
     source = car(heading=-90)
     make_trailer(source, trailer_parts(length=9))
@@ -201,9 +205,12 @@ def test_cars_that_enter_over_time_leave_at_another_end():
     copies = scattered([car((30, 30))], count=6, use_entering=True, first_frame=10, last_frame=120)
     assert {(own["status"], own["contact_frame"]) for own in bake(copies).values()} == {("arrived", None)}
     assert all(own.hide_render for own in copies)
-    for points in track(*copies, per_frame=1):
-        assert min(np.abs(points[[0, -1]]).max(axis=1)) > 52
-        assert math.dist(points[0], points[-1]) > 60
+    for copy in copies:  # Blender does not move what is hidden
+        ends = np.array(
+            [[curves_of(copy).find("location", index=axis).evaluate(frame) for axis in (0, 1)] for frame in (1, 480)]
+        )
+        assert np.abs(ends).max(axis=1).min() > 52
+        assert math.dist(*ends) > 60
 
 
 def test_too_many_cars_for_the_lanes_are_refused_with_nothing_left():
@@ -239,7 +246,8 @@ def test_the_overlay_shows_the_map_and_follows_edits():
 def test_the_overlay_shows_a_signal_as_it_is_on_this_frame(scene):
     select(road((-60, 0), (60, 0)))
     signal = configure(add("Signal", at=(5, -4), heading=180), role="SIGNAL", use_people=False)
-    key(signal.obstacle_avoid, "is_red", (1, 0), (2, 1))
+    for frame in (4, 1):
+        configure(signal, is_red=frame == 4).keyframe_insert("obstacle_avoid.is_red", frame=frame)
     assert overlaid()[CLEAR][:, 0].max() == pytest.approx(5, abs=0.01)
     scene.frame_set(5)
     assert CLEAR not in overlaid()
