@@ -94,5 +94,7 @@ def test_wheels_in_one_mesh_stay_round_between_frames(suffix, tmp_path):
         bpy.ops.wm.usd_export(filepath=path, export_animation=True, export_armatures=True)
     fresh_scene()
     FORMATS[suffix][1](path)
+    if suffix == "abc":
+        bpy.data.objects["Wheel_FL"].modifiers[0].use_vertex_interpolation = True
     bpy.context.scene.frame_set(12, subframe=0.4)
     assert np.linalg.norm(expected[:, None] - vertices(*shown_meshes()), axis=2).min(axis=1).max() < 0.005
