@@ -42,6 +42,10 @@ def is_trailer(obj: Any) -> bool:
     return obj.type == "ARMATURE" and TRAILER_MARK in obj.data
 
 
+def is_unhitched(obj: Object) -> bool:
+    return is_trailer(obj) and actor_of(obj) is None
+
+
 def unit_of(obj: Object | None) -> Object | None:
     """The actor or the towed trailer whose model `obj` is a part of."""
     while obj and not is_actor(obj):

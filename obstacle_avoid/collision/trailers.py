@@ -15,7 +15,7 @@ from ..maths.tractrix import trailed_yaw, trailed_yaws
 from .chassis import Chassis, Footprint, Pose
 from .terrain import GroundHit, Terrain
 
-MAX_ARTICULATION = math.radians(70)  # past which a trailer would meet what tows it
+MAX_ARTICULATION = math.radians(70)  # at a hitch, however much room the models leave
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,13 @@ class Trailer:
     footprint: Footprint  # from its axle. The wheelbase reaches to the hitch
     hitch_ahead: float  # of the pivot of the unit that tows it
     hitch_height: float
+    max_articulation: float
+
+    @property
+    def turning_radius(self) -> float:
+        """Of the pivot of the unit that tows it. In a tighter circle, it would jackknife in the end."""
+        angle = self.max_articulation
+        return (self.footprint.wheelbase - self.hitch_ahead * math.cos(angle)) / math.sin(angle)
 
     def hitch_on(self, tower: Pose) -> Vector:
         return tower.matrix() @ Vector((self.hitch_ahead, 0.0, self.hitch_height))
@@ -35,6 +42,28 @@ class Trailer:
         poses[:, 3] = trailed_yaws(yaw, poses, self.footprint.wheelbase)
         poses[:, :2] -= self.footprint.wheelbase * np.column_stack([np.cos(poses[:, 3]), np.sin(poses[:, 3])])
         return poses
+
+
+def max_articulation(tower: Array, trailer: Array) -> float:
+    """The angle at which a trailer's front meets what tows it. The points of each are from the hitch, with x ahead.
+
+    A drawbar is too narrow to count, and a semi-trailer swings over whatever is lower than its front.
+    """
+    half_width = float(np.abs(trailer[:, 1]).max())
+    wide = trailer[np.abs(trailer[:, 1]) > half_width / 2]
+    front = wide[wide[:, 0] > wide[:, 0].max() - half_width]
+    beside = tower[tower[:, 2] > front[:, 2].min()]
+    if not len(beside) or beside[:, 0].min() <= front[:, 0].max():
+        return MAX_ARTICULATION
+    back = beside[beside[:, 0] < beside[:, 0].min() + half_width]
+    trailer_corner = complex(front[:, 0].max(), np.abs(front[:, 1]).max())
+    tower_corner = complex(back[:, 0].min(), np.abs(back[:, 1]).max())
+    angles = np.linspace(0, MAX_ARTICULATION, 71)
+    # Either corner can be first to enter the other unit. Each is seen from that unit.
+    own, other = trailer_corner * np.exp(-1j * angles[1:]), tower_corner * np.exp(1j * angles[1:])
+    meets = (own.real > tower_corner.real) & (np.abs(own.imag) <= tower_corner.imag)
+    meets |= (other.real < trailer_corner.real) & (np.abs(other.imag) <= trailer_corner.imag)
+    return angles.item(max(meets.argmax(), 1)) if meets.any() else MAX_ARTICULATION
 
 
 def chassis_for(terrain: Terrain, footprint: Footprint, trailers: Sequence[Trailer]) -> Chassis:
@@ -74,7 +103,7 @@ class Combination(Chassis):
             feet = [
                 self.support.step_to(foot, *own) for foot, own in zip(before.feet, wheels_behind(hitch, heading, size))
             ]
-            if not all(feet) or abs(math.remainder(heading - poses[-1].yaw, math.tau)) > MAX_ARTICULATION:
+            if not all(feet) or abs(math.remainder(heading - poses[-1].yaw, math.tau)) > trailer.max_articulation:
                 return None
             poses.append(hitched(trailer, hitch, heading, tuple(filter(None, feet))))
         return tower._replace(trailers=tuple(poses[1:]))

@@ -28,7 +28,7 @@ from building import (
     wall,
     warnings_of_a_bake,
 )
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
@@ -264,3 +264,29 @@ def test_what_would_break_it_is_refused():
     rig.scale.y = 1.3
     with pytest.raises(SetupError, match="shear"):
         bake()
+
+
+@settings(max_examples=6)
+@given(st.floats(0.3, 0.9), st.floats(0.7, 1.2), st.sampled_from([1, -1]))
+@example(0.5, 0.8, 1)
+def test_a_short_drawbar_never_lets_it_swing_into_the_car(drawbar, half_width, side):
+    fresh_scene(20)
+    floor()
+    body, *wheels = car_parts()
+    rig, front = make_car([body, *wheels]), 2.3 + drawbar
+    caravan = add("Caravan", box_data((-half_width, front, 0.5), (half_width, front + 4, 2.4)))
+    tyres = [add("Tyre", tyre_data(), (x * half_width, front + 2.2, 0.35)) for x in (-1, 1)]
+    make_trailer(rig, [caravan, add("Drawbar", box_data((-0.04, 2.3, 0.3), (0.04, front, 0.4))), *tyres])
+    configure(rig, (8 * side, 12))
+    assert bake()["Car"]["status"] == "arrived"
+    assert not is_touching(caravan, body)
+
+
+def test_an_unhitched_one_stands_still_after_the_next_bake():
+    floor()
+    _, trailer, (caravan, *_) = towing(path=curve(CORNER))
+    bake()
+    select(trailer)
+    bpy.ops.object.parent_clear(type="CLEAR_KEEP_TRANSFORM")
+    assert not warnings_of_a_bake()
+    assert np.ptp(track(caravan), axis=0).max() < 1e-5

@@ -19,6 +19,7 @@ from building import (
     cylinder_data,
     floor,
     fresh_scene,
+    key,
     last,
     make_car,
     tyre_data,
@@ -243,3 +244,46 @@ def test_a_users_own_steer_property_is_left_alone(value):
     assert {rig["steer"] for _ in instants(1)} == {value}
     clear()
     assert rig["steer"] == value
+
+
+@pytest.mark.parametrize("goal", ["ANIMATION", "FORWARD"])
+@pytest.mark.parametrize("holder", ["Body", "Root"])
+@pytest.mark.parametrize("distance", [0.2, 12])
+def test_a_part_that_its_keys_take_away_from_the_car_is_warned_of(goal, holder, distance):
+    last(3)
+    floor()
+    parts, root = car_parts(), add("Root")
+    for obj in parts:
+        obj.parent = root
+    key(bpy.data.objects[holder], "location", (1, (0, 0, 0)), (60, (0, -distance, 0)))
+    configure(make_car([root]), goal=goal)
+    assert [f'"{holder}" is animated away' in own for own in warnings_of_a_bake()] == [True] * (distance > 1)
+
+
+def test_wheels_that_were_left_out_are_added_by_making_the_car_again():
+    floor()
+    parts = car_parts()
+    rig = make_car(parts[:1], forward="NEG_Y")
+    assert make_car(parts) == rig
+    assert ({own.object for own in rig.obstacle_avoid.wheels}, rig.obstacle_avoid.rig_notes) == (set(parts[1:]), "")
+    configure(rig, (5, -20))
+    assert bake()["Car"]["status"] == "arrived"
+    assert sideways_slip(parts[-1]) < 0.02
+
+
+@pytest.mark.parametrize("offset", [(5, 0, 0), (0, 7, 0)])
+def test_two_cars_that_are_selected_together_are_noted(offset):
+    first, second = car_parts(), car_parts()
+    for obj in second:
+        obj.location = np.add(obj.location, offset)
+    assert "several vehicles" in make_car(first + second).obstacle_avoid.rig_notes
+
+
+@pytest.mark.parametrize("index", [0, 1])
+def test_the_body_or_a_road_wheel_is_refused_as_a_steering_wheel(index):
+    parts = car_parts()
+    make_car(parts).obstacle_avoid.steering_wheel = parts[index]
+    before = [obj.parent_bone for obj in parts]
+    with pytest.raises(RuntimeError, match="Steering Wheel slot"):
+        ops.refit_wheels()
+    assert [obj.parent_bone for obj in parts] == before

@@ -29,6 +29,7 @@ class CarGeometry:
     footprint: Footprint
     wheels: tuple[WheelSpec, ...]
     rig: Rig
+    points: Array  # of its model, in that frame
 
 
 def measure_car(obj: Object, points: Array, matrix: Array) -> CarGeometry:
@@ -73,7 +74,7 @@ def measure_body(rig: Rig, points: Array, matrix: Array, yaw: float, steering: S
     step = 0.6 * min(radii, default=min(0.08 * length, 0.3 * height))
     footprint = Footprint(nose, tail, max(left_side, right), top, front - rear, half_track, step, rear - along)
     wheels = tuple(WheelSpec(x, y, z, radius) for (x, y, z), radius in zip((hubs - pivot).tolist(), radii))
-    return CarGeometry(frame, footprint, wheels, rig)
+    return CarGeometry(frame, footprint, wheels, rig, points - pivot)
 
 
 def axle_stations(axles: Array, steering: Steering | None) -> tuple[float, float, float]:

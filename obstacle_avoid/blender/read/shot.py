@@ -23,7 +23,7 @@ from .. import changes, snapshots
 from ..evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept
 from ..hiding import shown_throughout
 from ..properties import ACTOR_ROLES, settings_of
-from ..roles import Hierarchy, actor_of, is_actor
+from ..roles import Hierarchy, actor_of, is_actor, is_unhitched
 from ..scenery_roles import SceneryRoles
 from ..steps import Steps
 from ..transforms import transform_paths
@@ -55,7 +55,7 @@ from .reach import Underway, reach_of
 from .replays import Replays, moves_by_its_bake
 from .takes import check_retake, take_of, was_hidden_by_bake
 from .timeline import Timeline
-from .warnings import car_warnings, delta_warnings, driver_warnings
+from .warnings import animated_car_parts, car_warnings, delta_warnings, driver_warnings, straying_part_warnings
 
 GRAVITY = 9.81
 
@@ -64,7 +64,7 @@ GRAVITY = 9.81
 class Reading:
     shot: Shot
     bindings: ShotBindings
-    baked_before: list[Object]  # the actors, and their parts, that have a bake already
+    baked_before: list[Object]  # the actors, their parts and unhitched trailers that have a bake already
     starts: dict[Object, Start]
     warnings: list[str]
     join: int | None = None  # of a retake, counted from the first frame
@@ -83,7 +83,7 @@ def read(
     check_unlocked(chosen, actors)
     check_actor_frames(len(actors), scene.frame_end - scene.frame_start + 1)
     simulated = set(actors)
-    baked = [obj for obj in scene.objects if is_baked(obj) and actor_of(obj) in simulated]
+    baked = [obj for obj in scene.objects if is_baked(obj) and (actor_of(obj) in simulated or is_unhitched(obj))]
     update_records(baked)
     if from_frame is not None:
         check_retake(scene, actors, from_frame)
@@ -110,7 +110,8 @@ def read(
         starts = {obj: Start(own, Placement.of(obj, scene.frame_start)) for obj, own in zip(actors, channels)}
         warnings += driver_warnings(evaluate()) + delta_warnings(actors)
         played = [*filter(needs_recording, actors), *(obj for obj in others if not moves_by_its_bake(obj))]
-        yield from timeline.record(collector, {*goals, *played, *(own.parent for own in actors if own.parent)}, actors)
+        parts, parents = animated_car_parts(actors, hierarchy), (own.parent for own in actors if own.parent)
+        yield from timeline.record(collector, {*goals, *played, *parents, *parts, *parts.values()}, actors)
 
         items = collector.items()
         models = Models(items)
@@ -127,6 +128,7 @@ def read(
         characters = CharacterReader(hierarchy, timeline.frames, fps_of(scene))
         agents, cars, bindings = read_actors(actors, reader, characters, hiding)
         warnings += [*characters.warnings, *car_warnings(actors, hierarchy, models)]
+        warnings += straying_part_warnings(parts, timeline, models)
 
     count, fps, takes, join = len(timeline.frames), fps_of(scene), {}, None
     if from_frame is not None:

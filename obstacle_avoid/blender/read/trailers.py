@@ -12,6 +12,7 @@ from bpy.types import Object
 from ...animation.car_rigs import BODY
 from ...animation.trailers import LOCATION, ROTATION, TrailerBinding, swings_of
 from ...collision.chassis import Footprint
+from ...collision.trailers import max_articulation
 from ...errors import SetupError
 from ...maths.arrays import Array
 from ...maths.transforms import transformed, unscaled
@@ -29,6 +30,7 @@ class TrailerGeometry:
     spec: TrailerSpec
     binding: TrailerBinding
     frame: Array  # from the ground under its axle, x ahead and y left, to the world
+    points: Array  # of its model, in that frame
 
     @property
     def footprint(self) -> Footprint:
@@ -53,22 +55,24 @@ def measure_trailers(
         yaw = math.atan2(ahead[1], ahead[0])
         body = measure_body(own, models[rig], rig_matrix, yaw, None)
         length, _, height = transformed(np.linalg.inv(body.frame), hitch).tolist()
-        hitch_ahead, aside, _ = transformed(np.linalg.inv(tower.frame), hitch).tolist()
+        hitch_ahead, aside, above = transformed(np.linalg.inv(tower.frame), hitch).tolist()
         if (
             length < LEAST_REACH * body.footprint.length
             or abs(aside) > tower.footprint.half_width
             or ahead @ tower.frame[:3, 0] < 0.5
         ):
             raise SetupError(
-                f'"{rig.name}" is not hitched behind "{car.name}". Line it up, with its hitch ahead of its wheels'
+                f'"{rig.name}" is not hitched behind "{car.name}". '
+                "Line it up, with its hitch on the centre line and ahead of its wheels"
             )
+        angle = max_articulation(tower.points - (hitch_ahead, 0, above), body.points - (length, 0, height))
         spec = TrailerSpec(
-            rig.name_full, replace(body.footprint, wheelbase=length), hitch_ahead, height, body.wheels, yaw
+            rig.name_full, replace(body.footprint, wheelbase=length), hitch_ahead, height, angle, body.wheels, yaw
         )
         # The bake moves the car's object to where its model is, and the trailer's object goes along.
         at_rest = matrix @ array_of(car.matrix_world.inverted() @ rig.matrix_world @ bone.bone.matrix_local)
         binding = TrailerBinding(rig, own, np.linalg.inv(geometry.frame) @ at_rest, np.linalg.inv(body.frame) @ shown)
-        found.append(TrailerGeometry(spec, binding, body.frame))
+        found.append(TrailerGeometry(spec, binding, body.frame, body.points))
     return found
 
 

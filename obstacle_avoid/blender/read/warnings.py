@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ...animation.car_rigs import property_path
-from ..conflicts import keyed_deltas
+from ..conflicts import keyed_deltas, moving_constraints
 from ..evaluation import is_keyed
 from ..properties import settings_of
+from ..rigs.build import SHAPED_TYPES
+from ..rigs.parenting import MODIFIER
 from ..roles import Hierarchy, is_trailer
 from .geometry import Models
+from .timeline import Timeline
 
 
 def driver_warnings(depsgraph: Depsgraph) -> list[str]:
@@ -51,3 +55,27 @@ def car_warnings(actors: list[Object], hierarchy: Hierarchy, models: Models) -> 
         for obj in hierarchy.children[car]:
             if is_trailer(obj) and obj not in models.pieces:
                 yield f'"{obj.name}" is hidden, so "{car.name}" drives without it. Show it and bake again to tow it'
+
+
+def animated_car_parts(actors: list[Object], hierarchy: Hierarchy) -> dict[Object, Object]:
+    """Those that keys, drivers or the user's constraints move, each with its car."""
+    return {
+        part: car
+        for car in actors
+        if settings_of(car).role == "CAR"
+        for part in hierarchy.with_descendants(car)[1:]
+        if (part.type in SHAPED_TYPES or hierarchy.children[part])
+        and (is_keyed(part, "location") or any(own.name != MODIFIER for own in moving_constraints(part)))
+    }
+
+
+def straying_part_warnings(parts: dict[Object, Object], timeline: Timeline, models: Models) -> Iterator[str]:
+    """A model that was animated before Make Car leaves its wheels behind."""
+    for part, car in parts.items():
+        cars = timeline.matrices(car)
+        places = (cars[0] @ np.linalg.pinv(cars) @ timeline.matrices(part))[:, :3, 3]
+        if np.ptp(places, axis=0).max() > np.ptp(models.points(car), axis=0).max():
+            yield (
+                f'"{part.name}" is animated away from the rest of "{car.name}", and can touch things. '
+                f'To drive the whole car, remove that animation and key "{car.name}"'
+            )

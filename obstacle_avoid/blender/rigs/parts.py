@@ -28,6 +28,11 @@ class Part:
         return np.concatenate(self.islands)
 
 
+def length_of(parts: list[Part]) -> float:
+    """The longest side of the box round them."""
+    return float(np.ptp(np.concatenate([part.points[part.solid()] for part in parts]), axis=0).max())
+
+
 def words_in(name: str) -> list[str]:
     """Whole words only, or FR would be found in "front" and RR in "mirror"."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]

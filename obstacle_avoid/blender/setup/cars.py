@@ -22,6 +22,8 @@ from ..rigs.build import SHAPED_TYPES, detach_from_library, fit_wheels, new_rig,
 from ..rigs.detection import model_matrix, rig_of
 from ..rigs.notes import GUESSED
 from ..rigs.parenting import MODIFIER, detach_part, reparent
+from ..rigs.parts import length_of
+from ..rigs.steering_wheel import parts_under
 from ..rigs.trailers import new_trailer
 from ..rigs.wheels import find_layout
 from ..roles import Hierarchy, actor_of, is_actor, is_trailer, unit_of
@@ -41,6 +43,8 @@ def make_car(scene: Scene, selection: list[Object], forward: ForwardAxis = "AUTO
     check_unbaked(obj for obj in members if obj not in rigs and not is_trailer(obj))
 
     rig = rigs[0] if rigs else new_rig(scene, members, forward)
+    if rigs and not rig_of(rig).wheels:
+        add_missed_wheels(scene, rig, members)
     adopt(members)
     settings_of(rig).role = "CAR"
     if rigs and forward != "AUTO":
@@ -48,6 +52,16 @@ def make_car(scene: Scene, selection: list[Object], forward: ForwardAxis = "AUTO
         settings_of(rig).forward_axis = "POS_Y" if rig.matrix_world[index][1] * sign > 0 else "NEG_Y"
     fit_car(rig)
     return rig
+
+
+def add_missed_wheels(scene: Scene, rig: Object, members: list[Object]) -> None:
+    """To a car that was made without them."""
+    loose = [obj for obj in members if obj.parent not in members and rig not in (obj, *obj.children_recursive)]
+    if loose and find_layout(parts_of(scene, members)).wheels:
+        check_unbaked([rig])
+        for obj in loose:
+            reparent(obj, rig, BODY)
+        refit_wheels(scene, rig)
 
 
 def make_trailer(scene: Scene, car: Object, selection: list[Object]) -> Object:
@@ -61,7 +75,7 @@ def make_trailer(scene: Scene, car: Object, selection: list[Object]) -> Object:
                 f'"{car.name}" is a child of what is selected. Select only the trailer\'s parts, and the car'
             )
         if is_car_rig(obj) or is_trailer(obj):
-            fix = f'Parent it to "{car.name}"' if is_trailer(obj) else "Use a model that Make Car has not rigged"
+            fix = f'Parent it to "{car.name}"' if is_trailer(obj) else "Undo Make Car, or use an unrigged model"
             raise SetupError(f'"{obj.name}" is rigged already. {fix}')
     check_local([car, *members])
     check_unbaked([car, *members])
@@ -135,6 +149,8 @@ def refit_wheels(scene: Scene, rig: Object) -> None:
         if unit_of(obj) not in {None, rig} or rig in hierarchy.with_descendants(obj):
             raise SetupError(f'"{obj.name}" is in a slot of "{rig.name}" but is not a part of that. Pick another')
     members = [obj for own in hierarchy.children[rig] if not is_trailer(own) for obj in hierarchy.with_descendants(own)]
+    if settings.steering_wheel:
+        check_steering_wheel(scene, rig, settings.steering_wheel, picked, members)
     notes = detach_from_library([rig, *(obj for obj in members if MODIFIER in obj.modifiers)])
     for obj in slotted.difference(members):
         reparent(obj, rig, BODY)
@@ -148,6 +164,15 @@ def refit_wheels(scene: Scene, rig: Object) -> None:
     settings.rig_notes = "\n".join(notes + fit_wheels(rig, parts, layout))
     if not is_trailer(rig):
         fit_car(rig)
+
+
+def check_steering_wheel(scene: Scene, rig: Object, obj: Object, wheels: set[Object], members: list[Object]) -> None:
+    parts = parts_of(scene, [*members, obj])
+    own = parts_under(obj, parts)
+    if any(part.obj in wheels for part in own) or (own and length_of(own) > length_of(parts) / 2):
+        raise SetupError(
+            f'"{obj.name}" is in the Steering Wheel slot of "{rig.name}" but is its body or a road wheel. Pick another'
+        )
 
 
 def fit_car(obj: Object) -> None:

@@ -70,7 +70,7 @@ def wheel_aliasing_warnings(shot: Shot, motion: Motion) -> list[str]:
             warnings.append(
                 f'The wheels of "{spec.name}" turn more than half a revolution per frame, so they will play '
                 f"backward in a glTF export. Bake at {math.ceil(shot.fps * half_turns)} fps or more, "
-                f"or lower its Speed by {1 - 1 / half_turns:.0%}"
+                f"or lower its Speed by {math.ceil(100 - 100 / half_turns)}%"
             )
     return warnings
 

@@ -15,7 +15,7 @@ from ...collision.chassis import Footprint, Pose
 from ...collision.joined import Placed, joined
 from ...collision.movers import Mover
 from ...collision.terrain import Terrain
-from ...collision.trailers import MAX_ARTICULATION, chassis_for
+from ...collision.trailers import chassis_for
 from ...maths.arrays import Array
 from ...maths.easing import clamp
 from ...maths.vectors import TINY
@@ -46,11 +46,9 @@ class Vehicle:
             own.footprint.length + own.footprint.wheelbase for own in spec.trailers
         )
         self.is_two_wheeler = not spec.footprint.half_track
-        # In a tighter circle than this, a trailer would jackknife in the end.
-        radii = (own.footprint.wheelbase / math.sin(MAX_ARTICULATION) for own in spec.trailers)
         self.limits = VehicleLimits(
             spec.footprint,
-            max((self.wheelbase / math.tan(spec.max_steer), *radii)),
+            max((self.wheelbase / math.tan(spec.max_steer), *(own.turning_radius for own in spec.trailers))),
             spec.top_speed,
             spec.cornering,
             spec.braking,
