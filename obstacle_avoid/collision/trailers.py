@@ -16,6 +16,7 @@ from .chassis import Chassis, Footprint, Pose
 from .terrain import GroundHit, Terrain
 
 MAX_ARTICULATION = math.radians(70)  # at a hitch, however much room the models leave
+MIN_ARTICULATION = math.radians(45)  # however little, or it could take no street corner
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,11 @@ class Trailer:
     footprint: Footprint  # from its axle. The wheelbase reaches to the hitch
     hitch_ahead: float  # of the pivot of the unit that tows it
     hitch_height: float
-    max_articulation: float
+    clear_articulation: float  # up to which it does not meet that unit
+
+    @property
+    def max_articulation(self) -> float:
+        return max(self.clear_articulation, MIN_ARTICULATION)
 
     @property
     def turning_radius(self) -> float:
@@ -44,7 +49,7 @@ class Trailer:
         return poses
 
 
-def max_articulation(tower: Array, trailer: Array) -> float:
+def clear_articulation(tower: Array, trailer: Array) -> float:
     """The angle at which a trailer's front meets what tows it. The points of each are from the hitch, with x ahead.
 
     A drawbar is too narrow to count, and a semi-trailer swings over whatever is lower than its front.

@@ -11,7 +11,7 @@ from ..maths.polylines import nearest_points
 from ..maths.series import at
 from ..maths.vectors import lengths
 from .itinerary import FollowKeys, FollowPath, Tour, Wait
-from .motion import Motion
+from .motion import CarMotion, Motion
 from .report import Outcome
 from .shot import CarSpec, Shot
 
@@ -42,6 +42,7 @@ def driving_warnings(shot: Shot, motion: Motion, outcomes: dict[str, Outcome]) -
             yield from off_keys(shot, car, stage, driven.position, frames)
         elif isinstance(stage, FollowPath) and not stage.is_moving:
             yield from off_path(shot, car, stage, driven.position, frames[:: shot.params.avoidance_period(shot.fps)])
+        yield from trailers_that_touch(shot, car, driven)
         if (
             car.trailers
             and not isinstance(stage, FollowKeys)
@@ -50,6 +51,20 @@ def driving_warnings(shot: Shot, motion: Motion, outcomes: dict[str, Outcome]) -
             yield (
                 f'"{car.name}" cannot reverse with a trailer, and finds no way forward. '
                 "Give it more room to turn, or a path that it can drive in one go"
+            )
+
+
+def trailers_that_touch(shot: Shot, car: CarSpec, driven: CarMotion) -> Iterator[str]:
+    units = np.concatenate([driven.matrix[:, None], driven.trailers], axis=1)
+    headings = units[..., 0, 0] + 1j * units[..., 1, 0]
+    for trailer, angles in zip(car.trailers, np.abs(np.angle(headings[:, 1:] * headings[:, :-1].conj())).T):
+        if (
+            trailer.clear_articulation < trailer.max_articulation
+            and (is_in := angles > trailer.clear_articulation).any()
+        ):
+            yield (
+                f'"{trailer.name}" swings into what tows it on frame {shot.first_frame + is_in.argmax()}. '
+                "Move its parts further back from its hitch, or widen the bend"
             )
 
 

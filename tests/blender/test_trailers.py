@@ -267,9 +267,10 @@ def test_what_would_break_it_is_refused():
 
 
 @settings(max_examples=6)
-@given(st.floats(0.3, 0.9), st.floats(0.7, 1.2), st.sampled_from([1, -1]))
-@example(0.5, 0.8, 1)
-def test_a_short_drawbar_never_lets_it_swing_into_the_car(drawbar, half_width, side):
+@given(st.floats(0.1, 0.9), st.floats(0.7, 1.2), st.sampled_from([1, -1]))
+@example(0.6, 0.8, 1)
+@example(0.1, 1.0, -1)
+def test_a_short_drawbar_limits_the_bend_and_one_too_short_for_that_is_warned_of(drawbar, half_width, side):
     fresh_scene(20)
     floor()
     body, *wheels = car_parts()
@@ -278,8 +279,10 @@ def test_a_short_drawbar_never_lets_it_swing_into_the_car(drawbar, half_width, s
     tyres = [add("Tyre", tyre_data(), (x * half_width, front + 2.2, 0.35)) for x in (-1, 1)]
     make_trailer(rig, [caravan, add("Drawbar", box_data((-0.04, 2.3, 0.3), (0.04, front, 0.4))), *tyres])
     configure(rig, (8 * side, 12))
-    assert bake()["Car"]["status"] == "arrived"
-    assert not is_touching(caravan, body)
+    is_warned = any("swings into" in own for own in warnings_of_a_bake())
+    assert np.linalg.norm(track(body)[-1, :2] - (8 * side, 12)) < 1
+    assert is_warned or not is_touching(caravan, body)
+    assert not is_warned or drawbar < 0.6
 
 
 def test_an_unhitched_one_stands_still_after_the_next_bake():

@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...animation.car_rigs import BODY
 from ...animation.trailers import LOCATION, ROTATION, TrailerBinding, swings_of
 from ...collision.chassis import Footprint
-from ...collision.trailers import max_articulation
+from ...collision.trailers import clear_articulation
 from ...errors import SetupError
 from ...maths.arrays import Array
 from ...maths.transforms import transformed, unscaled
@@ -65,7 +65,7 @@ def measure_trailers(
                 f'"{rig.name}" is not hitched behind "{car.name}". '
                 "Line it up, with its hitch on the centre line and ahead of its wheels"
             )
-        angle = max_articulation(tower.points - (hitch_ahead, 0, above), body.points - (length, 0, height))
+        angle = clear_articulation(tower.points - (hitch_ahead, 0, above), body.points - (length, 0, height))
         spec = TrailerSpec(
             rig.name_full, replace(body.footprint, wheelbase=length), hitch_ahead, height, angle, body.wheels, yaw
         )
