@@ -11,6 +11,7 @@ from ..maths.polylines import nearest_points
 from ..maths.series import at
 from ..maths.vectors import lengths
 from .itinerary import FollowKeys, FollowPath, Tour, Wait
+from .motion import CarMotion
 from .report import Outcome
 from .shot import CarSpec, Shot
 from .simulation import Simulation
@@ -43,6 +44,7 @@ def driving_warnings(simulation: Simulation, outcomes: dict[str, Outcome]) -> It
             yield from off_keys(shot, car, stage, driven.position, frames)
         elif isinstance(stage, FollowPath) and not stage.is_moving:
             yield from off_path(shot, car, stage, driven.position, frames[:: shot.params.avoidance_period(shot.fps)])
+        yield from trailers_that_touch(shot, car, driven)
         is_stuck = outcomes[car.name].status in {"blocked", "unreachable"}
         if state.route.lanes and state.route.lanes.refusal:
             yield f'"{car.name}" {state.route.lanes.refusal}'
@@ -53,10 +55,25 @@ def driving_warnings(simulation: Simulation, outcomes: dict[str, Outcome]) -> It
             )
 
 
+def trailers_that_touch(shot: Shot, car: CarSpec, driven: CarMotion) -> Iterator[str]:
+    units = np.concatenate([driven.matrix[:, None], driven.trailers], axis=1)
+    headings = units[..., 0, 0] + 1j * units[..., 1, 0]
+    for trailer, angles in zip(car.trailers, np.abs(np.angle(headings[:, 1:] * headings[:, :-1].conj())).T):
+        if (
+            trailer.clear_articulation < trailer.max_articulation
+            and (is_in := angles > trailer.clear_articulation).any()
+        ):
+            yield (
+                f'"{trailer.name}" swings into what tows it on frame {shot.first_frame + is_in.argmax()}. '
+                "Move its parts further back from its hitch, or widen the bend"
+            )
+
+
 def off_keys(shot: Shot, car: CarSpec, keys: FollowKeys, places: Array, frames: Array) -> Iterator[str]:
     gaps = np.array([lengths((places[frame] - at(keys.places, frame))[:2]) for frame in frames.tolist()])
     if (is_off := gaps > shot.params.vehicles.keys.late_gap * car.footprint.length).any():
         fix = "Clear its way there, or key a speed and a turn that it can drive"
+        fix += " without its trailer jackknifing" * bool(car.trailers)
         fix = "Set its Start Frame and Start Variation to 0" if isinstance(car.itinerary[0], Wait) else fix
         yield (
             f'"{car.name}" misses its keys from frame {shot.first_frame + frames[is_off.argmax()]}, by up to '
