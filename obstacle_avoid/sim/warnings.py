@@ -71,9 +71,11 @@ def trailers_that_touch(shot: Shot, car: CarSpec, driven: CarMotion) -> Iterator
 def off_keys(shot: Shot, car: CarSpec, keys: FollowKeys, places: Array, frames: Array) -> Iterator[str]:
     gaps = np.array([lengths((places[frame] - at(keys.places, frame))[:2]) for frame in frames.tolist()])
     if (is_off := gaps > shot.params.vehicles.keys.late_gap * car.footprint.length).any():
-        fix = "Clear its way there, or key a speed and a turn that it can drive"
-        fix += " without its trailer jackknifing" * bool(car.trailers)
-        fix = "Set its Start Frame and Start Variation to 0" if isinstance(car.itinerary[0], Wait) else fix
+        if isinstance(car.itinerary[0], Wait):
+            fix = "Set its Start Frame and Start Variation to 0"
+        else:
+            towing = " without its trailer jackknifing" if car.trailers else ""
+            fix = f"Clear its way there, or key a speed and a turn that it can drive{towing}"
         yield (
             f'"{car.name}" misses its keys from frame {shot.first_frame + frames[is_off.argmax()]}, by up to '
             f"{gaps.max():.3g} units. {fix}"

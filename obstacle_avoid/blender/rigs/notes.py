@@ -31,27 +31,26 @@ def wheel_notes(parts: list[Part], layout: Layout, is_trailer: bool) -> Iterator
         yield ONE_AXLE
     elif layout.is_single_track and not any(part.words & FORK_WORDS for own in wheels for part in own.steering):
         yield NO_FORK
-    if is_several_vehicles(parts, layout):
-        yield SEVERAL
 
     turning = {part for wheel in wheels for part in (*wheel.spinning, *wheel.steering)}
+    if wheels and is_several_vehicles(parts, layout, turning):
+        yield SEVERAL
     named = [part for part in parts if is_named_wheel(part) and part not in turning]
     if still := list(dict.fromkeys(part.obj.name for part in (*named, *(own.source for own in layout.unpaired)))):
         names = ", ".join(f'"{name}"' for name in still[:MOST_NAMED]) + " and others" * (len(still) > MOST_NAMED)
         yield f"What looks like a wheel in {names} does not roll. Put it in a wheel slot, then press Refit Wheels"
 
 
-def is_several_vehicles(parts: list[Part], layout: Layout) -> bool:
+def is_several_vehicles(parts: list[Part], layout: Layout, turning: set[Part]) -> bool:
     """Whether a gap as wide as a wheel runs right through the model, with a wheel and more on either side."""
-    turning = {part for wheel in layout.wheels for part in (*wheel.spinning, *wheel.steering)}
-    for axis in (0, 1) if layout.wheels else ():
-        along = [part.points[part.solid()] @ layout.axes[axis] for part in parts]
+    turns = np.array([part in turning for part in parts])
+    for axis in layout.axes[:2]:
+        along = [part.points[part.solid()] @ axis for part in parts]
         low, high = np.array([own.min() for own in along]), np.array([own.max() for own in along])
         for start in low:
             is_before = low < start
-            gap = start - high[is_before].max(initial=-np.inf)
-            kinds = {(side, part in turning) for side, part in zip(is_before.tolist(), parts)}
-            if gap > 2 * layout.wheels[0].radius and len(kinds) == 4:
+            is_gap = start - high[is_before].max(initial=-np.inf) > 2 * layout.wheels[0].radius
+            if is_gap and all(side.any() and not side.all() for side in (turns[is_before], turns[~is_before])):
                 return True
     return False
 

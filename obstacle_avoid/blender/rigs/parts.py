@@ -28,9 +28,13 @@ class Part:
         return np.concatenate(self.islands)
 
 
+def solid_points(parts: list[Part]) -> Array:
+    return np.concatenate([part.points[part.solid()] for part in parts])
+
+
 def length_of(parts: list[Part]) -> float:
     """The longest side of the box round them."""
-    return float(np.ptp(np.concatenate([part.points[part.solid()] for part in parts]), axis=0).max())
+    return float(np.ptp(solid_points(parts), axis=0).max())
 
 
 def words_in(name: str) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...maths.arrays import Array
-from .parts import Part, words_in
+from .parts import Part, solid_points, words_in
 from .wheels import Layout
 
 NAMES = ({"steering", "wheel"}, {"steeringwheel"}, {"lenkrad"}, {"volant"})
@@ -37,7 +37,7 @@ def parts_under(obj: Object, parts: list[Part]) -> list[Part]:
 
 def column_of(parts: list[Part]) -> tuple[Array, Array, Array]:
     """The middle of the rim, its axis, and its two radii. A ring spreads alike in those two directions."""
-    points = np.unique(np.concatenate([part.points[part.solid()] for part in parts]), axis=0)
+    points = np.unique(solid_points(parts), axis=0)
     (least, middle, most), axes = np.linalg.eigh(np.cov(points.T))
     axes = axes if middle - least > most - middle else axes[:, ::-1]
     low, high = (points @ axes).min(axis=0), (points @ axes).max(axis=0)

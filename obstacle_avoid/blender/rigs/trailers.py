@@ -18,6 +18,7 @@ from ..properties import settings_of
 from ..roles import TRAILER_MARK
 from .build import add_body, fit_wheels, new_armature, parts_of, rig_matrix
 from .parenting import reparent
+from .parts import solid_points
 from .wheels import find_layout
 
 COUPLING_BAND = 0.03  # of a trailer's length: how near to the hitch the points are that give its height
@@ -28,7 +29,7 @@ LOOSE = "The hitch is well behind what tows it. Move the trailer up to that, or 
 def new_trailer(scene: Scene, members: list[Object], car: Object, tower: Array, size: Footprint) -> Object:
     """`tower` and `size` are the frame and the box of the car, or of its last trailer."""
     parts = parts_of(scene, members)
-    points = np.concatenate([part.points[part.solid()] for part in parts])
+    points = solid_points(parts)
     layout = find_layout(parts)
     if not layout.wheels:
         layout = find_layout(parts, axes=np.array([-tower[:3, 1], tower[:3, 0], tower[:3, 2]]))

@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...maths.arrays import Array
 from ..meshes import array_of
 from .discs import ROUNDNESS, Wheel, disc_of, fit_axle
-from .parts import Part
+from .parts import Part, solid_points
 from .wheel_parts import collect_fork, collect_wheel_parts
 
 OUTBOARD = 0.1  # of the model's width. A wheel nearer to the centre line is a lone one
@@ -67,7 +67,7 @@ def likely_angles(parts: list[Part]) -> list[float]:
     x, y, _ = max(
         array_of(largest.obj.matrix_world)[:3, :3].T, key=lambda axis: math.hypot(*axis[:2]) / np.linalg.norm(axis)
     )
-    points = np.concatenate([part.points[part.solid()] for part in parts])[:, :2]
+    points = solid_points(parts)[:, :2]
     points = points[:: len(points) // 20_000 + 1]
     best, span = 0.0, math.pi / 4
     for _ in range(4):
