@@ -22,7 +22,7 @@ from .orders import Orders
 from .shot import Shot
 from .vehicles.car_following import Leader
 from .vehicles.driver import must_decide
-from .vehicles.forecasts import far_forecasts, forecasts_at_rest, headway_of, is_parked, near_forecasts
+from .vehicles.forecasts import far_forecasts, forecasts_at_rest, headway_of, is_parked, near_forecasts, way_through
 from .vehicles.route_following import top_speed_on
 from .vehicles.state import VehicleState
 from .vehicles.traffic import Traffic
@@ -56,17 +56,22 @@ class Actors:
     def unit_names(self, name: str) -> list[str]:
         return [key for key, _ in self.vehicles[self._indices[name]].boxes(0.0)]
 
-    def cars_for_agents(self, crowd: Crowd) -> list[Seen]:
-        """A car stops for people, unless it has the higher priority."""
-        found = []
+    def cars_for_agents(self, crowd: Crowd, agents: AgentState) -> list[Seen]:
+        """A car stops for people, unless it has the higher priority.
+
+        Those at a red signal, and those who are stuck, keep off its way. Otherwise each could wait for the other.
+        """
+        found, steering = [], agents.steering
+        is_waiting = steering.is_at_signal | (steering.progress.stalled > crowd.shared_params.progress.trouble_time)
         for index in self.present:
-            must_yield = crowd.priority < self.vehicles[index].spec.priority
+            vehicle, state, frame = self.vehicles[index], self.states[index], self._frames[index]
+            must_yield = crowd.priority < vehicle.spec.priority
             for has_right, mask in ((True, must_yield), (False, ~must_yield)):
                 found += [Seen(own, mask) for own in self._forecast(index, has_right)] if mask.any() else []
-            if must_yield.any() and self.states[index].drive.velocity > 0:
-                found.append(
-                    Seen(headway_of(self.vehicles[index], self.states[index], self._frames[index]), must_yield)
-                )
+            if must_yield.any() and state.drive.velocity > 0:
+                found.append(Seen(headway_of(vehicle, state, frame), must_yield))
+            if is_waiting.any():
+                found += [Seen(own, is_waiting) for own in way_through(vehicle, state, frame, crowd.index_of)]
         return found
 
     def traffic_round(self, index: int) -> Traffic:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ..collision.forecast import Headway
 from ..collision.sweeps import nearest_on
 from ..maths.series import at
 from ..maths.vectors import dot, lengths, normalize
@@ -36,7 +37,8 @@ def agent_blocker(simulation: Simulation, index: int) -> str | None:
         state.steering.neighbours.is_present & (dot(offsets, way) > 0), lengths(offsets) - crowd.radius, np.inf
     )
     found = [(gaps.min(), crowd.specs[gaps.argmin()].name)]
-    for obstacle in (*crowd.movers, *(own.obstacle for own in simulation.actors.cars_for_agents(crowd))):
+    cars = (own for own, _ in simulation.actors.cars_for_agents(crowd, state) if not isinstance(own, Headway))
+    for obstacle in (*crowd.movers, *cars):
         nearest = nearest_on(obstacle, frame, body, feet, reach)
         if nearest.away and np.dot(nearest.away[:], way) < 0:
             found.append((nearest.distance, nearest.name))

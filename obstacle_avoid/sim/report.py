@@ -15,7 +15,6 @@ from ..collision.clearance import FAR, SKIN
 from ..maths.arrays import Array
 from ..maths.polylines import stations
 from ..maths.vectors import lengths
-from .agents.signals import paces_at_signals
 from .blockers import agent_blocker, lasting_occupant, vehicle_blocker
 from .directing.calls import StopVisit, is_riding
 from .itinerary import Visit
@@ -86,7 +85,6 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
     strides = (lengths(after - before) for before, after in pairwise(motion.position[done]))
     distances = sum(strides, np.zeros(simulation.crowd.count)).tolist()
     clearances = (state.clearances.least + SKIN * simulation.crowd.radius).tolist()
-    paces = paces_at_signals(simulation.crowd, state.kinematics, state.steering.guidance.onward, simulation.frame)
     progresses = map(Progress, *(column.tolist() for column in state.steering.progress))
     for index, (route, progress, clearance) in enumerate(
         zip(state.steering.routing.routes.each, progresses, clearances)
@@ -98,7 +96,7 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
             motion.speed[done, index],
             progress,
             is_unreachable,
-            bool(paces[index] < np.inf),
+            state.steering.is_at_signal.item(index),
             clearance if clearance < FAR / 2 else None,
             partial(agent_blocker, simulation, index),
         )

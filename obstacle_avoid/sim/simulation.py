@@ -83,7 +83,7 @@ class Simulation:
         met = step_vehicles(actors, self._rays, orders, frame)
         contacts = [own for own in met if own.obstacle not in self.agent_index]  # to a car, an agent is a box
         if self.crowd and agents:
-            agents, met = step_agents(self.crowd, agents, actors.cars_for_agents(self.crowd), frame, orders)
+            agents, met = step_agents(self.crowd, agents, actors.cars_for_agents(self.crowd, agents), frame, orders)
             with_cars = [own for own in met if own.obstacle in self.vehicle_index]
             contacts += met + [Contact(own.frame, own.obstacle, own.actor) for own in with_cars]
         cars = tuple(carry(vehicle, own, frame) for vehicle, own in zip(self._placed, actors.states))

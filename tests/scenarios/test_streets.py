@@ -238,6 +238,20 @@ def test_a_car_gives_way_to_one_who_is_crossing(start):
     assert street.track(rig)[:, 1] == pytest.approx(-LANE, abs=0.3)
 
 
+@settings(max_examples=6)
+@given(st.floats(-1, 1), st.floats(-40, -15))
+def test_one_who_waits_at_a_signal_steps_out_of_a_cars_way(aside, start):
+    scenario = Scenario(25, 12)
+    scenario.floor()
+    scenario.signal((0, aside + 0.4), -90, red=(0, 99))
+    person = scenario.agent((0, aside - 1), 90, to=(0, 9))
+    rig = scenario.car((start, 0), path=curve([(start, 0), (30, 0)]))
+    outcomes = scenario.run()
+    assert (outcomes["Car"]["status"], outcomes["Car"]["contact_frame"]) == ("arrived", None)
+    feet = (np.linalg.inv(scenario.matrices(rig)) @ scenario.matrices(person))[:, :2, 3]
+    assert np.hypot(*np.maximum(np.abs(feet) - (0.9, 2.2), 0).T).min() > 0.4
+
+
 def small_town(seconds, seed, count):
     town, random = Scenario(seconds, 12), np.random.default_rng(seed)
     town.floor()

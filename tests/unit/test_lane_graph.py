@@ -23,7 +23,7 @@ def junctions(graph):
 
 def trip_of(graph, start, heading, goal):
     starts = starts_for(graph, point(start), math.radians(heading))
-    return shortest_trip(graph, starts[0], ends_for(graph, point(goal)), 0.0) if starts else None
+    return shortest_trip(graph, starts[0], ends_for(graph, point(goal))) if starts else None
 
 
 def line_of(graph, trip):
@@ -146,6 +146,20 @@ def test_a_wanderer_keeps_out_of_dead_ends():
     ways = {own for trip in trips for own in trip.carriageways}
     assert len(ways) > 20
     assert not any(graph.is_dead_end(own.end) for own in ways)
+
+
+@pytest.mark.parametrize("kerb", [-1, 1])
+@pytest.mark.parametrize(("radius", "takes_it"), [(6, True), (14, False)])
+def test_a_long_vehicle_goes_round_a_block_rather_than_over_a_corner(kerb, radius, takes_it):
+    graph = lane_graph(*grid(), kerb=kerb)
+    start, ends = (
+        starts_for(graph, point((30, 60 + 1.75 * kerb)), 0)[0],
+        ends_for(graph, point((60 - 1.75, 60 + 30 * kerb))),
+    )
+    trips = [roaming_trip(graph, start, np.random.default_rng(seed), radius) for seed in range(10)]
+    for some in ([shortest_trip(graph, start, ends, radius)], trips):
+        turns = [graph.onward[a][b] for trip in some for a, b in itertools.pairwise(trip.carriageways[:5])]
+        assert any(turn * kerb > 1 for turn in turns) == takes_it
 
 
 @pytest.mark.parametrize("arms", [(0, 90, 180, 270), (0, 100, 180), (0, 120, 240), (10, 75, 150, 220, 290)])

@@ -174,7 +174,7 @@ def exit_from(graph: LaneGraph, start: Place, random: np.random.Generator) -> Pl
         Place(own, max(own.length - own.road.lane_width / 2, 0.0), own.offset(0))
         for own in map(ways.__getitem__, random.permutation(len(ways)))
     )
-    return next((end for end in ends if shortest_trip(graph, start, [end], 0.0)), None)
+    return next((end for end in ends if shortest_trip(graph, start, [end])), None)
 
 
 def new_exit(end: Place, collection: Collection) -> Object:

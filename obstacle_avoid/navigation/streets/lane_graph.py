@@ -128,6 +128,15 @@ class LaneGraph:
         is_minor = max(before.road.half_width, after.road.half_width) < self.half_width_at(before.end)
         return after in self.rings or is_minor or abs(self.onward[before][after]) > self.params.turn_angle
 
+    def is_tight(self, before: Carriageway, after: Carriageway, radius: float) -> bool:
+        """Whether a turn of some radius would take a vehicle well over the inner corner. A U-turn has none."""
+        angle, road = self.onward[before][after], before.road
+        if abs(angle) > self.params.hairpin_angle:
+            return False
+        room = road.lane_width / 2 if angle * self.kerb > 0 else road.half_width + self.kerb * before.offset(math.inf)
+        cosine = math.cos(angle / 2)
+        return radius * (1 - cosine) > room + self.params.corner_slack * road.lane_width * cosine
+
     @cached_property
     def rings(self) -> set[Carriageway]:
         """Those of the roundabouts: short one-way circles with no sharp corner, that bend away from the kerb."""

@@ -19,6 +19,8 @@ class StreetParams:
     hairpin_angle: float = math.radians(150)  # from which it is a U-turn
     turn_cost: float = 3.0  # of a right angle. It grows with the angle's square
     hairpin_cost: float = 60.0  # less turns round where going round the block would do
+    corner_slack: float = 0.4  # by which a turn may cut the inner corner. Less sends buses round the block
+    tight_turn_cost: float = 100.0  # of one that cuts more. Less takes it where three turns the other way would do
     far_side_cost: float = 4.0  # of leaving a road across the oncoming lanes
     ring_length: float = 80.0  # of the longest one-way circle that is a roundabout
     ring_angle: float = math.radians(70)  # of its sharpest corner

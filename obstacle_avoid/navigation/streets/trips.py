@@ -55,9 +55,9 @@ def ends_for(graph: LaneGraph, point: Array) -> list[Place]:
 
 
 def shortest_trip(
-    graph: LaneGraph, start: Place, ends: list[Place], least: float, closed: Collection[Carriageway] = ()
+    graph: LaneGraph, start: Place, ends: list[Place], radius: float = 0.0, closed: Collection[Carriageway] = ()
 ) -> Trip | None:
-    """An end on the start's own carriageway must be at least `least` ahead, or the car goes round."""
+    """Turns that are tight for `radius` are avoided where there is another way."""
     order, first = count(), start.carriageway
     queue: list[tuple[float, int, tuple[Carriageway, ...], Place | None]] = []
 
@@ -66,7 +66,7 @@ def shortest_trip(
         if way[-1] not in closed:
             heapq.heappush(queue, (cost + way[-1].length, next(order), way, None))
         for end in ends:
-            if end.carriageway is way[-1] and (len(way) > 1 or end.station - start.station >= least):
+            if end.carriageway is way[-1] and (len(way) > 1 or end.station >= start.station):
                 is_across = end.overhang > 0 and end.offset * graph.kerb < 0
                 extra = is_across * graph.params.far_side_cost * way[-1].road.lane_width
                 heapq.heappush(queue, (cost + end.station + extra, next(order), way, end))
@@ -79,26 +79,33 @@ def shortest_trip(
             return Trip(way, start, end)
         if way[-1] not in seen:
             seen.add(way[-1])
-            for onward, turn in graph.onward[way[-1]].items():
-                reach(cost + turn_cost(graph, turn) * onward.road.lane_width, (*way, onward))
+            for onward in graph.onward[way[-1]]:
+                reach(cost + turn_cost(graph, way[-1], onward, radius), (*way, onward))
     return None
 
 
-def turn_cost(graph: LaneGraph, angle: float) -> float:
-    params = graph.params
-    return params.turn_cost * (2 * angle / math.pi) ** 2 + params.hairpin_cost * (abs(angle) > params.hairpin_angle)
+def turn_cost(graph: LaneGraph, before: Carriageway, after: Carriageway, radius: float) -> float:
+    params, angle = graph.params, abs(graph.onward[before][after])
+    extra = params.hairpin_cost * (angle > params.hairpin_angle)
+    extra += params.tight_turn_cost * graph.is_tight(before, after, radius)
+    return (params.turn_cost * (2 * angle / math.pi) ** 2 + extra) * after.road.lane_width
 
 
 def roaming_trip(
-    graph: LaneGraph, start: Place, random: np.random.Generator, closed: Collection[Carriageway] = ()
+    graph: LaneGraph,
+    start: Place,
+    random: np.random.Generator,
+    radius: float = 0.0,
+    closed: Collection[Carriageway] = (),
 ) -> Trip:
-    """It keeps out of dead ends where it can, and ends well between two nodes unless the roads end first."""
+    """It keeps out of dead ends and tight turns where it can. It ends well between two nodes, or with the roads."""
     params, way, width = graph.params, [start.carriageway], start.carriageway.road.lane_width
     length, wanted = way[0].length - start.station, params.roaming_length * width
 
     def drawbacks(onward: Carriageway) -> tuple[bool, ...]:
         is_hairpin = abs(graph.onward[way[-1]][onward]) > params.hairpin_angle
-        return onward in closed, onward not in graph.escapable, is_hairpin, onward not in graph.endless
+        is_tight = graph.is_tight(way[-1], onward, radius)
+        return onward in closed, onward not in graph.escapable, is_hairpin, onward not in graph.endless, is_tight
 
     while length < wanted or (len(way) > 1 and way[-1].length < params.change_length * width and length < 2 * wanted):
         if not (options := list(graph.onward[way[-1]])):

@@ -44,6 +44,7 @@ class Steering(NamedTuple):
     formation: Formation
     guidance: Guidance
     is_gathered: Array
+    is_at_signal: Array
     milestones: Milestones
     progress: Progress
     neighbours: Neighbours
@@ -157,6 +158,7 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, orders
             nobody,
             nobody,
         ),
+        nobody,
         nobody,
         Milestones(position, zeros),
         progress,

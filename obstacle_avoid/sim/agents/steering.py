@@ -51,7 +51,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     formation = keep_formation(tick, steering.formation, before.remaining, (tick.frame - steering.frame) * crowd.dt)
     pace = np.minimum(tick.ordered.pace, leaders_paces(tick, formation, routing, progress.stalled, setting))
     at_signals = paces_at_signals(crowd, now, before.onward, tick.frame)
-    lane, pace = steering.lanes.offset, np.minimum(pace, at_signals)
+    lane, pace, is_at_signal = steering.lanes.offset, np.minimum(pace, at_signals), at_signals < np.inf
     guidance = follow_routes(crowd, routing, before, lane, now, tick.around, heading, is_gathered, setting, pace)
     guidance = guided_round_goals(crowd, guidance, before, routing, now)
     guidance = guided_by_leaders(tick, guidance, before, formation, routing)
@@ -78,7 +78,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
         routing,
         guidance,
         milestones,
-        [*schedules, *formation.keeping_up(), *np.flatnonzero(~tick.ordered.is_shown | (at_signals < np.inf))],
+        [*schedules, *formation.keeping_up(), *np.flatnonzero(~tick.ordered.is_shown | is_at_signal)],
     )
     min_gain = np.minimum(crowd.radius, pace * crowd.params.arrival.paced_gain_time)
     progress = with_queues_moving(progress, steering.avoidance.choice.queued, observed.is_waiting)
@@ -88,6 +88,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
         formation=formation,
         guidance=guidance,
         is_gathered=is_gathered,
+        is_at_signal=is_at_signal,
         milestones=milestones,
         progress=progress,
     )
@@ -104,7 +105,8 @@ def avoid_actors(tick: Tick, steering: Steering) -> Steering:
         intent = intent_of(guidance, yielding, progress)
         threats = find_threats(crowd, neighbours, now.velocity, intent)
         walking = walk_among(crowd, choice, threats, intent, now, tick.around)
-        sampler = VelocitySampler(crowd, now, intent, guidance.speed_setting, tick.around)
+        setting = np.where(steering.is_at_signal, crowd.speed_on(tick.frame), guidance.speed_setting)
+        sampler = VelocitySampler(crowd, now, intent, setting, tick.around)
         choice = dodge_obstacles(walking, choice, sampler, threats, tick.moving, steering.schedules)
         lanes = keep_lanes(crowd, steering.lanes, choice, steering.routing, guidance, now, tick.around)
         steering = steering._replace(lanes=lanes)

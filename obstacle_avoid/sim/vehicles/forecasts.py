@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...collision.forecast import Forecast, Headway
 from ...maths.arrays import Array
+from .car_following import Leader
 from .envelopes import poses_on_leg
 from .hazards import seconds_along
 from .route_following import top_speed_on
@@ -39,12 +40,32 @@ def near_forecasts(vehicle: Vehicle, state: VehicleState, frame: int, has_right_
 
     Without right of way, it claims only the ground that it needs to stop on.
     """
-    now, decision, top_speed = state.drive, state.driver.decision, top_speed_on(vehicle, state.driven_route, frame)
     if state.keeps_keys:
         return far_forecasts(vehicle, state, frame, vehicle.params.hazards.watch_time)
+    way = along_rollout(vehicle, state, frame, has_right_of_way, state.driver.leaders)
+    return forecasts_through(vehicle, state, *way) if way else forecasts_at_rest(vehicle, state, frame)
+
+
+def way_through(vehicle: Vehicle, state: VehicleState, frame: int, people: Container[str]) -> list[Headway]:
+    """Where it would go if no person were in its way, with the margin that it keeps from one."""
+    leaders = [own for own in state.driver.leaders if own.key not in people]
+    if state.keeps_keys or not (way := along_rollout(vehicle, state, frame, True, leaders)):
+        return []
+    (frames, poses), pose, margin = way, state.drive.pose, vehicle.traffic_margin
+    return [
+        Headway(name, replace(size, half_width=size.half_width + margin), frames, own.tolist(), False)
+        for (name, size), own in zip(vehicle.boxes(pose.lean), vehicle.unit_poses(pose, poses))
+    ]
+
+
+def along_rollout(
+    vehicle: Vehicle, state: VehicleState, frame: int, has_right_of_way: bool, leaders: Iterable[Leader]
+) -> tuple[list[float], Array] | None:
+    """Frames, and its x, y, z and yaw on each, as far as some leaders let it go. None if it is to stay."""
+    now, decision, top_speed = state.drive, state.driver.decision, top_speed_on(vehicle, state.driven_route, frame)
     if not (decision and top_speed) or state.progress.has_arrived[0]:
-        return forecasts_at_rest(vehicle, state, frame)
-    stops = [own.stop + own.is_ahead * vehicle.stopping_distance(own.speed) for own in state.driver.leaders]
+        return None
+    stops = [own.stop + own.is_ahead * vehicle.stopping_distance(own.speed) for own in leaders]
     claim = min((*stops, math.inf if has_right_of_way else vehicle.stopping_distance(now.speed)))
     rollout, driven = decision.rollout, math.dist(decision.rollout.poses[0][:2], now.pose[:2])
     poses = [
@@ -52,8 +73,7 @@ def near_forecasts(vehicle: Vehicle, state: VehicleState, frame: int, has_right_
         *(pose for index, pose in enumerate(rollout.poses) if 0 < index * rollout.stride - driven <= claim),
     ]
     seconds = seconds_along(vehicle, rollout._replace(poses=poses), now.speed, top_speed if has_right_of_way else 0.0)
-    frames = [frame + moment * vehicle.fps for moment in seconds]
-    return forecasts_through(vehicle, state, frames, np.array([pose[:4] for pose in poses]))
+    return [frame + moment * vehicle.fps for moment in seconds], np.array([pose[:4] for pose in poses])
 
 
 def far_forecasts(vehicle: Vehicle, state: VehicleState, frame: int, seconds: float) -> list[Forecast]:

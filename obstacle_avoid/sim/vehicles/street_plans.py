@@ -23,6 +23,7 @@ from .plans import plan_to, planner_for
 from .routes import LaneRoute
 from .sensors import PlanningSensors
 from .traffic import Traffic
+from .vehicle import Vehicle
 
 NO_WAY = "has no legal way to its goal. Check in the overlay that the roads join, and which way their lanes run"
 WRONG_WAY = "faces against a one-way road. Turn it round, or give the road Lanes Back"
@@ -50,8 +51,9 @@ def to_destination(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -
     if leaves:
         ends = [own._replace(offset=own.carriageway.offset(own.lane)) if own.overhang > 0 else own for own in ends]
 
+    radius = corner_radius(vehicle)
     found = along_lanes(
-        traffic, pose, gear, short, lambda start, closed: shortest_trip(graph, start, ends, 0.0, closed)
+        traffic, pose, gear, short, lambda start, closed: shortest_trip(graph, start, ends, radius, closed)
     )
     if not (leaves and found.plan.is_complete):
         return found
@@ -64,12 +66,21 @@ def roaming(traffic: Traffic, pose: Pose, gear: int, draws: int, before: LaneRou
     assert graph
 
     def trip(start: Place, closed: frozenset[Carriageway]) -> Trip:
-        return roaming_trip(graph, start, np.random.default_rng([vehicle.spec.seed, draws]), closed)
+        return roaming_trip(
+            graph, start, np.random.default_rng([vehicle.spec.seed, draws]), corner_radius(vehicle), closed
+        )
 
     plan, lanes = along_lanes(traffic, pose, gear, 0.0, trip, before)
     if plan.is_complete and lanes.end and lanes.end.station == lanes.end.carriageway.length:
         return StreetPlan(plan._replace(is_complete=False), lanes._replace(refusal=NO_WAY_ON))
     return StreetPlan(plan, lanes)
+
+
+def corner_radius(vehicle: Vehicle) -> float:
+    """Of an arc that cuts a corner as far as the vehicle's last axle does."""
+    assert vehicle.streets
+    drawn = vehicle.limits.turning_radius / vehicle.streets.params.lock_share
+    return drawn + sum(own.footprint.wheelbase for own in vehicle.spec.trailers) / 2
 
 
 def along_lanes(
