@@ -25,16 +25,21 @@ def tyres(builder, *axles):
     return [builder.add("Tyre", shape) for shape in shapes]
 
 
-def heavy_vehicles(builder):
-    body = builder.add("Body", kit.Shape().box((-1.25, -5.5, 0.4), (1.25, 5.5, 3.1), kit.ORANGE))
-    bus = kit.configure(make_car(builder.scene, [body, *tyres(builder, -3, 2.5)], "NEG_Y"), max_steer=np.radians(48))
-    cab = builder.add("Cab", kit.Shape().box((-1.2, -3, 1.05), (1.2, -0.9, 3.2), kit.RED))
-    lorry = make_car(builder.scene, [cab, *tyres(builder, -2, 1.5)], "NEG_Y")
-    load = builder.add("Load", kit.Shape().box((-1.25, 0.6, 1.2), (1.25, 10.5, 3.8), kit.GREY))
-    make_trailer(builder.scene, lorry, [load, *tyres(builder, 7.6, 8.8)])
-    for vehicle, name, y in ((bus, "Bus", 45), (lorry, "Lorry", 120)):
-        vehicle.name, vehicle.location = name, (BLOCK - 1.75, y, 0)
-        kit.configure(vehicle, goal="WANDER", speed=8.0, acceleration=1.3, cornering=2.5)
+def bus(builder):
+    """Facing -Y, as the lorry does."""
+    body = kit.Shape().box((-1.25, -5.5, 0.4), (1.25, 5.5, 3.1), kit.ORANGE)
+    body.box((-1.26, -5.51, 1.7), (1.26, 5.2, 2.7), kit.DARK)
+    rig = make_car(builder.scene, [builder.add("Body", body), *tyres(builder, -3, 2.5)], "NEG_Y")
+    return kit.configure(rig, max_steer=np.radians(48))
+
+
+def lorry(builder):
+    cab = kit.Shape().box((-1.2, -3, 1.05), (1.2, -0.9, 3.2), kit.RED)
+    cab.box((-1.22, -3.02, 2.1), (1.22, -2.1, 2.9), kit.DARK).box((-0.7, -3, 0.5), (0.7, 2.2, 1.15), kit.GREY)
+    rig = make_car(builder.scene, [builder.add("Cab", cab), *tyres(builder, -2, 1.5)], "NEG_Y")
+    load = builder.add("Load", kit.Shape().box((-1.25, 0.6, 1.2), (1.25, 10.5, 3.8), (0.85, 0.85, 0.82)))
+    make_trailer(builder.scene, rig, [load, *tyres(builder, 7.6, 8.8)])
+    return rig
 
 
 def build(scene, random):
@@ -53,7 +58,9 @@ def build(scene, random):
         scene.cursor.location = place
         add_signals(scene, 16, 3)
 
-    heavy_vehicles(builder)
+    for vehicle, name, y in ((bus(builder), "Bus", 45), (lorry(builder), "Lorry", 120)):
+        vehicle.name, vehicle.location = name, (BLOCK - 1.75, y, 0)
+        kit.configure(vehicle, goal="WANDER", speed=8.0, acceleration=1.3, cornering=2.5)
     cars = [
         outdoors.car(builder, "Car", colour, (x, BLOCK - 1.75), 0, goal="WANDER", speed=11.0, speed_variation=0.15)
         for x, colour in ((25, kit.BLUE), (45, kit.RED))
@@ -71,6 +78,7 @@ def build(scene, random):
         for corner in ring:
             place = corner + random.uniform(-0.4, 1.2, 2) * np.sign(np.subtract(corner, BLOCK))
             person.obstacle_avoid.stops.add().target = builder.target("Corner", (*place, 0.1))
+    return builder
 
 
 def main(seed=0, path=None):

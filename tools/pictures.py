@@ -1,6 +1,6 @@
-"""Render the manual's pictures of a crowd, a character and some vehicles.
+"""Render the manual's pictures of a crowd, a character, some vehicles and a town.
 
-.venv-4.5/bin/python -m tools.pictures [crowd] [stairs] [vehicles]
+.venv-4.5/bin/python -m tools.pictures [crowd] [stairs] [vehicles] [streets]
 """
 
 import itertools
@@ -12,7 +12,8 @@ import bpy
 import numpy as np
 
 import obstacle_avoid
-from obstacle_avoid.blender.setup.cars import make_car, make_trailer
+from benchmarks import town
+from obstacle_avoid.blender.setup.cars import make_car
 from obstacle_avoid.samples import kit, picture
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -70,31 +71,6 @@ def stairs(scene):
     figure.skin.hide_render = True
 
 
-def lorry(builder):
-    """With a semi-trailer, facing -Y."""
-
-    def tyres(*axles):
-        return [
-            builder.add("Tyre", kit.Shape().cone((x - 0.2, y, 0.5), (x + 0.2, y, 0.5), 0.5, kit.DARK))
-            for x in (-1, 1)
-            for y in axles
-        ]
-
-    cab = (
-        kit.Shape()
-        .box((-1.2, -3, 1.05), (1.2, -0.9, 3.2), kit.RED)
-        .box((-1.22, -3.02, 2.1), (1.22, -2.1, 2.9), kit.DARK)
-    )
-    rig = make_car(
-        builder.scene,
-        [builder.add("Cab", cab.box((-0.7, -3, 0.5), (0.7, 2.2, 1.15), kit.GREY)), *tyres(-2, 1.5)],
-        "NEG_Y",
-    )
-    load = builder.add("Load", kit.Shape().box((-1.25, 0.6, 1.2), (1.25, 10.5, 3.8), (0.85, 0.85, 0.82)))
-    make_trailer(builder.scene, rig, [load, *tyres(7.6, 8.8)])
-    return rig
-
-
 def motorcycle(builder):
     tyres = [
         builder.add("Tyre", kit.Shape().cone((-0.08, y, 0.32), (0.08, y, 0.32), 0.32, kit.DARK)) for y in (-0.75, 0.7)
@@ -120,7 +96,9 @@ def vehicles(scene):
     builder.block("Hedge", (2.2, -27.8, 0), (22, -8, 1.2), kit.LEAVES)
     for at in ((8, -20), (15, -23), (-14, -12), (-20, -26)):
         builder.tree(at)
-    kit.configure(lorry(builder), goal="PATH", path=builder.curve("Path", [(0, 0), (0, -30), (50, -30)]), speed=5.0)
+    kit.configure(
+        town.lorry(builder), goal="PATH", path=builder.curve("Path", [(0, 0), (0, -30), (50, -30)]), speed=5.0
+    )
     ring = [(3 - 11 * np.cos(turn), -29 - 11 * np.sin(turn)) for turn in np.linspace(0, np.pi / 2, 24)]
     bike = kit.configure(
         motorcycle(builder), goal="PATH", path=builder.curve("Path", [(-8, 4), *ring, (60, -40)]), start_frame=15
@@ -131,8 +109,16 @@ def vehicles(scene):
     scene.frame_set(218)
 
 
+def streets(scene):
+    builder = town.build(scene, np.random.default_rng(0))
+    builder.camera((93, 48, 24), (79, 79, 0), lens=34)
+    scene.frame_end = 26 * town.FPS
+    obstacle_avoid.bake(scene)
+    scene.frame_set(scene.frame_end)
+
+
 obstacle_avoid.register()
-for build in [globals()[name] for name in sys.argv[1:]] or (crowd, stairs, vehicles):
+for build in [globals()[name] for name in sys.argv[1:]] or (crowd, stairs, vehicles, streets):
     bpy.ops.wm.read_homefile(use_empty=True)
     build(scene := bpy.context.scene)
     picture.use_cycles(scene, 1100, 8)

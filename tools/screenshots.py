@@ -66,6 +66,22 @@ def queue_at_a_counter():
     scene.frame_set(400)
 
 
+def crossroads():
+    """In place of the sample's scene."""
+    scene, kit = window().scene, module("samples.kit")
+    bpy.data.batch_remove(list(scene.objects))
+    builder = kit.SceneBuilder(scene, 20)
+    builder.ground((0.2, 0.2, 0.22))
+    kit.configure(builder.curve("Side Road", [(0, -18), (0, 60)]), role="ROAD")
+    road = kit.configure(builder.curve("Main Road", [(-60, 0), (60, 0)]), role="ROAD", lanes=2, lanes_back=2)
+    scene.cursor.location = (0, 0, 0)
+    call(bpy.ops.obstacle_avoid.add_signals, "EXEC_DEFAULT")
+    for obj in window().view_layer.objects:
+        obj.select_set(obj == road)
+    window().view_layer.objects.active = road
+    scene.frame_set(24)
+
+
 def script():
     call(bpy.ops.screen.screen_full_area, "EXEC_DEFAULT")
     yield from stage("house", "Visitor", (-1, -14, 8), (0.3, 0, 2))
@@ -85,6 +101,11 @@ def script():
     yield from stage("room", "Visitor", (4, -8, 7.5), (0.8, 0, 0))
     preview_until(lambda s: s.frame > 300 and 1 in s.state.agents.steering.deflections.hits)
     yield from capture("deflection")
+    yield from press("ESC")
+
+    yield from stage("road", "Car", (26, -40, 36), (6, -2, 0))
+    crossroads()
+    yield from capture("lanes")
 
 
 start(script())
