@@ -16,7 +16,7 @@ from obstacle_avoid.collision.moving_scenery import MovingScenery
 from obstacle_avoid.collision.terrain import Scenery
 from obstacle_avoid.navigation.streets.lane_graph import LaneGraph
 from obstacle_avoid.navigation.streets.params import StreetParams
-from obstacle_avoid.navigation.streets.roads import Road
+from obstacle_avoid.navigation.streets.roads import Road, sections_of
 from obstacle_avoid.navigation.streets.stop_lines import Signal, stop_lines_of
 from obstacle_avoid.sim.itinerary import (
     Beside,
@@ -84,7 +84,7 @@ def road(*points, lanes=1, lanes_back=1, speed_limit=math.inf):
 
 def lane_graph(*roads, kerb=-1):
     """By default, traffic keeps right."""
-    return LaneGraph(roads, kerb, StreetParams())
+    return LaneGraph(sections_of(roads, StreetParams()), kerb, StreetParams())
 
 
 @dataclass(eq=False)

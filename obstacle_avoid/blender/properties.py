@@ -166,6 +166,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         lane_width: float
         speed_limit: float
         is_red: bool
+        use_cars: bool
         use_people: bool
         use_planning: bool
         forward_axis: ForwardAxis
@@ -272,11 +273,14 @@ class ObjectSettings(bpy.types.PropertyGroup):
             "Lanes Back", "Set how many run against it. 0 is one-way", default=1, min=0, max=16, soft_max=4
         )
         lane_width: length("Lane Width", "Set the width of each lane", 3.5, LEAST_LENGTH)
-        speed_limit: number("Speed Limit", "Let no car go faster on this road. 0 is no limit", 0.0, unit="VELOCITY")
+        speed_limit: number(
+            "Speed Limit", "Hold cars that keep to its lanes to this speed. 0 is no limit", 0.0, unit="VELOCITY"
+        )
         is_red: setting(
             BoolProperty, "Red", "Stop those who come toward the signal. It can be keyed", options={"ANIMATABLE"}
         )
-        use_people: switch("Stops People", "Make those who walk toward the signal wait too", True)
+        use_cars: switch("Stops Cars", "Make those who drive toward the signal wait", True)
+        use_people: switch("Stops People", "Make those who walk toward the signal wait", True)
         use_planning: switch(
             "Route Planning", "Search for a way round the scenery, instead of only reacting to it", True
         )

@@ -35,12 +35,16 @@ class SceneryRoles:
             self._known[obj, instancer] = role
         return self._known[obj, instancer]
 
+    def is_put_away(self, obj: Object) -> bool:
+        """An asset in a hidden collection stands only where it is instanced."""
+        return obj in self._instanced.members and obj not in self.visibility.in_shown_collection
+
     @contextmanager
     def revealed(self, also: Iterable[Object] = ()) -> Iterator[None]:
         """Have Blender evaluate whatever counts though hidden, and `also`, without that changing any role."""
         shown, instanced = self.visibility.shown, self._instanced
         hidden = [obj for obj in self.objects if obj not in shown and self.role_of(obj) != "IGNORE"]
-        proxies = [obj for obj in instanced.members if obj not in instanced.shown and is_proxy(obj)]
+        proxies = [obj for obj in instanced.members if obj not in instanced.shown and counts_hidden(obj)]
         collections = {collection for obj in proxies for collection in instanced.members[obj]}
         with revealed(self.scene, [*hidden, *(obj for obj in also if obj not in shown)]):  # noqa: SIM117
             with enabled([*proxies, *collections]):
@@ -48,9 +52,9 @@ class SceneryRoles:
 
     def _own_role(self, obj: Object) -> str:
         visibility, role = self.visibility, scenery_role(obj)
-        # An asset that is put away in a hidden collection stands only where it is instanced.
-        is_put_away = obj in self._instanced.members and obj not in visibility.in_shown_collection
-        is_there = obj in visibility.shown or obj in self._hidden_models or (is_proxy(obj) and not is_put_away)
+        is_there = (
+            obj in visibility.shown or obj in self._hidden_models or (is_proxy(obj) and not self.is_put_away(obj))
+        )
         if role == "IGNORE" or not is_there or (obj not in visibility.rendered and self._is_cutter(obj)):
             return "IGNORE"
         if actor := actor_of(obj):
@@ -85,6 +89,10 @@ def scenery_role(obj: Object) -> str:
     """A road's surface and a signal's pole are scenery like any other."""
     role = settings_of(role_holder(obj)).role
     return "AUTO" if role in STREET_ROLES else role
+
+
+def counts_hidden(obj: Object) -> bool:
+    return settings_of(obj).role in (*PROXY_ROLES, *STREET_ROLES)
 
 
 def is_proxy(obj: Object) -> bool:

@@ -46,8 +46,8 @@ def driving_warnings(simulation: Simulation, outcomes: dict[str, Outcome]) -> It
             yield from off_path(shot, car, stage, driven.position, frames[:: shot.params.avoidance_period(shot.fps)])
         yield from trailers_that_touch(shot, car, driven)
         is_stuck = outcomes[car.name].status in {"blocked", "unreachable"}
-        if state.route.lanes and state.route.lanes.refusal:
-            yield f'"{car.name}" {state.route.lanes.refusal}'
+        if is_stuck and state.refusal:
+            yield f'"{car.name}" {state.refusal}'
         elif car.trailers and is_stuck and not isinstance(stage, FollowKeys):
             yield (
                 f'"{car.name}" cannot reverse with a trailer, and finds no way forward. '

@@ -21,6 +21,7 @@ from .preset_menus import AddAgentPreset, AddCarPreset
 from .preview import PreviewJob
 from .results import ResultPanel
 from .stops import draw_stops
+from .street_sketches import map_problem
 
 GOAL_FIELDS = {
     "TARGET": "target",
@@ -113,9 +114,11 @@ class ObjectPanel(Panel):
                 )
         elif settings.role == "ROAD":
             fields(layout, settings, "lanes lanes_back", "lane_width speed_limit")
+            if problem := map_problem(context.scene):
+                paragraph(layout, context, problem, "ERROR")
         elif settings.role == "SIGNAL":
             layout.use_property_decorate = True
-            fields(layout, settings, "is_red", "use_people", "forward_axis")
+            fields(layout, settings, "is_red", "use_cars use_people", "forward_axis")
         elif settings.role in {"AUTO", "GROUND"} and obj.type not in {"CAMERA", "LIGHT"}:
             fields(layout, settings, "cost", "surface_speed" + " forward_axis" * (settings.surface_speed > 0))
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -23,15 +22,27 @@ from .sketch import CLEAR, HIT, LANE, STOP, Sketch, ring
 ARROW_SPACING = 6.0  # lane widths
 LIFT = np.array([0, 0, 0.01])  # lane widths, so that the road does not hide the lines
 
-_read: dict[Any, tuple[Streets, Sketch]] = {}
+
+class StreetMap(NamedTuple):
+    streets: Streets
+    lanes: Sketch
+    problem: str = ""
+
+
+_read: dict[Any, StreetMap] = {}
 
 
 def streets_sketch(scene: Scene) -> Sketch:
     """As they were last read. Reading a curve makes data, which drawing may not, so a timer does that."""
     if key_of(scene) not in _read and not bpy.app.timers.is_registered(refresh):
         bpy.app.timers.register(refresh)
-    streets, lanes = next(iter(_read.values()), (Streets(), Sketch()))
-    return stop_lines_sketch(scene, streets).add(lanes, np.eye(4))
+    streets, lanes, _ = next(iter(_read.values()), StreetMap(Streets(), Sketch()))
+    return stop_lines_sketch(streets).add(lanes, np.eye(4))
+
+
+def map_problem(scene: Scene) -> str:
+    """Why the overlay shows no lanes."""
+    return _read[key].problem if (key := key_of(scene)) in _read else ""
 
 
 def key_of(scene: Scene) -> tuple[int, int, str]:
@@ -40,11 +51,13 @@ def key_of(scene: Scene) -> tuple[int, int, str]:
 
 def refresh() -> None:
     context: Any = bpy.context
-    streets = Streets()
-    with changes.ignored(), suppress(SetupError):  # Bake will say what is wrong
+    try:
         streets = streets_now(context.scene)
+        found = StreetMap(streets, lanes_sketch(streets.graph) if streets.graph else Sketch())
+    except SetupError as error:
+        found = StreetMap(Streets(), Sketch(), str(error))
     _read.clear()
-    _read[key_of(context.scene)] = streets, lanes_sketch(streets.graph) if streets.graph else Sketch()
+    _read[key_of(context.scene)] = found
     for area in (area for window in context.window_manager.windows for area in window.screen.areas):
         area.tag_redraw()
 
@@ -76,10 +89,11 @@ def lanes_sketch(graph: LaneGraph) -> Sketch:
     return sketch
 
 
-def stop_lines_sketch(scene: Scene, streets: Streets) -> Sketch:
-    sketch = Sketch()
-    for line in (*streets.lines_for_cars, *streets.lines_for_people):
-        if signal := scene.objects.get(line.signal.name):
+def stop_lines_sketch(streets: Streets) -> Sketch:
+    sketch, lines = Sketch(), (*streets.lines_for_cars, *streets.lines_for_people)
+    objects = {obj.name_full: obj for obj in bpy.data.objects} if lines else {}
+    for line in lines:
+        if signal := objects.get(line.signal.name):
             colour, width = HIT if settings_of(signal).is_red else CLEAR, line.signal.lane_width
             middle = line.middle + 2 * LIFT * width
             sketch.line(colour, middle + np.outer((-1, 1), leftward(line.way) * line.half_width))

@@ -82,6 +82,64 @@ def test_the_splines_of_one_object_are_roads_in_world_space_that_are_no_scenery(
     assert speeds(points).max() == pytest.approx(6, abs=0.2)
 
 
+def keeps_to_the_crossroads(rig):
+    assert bake()[rig.name]["status"] == "arrived"
+    return np.abs(track(rig)[:, :2]).min(axis=1).max() < 3.5
+
+
+@pytest.mark.parametrize("height", [-3, 2, 6])
+def test_roads_and_targets_count_on_the_ground_over_or_under_them(height):
+    last(16)
+    for own in crossroads():
+        own.location.z = height
+    rig = car((-30, -1.75), to=(1.75, 30, max(height, 0)))
+    assert keeps_to_the_crossroads(rig)
+    clear()
+    ops.add_signals()
+    heights = [own.matrix_world.translation.z for own in (*scattered([rig], count=4), *with_role("SIGNAL"))]
+    assert heights == pytest.approx([0] * len(heights), abs=0.01)
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_roads_count_where_a_collection_instance_puts_them(scene, is_hidden):
+    last(16)
+    town = bpy.data.collections.new("Town")
+    for own in crossroads():
+        own.location.x, own.hide_viewport = 200, is_hidden
+        town.objects.link(own)
+        scene.collection.objects.unlink(own)
+    town.instance_offset = (150, 0, 0)
+    instancer = add("Town", at=(0, -50))
+    instancer.instance_type, instancer.instance_collection = "COLLECTION", town
+    instancer.rotation_euler.z = math.pi / 2
+    assert keeps_to_the_crossroads(car((-30, -1.75), to=(1.75, 30)))
+
+
+def test_signals_are_added_where_hidden_roads_are():
+    for own in crossroads():
+        own.hide_viewport, own.location.y = True, 30
+    ops.add_signals()
+    assert np.mean([own.location[:] for own in with_role("SIGNAL")], axis=0) == pytest.approx((0, 30, 0), abs=0.1)
+
+
+def test_the_nearest_target_is_measured_along_the_lanes():
+    floor()
+    road((-60, 0), (60, 0), lanes_back=0)
+    targets = bpy.data.collections.new("Targets")
+    for x in (-15, 40):
+        targets.objects.link(add("Target", at=(x, 0)))
+    rig = configure(car((0, 0)), goal="COLLECTION", targets=targets, target_choice="NEAREST")
+    assert bake()["Car"]["status"] == "arrived"
+    assert track(rig)[-1, 0] == pytest.approx(40, abs=0.5)
+
+
+def test_a_keyed_car_is_not_scattered():
+    crossroads()
+    select(keyed(car((-30, -1.75))))
+    with pytest.raises(RuntimeError, match="one place"):
+        ops.scatter_cars(count=2)
+
+
 def with_a_nan():
     (obj := road((0, 0), (9, 0), (20, 0))).data.splines[0].points[1].co.x = math.nan
     return obj
@@ -92,6 +150,16 @@ def keyed(obj):
     return obj
 
 
+def mirrored(obj):
+    obj.modifiers.new("Mirror", "MIRROR")
+    return obj
+
+
+def small_circle():
+    bpy.ops.curve.primitive_bezier_circle_add()
+    return configure(bpy.context.object, role="ROAD")
+
+
 @pytest.mark.parametrize(
     ("build", "words"),
     [
@@ -99,6 +167,8 @@ def keyed(obj):
         (lambda: road((3, 3), (3, 3)), "no length"),
         (lambda: road((3, 3, 0), (3, 3, 9)), "no length"),
         (with_a_nan, "point"),
+        (small_circle, "too small"),
+        (lambda: mirrored(road((0, 0), (9, 0))), "cannot repeat"),
         (lambda: configure(box(5, 5, 6, 6), role="ROAD"), "no curve"),
         (lambda: keyed(road((0, 0), (9, 0))), "moves"),
         (lambda: keyed(configure(add("Post"), role="SIGNAL")), "moves"),
@@ -241,6 +311,12 @@ def test_the_overlay_shows_the_map_and_follows_edits():
     lines = overlaid()
     assert STOP not in lines
     assert np.linalg.norm(lines[HIT] - (0, 10, 0), axis=1).min() < 3
+
+
+def test_the_panel_is_told_why_the_overlay_shows_no_lanes(scene):
+    select(road((0, 0), (60, 0), lanes=0, lanes_back=0))
+    assert LANE not in overlaid()
+    assert "no lanes" in street_sketches.map_problem(scene)
 
 
 def test_the_overlay_shows_a_signal_as_it_is_on_this_frame(scene):

@@ -160,7 +160,7 @@ def test_a_slower_car_is_passed_in_the_next_lane(kerb):
     street.kerb, y = kerb, 3 * LANE * kerb
     slow, rig = (
         street.car((-60, y), to=(95, y), speed=3.0),
-        street.car((-90, y), to=(80, y), speed=12.0, use_overtaking=True),
+        street.car((-90, y), to=(80, y), speed=12.0, overtakes=True),
     )
     assert street.run()[rig.name]["status"] == "arrived"
     assert (street.track(rig)[:, 1] * kerb).min() == pytest.approx(LANE, abs=0.5)
@@ -195,6 +195,24 @@ def test_a_car_never_enters_on_red_and_never_stops_dead(turns_red, speed):
     noses = points[:, 0] + 2.2
     assert noses.max() < 0 or noses[math.ceil((turns_red + 2) * 12)] > 0
     assert np.diff(speeds(points, 1, 12)).min() * 12 > -6
+
+
+@settings(max_examples=8)
+@given(st.floats(-9, -4), st.floats(-9, -4))
+def test_a_signal_at_a_corner_stops_the_road_that_it_faces_along(x, y):
+    street = street_of(8)
+    street.road((0, -100), (0, 100))
+    street.signal((x, y), 180, red=(0, 99))
+    street.car((-25, -LANE), to=(40, -LANE))
+    assert street.run()["Car"]["status"] == "waiting"
+
+
+@pytest.mark.parametrize("goal", ["via", "stops"])
+def test_a_warning_says_why_a_place_on_the_way_was_left_out(goal):
+    street, places = street_of(16, lanes_back=0), [(-30, 0), (30, 0)]
+    street.car((0, 0), **{goal: places if goal == "via" else [stop(own, wait=5) for own in places]})
+    assert street.run()["Car"]["status"] == "unreachable"
+    assert "no legal way" in warnings_of(street)[0]
 
 
 def test_a_signal_stops_a_car_on_a_path_with_no_road(scenario):

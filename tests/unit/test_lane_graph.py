@@ -11,6 +11,7 @@ from scenario import lane_graph, placement, point, road
 
 from obstacle_avoid.navigation.streets.lane_lines import LaneLiner
 from obstacle_avoid.navigation.streets.signal_plans import junction_near, node_places, signal_plan
+from obstacle_avoid.navigation.streets.stop_lines import Signal, stop_lines_of
 from obstacle_avoid.navigation.streets.trips import ends_for, roaming_trip, shortest_trip, starts_for
 
 MAIN = road((-100, 0), (100, 0))
@@ -160,6 +161,19 @@ def test_a_long_vehicle_goes_round_a_block_rather_than_over_a_corner(kerb, radiu
     for some in ([shortest_trip(graph, start, ends, radius)], trips):
         turns = [graph.onward[a][b] for trip in some for a, b in itertools.pairwise(trip.carriageways[:5])]
         assert any(turn * kerb > 1 for turn in turns) == takes_it
+
+
+@given(st.floats(25, 155), st.sampled_from([0, -60]))
+def test_added_signals_stand_off_the_roads_and_each_stops_its_own_arm(degrees, start):
+    way = placement(degrees=degrees)[:2, 0]
+    graph = lane_graph(MAIN, road(way * start, way * 60))
+    posts, _ = signal_plan(graph, junction_near(graph, point((0, 0))), 10, 2)
+    assert all(graph.overhang(tuple(own.position)) > -0.15 for own in posts)
+    signals = [Signal("", *own[:3], np.ones(1), own.is_for_people, not own.is_for_people) for own in posts]
+    for_cars, for_people = stop_lines_of(signals, graph, graph.params)
+    assert (len(for_cars), len(for_people)) == ((4, 8) if start else (3, 6))
+    assert all(own.way @ own.signal.facing < -0.99 for own in (*for_cars, *for_people))
+    assert len({own.green for own in posts if not own.is_for_people}) == 2
 
 
 @pytest.mark.parametrize("arms", [(0, 90, 180, 270), (0, 100, 180), (0, 120, 240), (10, 75, 150, 220, 290)])

@@ -53,7 +53,7 @@ from .obstacles import Obstacles
 from .presence import Presence
 from .reach import Underway, reach_of
 from .replays import Replays, moves_by_its_bake
-from .streets import street_objects, streets_over
+from .streets import street_objects, street_parts, streets_over
 from .takes import check_retake, take_of, was_hidden_by_bake
 from .timeline import Timeline
 from .warnings import animated_car_parts, car_warnings, delta_warnings, driver_warnings, straying_part_warnings
@@ -95,7 +95,7 @@ def read(
         roles, hierarchy = SceneryRoles(scene, actors), Hierarchy(scene)
         check_actors(actors, set(roles.objects))
         goals = {obj for own in actors for obj in (*goal_objects(own, hierarchy), settings_of(own).look_at) if obj}
-        goals.update(street_parts := street_objects(roles.objects))
+        goals |= (of_streets := street_objects(on_streets := street_parts(roles))).intersection(roles.objects)
         others = sorted(set(filter(is_actor, roles.objects)) - simulated, key=lambda obj: obj.name_full)
         # A hidden goal has a stale matrix until it is evaluated.
         for context in (changes.ignored(), unbaked(baked, baked_starts), playhead_kept(scene), roles.revealed(goals)):
@@ -113,7 +113,7 @@ def read(
         warnings += driver_warnings(evaluate()) + delta_warnings(actors)
         played = [*filter(needs_recording, actors), *(obj for obj in others if not moves_by_its_bake(obj))]
         parts, parents = animated_car_parts(actors, hierarchy), (own.parent for own in actors if own.parent)
-        yield from timeline.record(collector, {*goals, *played, *parents, *parts, *parts.values()}, actors)
+        yield from timeline.record(collector, {*goals, *of_streets, *played, *parents, *parts, *parts.values()}, actors)
 
         items = collector.items()
         models = Models(items)
@@ -125,7 +125,7 @@ def read(
         )
         obstacles = Obstacles(items, timeline, replays, [*actors, *others])
         origin = obstacles.scenery.origin
-        streets = streets_over(timeline, street_parts, origin)
+        streets = streets_over(timeline, on_streets, obstacles)
         stages = StageReader(timeline, hierarchy, origin, pieces_of(items, goals) | models.pieces, actors, replays)
         reader = ActorReader(scene, obstacles, timeline, stages, models, presence)
         characters = CharacterReader(hierarchy, timeline.frames, fps_of(scene))

@@ -11,14 +11,16 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 from mathutils import Matrix, Vector
 
+from ...collision.terrain import Scenery
 from ...errors import SetupError
 from ...navigation.streets.lane_graph import LaneGraph
 from ...navigation.streets.signal_plans import Post, junction_near, signal_plan
 from .. import compat
-from ..evaluation import evaluate, fps_of, metre_of
+from ..evaluation import fps_of, metre_of
 from ..properties import settings_of
 from ..read.streets import LANE_WIDTH, streets_now
 from .markers import new_curve
+from .scatter import read_capsules
 
 ROAD_LENGTH = 80.0  # metres
 # In lane widths: the height of each lamp, with its colour, and the expression that lights it.
@@ -41,21 +43,20 @@ def add_road(scene: Scene, collection: Collection) -> Object:
     return road
 
 
-def lane_graph_of(scene: Scene) -> LaneGraph:
-    evaluate()
-    if (graph := streets_now(scene).graph) is None:
+def lane_graph_of(scene: Scene, scenery: Scenery) -> LaneGraph:
+    if (graph := streets_now(scene, scenery).graph) is None:
         raise SetupError(f'"{scene.name}" has no road. Press Add Road, or give a curve the Road role')
     return graph
 
 
 def add_signals(scene: Scene, green: float, clearing: float) -> list[Object]:
     """At the junction nearest the 3D cursor. Each phase is `green` for some seconds, and then all are red."""
-    graph = lane_graph_of(scene)
+    graph = lane_graph_of(scene, scenery := read_capsules(scene, [])[0])
     nodes = junction_near(graph, np.array(scene.cursor.location))
     posts, cycle = signal_plan(graph, nodes, green, clearing) if nodes else ([], 0.0)
     if not posts:
         raise SetupError(f'The roads of "{scene.name}" have no junction. Draw one road across another, or up to it')
-    for line in streets_now(scene).lines_for_cars:
+    for line in streets_now(scene, scenery).lines_for_cars:
         if any(math.dist(line.signal.position, post.position) < post.lane_width for post in posts):
             raise SetupError(
                 f'"{line.signal.name}" is at that junction already. Delete its signals, or move the 3D cursor'
@@ -76,7 +77,8 @@ def new_signal(collection: Collection, post: Post, pole: Any, bulb: Any) -> Obje
     signal.location, signal.rotation_euler.z = post.position, math.atan2(post.facing[0], -post.facing[1])
     signal.scale = (post.lane_width * (PEOPLES_SIZE if post.is_for_people else 1),) * 3
     settings = settings_of(signal)
-    settings.role, settings.lane_width, settings.use_people = "SIGNAL", post.lane_width, post.is_for_people
+    settings.role, settings.lane_width = "SIGNAL", post.lane_width
+    settings.use_people, settings.use_cars = post.is_for_people, not post.is_for_people
     for name, (height, colour, is_lit) in LAMPS.items():
         lamp: Any = bpy.data.objects.new(f"{name} Lamp", bulb)
         collection.objects.link(lamp)

@@ -21,19 +21,23 @@ from ...maths.arrays import Array
 from ...navigation.streets.lane_graph import Carriageway, LaneGraph, Place
 from ...navigation.streets.trips import shortest_trip
 from ..evaluation import in_scene, playhead_kept
-from ..properties import settings_of
+from ..properties import ObjectSettings, settings_of
 from ..read.car_geometry import measure_car
 from ..read.geometry import Models
+from ..read.goals import can_loop
 from ..read.trailers import measure_trailers
 from ..rigs.detection import model_matrix
 from ..roles import Hierarchy
+from ..write.starts import has_own_transform_keys
 from .copies import duplicate
 from .scatter import check_sources, entrance_frames, read_capsules
 from .streets import lane_graph_of
 
 TRIES_PER_COPY = 200
 GAP = 1.2  # lane widths between two cars in a lane, and from a car to a crossing road
-ROAD_GOALS = {"TARGET", "COLLECTION", "STOPS", "WANDER"}
+DISCS = 6  # that stand for the stretch of lane that a copy takes up
+NEXT_LANE = 0.9  # lane widths, from which a car is in another lane
+SCENERY_GAP = 0.25  # of half its width
 
 
 class Source(NamedTuple):
@@ -51,7 +55,7 @@ class Slot(NamedTuple):
     pose: Pose  # relative to the scenery's origin
 
     def discs(self) -> Array:
-        own, along = self.place.carriageway, self.place.station - np.linspace(0, self.source.length, 6)
+        own, along = self.place.carriageway, self.place.station - np.linspace(0, self.source.length, DISCS)
         return np.array([own.point_at(station, self.place.offset) for station in along.tolist()])
 
 
@@ -60,7 +64,10 @@ def scatter_cars(
 ) -> list[Object]:
     """`count` copies, taking the sources in turn. With `frames`, they enter between those two."""
     check_sources(sources)
-    graph, (scenery, capsules) = lane_graph_of(scene), read_capsules(scene, sources)
+    for obj in filter(has_own_transform_keys, sources):
+        raise SetupError(f'"{obj.name}" has keys that would put all its copies in one place. Remove those first')
+    scenery, capsules = read_capsules(scene, sources)
+    graph = lane_graph_of(scene, scenery)
     random = np.random.default_rng([settings_of(scene).seed, zlib.crc32(sources[0].name.encode())])
     wanted = list(islice(cycle(measured(scene, sources, scenery)), count))
     entries = [own for own in graph.carriageways if graph.is_dead_end(own.start)] if frames else []
@@ -76,7 +83,7 @@ def scatter_cars(
     for copy, (source, place, pose) in zip(copies, slots):
         move = Matrix.Translation(scenery.origin) @ pose.matrix() @ Matrix(source.frame.tolist()).inverted()
         copy.matrix_world, settings = move @ source.obj.matrix_world, settings_of(copy)
-        if settings.goal not in ROAD_GOALS:
+        if not uses_lanes(settings):
             settings.goal = "WANDER"
             if entries and (end := exit_from(graph, place, random)):
                 settings.goal, settings.hide_after_arrival = "TARGET", True
@@ -86,6 +93,10 @@ def scatter_cars(
         settings.start_frame, settings.hide_before_start = frame, True
         settings.start_speed = min(settings.speed, slot.place.carriageway.road.speed_limit)
     return copies
+
+
+def uses_lanes(settings: ObjectSettings) -> bool:
+    return settings.goal in {"TARGET", "COLLECTION", "WANDER"} or can_loop(settings)
 
 
 def measured(scene: Scene, sources: list[Object], scenery: Scenery) -> Iterator[Source]:
@@ -108,7 +119,9 @@ def slot_at(source: Source, way: Carriageway, station: float, lane: int, origin:
     x, y, z = (pivot - origin).tolist()
     pose = source.chassis.stand(Pose(x, y, z, math.atan2(front[1] - pivot[1], front[0] - pivot[0])))
     return (
-        None if source.chassis.touches(pose, size.half_width / 4) else Slot(source, Place(way, station, offset), pose)
+        None
+        if source.chassis.touches(pose, SCENERY_GAP * size.half_width)
+        else Slot(source, Place(way, station, offset), pose)
     )
 
 
@@ -146,7 +159,7 @@ def is_apart(slot: Slot, placed: Array, taken: Array) -> bool:
     discs = np.vstack([discs, discs[0] + gap / 2, discs[-1] - gap / 2])
     to_cars, to_others = (np.linalg.norm(own[:, None, :3] - discs, axis=2) for own in (placed, taken))
     return bool(
-        (to_cars > 0.9 * way.road.lane_width).all() and (to_others > taken[:, 3:] + way.road.lane_width / 2).all()
+        (to_cars > NEXT_LANE * way.road.lane_width).all() and (to_others > taken[:, 3:] + way.road.lane_width / 2).all()
     )
 
 

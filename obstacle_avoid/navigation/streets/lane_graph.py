@@ -11,17 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Array, Point
+from ...maths.point_trees import tree_of
 from ...maths.polylines import nearest_points, resampled, sampled, stations
 from ...maths.vectors import leftward, normalize
 from .params import StreetParams
-from .roads import Road, Section, sections_of, tree_of
+from .roads import Section
 
 
 class Carriageway:
     """The lanes of a section that run one way. They are counted from the kerb."""
 
     def __init__(self, section: Section, is_back: bool, kerb: int) -> None:
-        self.road, self.kerb = road, _ = section.road, kerb
+        road = self.road = section.road
+        self.kerb = kerb
         self.points = section.points[::-1] if is_back else section.points  # the road's centre line
         self.start, self.end = (section.end, section.start) if is_back else (section.start, section.end)
         self.lanes, self.is_one_way = road.lanes_back if is_back else road.lanes, not (road.lanes and road.lanes_back)
@@ -67,9 +69,9 @@ class Place(NamedTuple):
 
 
 class LaneGraph:
-    def __init__(self, roads: Sequence[Road], kerb: int, params: StreetParams) -> None:
+    def __init__(self, sections: Sequence[Section], kerb: int, params: StreetParams) -> None:
         """`kerb` is 1 where traffic keeps left, and -1 where it keeps right."""
-        self.kerb, self.params, self.sections = kerb, params, sections_of(roads, params)
+        self.kerb, self.params, self.sections = kerb, params, sections
         self.directions = [
             [
                 Carriageway(own, bool(is_back), kerb)
@@ -88,7 +90,7 @@ class LaneGraph:
         lines = [resampled(own.points, params.sample_spacing * own.road.lane_width) for own in self.sections]
         self._tree = tree_of(np.concatenate(lines) * (1, 1, 0))
         self._samples = [(index, z) for index, line in enumerate(lines) for z in line[:, 2].tolist()]
-        self._widest = max(own.half_width + own.lane_width for own in roads)
+        self._widest = max(own.road.half_width + own.road.lane_width for own in sections)
 
     def is_junction(self, node: int) -> bool:
         return len(self.arms[node]) > 2

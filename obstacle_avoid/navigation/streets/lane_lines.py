@@ -11,10 +11,11 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.easing import smoothstep
-from ...maths.polylines import between, resampled, sampled, smoothed, stations
+from ...maths.polylines import resampled, sampled, smoothed, stations
 from ...maths.vectors import leftward, lengths, normalize
 from ..dubins import points_of, to_pose, to_pose_in_three_turns
 from .lane_graph import LaneGraph
+from .params import StreetParams
 from .trips import Trip
 
 
@@ -42,16 +43,7 @@ class LaneLiner:
         self._radius = radius / graph.params.lock_share
         self._spacing = spacing = graph.params.drawing_spacing * self._radius
         self._width = trip.start.carriageway.road.lane_width
-        ways, last = trip.carriageways, len(trip.carriageways) - 1
-        parts = [
-            between(
-                own.points,
-                own.stations,
-                trip.start.station * (index == 0),
-                trip.end.station if index == last else own.length,
-            )
-            for index, own in enumerate(ways)
-        ]
+        parts = trip.centre_lines()
         points = np.concatenate(parts)
         along = stations(points)
         self._bounds = np.append(0.0, along[np.cumsum([len(own) for own in parts]) - 1])  # of each carriageway
@@ -127,7 +119,8 @@ class LaneLiner:
                 changes.append((start, start + length, math.copysign(1, step)))
             before, offset = way, offset + step
         length = min(self._params.change_length * self._width / 2, self._along[-1]) or self._spacing
-        offsets += (self._trip.end.offset - offset) * smoothstep((self._along - self._along[-1]) / length + 1.3)
+        shares = (self._along - self._along[-1]) / length + 1 + self._params.settling_share
+        offsets += (self._trip.end.offset - offset) * smoothstep(shares)
         return offsets, changes
 
     def _flare_length(self, node: float, side: int, aside: float) -> float:
@@ -160,23 +153,23 @@ class LaneLiner:
     def _in_lane(self, run: slice, offsets: Array) -> tuple[Array, Array]:
         """A run's points, and the station of each. A lane on the inside of a turn needs a wider centre line."""
         along, radii = self._along[run], self._radius + np.maximum([offsets, -offsets], 0)
-        centre = rounded(self._centre[run], radii, self._params.rounding_steps)
+        centre = rounded(self._centre[run], radii, self._params)
         line = centre + normalize(leftward(np.gradient(centre, axis=0))) * offsets[:, None]
-        return rounded(line, np.full_like(radii, self._radius), self._params.rounding_steps), along
+        return rounded(line, np.full_like(radii, self._radius), self._params), along
 
     def _joined(self, before: Array, before_along: Array, after: Array, after_along: Array) -> tuple[Array, Array]:
         """By the U-turn that keeps best to the roads, of some that begin ever earlier."""
-        options = []
-        for back in (round(own * self._radius / self._spacing) for own in (0, 0.5, 1, 1.5, 2, 2.5, 3)):
+        params, options = self._params, []
+        for back in (round(own * self._radius / self._spacing) for own in params.hairpin_leads):
             last, first = max(len(before) - back, 2), min(back, len(after) - 2)
             turn = u_turn(
                 before[last - 2 : last],
                 after[first : first + 2],
-                self._radius * self._params.lock_share / 0.9,
+                self._radius * params.lock_share / params.hairpin_lock_share,
                 self._spacing,
             )
             overhang = max(0.0, *map(self._graph.overhang, map(tuple, turn.tolist())))
-            options.append((round(min(overhang / self._width, 9), 1), back, last, first, turn))
+            options.append((np.round(overhang / self._width / params.hairpin_overhang), back, last, first, turn))
         *_, last, first, turn = min(options, key=lambda own: own[:2])
         along = np.linspace(before_along[last - 1], after_along[first], len(turn))
         return np.vstack([before[:last], turn[1:-1], after[first:]]), np.hstack(
@@ -195,20 +188,20 @@ def u_turn(before: Array, after: Array, radius: float, spacing: float) -> Array:
     )
 
 
-def rounded(points: Array, radii: Array, steps: int) -> Array:
+def rounded(points: Array, radii: Array, params: StreetParams) -> Array:
     """Wherever a line bends tighter than a radius, it is drawn inward until it is an arc. All else stays.
 
     `radii` has a row for left bends and one for right, and a column for each point.
     """
     points, (left, right) = points.copy(), radii[:, 1:-1]
-    for _ in range(steps):
+    for _ in range(params.rounding_steps):
         chord, inward = (points[2:] - points[:-2])[:, :2] / 2, ((points[2:] + points[:-2]) / 2 - points[1:-1])[:, :2]
         spacing = np.maximum(lengths(chord), 1e-9 * left)
         aside = (chord[:, 0] * inward[:, 1] - chord[:, 1] * inward[:, 0]) / spacing
         allowed = spacing**2 / (2 * np.where(aside > 0, left, right))
-        if (np.abs(aside) <= 1.15 * allowed).all():
+        if (np.abs(aside) <= params.rounding_slack * allowed).all():
             break
         # Moving along the line too keeps the points evenly spaced.
         normal = np.column_stack([-chord[:, 1], chord[:, 0]]) / spacing[:, None]
-        points[1:-1, :2] += 0.9 * (inward - normal * aside.clip(-allowed, allowed)[:, None])
+        points[1:-1, :2] += params.rounding_gain * (inward - normal * aside.clip(-allowed, allowed)[:, None])
     return points

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from mathutils.kdtree import KDTree
 
-from ...maths.arrays import Array
+from ...maths.arrays import Array, Point
+from ...maths.point_trees import tree_of
 from ...maths.polylines import between, sampled, stations
 from ...maths.vectors import TINY, dot, lengths
 from .params import StreetParams
 
 Cut = tuple[int, float]  # a road, and a station on it
+FloorFinder = Callable[[Point], float]  # the height of the floor that a point stands for
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +43,6 @@ class Section(NamedTuple):
     end: int
 
 
-def tree_of(points: Array) -> KDTree:
-    tree = KDTree(len(points))
-    for index, point in enumerate(points.tolist()):
-        tree.insert(point, index)
-    tree.balance()
-    return tree
-
-
 def sections_of(roads: Sequence[Road], params: StreetParams) -> list[Section]:
     pieces = Pieces(roads, params)
     meetings = [*pieces.crossings(), *pieces.joined_ends()]
@@ -65,9 +58,19 @@ def sections_of(roads: Sequence[Road], params: StreetParams) -> list[Section]:
         along = stations(road.points)
         for a, b in pairwise(sorted(own)):
             start, end = nodes[index, a], nodes[index, b]
-            if start != end or b - a > params.stub * road.lane_width + road.half_width:
+            if start != end or b - a > params.least_loop * road.lane_width + road.half_width:
                 sections.append(Section(road, between(road.points, along, a, b), start, end))
     return sections
+
+
+def draped(section: Section, floor_near: FloorFinder, params: StreetParams) -> Section:
+    """On the scenery, since a map is often flat where its ground is not."""
+    along, width = stations(section.points), section.road.lane_width
+    points = sampled(section.points, along, np.union1d(along, np.arange(0, along[-1], params.piece * width)))
+    heights = np.array([floor_near(tuple(own)) for own in points.tolist()])
+    if np.abs(heights - points[:, 2]).max() < params.same_point * width:
+        return section
+    return section._replace(points=np.column_stack([points[:, :2], heights]))
 
 
 def numbered(cuts: list[Cut], meetings: list[tuple[Cut, Cut]]) -> dict[Cut, int]:

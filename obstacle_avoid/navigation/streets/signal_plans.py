@@ -67,7 +67,8 @@ def signal_plan(graph: LaneGraph, nodes: set[int], green: float, clearing: float
         walk_from = (number + 1) % len(phases) * period
         for outward, has_approach in phase:
             width, kerb = outward.road.lane_width, outward.road.half_width + params.post_gap * outward.road.lane_width
-            crossing, line = np.minimum(widest + np.array(params.setbacks) * width, 0.9 * outward.length).tolist()
+            setbacks = mouth_of(graph, outward, widest, kerb) + np.array(params.setbacks) * width
+            crossing, line = np.minimum(setbacks, params.max_setback * outward.length).tolist()
             if has_approach:
                 place = outward.point_at(line, -graph.kerb * kerb)
                 posts.append(
@@ -79,12 +80,29 @@ def signal_plan(graph: LaneGraph, nodes: set[int], green: float, clearing: float
     return posts, len(phases) * period
 
 
+def mouth_of(graph: LaneGraph, outward: Carriageway, least: float, kerb: float) -> float:
+    """The station from which posts on both kerbs of an arm stand off all roads. At a sharp angle, that is far out."""
+    params, width = graph.params, outward.road.lane_width
+    for station in np.arange(
+        least, min(params.junction_size * width, outward.length), params.post_gap * width
+    ).tolist():
+        posts = (outward.point_at(station, side * kerb) for side in (1, -1))
+        if all(own.overhang >= -params.same_point * width for post in posts for own in graph.places_near(post)):
+            return station
+    return least
+
+
 def phases_of(arms: list[Arm], angle: float) -> list[list[Arm]]:
+    """The arms of a phase lie in line. Two from which traffic merges, as at a fork, take turns."""
+
+    def fits(arm: Arm, other: Arm) -> bool:
+        cosine = arm.outward.way_at(0.0) @ other.outward.way_at(0.0)
+        return bool((-cosine if arm.has_approach and other.has_approach else abs(cosine)) > math.cos(angle))
+
     phases: list[list[Arm]] = []
     for arm in arms:
-        cosines = [abs(phase[0].outward.way_at(0.0) @ arm.outward.way_at(0.0)) for phase in phases]
-        if max(cosines, default=0.0) > math.cos(angle):
-            phases[int(np.argmax(cosines))].append(arm)
+        if phase := next((own for own in phases if all(fits(arm, other) for other in own)), None):
+            phase.append(arm)
         else:
             phases.append([arm])
     return phases

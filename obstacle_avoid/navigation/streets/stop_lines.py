@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ class Signal(NamedTuple):
     lane_width: float
     is_red: Series
     stops_people: bool = True
+    stops_cars: bool = True
 
 
 class StopLine(NamedTuple):
@@ -51,33 +53,48 @@ StopLines = tuple[StopLine, ...]
 def stop_lines_of(
     signals: Sequence[Signal], graph: LaneGraph | None, params: StreetParams
 ) -> tuple[StopLines, StopLines]:
-    """For cars, and for people. A signal belongs to the nearest road that it faces along or across."""
+    """For cars, and for people. With no road near it, a signal's line runs through its own place."""
     for_cars, for_people = [], []
     for signal in signals:
-        place, width = graph and place_of(signal, graph), params.crossing_half_width * signal.lane_width
-        own = StopLine(signal, signal.position, -signal.facing, width)
-        if not place:
-            for_cars.append(own._replace(half_width=2 * width))
+        own = StopLine(signal, signal.position, -signal.facing, params.crossing_half_width * signal.lane_width)
+        approach, crossing = places_of(signal, graph) if graph else (None, None)
+        if approach and signal.stops_cars:
+            for_cars.append(line := line_across_lanes(signal, approach))
+            for_people.append(own._replace(middle=np.append(signal.position[:2], line.middle[2])))
+        elif crossing:
+            for_people.append(line_at_kerb(signal, crossing, params))
+        else:
+            for_cars += [own._replace(half_width=2 * own.half_width)] if signal.stops_cars else []
             for_people.append(own)
-            continue
-        road, way = place.carriageway, place.carriageway.way_at(place.station)
-        if way @ signal.facing < -params.signal_alignment:
-            middle = road.point_at(place.station, (road.offset(0) + road.offset(road.lanes)) / 2)
-            # As wide as the road, so that one who is passing stops too.
-            for_cars.append(StopLine(signal, middle, way, road.road.half_width + road.road.lane_width / 2))
-            for_people.append(own._replace(middle=np.append(signal.position[:2], middle[2])))
-        else:  # people wait at the kerb that it faces away from the road, whichever side it stands on
-            side = np.sign(leftward(way) @ signal.facing)
-            kerb = road.point_at(place.station, side * (road.road.half_width + params.kerb_gap * road.road.lane_width))
-            for_people.append(StopLine(signal, kerb, -side * leftward(way), width))
     return tuple(for_cars), tuple(own for own in for_people if own.signal.stops_people)
 
 
-def place_of(signal: Signal, graph: LaneGraph) -> Place | None:
-    params, options = graph.params, []
+def line_across_lanes(signal: Signal, place: Place) -> StopLine:
+    """As wide as the road, so that one who is passing stops too."""
+    lanes, road = place.carriageway, place.carriageway.road
+    middle = lanes.point_at(place.station, (lanes.offset(0) + lanes.offset(lanes.lanes)) / 2)
+    return StopLine(signal, middle, lanes.way_at(place.station), road.half_width + road.lane_width / 2)
+
+
+def line_at_kerb(signal: Signal, place: Place, params: StreetParams) -> StopLine:
+    """At the kerb from which the signal's face is seen. The signal itself may stand on either side of the road."""
+    lanes, road = place.carriageway, place.carriageway.road
+    left = leftward(lanes.way_at(place.station))
+    side = np.sign(left @ signal.facing)
+    kerb = lanes.point_at(place.station, side * (road.half_width + params.kerb_gap * road.lane_width))
+    return StopLine(signal, kerb, -side * left, params.crossing_half_width * signal.lane_width)
+
+
+def places_of(signal: Signal, graph: LaneGraph) -> tuple[Place | None, Place | None]:
+    """On the likeliest lanes that run toward its face, and on the likeliest that it faces across."""
+    params, approaches, crossings = graph.params, [], []
     for place in graph.places_near(signal.position, reach := params.signal_reach * signal.lane_width):
         cosine = float(place.carriageway.way_at(place.station) @ signal.facing)
-        if place.overhang < reach and cosine < params.signal_alignment:
-            rise = abs(signal.position[2] - place.carriageway.point_at(place.station)[2])
-            options.append((max(place.overhang, 0.0) + rise, cosine, place))
-    return min(options, key=lambda own: (round(own[0] / signal.lane_width, 2), own[1]))[2] if options else None
+        rise = abs(signal.position[2] - place.carriageway.point_at(place.station)[2])
+        apart = (max(place.overhang, 0.0) + rise) / signal.lane_width
+        if place.overhang < reach and cosine < -params.signal_alignment:
+            approaches.append((apart + params.askew_cost * (1 + cosine), place))
+        elif place.overhang < reach and cosine < params.signal_alignment:
+            crossings.append((apart + params.askew_cost * abs(cosine), place))
+    approach, crossing = (min(own, key=itemgetter(0))[1] if own else None for own in (approaches, crossings))
+    return approach, crossing

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Array
+from ...maths.polylines import between
 from ...maths.vectors import direction
 from .lane_graph import Carriageway, LaneGraph, Place
 
@@ -19,6 +20,12 @@ class Trip(NamedTuple):
     carriageways: tuple[Carriageway, ...]
     start: Place  # on the first
     end: Place  # on the last
+
+    def centre_lines(self) -> list[Array]:
+        """The part of each carriageway that is driven."""
+        spans = [[0.0, own.length] for own in self.carriageways]
+        spans[0][0], spans[-1][1] = self.start.station, self.end.station
+        return [between(own.points, own.stations, *span) for own, span in zip(self.carriageways, spans)]
 
 
 def starts_for(graph: LaneGraph, point: Array, yaw: float) -> list[Place]:
@@ -29,9 +36,9 @@ def starts_for(graph: LaneGraph, point: Array, yaw: float) -> list[Place]:
         return near
 
     def misfit(cosine: float, place: Place) -> float:
-        return place.off_lanes / place.carriageway.road.lane_width + 3 * (1 - cosine)
+        return place.off_lanes / place.carriageway.road.lane_width + graph.params.heading_cost * (1 - cosine)
 
-    return [own for cosine, own in sorted(ahead, key=lambda own: misfit(*own)) if cosine > -0.5]
+    return [own for cosine, own in sorted(ahead, key=lambda own: misfit(*own)) if cosine > graph.params.least_alignment]
 
 
 def nearest_places(graph: LaneGraph, point: Array) -> list[Place]:

@@ -60,8 +60,13 @@ def follow_itinerary(actors: Actors, index: int, orders: Orders) -> Intent:
         has_set_off=before.has_set_off or sets_off,
         keeps_keys=keeps_keys,
         backing=backing_of(traffic, before),
+        refusal=refusal_of(route) or refusal_of(before.route) or before.refusal,
     )
     return Intent(traffic, before, state, top_speed_on(vehicle, route, frame), sets_off)
+
+
+def refusal_of(route: VehicleRoute) -> str:
+    return route.lanes.refusal if route.lanes else ""
 
 
 def wants_keys(traffic: Traffic, state: VehicleState, actors: Actors, index: int) -> bool:

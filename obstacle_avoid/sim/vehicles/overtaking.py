@@ -64,7 +64,8 @@ class Overtake:
         self, traffic: Traffic, route: VehicleRoute, now: Drive, leader: Leader, top_speed: float, offset: float
     ) -> None:
         self._traffic, self._route, self._now, self._leader, self._offset = traffic, route, now, leader, offset
-        self._vehicle, self._top_speed = vehicle, _ = traffic.vehicle, top_speed
+        vehicle = self._vehicle = traffic.vehicle
+        self._top_speed = top_speed
         self._out, self._in = (self._change_length(speed) for speed in (now.speed, top_speed))
         params, stride = vehicle.params.overtaking, vehicle.params.right_of_way.stride * vehicle.wheelbase
         end = min(route.leg.length - vehicle.stopping_distance(top_speed), route.station + params.max_time * top_speed)

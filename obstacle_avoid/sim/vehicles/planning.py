@@ -23,10 +23,10 @@ from ..objectives import (
     objective_for,
 )
 from ..orders import Orders
-from .plans import plan_along, plan_to, planner_for
+from .plans import on_ground, plan_along, plan_to, planner_for
 from .routes import VehicleRoute, Waypoint, shifted
 from .sensors import PlanningSensors
-from .street_plans import StreetPlan, roaming, then, through_places, to_destination
+from .street_plans import StreetPlan, legal_route, roaming, then, through_places, to_destination
 from .traffic import Traffic
 from .vehicle import Vehicle
 
@@ -34,6 +34,8 @@ from .vehicle import Vehicle
 def objective_of(vehicle: Vehicle, now: Situation, orders: Orders) -> Objective:
     def route_from_start(point: Array, size: float) -> Route:
         """Among the still scenery alone, so that no other actor has a say in the choice of a target."""
+        if vehicle.streets:
+            return legal_route(vehicle, point)
         planner = planner_for(Traffic(vehicle, now.frame, [], []))
         route = planner.guides_between(middle_on_ground(vehicle.start, vehicle.limits), point, size)[0]
         return route._replace(points=np.vstack([vehicle.spec.position, route.points]))
@@ -126,9 +128,8 @@ def route_along_keys(traffic: Traffic, course: Course, pose: Pose, frame: int, r
 
 def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> VehicleRoute:
     """The course's points are waypoints. Those that the car is at already are not turned back for."""
-    vehicle, limits, guide = traffic.vehicle, traffic.vehicle.limits, traffic.vehicle.guides[-1]
-    here, start = np.array(pose[:3]), guide.body.measure_at(pose[:3])
-    places = np.array([guide.on_ground(point, start) for point in course.points])
+    vehicle, limits = traffic.vehicle, traffic.vehicle.limits
+    here, places = np.array(pose[:3]), on_ground(vehicle, course.points, pose)
     first = int(np.append(is_at_waypoint(places[:-1], here, limits), False).argmin())
     lanes = None
     if vehicle.streets:

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...collision.chassis import Pose
 from ...maths.arrays import Array
+from ...maths.point_trees import tree_of
 from ...maths.vectors import dot, normalize
 from ...navigation.legs import Leg, drivable
 from ...navigation.pose_validator import PoseValidator
-from ...navigation.streets.roads import tree_of
 from ...navigation.vehicle_planner import Plan, VehiclePlanner, legs_of
 from ..itinerary import FollowPath
 from ..objectives import (
@@ -20,6 +20,7 @@ from ..objectives import (
 )
 from .sensors import PlanningSensors
 from .traffic import Traffic
+from .vehicle import Vehicle
 
 
 def plan_along(traffic: Traffic, course: Course, points: Array, pose: Pose, gear: int) -> Plan:
@@ -51,6 +52,13 @@ def plan_to(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -> Plan:
         True,
         pose,
     )
+
+
+def on_ground(vehicle: Vehicle, points: Array, pose: Pose) -> Array:
+    """Each at the height of the floor that it stands for."""
+    guide = vehicle.guides[-1]
+    start = guide.body.measure_at(pose[:3])
+    return np.array([guide.on_ground(point, start) for point in points])
 
 
 def planner_for(traffic: Traffic, lane: Array | None = None, is_joining: bool = False) -> VehiclePlanner:

@@ -57,6 +57,7 @@ class LaneRoute(NamedTuple):
             carriageways=self.carriageways + other.carriageways,
             lane_changes=self.lane_changes + other.lane_changes,
             giving_way=self.giving_way + other.giving_way,
+            refusal=other.refusal or self.refusal,
         )
 
 

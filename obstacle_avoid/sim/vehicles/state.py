@@ -38,6 +38,7 @@ class VehicleState(NamedTuple):
     recovery: Recovery = Recovery()
     bumps: Bumps = Bumps()
     indicator: int = 0
+    refusal: str = ""  # why it last found no way along the lanes
 
     @property
     def driven_route(self) -> VehicleRoute:

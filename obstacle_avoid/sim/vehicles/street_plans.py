@@ -13,13 +13,14 @@ from ...maths.arrays import Array
 from ...maths.polylines import between, nearest_points, stations
 from ...maths.vectors import normalize
 from ...navigation.legs import Leg
+from ...navigation.planner import Route
 from ...navigation.streets.lane_graph import Carriageway, Place
 from ...navigation.streets.lane_lines import LaneLiner
 from ...navigation.streets.trips import Trip, ends_for, roaming_trip, shortest_trip, starts_for
 from ...navigation.vehicle_planner import Plan, legs_of
 from ..itinerary import GoTo
 from ..objectives import Destination
-from .plans import plan_to, planner_for
+from .plans import on_ground, plan_to, planner_for
 from .routes import LaneRoute
 from .sensors import PlanningSensors
 from .traffic import Traffic
@@ -42,7 +43,8 @@ def to_destination(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -
     """A target that is off the road, or must be faced, is driven to freely from shortly before it."""
     vehicle, graph = traffic.vehicle, traffic.vehicle.streets
     assert graph
-    size, middle, ends = vehicle.footprint, vehicle.middle_at(pose), ends_for(graph, goal.point)
+    size, middle = vehicle.footprint, vehicle.middle_at(pose)
+    ends = ends_for(graph, on_ground(vehicle, goal.point[None], pose)[0])
     leaves = goal.facing is not None or goal.size > 0 or not ends or ends[0].overhang > 0
     short = leaves * (graph.params.leaving_lengths * size.length + goal.size)
     near = short + max(ends[0].overhang, 0.0) + size.length if ends and leaves else size.length / 4
@@ -74,6 +76,17 @@ def roaming(traffic: Traffic, pose: Pose, gear: int, draws: int, before: LaneRou
     if plan.is_complete and lanes.end and lanes.end.station == lanes.end.carriageway.length:
         return StreetPlan(plan._replace(is_complete=False), lanes._replace(refusal=NO_WAY_ON))
     return StreetPlan(plan, lanes)
+
+
+def legal_route(vehicle: Vehicle, point: Array) -> Route:
+    """From the car's start, along the centre lines."""
+    graph, pose = vehicle.streets, vehicle.start
+    assert graph
+    ends, here = ends_for(graph, on_ground(vehicle, point[None], pose)[0]), vehicle.middle_at(pose)
+    trips = (shortest_trip(graph, own, ends, corner_radius(vehicle)) for own in starts_for(graph, here, pose.yaw)[:1])
+    if trip := next(trips, None):
+        return Route(np.vstack([vehicle.spec.position, *trip.centre_lines(), point]))
+    return Route(here[None], is_complete=False)
 
 
 def corner_radius(vehicle: Vehicle) -> float:
@@ -162,5 +175,7 @@ def through_places(traffic: Traffic, places: Array, pose: Pose, gear: int) -> tu
         )
         if part.plan.is_complete or number == len(places):
             found = then(traffic, found, part)
+        else:
+            found = found._replace(lanes=found.lanes._replace(refusal=part.lanes.refusal))
         distances.append(sum(leg.length for leg in found.plan.legs) - limits.point_spacing)
     return found, distances
