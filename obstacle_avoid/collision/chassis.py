@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +17,11 @@ from .terrain import GroundHit, Terrain
 
 BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 # Overlap tests find crossing faces only, so a slanted shelf helps to catch what is wholly inside.
-BOX_FACES = [*BOX_SIDES, (0, 4, 7, 3)]
+BOX_TRIANGLES = [own for a, b, c, d in (*BOX_SIDES, (0, 4, 7, 3)) for own in ((a, b, c), (a, c, d))]
 TYRE_STEPS = 0.6  # step heights in the radius of the disc that carries a tyre
 
 
-@dataclass(frozen=True)
-class Footprint:
+class Footprint(NamedTuple):
     """Measured from the ground under the pivot, with x ahead and y to the left.
 
     The pivot is the point that never moves sideways: the middle of the rear axle, unless that steers.
@@ -101,20 +100,41 @@ class Pose(NamedTuple):
         return Matrix.LocRotScale(self[:3], rotation, None)
 
 
+class Layer(NamedTuple):
+    """The part of a box that one of a terrain's trees blocks, and a ball round that."""
+
+    bottom: float
+    centre: Vector
+    radius: float
+    corners: list[Vector]
+
+
+@lru_cache(maxsize=1024)
+def layers_of(size: Footprint, margin: float) -> list[Layer]:
+    """For walls, barriers and floors. A floor blocks only as a ceiling, and its ball lies clear of the ground."""
+    middle, roof, across = (
+        size.height / 2,
+        0.7 * size.height,
+        math.hypot(size.length / 2 + margin, size.half_width + margin),
+    )
+    heights = (size.step_height, middle), (0.0, middle), (roof, (size.radius(margin) ** 2 + roof**2) / roof * 0.7)
+    return [
+        Layer(
+            bottom,
+            Vector((size.middle, 0.0, centre)),
+            math.hypot(across, max(centre - bottom, 1.05 * size.height - centre)),
+            [Vector(own) for own in size.corners(margin, bottom)],
+        )
+        for bottom, centre in heights
+    ]
+
+
 class Chassis:
     def __init__(self, terrain: Terrain, footprint: Footprint) -> None:
         self.terrain, self.footprint = terrain, footprint
         self.support = Support(terrain, TYRE_STEPS * footprint.step_height, footprint.step_height)
         axles = footprint.rear_axle, footprint.rear_axle + footprint.wheelbase
         self._corners = [(x, y) for x in axles for y in (footprint.half_track, -footprint.half_track)]
-        # For each tree, the height from which it blocks, and that of a ball round that much of the box. A floor blocks
-        # only as a ceiling, and its ball lies so high that it misses the ground.
-        middle, roof = footprint.height / 2, 0.7 * footprint.height
-        self._layers = (
-            (footprint.step_height, middle),
-            (0.0, middle),
-            (roof, (footprint.radius() ** 2 + roof**2) / roof * 0.7),
-        )
 
     def units(self, pose: Pose) -> Sequence[tuple[Chassis, Pose]]:
         """Itself, and then any trailers."""
@@ -154,15 +174,15 @@ class Chassis:
     def touched_in(self, terrain: Terrain, matrix: Matrix, margin: float) -> str | None:
         """The same for a terrain with a space of its own, into which `matrix` carries the box."""
         size = self.footprint
-        across = math.hypot(size.length / 2 + margin, size.half_width + margin)
-        for surface, (bottom, centre) in zip((terrain.walls, terrain.barriers, terrain.floors), self._layers):
-            radius = math.hypot(across, max(centre - bottom, 1.05 * size.height - centre))
-            point, _, face, _ = surface.nearest(matrix @ Vector((size.middle, 0.0, centre)), radius)
+        for surface, (bottom, centre, radius, corners) in zip(
+            (terrain.walls, terrain.barriers, terrain.floors), layers_of(size, margin)
+        ):
+            point, _, face, _ = surface.nearest(matrix @ centre, radius)
             if point is None:
                 continue
             x, y, z = (point - matrix.translation) @ matrix.to_3x3()  # what is wholly inside may cross no face
             is_inside = -size.tail < x < size.nose and abs(y) < size.half_width and bottom < z < size.height
-            if is_inside or surface.cuts([matrix @ Vector(own) for own in size.corners(margin, bottom)], BOX_FACES):
+            if is_inside or surface.cuts([matrix @ own for own in corners], BOX_TRIANGLES):
                 return surface.piece_of(face).name
         return None
 

@@ -13,14 +13,14 @@ from mathutils import Matrix
 from ..maths.arrays import Array, Box
 from ..maths.polylines import sampled
 from ..maths.transforms import rotations_about
-from .chassis import BOX_SIDES, Footprint
+from .chassis import BOX_SIDES, BOX_TRIANGLES, Footprint
 from .joined import Placed
 from .meshes import Mesh, Piece
 from .terrain import DEFAULT_SLOPE, MeshTerrain
 
 
 def box_mesh(size: Footprint) -> Mesh:
-    triangles = np.array([triangle for a, b, c, d in BOX_SIDES for triangle in ((a, b, c), (a, c, d))], "i4")
+    triangles = np.array(BOX_TRIANGLES[: 2 * len(BOX_SIDES)], "i4")
     corners = np.array(size.corners(0.0, 0.0), "f4")
     return Mesh(corners, triangles, corners.tobytes())
 

@@ -34,7 +34,7 @@ class Geometry(Protocol):
         """To the nearest triangle, or `limit` if that is less. The lower the limit, the faster the query."""
 
     def cuts(self, corners: Sequence[Vector], faces: Sequence[Sequence[int]]) -> bool:
-        """Whether any triangle cuts one of some polygons."""
+        """Whether any triangle cuts one of some others."""
 
     def piece_of(self, face: int) -> Piece: ...
 
@@ -56,7 +56,7 @@ class Surface:
         return limit if apart is None else apart
 
     def cuts(self, corners: Any, faces: Any) -> bool:
-        return bool(self and BVHTree.FromPolygons(corners, faces).overlap(self.tree))
+        return bool(self and BVHTree.FromPolygons(corners, faces, all_triangles=True).overlap(self.tree))
 
     def piece_of(self, face: int) -> Piece:
         return self._pieces[self.owners[face]]

@@ -49,7 +49,7 @@ class Terrain:
         if point is None:
             return None
         nx, ny, nz = normal[:]
-        return GroundHit(x, y, point.z, -nx / nz, -ny / nz, face)
+        return tuple.__new__(GroundHit, (x, y, point.z, -nx / nz, -ny / nz, face))  # twice as fast as its own
 
     def ground_near(self, point: Point, limit: float) -> GroundHit | None:
         """The nearest point of any floor."""

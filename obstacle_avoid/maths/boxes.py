@@ -14,13 +14,6 @@ def are_apart(a: Box, b: Box, margin: float) -> bool:
     return any(low - high > margin for low, high in zip(a[0] + b[0], b[1] + a[1]))
 
 
-def gaps_to_capsules(box: Box, feet: Array, height: Array) -> Array:
-    """From a box to each of some upright axes, along whichever of x, y and z that is largest."""
-    below, above = np.subtract(box[0], feet), feet - box[1]
-    below[..., 2] -= height
-    return np.maximum(below, above).max(axis=-1)
-
-
 def may_cross(box: Box, start: Sequence[float], yaw: float, length: float) -> bool:
     """Whether a ray passes through the circle round a box, seen from above."""
     (x0, y0, _), (x1, y1, _) = box

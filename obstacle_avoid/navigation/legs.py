@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -36,6 +37,7 @@ class Leg:
     def carried(self, move: Array) -> Leg:
         """By a rigid matrix."""
         other = copy.copy(self)
+        vars(other).pop("_poses", None)
         other._lay(transformed(move, self.points))
         return other
 
@@ -65,11 +67,22 @@ class Leg:
 
     def poses_at(self, along: Array) -> Array:
         """The x, y, z and yaw of a car at each station. Past either end, the leg carries straight on."""
-        within = along.clip(0, self.length)
-        headings = np.interp(within, (self.stations[1:] + self.stations[:-1]) / 2, self.headings)
-        x, y, z = sampled(self.points, self.stations, within).T
-        x, y = x + (along - within) * np.cos(headings), y + (along - within) * np.sin(headings)
-        return np.column_stack([x, y, z, headings + math.pi * (self.gear < 0)])
+        rows = self._poses.take(self._middles.searchsorted(along), axis=0)
+        return rows[:, 1:5] + rows[:, 5:] * (along - rows[:, 0])[:, None]
+
+    @cached_property
+    def _middles(self) -> Array:
+        """The stations of the points, and of the middles between them, where each segment's heading holds."""
+        return np.interp(np.arange(2 * len(self.stations) - 1) / 2, np.arange(len(self.stations)), self.stations)
+
+    @cached_property
+    def _poses(self) -> Array:
+        """For before each of those, and for after the last: a station, the pose there, and its change per length."""
+        along, first, last = self._middles, self._tangents[0], self._tangents[-1]
+        yaws = np.interp(along, along[1::2], self.headings) + math.pi * (self.gear < 0)
+        poses = np.column_stack([along, sampled(self.points, self.stations, along), yaws])
+        rates = np.diff(poses[:, 1:], axis=0) / np.maximum(np.diff(along), TINY)[:, None]
+        return np.hstack([np.vstack([poses[:1], poses]), np.vstack([(*first, 0, 0), rates, (*last, 0, 0)])])
 
     def pursue(self, pose: Pose, index: int, look: float, min_radius: float) -> tuple[int, float, float]:
         """Pure pursuit: the segment and station reached, and the curvature that meets the leg `look` further on."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..collision.forecast import Forecast
 from ..collision.relative import Relative
 from ..collision.still import Still
 from ..maths.arrays import Array
+from ..maths.point_trees import tree_of
 from ..maths.vectors import lengths
 from .agents.crowd import Crowd
 from .agents.obstacles import Seen
@@ -48,6 +50,12 @@ class Actors:
         self._indices = {vehicles[index].spec.name: index for index in self.present}
         self._has_agent = crowd_orders(crowd, orders).is_present if crowd and vehicles else np.empty(0, bool)
         self._frames = [frame] * len(states)
+        self._parked = {index for index in self.present if is_parked(vehicles[index], states[index])}
+        self._tree = tree_of(np.array([states[index].drive.pose[:3] for index in self.present]))
+        self._top_speed = max(
+            (max(own.drive.speed, car.spec.start_speed) for car, own in zip(vehicles, states)), default=0.0
+        )
+        self._longest = max((own.reach for own in vehicles), default=0.0)
         self._forecasts: dict[tuple[int, int, bool], list[Forecast]] = {}
 
     def note_step(self, index: int, state: VehicleState) -> None:
@@ -82,14 +90,13 @@ class Actors:
             return Traffic(vehicle, frame, [], [])
         sight = vehicle.sight(now.speed)
         found = self._movers_near(vehicle, now.pose, frame + round(2 * watch * vehicle.fps), sight)
-        for other, own, theirs in self._others(index):
-            is_passed = is_parked(own, theirs) or (
-                own.spec.name in passing and is_yet_to_pass(state, theirs, own.reach)
-            )
+        others = self._others(index, sight + watch * self._top_speed) if self._parked or passing else ()
+        for other, own, theirs in others:
+            is_passed = other in self._parked or (own.spec.name in passing and is_yet_to_pass(state, theirs, own.reach))
             if is_passed and math.dist(theirs.drive.pose[:3], now.pose[:3]) < sight + watch * theirs.drive.speed:
                 found += self._forecast(other, True)
         reach = sight if must_decide(vehicle, state.driver, now, state.recovery, frame) else vehicle.reach
-        found += self._agents_ahead(vehicle, now.pose, state.driven_route.leg.gear, reach)
+        found += self._agents_ahead(index, state.driven_route.leg.gear, reach)
         return Traffic.of(vehicle, found, passing, frame)
 
     def within_touch(self, index: int) -> list[DynamicObstacle]:
@@ -100,10 +107,10 @@ class Actors:
         now = state.drive
         reach = vehicle.reach + max(now.speed, vehicle.spec.start_speed) * vehicle.dt
         found = self._movers_near(vehicle, now.pose, frame + 1, reach + vehicle.clearance_limit)
-        for other, own, theirs in self._others(index):
+        for other, own, theirs in self._others(index, reach):
             if math.dist(theirs.drive.pose[:3], now.pose[:3]) < reach + own.reach:
                 found += self._forecast(other, self._frames[other] > frame)
-        return found + self._agents_ahead(vehicle, now.pose, state.driven_route.leg.gear, reach)
+        return found + self._agents_ahead(index, state.driven_route.leg.gear, reach)
 
     def leading_cars(self, index: int) -> list[Forecast]:
         seconds = self.vehicles[index].params.right_of_way.horizon_time
@@ -114,10 +121,10 @@ class Actors:
         """All that could come within reach of where a car is, over some seconds."""
         vehicle, pose = self.vehicles[index], self.states[index].drive.pose
         found = self._movers_near(vehicle, pose, self._frame + round(seconds * vehicle.fps), reach)
-        for other, own, theirs in self._others(index):
+        for other, own, theirs in self._others(index, reach + seconds * self._top_speed):
             if math.dist(theirs.drive.pose[:3], pose[:3]) < reach + seconds * theirs.drive.speed + own.reach:
                 found += self._far_forecast(other, seconds)
-        return found + self._agents_ahead(vehicle, pose, 1, reach)
+        return found + self._agents_ahead(index, 1, reach)
 
     def cruising_speed(self, leader: Leader) -> float:
         """At which it would go on, behind those that it follows. A car that is only waiting its turn is not slow."""
@@ -137,10 +144,10 @@ class Actors:
         spec, here = vehicle.spec.sensors, pose[:3]
         reach = spec.ahead + spec.half_width + spec.length
         found = self._movers_near(vehicle, pose, frame, reach)
-        for _, own, theirs in self._others(index):
+        for _, own, theirs in self._others(index, reach):
             if math.dist(theirs.drive.pose[:3], here) < reach + own.reach:
                 found += forecasts_at_rest(own, theirs, frame)
-        if self._crowd and self._agents:
+        if self._crowd and self._agents and self._agent_gaps[index] < 2 * reach:
             (ahead, aside), radius = self._seen_from(pose, self._agents), 2 * self._crowd.radius
             width = spec.half_width + vehicle.params.sensors.angled_share * spec.length
             is_seen = (ahead > spec.ahead - radius) & (ahead < reach + radius) & (aside < width + radius)
@@ -148,8 +155,21 @@ class Actors:
             found += [self._agent(self._crowd, self._agents, agent, self._crowd.dt) for agent in seen.tolist()]
         return found
 
-    def _others(self, index: int) -> list[tuple[int, Vehicle, VehicleState]]:
-        return [(other, self.vehicles[other], self.states[other]) for other in self.present if other != index]
+    def _others(self, index: int, reach: float) -> list[tuple[int, Vehicle, VehicleState]]:
+        """In order, all of which some part may be within reach, whether they have stepped or not."""
+        vehicle, here = self.vehicles[index], self.states[index].drive.pose[:3]
+        found = self._tree.find_range(here, reach + 2 * (self._longest + self._top_speed * vehicle.dt))
+        others = sorted(self.present[row] for _, row, _ in found)
+        return [(other, self.vehicles[other], self.states[other]) for other in others if other != index]
+
+    @cached_property
+    def _agent_gaps(self) -> list[float]:
+        """For each car, no agent is nearer than this to any part of it."""
+        if not (self._crowd and self._agents):
+            return [math.inf] * len(self.vehicles)
+        tree, widest = tree_of(self._agents.kinematics.position * (1, 1, 0)), self._crowd.radius.max()
+        gaps = (tree.find((*own.drive.pose[:2], 0))[2] for own in self.states)
+        return [gap - own.reach - 2 * widest for gap, own in zip(gaps, self.vehicles)]
 
     def _movers_near(self, vehicle: Vehicle, pose: Pose, last: int, reach: float) -> list[DynamicObstacle]:
         """From this frame to `last`. To a car on a moving floor, that floor is still and all else moves."""
@@ -172,13 +192,12 @@ class Actors:
     def _far_forecast(self, index: int, seconds: float) -> list[Forecast]:
         return far_forecasts(self.vehicles[index], self.states[index], self._frame, seconds)
 
-    def _agents_ahead(self, vehicle: Vehicle, pose: Pose, gear: int, sight: float) -> list[DynamicObstacle]:
+    def _agents_ahead(self, index: int, gear: int, sight: float) -> list[DynamicObstacle]:
+        vehicle, pose = self.vehicles[index], self.states[index].drive.pose
         crowd, agents, params, size = self._crowd, self._agents, vehicle.params.hazards, vehicle.footprint
-        if not (crowd and agents):
+        if not (crowd and agents and self._agent_gaps[index] < sight):
             return []
         distance = lengths(agents.kinematics.position - (*pose.ahead(size.middle), pose.z))
-        if distance.min() >= sight:
-            return []
         ahead, aside = self._seen_from(pose, agents)
         ahead = (ahead - size.middle) * gear
         is_ahead = (ahead > -vehicle.reach) & (aside < size.length + params.walking_time * crowd.max_speed + ahead / 2)

@@ -9,9 +9,10 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from mathutils import Matrix, Vector
 
 from ..maths.arrays import Array
-from ..maths.vectors import direction, lengths
+from ..maths.vectors import lengths
 from .agents.crowd import Crowd
 from .agents.deflection import Deflection
 from .agents.state import AgentState
@@ -51,14 +52,18 @@ def detour_deflections(crowd: Crowd, state: AgentState) -> dict[int, Deflection]
     return found
 
 
-def sensor_rows(vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> Array:
-    rows, pose = np.zeros(sensor_shape(vehicle.params.sensors)), state.drive.pose
-    count = rows.shape[1] - 1
-    points = [[point[:] for point in ray.points + ray.points[-1:] * (count - len(ray.points))] for ray in rays]
-    rows[:-1, :NORMAL_ROW] = (np.array(points) - pose[:3]) / vehicle.footprint.length
-    rows[:-1, NORMAL_ROW] = [ray.hit.normal[:] if ray.hit else (0, 0, 0) for ray in rays]
-    rows[-1, NORMAL_ROW] = direction(pose.yaw + math.pi / 2) * chosen_side(vehicle, state, rays)
-    return rows
+def sensor_rows(vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> list[float]:
+    """Flat, and without NumPy, which is slower for so few."""
+    pose, count = state.drive.pose, vehicle.params.sensors.segments + 1
+    to_offset = Matrix.Scale(1 / vehicle.footprint.length, 4) @ Matrix.Translation(-Vector(pose[:3]))
+    numbers: list[float] = []
+    for points, _, hit in rays:
+        for point in points:
+            numbers += (to_offset @ point)[:]
+        numbers += numbers[-3:] * (count - len(points))
+        numbers += hit.normal[:] if hit else (0, 0, 0)
+    side = chosen_side(vehicle, state, rays)
+    return [*numbers, *(0, 0, 0) * count, -side * math.sin(pose.yaw), side * math.cos(pose.yaw), 0]
 
 
 def sensor_distances(rows: Array, car_length: float) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..collision.chassis import Pose
 from ..maths.arrays import Array
 from ..maths.easing import clamp
 from ..maths.vectors import lengths
@@ -73,17 +74,22 @@ class CarMotion:
 
     def append(self, frame: int, vehicle: Vehicle, state: VehicleState, rays: list[Ray]) -> None:
         now = state.drive
-        self.matrix[frame], self.yaw[frame] = now.pose.matrix(), now.pose.yaw
-        for rows, pose in zip(self.trailers[frame], now.pose.trailers):
-            rows[:] = pose.matrix()
+        self.matrix[frame], self.yaw[frame] = rows_of(now.pose), now.pose.yaw
+        for index, pose in enumerate(now.pose.trailers):
+            self.trailers[frame, index] = rows_of(pose)
         self.speed[frame], self.steer[frame], self.indicator[frame] = now.velocity, now.steer, state.indicator
         slowing = (abs(now.velocity - now.acceleration * vehicle.dt) - now.speed) / vehicle.dt
         self.braking[frame] = clamp(slowing / vehicle.spec.braking, 0, 1)
         self.body[frame] = [spring.shown for spring in state.suspension.springs]
-        self.wheels[frame] = np.reshape([wheel[:3] for wheel in state.suspension.wheels], (-1, 3))
-        self.is_stalled[frame] = state.progress.stalled[0] > vehicle.shared_params.progress.trouble_time
+        self.wheels[frame].flat = [own for wheel in state.suspension.wheels for own in wheel[:3]]
+        self.is_stalled[frame] = state.progress.stalled > vehicle.shared_params.progress.trouble_time
         self.sensors[frame] = [ray.hit.distance if ray.hit else np.nan for ray in rays]
-        self.rays[frame] = sensor_rows(vehicle, state, rays)
+        self.rays[frame].flat = sensor_rows(vehicle, state, rays)
+
+
+def rows_of(pose: Pose) -> list[tuple[float, ...]]:
+    """Of its matrix. NumPy reads these several times faster than a Matrix."""
+    return [row[:] for row in pose.matrix()[:]]
 
 
 class DirectionMotion:

@@ -5,44 +5,46 @@ This is the one stall timer: planning again, yielding and the report all read it
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Array
-
 NEVER = -1
+Rows = Any  # an array with a row for each agent, or a plain number for one car
 
 
 class Progress(NamedTuple):
-    """A row per actor."""
-
-    least_remaining: Array
-    gained_on: Array  # the last frame with progress
-    stalled: Array  # seconds since then
-    arrived_on: Array
+    least_remaining: Rows
+    gained_on: Rows  # the last frame with progress
+    stalled: Rows  # seconds since then
+    arrived_on: Rows
 
     @classmethod
-    def starting(cls, arrived_on: Array, frame: int) -> Progress:
-        count = len(arrived_on)
-        return cls(np.full(count, np.inf), np.full(count, frame), np.zeros(count), arrived_on)
+    def starting(cls, arrived_on: Rows, frame: int) -> Progress:
+        zero = 0 * arrived_on
+        return cls(zero + np.inf, zero + frame, zero + 0.0, arrived_on)
 
     @property
-    def has_arrived(self) -> Array:
+    def has_arrived(self) -> Rows:
         return self.arrived_on != NEVER
 
 
 class Observation(NamedTuple):
-    remaining: Array
-    is_new_route: Array  # so `remaining` cannot be compared with what it was
-    target_moved: Array  # keeping up with a target that moves away is progress too
-    is_waiting: Array  # or for another reason not stalled
-    has_arrived: Array
+    remaining: Rows
+    is_new_route: Rows  # so `remaining` cannot be compared with what it was
+    target_moved: Rows  # keeping up with a target that moves away is progress too
+    is_waiting: Rows  # or for another reason not stalled
+    has_arrived: Rows
 
 
-def update_progress(before: Progress, now: Observation, min_gain: Array | float, frame: int, dt: float) -> Progress:
-    least = np.where(now.is_new_route, now.remaining, before.least_remaining + now.target_moved)
+def update_progress(before: Progress, now: Observation, min_gain: Rows, frame: int, dt: float) -> Progress:
+    least = where(now.is_new_route, now.remaining, before.least_remaining + now.target_moved)
     has_gained = (now.remaining < least - min_gain) | now.is_waiting | now.has_arrived
-    gained_on = np.where(has_gained, frame, before.gained_on)
-    arrived_on = np.where(now.has_arrived, np.where(before.has_arrived, before.arrived_on, frame), NEVER)
-    return Progress(np.where(has_gained, now.remaining, least), gained_on, (frame - gained_on) * dt, arrived_on)
+    gained_on = where(has_gained, frame, before.gained_on)
+    arrived_on = where(now.has_arrived, where(before.has_arrived, before.arrived_on, frame), NEVER)
+    return Progress(where(has_gained, now.remaining, least), gained_on, (frame - gained_on) * dt, arrived_on)
+
+
+def where(condition: Rows, chosen: Rows, other: Rows) -> Rows:
+    """For one number, NumPy's own takes twenty times as long."""
+    return np.where(condition, chosen, other) if isinstance(condition, np.ndarray) else chosen if condition else other

@@ -110,7 +110,7 @@ def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
             float(stations(motion.position[done])[-1]),
             motion.is_stalled[done],
             motion.speed[done],
-            Progress(*(column[0] for column in state.progress)),
+            state.progress,
             state.route.has_end and not state.route.is_complete,
             state.driver.waits_at_signal,
             state.least_clearance if state.least_clearance < vehicle.clearance_limit else None,

@@ -40,7 +40,7 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarBinding]:
     max_steer = math.atan(math.tan(settings.max_steer) / geometry.footprint.steered_share)
     spec = CarSpec(
         **common,
-        footprint=replace(geometry.footprint, step_height=max(values["step_height"], 0.02 * geometry.footprint.height)),
+        footprint=geometry.footprint._replace(step_height=max(values["step_height"], 0.02 * geometry.footprint.height)),
         wheels=geometry.wheels,
         sensors=sensors_of(obj, values, geometry.footprint),
         springs=SpringSpec(settings.spring_frequency, settings.spring_damping, settings.body_lean),

@@ -11,7 +11,6 @@ from bpy.types import Object
 
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
-from ..evaluation import evaluate
 from ..meshes import array_of, column, vertices_of
 from ..roles import Hierarchy
 
@@ -33,8 +32,11 @@ def curve_points(obj: Object) -> tuple[Array, bool]:
 
 
 def curve_lines(obj: Object) -> list[tuple[Array, bool]]:
-    """The centre line of each spline that has two points, in world space, and whether it is cyclic."""
-    depsgraph = evaluate()
+    """The centre line of each spline that has two points, in world space, and whether it is cyclic.
+
+    Evaluate the scene first. Doing so here would rebuild its dependencies for each curve, since the last made data.
+    """
+    depsgraph: Any = bpy.context.view_layer.depsgraph  # type: ignore[union-attr]
     evaluated, matrix = obj.evaluated_get(depsgraph), array_of(obj.matrix_world)
     # Blender evaluates NURBS only by making a mesh, so convert a copy without bevel or extrusion.
     data: Any = evaluated.to_curve(depsgraph, apply_modifiers=True).copy()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ def measure_trailers(
             )
         angle = clear_articulation(tower.points - (hitch_ahead, 0, above), body.points - (length, 0, height))
         spec = TrailerSpec(
-            rig.name_full, replace(body.footprint, wheelbase=length), hitch_ahead, height, angle, body.wheels, yaw
+            rig.name_full, body.footprint._replace(wheelbase=length), hitch_ahead, height, angle, body.wheels, yaw
         )
         # The bake moves the car's object to where its model is, and the trailer's object goes along.
         at_rest = matrix @ array_of(car.matrix_world.inverted() @ rig.matrix_world @ bone.bone.matrix_local)

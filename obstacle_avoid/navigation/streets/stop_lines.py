@@ -33,8 +33,9 @@ class StopLine(NamedTuple):
 
     def seen_from(self, points: Array) -> tuple[Array, Array, Array]:
         """How far each point is before the line, to its left, and above it."""
-        offsets = points - self.middle
-        return -(offsets @ self.way), offsets @ leftward(self.way), offsets[:, 2]
+        x, y, _ = self.way.tolist()
+        before, aside, above = np.array([(-x, -y, 0), (-y, x, 0), (0, 0, 1)]) @ (points - self.middle).T
+        return before, aside, above
 
     def crossed_at(self, points: Array, along: Array) -> float | None:
         """The station at which a line first passes it."""

@@ -87,8 +87,8 @@ def dodge_obstacles(
     for index, near in threatened.items():
         candidates = sampler.candidates(index)
         cost = sampler.cost(index, candidates, last.change[index], threats)
-        cost = obstacles.cost(index, candidates, cost, intent.time_to_stop[index], near)
-        change[index] = candidates[cost.argmin()] - candidates[0]
+        chosen = obstacles.cheapest(index, candidates, cost, intent.time_to_stop[index], near)
+        change[index] = candidates[chosen] - candidates[0]
     return choice._replace(change=change)
 
 

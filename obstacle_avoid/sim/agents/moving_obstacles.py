@@ -61,21 +61,27 @@ class MovingObstacleAvoidance:
 
         return {index: near for index, near in found.items() if is_threatened(index)}
 
-    def cost(
+    def cheapest(
         self, index: int, candidates: Array, cost: Array, time_to_stop: float, near: list[DynamicObstacle]
-    ) -> Array:
-        """One agent's `cost` for each candidate, with that of the obstacles."""
-        params, speed = self.params, self.crowd.max_speed[index]
-        durations = np.array(
-            [min(time_to_stop, params.horizon), *(self._free_time(index, own) for own in candidates[1:])]
-        )
-        seconds = self._times_to_meet(index, candidates, durations, near, math.inf)
+    ) -> int:
+        """Which of one agent's candidates has the least `cost`, with that of the obstacles.
+
+        Those only add to it, so the cheapest are tried first, and the rest are often spared their casts.
+        """
+        params, speed, best, least = self.params, self.crowd.max_speed[index], 0, math.inf
         if time_to_stop < self.crowd.params.threats.horizon:  # its goal is in the way, so any direction will do
             cost = lengths(candidates) / speed / 2
         cost = cost + params.commitment_cost * lengths(candidates - self.now.velocity[index]) / speed
-        return cost + np.where(
-            seconds < np.inf, params.hit_cost + params.early_hit_cost / (seconds + params.least_hit_time), 0
-        )
+        for rows in np.array_split(cost.argsort(kind="stable"), params.candidate_batches):
+            if not len(rows := rows[cost[rows] < least]):
+                break
+            durations = [self._free_time(index, candidates[own]) if own else time_to_stop for own in rows.tolist()]
+            seconds = self._times_to_meet(
+                index, candidates[rows], np.minimum(durations, params.horizon), near, math.inf
+            )
+            hit_cost = params.hit_cost + params.early_hit_cost / (seconds + params.least_hit_time)
+            least, best = min((least, best), *zip((cost[rows] + hit_cost * (seconds < np.inf)).tolist(), rows.tolist()))
+        return best
 
     def pushed(self, step: Array) -> Array:
         """Steps that end clear of the obstacles, as far as the agents' speeds allow.

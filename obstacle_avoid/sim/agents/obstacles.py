@@ -13,7 +13,7 @@ from ...collision.movers import Mover
 from ...collision.relative import Relative
 from ...collision.still import Still
 from ...maths.arrays import Array
-from ...maths.boxes import gaps_to_capsules
+from ...maths.boxes import near_pairs
 from .crowd import Crowd
 
 
@@ -60,6 +60,8 @@ class Obstacles:
         if crowd.movers:
             pairs = crowd.movers.near(first, last, *crowd.boxes_round(feet, reach))
             yield from ((mover, index) for mover, index in pairs if index not in self._floors)
-        for obstacle, concerns in self._seen:
-            is_near = gaps_to_capsules(obstacle.extent(first, last), feet, crowd.height) < reach
-            yield from ((obstacle, index) for index in np.flatnonzero(is_near & concerns).tolist())
+        if self._seen:
+            low, high = np.array([own.extent(first, last) for own, _ in self._seen]).swapaxes(0, 1)
+            for row, index in zip(*(own.tolist() for own in near_pairs(low, high, *crowd.boxes_round(feet, reach)))):
+                if self._seen[row].concerns[index]:
+                    yield self._seen[row].obstacle, index

@@ -233,6 +233,7 @@ class MovingObstacleParams:
     hit_cost: float = 0.8
     early_hit_cost: float = 3.0  # over the seconds to the hit, plus the next value
     least_hit_time: float = 0.3
+    candidate_batches: int = 3  # more spares casts, but repeats NumPy calls
     commitment_cost: float = 0.6  # of changing velocity. Less dithers over the side to leave by
 
 

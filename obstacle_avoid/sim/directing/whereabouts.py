@@ -77,6 +77,6 @@ def vehicle_whereabouts(vehicle: Vehicle, state: VehicleState) -> Whereabouts:
         route.objective,
         route.remaining - beyond,
         route.is_complete,
-        bool(state.progress.has_arrived[0]),
-        float(state.progress.stalled[0]),
+        state.progress.has_arrived,
+        state.progress.stalled,
     )

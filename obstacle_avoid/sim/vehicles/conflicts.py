@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...collision.surface import FAR
 from ...maths.arrays import Array
 from .envelopes import Envelope
 
@@ -33,7 +34,12 @@ class InLine(NamedTuple):
 
 
 def conflict_between(a: Envelope, b: Envelope, margin: float, alignment: float) -> InLine | Crossing | None:
-    to_b, to_a = a.separations(b, theirs=BODY)[:, 0], b.separations(a, theirs=BODY)[:, 0]
+    if not (near := a.nearness(b, margin / PINCHED)).any():
+        return None
+    to_b, to_a = (
+        own.separations(other, theirs=BODY)[:, 0] if is_near.any() else np.full(1, FAR)
+        for own, other, is_near in ((a, b, near[:, 0]), (b, a, near[0]))
+    )
     margin = min(margin, to_b[0] - (1 - PINCHED) * abs(to_b[0]))
     bodies = [first_overlap(own, gaps - margin) for own, gaps in ((a, to_b), (b, to_a))]
     in_line = [

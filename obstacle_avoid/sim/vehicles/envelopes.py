@@ -22,30 +22,39 @@ class Envelope:
         """`poses` has rows of x, y, z and yaw, beginning with `now`."""
         self.poses, self.gear, self.stations = poses, gear, stations(poses[:, :2])
         self.headings = poses[:, 3] + math.pi * (gear < 0)
-        units = zip(vehicle.boxes(lean), vehicle.unit_poses(now, poses))
-        self.boxes = np.empty((8, 1 + len(now.trailers), len(poses)))  # by quantity, unit and pose
-        for index, ((_, size), own) in enumerate(units):
-            x, y, z, yaw = own.T
-            cos, sin = np.cos(yaw), np.sin(yaw)
-            self.boxes[:5, index] = x + size.middle * cos, y + size.middle * sin, z + size.height / 2, cos, sin
-            self.boxes[5:, index] = [[size.length / 2], [size.half_width], [size.height / 2]]
+        # By unit and pose. A place or a direction in plan is a complex number.
+        (_, sizes), rows = zip(*vehicle.boxes(lean)), np.array(vehicle.unit_poses(now, poses))
+        middles, self._lengths, self._widths, self._heights = np.array(
+            [(own.middle, own.length / 2, own.half_width, own.height / 2) for own in sizes]
+        ).T[..., None]
+        self._ways, self._levels = np.exp(1j * rows[..., 3]), rows[..., 2] + self._heights
+        self._centres = rows[..., 0] + 1j * rows[..., 1] + middles * self._ways
+        self._radius = max(math.hypot(own.length / 2, own.half_width) for own in sizes)
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
-        reach = np.hypot(self.boxes[5], self.boxes[6])
-        return (self.boxes[:2] - reach).min(axis=(1, 2)), (self.boxes[:2] + reach).max(axis=(1, 2))
+        places = self._centres.view(float).reshape(-1, 2)
+        return places.min(axis=0) - self._radius, places.max(axis=0) + self._radius
+
+    def nearness(self, other: Envelope, margin: float) -> Array:
+        """By its pose and the other's, whether their separation could be less than `margin`. It is far quicker."""
+        offsets = other._centres - self._centres[:, :, None, None]
+        reach = self._radius + other._radius + math.sqrt(2) * margin
+        return (offsets.real**2 + offsets.imag**2 < reach**2).any(axis=(0, 2))
 
     def separations(self, other: Envelope, own: slice = slice(None), theirs: slice = slice(None)) -> Array:
         """By its pose and the other's: the widest gap along a box's axis, which is negative where they overlap."""
-        x, y, z, cos, sin, length, width, height = self.boxes[:, :, own, None, None]
-        x2, y2, z2, cos2, sin2, length2, width2, height2 = other.boxes[:, None, None, :, theirs]
-        dx, dy, along, across = x2 - x, y2 - y, np.abs(cos * cos2 + sin * sin2), np.abs(cos * sin2 - sin * cos2)
-        gaps = np.abs(dx * cos + dy * sin) - length - length2 * along - width2 * across
-        np.maximum(gaps, np.abs(dy * cos - dx * sin) - width - length2 * across - width2 * along, out=gaps)
-        np.maximum(gaps, np.abs(dx * cos2 + dy * sin2) - length2 - length * along - width * across, out=gaps)
-        np.maximum(gaps, np.abs(dy * cos2 - dx * sin2) - width2 - length * across - width * along, out=gaps)
+        length, width, height = (half[..., None, None] for half in (self._lengths, self._widths, self._heights))
+        back, other_way = self._ways[:, own, None, None].conj(), other._ways[:, theirs]
+        offset, turn = other._centres[:, theirs] - self._centres[:, own, None, None], other_way * back
+        seen, seen_back, along, across = offset * back, offset * other_way.conj(), np.abs(turn.real), np.abs(turn.imag)
+        gaps = np.abs(seen.real) - length - other._lengths * along - other._widths * across
+        np.maximum(gaps, np.abs(seen.imag) - width - other._lengths * across - other._widths * along, out=gaps)
+        np.maximum(gaps, np.abs(seen_back.real) - other._lengths - length * along - width * across, out=gaps)
+        np.maximum(gaps, np.abs(seen_back.imag) - other._widths - length * across - width * along, out=gaps)
         # Height only tells levels apart, since a box on a slope is not upright.
-        gaps[np.abs(z2 - z) > height + height2 + np.minimum(height, height2)] = math.inf
+        rise = np.abs(other._levels[:, theirs] - self._levels[:, own, None, None])
+        gaps[rise > height + other._heights + np.minimum(height, other._heights)] = math.inf
         return gaps.min(axis=(0, 2))
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from .vehicle import Vehicle
 
 def is_parked(vehicle: Vehicle, state: VehicleState) -> bool:
     has_given_up = not state.drive.speed and state.recovery.tries == vehicle.params.recovery.tries
-    return bool(state.progress.has_arrived[0]) or has_given_up
+    return state.progress.has_arrived or has_given_up
 
 
 def forecasts_through(vehicle: Vehicle, state: VehicleState, frames: Sequence[float], poses: Array) -> list[Forecast]:
@@ -53,7 +52,7 @@ def way_through(vehicle: Vehicle, state: VehicleState, frame: int, people: Conta
         return []
     (frames, poses), pose, margin = way, state.drive.pose, vehicle.traffic_margin
     return [
-        Headway(name, replace(size, half_width=size.half_width + margin), frames, own.tolist(), False)
+        Headway(name, size._replace(half_width=size.half_width + margin), frames, own.tolist(), False)
         for (name, size), own in zip(vehicle.boxes(pose.lean), vehicle.unit_poses(pose, poses))
     ]
 
@@ -63,7 +62,7 @@ def along_rollout(
 ) -> tuple[list[float], Array] | None:
     """Frames, and its x, y, z and yaw on each, as far as some leaders let it go. None if it is to stay."""
     now, decision, top_speed = state.drive, state.driver.decision, top_speed_on(vehicle, state.driven_route, frame)
-    if not (decision and top_speed) or state.progress.has_arrived[0]:
+    if not (decision and top_speed) or state.progress.has_arrived:
         return None
     stops = [own.stop + own.is_ahead * vehicle.stopping_distance(own.speed) for own in leaders]
     claim = min((*stops, math.inf if has_right_of_way else vehicle.stopping_distance(now.speed)))
@@ -96,7 +95,7 @@ def headway_of(vehicle: Vehicle, state: VehicleState, frame: int) -> Headway:
     seconds = np.linspace(0, params.watch_time + 2 * params.headway, params.headway_poses)
     poses = leg.poses_at(np.minimum(state.route.station + state.drive.speed * seconds, leg.length))
     behind = math.ceil(state.drive.speed * params.headway / size.half_width) * size.half_width  # so boxes are shared
-    widened = replace(size, half_width=size.half_width + vehicle.traffic_margin, tail=size.tail + behind)
+    widened = size._replace(half_width=size.half_width + vehicle.traffic_margin, tail=size.tail + behind)
     return Headway(
         vehicle.spec.name, widened, (frame + (seconds - params.headway) * vehicle.fps).tolist(), poses.tolist(), False
     )

@@ -106,7 +106,7 @@ def follow_route(intent: Intent, actors: Actors, index: int) -> Intent:
     if must_decide(vehicle, state.driver, now, state.recovery, frame) and not is_at_leg_end(vehicle, route, now):
         bumps = feel_ahead(vehicle, state.bumps, route, now)
         state = state._replace(bumps=bumps, indicator=indicator_for(vehicle, state.indicator, route, now))
-    return intent._replace(state=state._replace(indicator=0) if progress.has_arrived[0] else state)
+    return intent._replace(state=state._replace(indicator=0) if progress.has_arrived else state)
 
 
 def avoid_obstacles(intent: Intent, rays: list[Ray]) -> Intent:

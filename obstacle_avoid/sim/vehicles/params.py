@@ -171,6 +171,7 @@ class RecoveryParams:
 @dataclass(frozen=True)
 class SuspensionParams:
     tyre_samples: tuple[float, ...] = (-0.85, -0.6, -0.3, 0.0, 0.3, 0.6, 0.85)  # radii ahead of the hub
+    tyre_give: float = 1e-3  # radii by which ground may reach into a tyre. Less is lost in rounding
     least_edge: float = 0.05  # radii of height between two samples, from which the edge is looked for
     edge_bisections: int = 3
     tyre_reach: tuple[float, float] = (0.5, 2.5)  # radii above and below the hub, within which ground is looked for

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...maths.boxes import near_pairs
 from ...maths.polylines import nearest_points, sampled
 from .car_following import Leader, leader_ahead
 from .conflicts import Crossing, InLine, Section, conflict_between
@@ -102,8 +103,9 @@ def followed(own: Party, other: Party, gap: float) -> list[Leader]:
 def conflicts_among(parties: Sequence[Party]) -> Iterator[tuple[Party, Party, InLine | Crossing]]:
     margins = np.array([own.vehicle.traffic_margin for own in parties])
     low, high = (np.array(ends) for ends in zip(*(own.way.bounds for own in parties)))
-    is_near = (low[:, None] - high < np.maximum.outer(margins, margins)[..., None]).all(axis=2)
-    for first, second in np.argwhere(np.triu(is_near & is_near.T, 1)).tolist():
+    firsts, seconds = near_pairs(low - margins[:, None], high + margins[:, None], low, high)
+    pairs = zip(firsts.tolist(), seconds.tolist())
+    for first, second in sorted({(min(own), max(own)) for own in pairs if own[0] != own[1]}):
         a, b = parties[first], parties[second]
         if a.name in b.state.driver.passing and b.name in a.state.driver.passing:
             continue

@@ -125,5 +125,5 @@ def progress_on(
     ):
         replanned *= not route.has_end  # its line is drawn anew on every frame, and always to the same place
     is_waiting = top_speed <= vehicle.shared_params.progress.standstill_share * vehicle.spec.top_speed
-    seen = Observation(*map(np.atleast_1d, (route.remaining, False, replanned, is_waiting, has_arrived)))
+    seen = Observation(route.remaining, False, replanned, is_waiting, has_arrived)
     return update_progress(before, seen, vehicle.params.pursuit.min_gain * vehicle.wheelbase, frame, vehicle.dt)

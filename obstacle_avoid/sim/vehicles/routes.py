@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from ..objectives import (
     Situation,
 )
 from .vehicle import Drive, Vehicle
+
+length_of = attrgetter("length")
 
 
 class Waypoint(NamedTuple):
@@ -89,11 +92,11 @@ class VehicleRoute(NamedTuple):
 
     @property
     def leg_remaining(self) -> float:
-        return self.leg.length - self.station
+        return self.legs[0].length - self.station
 
     @property
     def remaining(self) -> float:
-        return self.leg_remaining + sum(leg.length for leg in self.legs[1:])
+        return sum(map(length_of, self.legs)) - self.station
 
     @property
     def travelled(self) -> float:

@@ -13,7 +13,7 @@ from ...collision.boundary_edges import WIDTH_PER_LENGTH
 from ...collision.chassis import Pose
 from ...collision.dynamic import DynamicObstacle
 from ...collision.joined import Placed
-from ...collision.terrain import UP, Terrain
+from ...collision.terrain import DOWN, UP, Terrain
 from ...maths.boxes import may_cross
 from ..shot import SensorSpec
 from .five_sensor_rule import Advice, five_sensor_rule
@@ -45,12 +45,13 @@ def mounts_of(spec: SensorSpec, params: SensorParams) -> list[tuple[float, float
 
 
 def read_sensors(vehicle: Vehicle, pose: Pose, obstacles: Sequence[DynamicObstacle], frame: int) -> list[Ray]:
-    spec, matrix, rays = vehicle.spec.sensors, pose.matrix(), []
+    spec, matrix, terrain, rays = vehicle.spec.sensors, pose.matrix(), vehicle.chassis.terrain, []
     boxes = [(own, own.extent(frame, frame)) for own in obstacles]
     for left, angle, length in mounts_of(spec, vehicle.params.sensors):
         start, yaw = matrix @ Vector((spec.ahead, left, spec.height)), pose.yaw + angle
-        near = [own for own, box in boxes if may_cross(box, start[:2], yaw, length)]
-        rays.append(cast_sensor(vehicle, pose, start, yaw, length, near, frame))
+        near = (own for own, box in boxes if may_cross(box, start[:2], yaw, length))
+        placed = [found for own in near if (found := own.placed(frame, terrain.max_slope))] if boxes else []
+        rays.append(cast_sensor(vehicle, pose, start, yaw, length, placed))
     return rays
 
 
@@ -80,27 +81,25 @@ class PlanningSensors:
         return -int(np.sign(advice.m)) if advice.m or advice.is_blocked else None
 
 
-def cast_sensor(
-    vehicle: Vehicle, pose: Pose, start: Vector, yaw: float, length: float, obstacles: list[DynamicObstacle], frame: int
-) -> Ray:
+def cast_sensor(vehicle: Vehicle, pose: Pose, start: Vector, yaw: float, length: float, placed: list[Placed]) -> Ray:
     """The ray keeps its height over the ground, so a hill neither counts as a hit nor hides what is on it."""
     params, terrain, height = vehicle.params.sensors, vehicle.chassis.terrain, vehicle.spec.sensors.height
-    points, stride = [start], length / params.segments
-    placed = [own.placed(frame, terrain.max_slope) for own in obstacles]
+    points, stride, walls, barriers = [start], length / params.segments, terrain.walls.ray, terrain.barriers.ray
     step, slack = Vector((math.cos(yaw), math.sin(yaw), pose.climb)) * stride, height + params.max_gradient * stride
+    above = Z * (slack - height)
     for segment in range(params.segments):
         end = start + step
-        if pose.feet and (ground := terrain.ground(end.x, end.y, end.z - height + slack, end.z - height - slack)):
+        if pose.feet and (ground := terrain.footing.ray(end + above, DOWN, 2 * slack)[0]) is not None:
             end.z = ground.z + height
         step = end - start
-        direction, reach = step.normalized(), step.length
-        hits = [*scenery_hits(terrain, start, direction, reach)]
-        hits += [hit for own in placed if own for hit in moving_hits(own, start, direction, reach)]
-        if hits:
-            hit = min(hits, key=lambda own: own.distance)
-            return Ray(
-                [*points, hit.position], length, hit._replace(distance=(segment + hit.distance / reach) * stride)
-            )
+        reach = step.length
+        if placed or walls(start, step, reach)[0] is not None or barriers(start, step, reach)[0] is not None:
+            direction = step.normalized()
+            hits = [*scenery_hits(terrain, start, direction, reach)]
+            hits += [hit for own in placed for hit in moving_hits(own, start, direction, reach)]
+            if hit := min(hits, key=lambda own: own.distance, default=None):
+                distance = (segment + hit.distance / reach) * stride
+                return Ray([*points, hit.position], length, hit._replace(distance=distance))
         points.append(start := end)
     return Ray(points, length, None)
 

@@ -82,7 +82,7 @@ def first_vehicle_state(vehicle: Vehicle, frame: int, orders: Orders, start: Veh
     return VehicleState(
         drive,
         route,
-        Progress.starting(np.array([start.arrived_on]), frame),
+        Progress.starting(start.arrived_on, frame),
         suspension_at_rest(vehicle, drive, start.spins),
         least_clearance(traffic, vehicle.clearance_limit, drive, True),
         Driver(side=start.side),

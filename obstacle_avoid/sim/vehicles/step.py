@@ -58,7 +58,7 @@ def drive_on(traffic: Traffic, intent: Intent) -> VehicleState:
     # 5. Collide
     drive = collide(traffic, now, wanted)
     clearance = least_clearance(traffic, state.least_clearance, drive, bool(drive.velocity))
-    may_stand = state.keeps_keys or state.progress.has_arrived[0] or not top_speed
+    may_stand = state.keeps_keys or state.progress.has_arrived or not top_speed
     is_held_up = not (drive.velocity or may_stand or holders(vehicle, drive, driver.leaders))
     recovery = update_recovery(vehicle, state.recovery, is_held_up, state.route.remaining)
 

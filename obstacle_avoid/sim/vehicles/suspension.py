@@ -120,6 +120,10 @@ def tyre_lift(vehicle: Vehicle, radius: float, hub: Vector, yaw: float) -> float
     def ground_at(share: float) -> GroundHit | None:
         return vehicle.chassis.support.ground(hub.x + share * radius * cos, hub.y + share * radius * sin, top, bottom)
 
+    if under := ground_at(0.0):  # it rests on that, unless some other ground reaches into its ball
+        height = under.z + radius * math.hypot(1.0, under.slope_x, under.slope_y)
+        if vehicle.chassis.terrain.footing.nearest((hub.x, hub.y, height), (1 - params.tyre_give) * radius)[0] is None:
+            return height - hub.z
     found = {share: ground for share in params.tyre_samples if (ground := ground_at(share))}
     for (first, a), (second, b) in list(pairwise(found.items())):
         # A kerb's edge is what the tyre rests on, and that lies between two samples.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -135,7 +134,7 @@ class Vehicle:
         size = self.footprint
         if lean:  # rounded up, so that boxes are shared
             reach = math.ceil(size.height * abs(math.sin(lean)) / self.margin) * self.margin
-            size = replace(size, half_width=size.half_width + reach)
+            size = size._replace(half_width=size.half_width + reach)
         return [(self.spec.name, size), *((own.name, own.footprint) for own in self.spec.trailers)]
 
     def unit_poses(self, now: Pose, poses: Array) -> list[Array]:
