@@ -71,6 +71,12 @@ def clear_articulation(tower: Array, trailer: Array) -> float:
     return angles.item(max(meets.argmax(), 1)) if meets.any() else MAX_ARTICULATION
 
 
+def length_with(footprint: Footprint, trailers: Sequence[Trailer]) -> float:
+    """From the nose to the last tail, when all are in line."""
+    behind = sum(own.footprint.wheelbase - own.hitch_ahead for own in trailers)
+    return footprint.nose + behind + (trailers[-1].footprint if trailers else footprint).tail
+
+
 def chassis_for(terrain: Terrain, footprint: Footprint, trailers: Sequence[Trailer]) -> Chassis:
     return Combination(terrain, footprint, trailers) if trailers else Chassis(terrain, footprint)
 

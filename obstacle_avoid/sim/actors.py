@@ -74,8 +74,13 @@ class Actors:
         for index in self.present:
             vehicle, state, frame = self.vehicles[index], self.states[index], self._frames[index]
             must_yield = crowd.priority < vehicle.spec.priority
+            length = 0.0 if index in self._parked or state.driver.waits_at_signal else vehicle.length
             for has_right, mask in ((True, must_yield), (False, ~must_yield)):
-                found += [Seen(own, mask) for own in self._forecast(index, has_right)] if mask.any() else []
+                found += (
+                    [Seen(own, mask, length, not state.drive.velocity) for own in self._forecast(index, has_right)]
+                    if mask.any()
+                    else []
+                )
             if must_yield.any() and state.drive.velocity > 0:
                 found.append(Seen(headway_of(vehicle, state, frame), must_yield))
             if is_waiting.any():

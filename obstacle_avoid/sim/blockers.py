@@ -37,7 +37,7 @@ def agent_blocker(simulation: Simulation, index: int) -> str | None:
         state.steering.neighbours.is_present & (dot(offsets, way) > 0), lengths(offsets) - crowd.radius, np.inf
     )
     found = [(gaps.min(), crowd.specs[gaps.argmin()].name)]
-    cars = (own for own, _ in simulation.actors.cars_for_agents(crowd, state) if not isinstance(own, Headway))
+    cars = (own for own, *_ in simulation.actors.cars_for_agents(crowd, state) if not isinstance(own, Headway))
     for obstacle in (*crowd.movers, *cars):
         nearest = nearest_on(obstacle, frame, body, feet, reach)
         if nearest.away and np.dot(nearest.away[:], way) < 0:

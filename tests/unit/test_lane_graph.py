@@ -28,7 +28,11 @@ def trip_of(graph, start, heading, goal):
 
 
 def line_of(graph, trip):
-    return LaneLiner(graph, trip, RADIUS).line(0.5).points
+    return (
+        LaneLiner(graph, trip, RADIUS / graph.params.lock_share, RADIUS / graph.params.hairpin_lock_share)
+        .line(0.5)
+        .points
+    )
 
 
 def y_at(line, x):

@@ -15,7 +15,7 @@ from mathutils import Matrix
 
 from ...collision.chassis import Chassis, Pose
 from ...collision.terrain import Scenery
-from ...collision.trailers import chassis_for
+from ...collision.trailers import chassis_for, length_with
 from ...errors import SetupError
 from ...maths.arrays import Array
 from ...navigation.streets.lane_graph import Carriageway, LaneGraph, Place
@@ -106,10 +106,8 @@ def measured(scene: Scene, sources: list[Object], scenery: Scenery) -> Iterator[
         for obj in sources:
             car = measure_car(obj, models.points(obj), matrix := model_matrix(obj))
             trailers = [own.spec for own in measure_trailers(obj, car, matrix, models.trailers(obj))]
-            behind = sum(own.footprint.wheelbase - own.hitch_ahead for own in trailers)
-            length = car.footprint.nose + behind + (trailers[-1] if trailers else car).footprint.tail
             chassis = chassis_for(scenery.terrain(settings_of(obj).max_slope), car.footprint, trailers)
-            yield Source(obj, chassis, car.frame, length)
+            yield Source(obj, chassis, car.frame, length_with(car.footprint, trailers))
 
 
 def slot_at(source: Source, way: Carriageway, station: float, lane: int, origin: Array) -> Slot | None:

@@ -32,15 +32,16 @@ class LaneLine(NamedTuple):
     carriageways: tuple[Span, ...]  # with the speed limit of each
     lane_changes: tuple[Span, ...]  # with 1 to the left, or -1
     giving_way: tuple[Span, ...]
+    junctions: tuple[Span, ...]  # with the places where people cross. A roundabout has none
 
 
 class LaneLiner:
     """For one trip. Stations are along its centre line until the line is drawn."""
 
-    def __init__(self, graph: LaneGraph, trip: Trip, radius: float) -> None:
-        """`radius` is that of the car's tightest turn."""
+    def __init__(self, graph: LaneGraph, trip: Trip, radius: float, hairpin_radius: float) -> None:
+        """The radii are those that corners and U-turns are drawn with."""
         self._graph, self._params, self._trip = graph, graph.params, trip
-        self._radius = radius / graph.params.lock_share
+        self._radius, self._hairpin_radius = radius, hairpin_radius
         self._spacing = spacing = graph.params.drawing_spacing * self._radius
         self._width = trip.start.carriageway.road.lane_width
         parts = trip.centre_lines()
@@ -67,11 +68,17 @@ class LaneLiner:
 
         ways = self._trip.carriageways
         yielding = [at for at, pair in zip(self._bounds[1:], pairwise(ways)) if self._graph.gives_way(*pair)]
+        boxes = [
+            (at, self._graph.half_width_at(own.end) + self._params.box_reach * self._width)
+            for at, own in zip(self._bounds[1:-1], ways)
+            if self._graph.is_junction(own.end) and own not in self._graph.rings
+        ]
         return LaneLine(
             smoothed(resampled(line, spacing), self._params.corner_blur * self._spacing / spacing),
             spans([(*ends, own.road.speed_limit) for ends, own in zip(pairwise(self._bounds), ways)]),
             spans(changes),
             spans([(at - reach, at + reach, 0.0) for at in yielding]),
+            spans([(at - size, at + size, 0.0) for at, size in boxes]),
         )
 
     def _turn_at(self, station: float) -> float:
@@ -165,7 +172,7 @@ class LaneLiner:
             turn = u_turn(
                 before[last - 2 : last],
                 after[first : first + 2],
-                self._radius * params.lock_share / params.hairpin_lock_share,
+                self._hairpin_radius,
                 self._spacing,
             )
             overhang = max(0.0, *map(self._graph.overhang, map(tuple, turn.tolist())))

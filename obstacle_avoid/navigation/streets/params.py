@@ -13,7 +13,7 @@ class StreetParams:
     least_loop: float = 1.5  # besides half the road's width, of a section that ends at the node where it begins
     piece: float = 2.0  # the longest piece of a road that is tested for crossings at once
     sample_spacing: float = 0.4  # between the points by which a place is found on the roads
-    lane_slack: float = 0.15  # by which a target may be over the centre line, and still count for the near side
+    lane_slack: float = 0.15  # by which a car may be off its line, or a target over the centre, and count as in lane
 
     heading_cost: float = 3.0  # of being off a lane, that weighs as much as standing square to it
     least_alignment: float = -0.5  # the cosine between a car and a lane, under which it faces against that
@@ -21,7 +21,7 @@ class StreetParams:
     hairpin_angle: float = math.radians(150)  # from which it is a U-turn
     turn_cost: float = 3.0  # of a right angle. It grows with the angle's square
     hairpin_cost: float = 60.0  # less turns round where going round the block would do
-    corner_slack: float = 0.4  # by which a turn may cut the inner corner. Less sends buses round the block
+    corner_slack: float = 0.3  # by which a turn may cut the inner corner. Less sends buses round the block
     tight_turn_cost: float = 100.0  # of one that cuts more. Less takes it where three turns the other way would do
     far_side_cost: float = 4.0  # of leaving a road across the oncoming lanes
     ring_length: float = 80.0  # of the longest one-way circle that is a roundabout
@@ -37,6 +37,7 @@ class StreetParams:
     change_lead: float = 14.0  # before a turn, by which the middle of that change comes
     settling_share: float = 0.3  # of the move to a target's side of its lane, that is left for straightening up
     give_way_reach: float = 4.0  # on either side of a junction, within which a turning car gives way
+    box_reach: float = 2.0  # beyond the crossing road, that a queue keeps clear. Less creeps over an added stop line
     drawing_spacing: float = 0.2  # turning radii between the points that are rounded. Less needs far more steps
     corner_blur: float = 0.7  # of that spacing, which takes the corners out from between them
     rounding_steps: int = 600
@@ -58,5 +59,5 @@ class StreetParams:
     junction_size: float = 9.0  # and from the first to any other
     setbacks: tuple[float, float] = (0.6, 1.7)  # from the crossing road to where people cross, and to the stop line
     max_setback: float = 0.9  # of an arm's length
-    post_gap: float = 0.15  # from the road's edge
+    post_gap: float = 0.28  # from the road's edge. Less stands in the way of a bus's nose
     walk_share: float = 0.5  # of a phase, in which people may start to cross

@@ -84,7 +84,7 @@ def mouth_of(graph: LaneGraph, outward: Carriageway, least: float, kerb: float) 
     """The station from which posts on both kerbs of an arm stand off all roads. At a sharp angle, that is far out."""
     params, width = graph.params, outward.road.lane_width
     for station in np.arange(
-        least, min(params.junction_size * width, outward.length), params.post_gap * width
+        least, min(params.junction_size * width, outward.length), params.sample_spacing * width
     ).tolist():
         posts = (outward.point_at(station, side * kerb) for side in (1, -1))
         if all(own.overhang >= -params.same_point * width for post in posts for own in graph.places_near(post)):

@@ -30,6 +30,7 @@ class StopLine(NamedTuple):
     middle: Array
     way: Array  # of those whom it stops
     half_width: float
+    depth: float = 0.0  # of the crossing that begins at it
 
     def seen_from(self, points: Array) -> tuple[Array, Array, Array]:
         """How far each point is before the line, to its left, and above it."""
@@ -82,8 +83,11 @@ def line_at_kerb(signal: Signal, place: Place, params: StreetParams) -> StopLine
     lanes, road = place.carriageway, place.carriageway.road
     left = leftward(lanes.way_at(place.station))
     side = np.sign(left @ signal.facing)
-    kerb = lanes.point_at(place.station, side * (road.half_width + params.kerb_gap * road.lane_width))
-    return StopLine(signal, kerb, -side * left, params.crossing_half_width * signal.lane_width)
+    to_kerb, half_width = (
+        road.half_width + params.kerb_gap * road.lane_width,
+        params.crossing_half_width * signal.lane_width,
+    )
+    return StopLine(signal, lanes.point_at(place.station, side * to_kerb), -side * left, half_width, 2 * to_kerb)
 
 
 def places_of(signal: Signal, graph: LaneGraph) -> tuple[Place | None, Place | None]:

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...collision.capsule import Capsule
+from ...collision.dynamic import DynamicObstacle
 from ...collision.joined import Placed
 from ...collision.movers import Mover
 from ...maths.arrays import Array
@@ -53,17 +54,30 @@ def joined_to(footing: Footing, settled: Iterable[tuple[str, int]] = ()) -> Join
 
 
 def settled_obstacles(
-    crowd: Crowd, before: Keys, obstacles: Obstacles, ahead: tuple[RouteTable, Array], feet: Array, frame: int
+    crowd: Crowd,
+    before: Keys,
+    obstacles: Obstacles,
+    ahead: tuple[RouteTable, Array],
+    feet: Array,
+    stalled: Array,
+    frame: int,
 ) -> list[tuple[str, int]]:
-    """Each one's key, with an agent that has it in its way. `ahead` is the routes, and how far along the agents are."""
+    """Each one's key, with an agent that has it in its way. `ahead` is the routes, and how far along the agents are.
+
+    A car that only waits counts too, from when an agent is stuck until the car moves.
+    """
     known = ((obstacles.as_seen_by(index, key), index) for index, keys in before.items() for key in keys)
     candidates = [(own, index) for own, index in known if own]
     # New ones are looked for only now and then, or a heap coming to rest would have routes planned on every frame.
     if obstacles and frame % (crowd.params.routing.settle_period * crowd.avoidance_period) == 0:
         for places, reach in places_ahead(crowd, *ahead, feet):
             candidates += obstacles.near(frame, frame, places, reach)
-    slow = crowd.settled_speed
-    return [(own.key, index) for own, index in dict.fromkeys(candidates) if own.stays_put(frame, slow[index])]
+
+    def has_settled(own: DynamicObstacle, index: int) -> bool:
+        is_stuck = stalled[index] > crowd.shared_params.progress.trouble_time or own.key in before.get(index, ())
+        return own.stays_put(frame, crowd.settled_speed[index]) or (is_stuck and own.key in obstacles.standing_cars)
+
+    return [(own.key, index) for own, index in dict.fromkeys(candidates) if has_settled(own, index)]
 
 
 def places_ahead(crowd: Crowd, table: RouteTable, along: Array, feet: Array) -> list[tuple[Array, Array]]:

@@ -167,5 +167,6 @@ class MovingObstacleAvoidance:
         return (
             (obstacle, index)
             for obstacle, index in pairs
-            if self._ordered.is_present[index] and obstacle.key not in self._solids.get(index, ())
+            if self._ordered.is_present[index]
+            and (isinstance(obstacle, Headway) or obstacle.key not in self._solids.get(index, ()))
         )

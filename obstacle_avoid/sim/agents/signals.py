@@ -1,4 +1,4 @@
-"""People wait at a red signal that faces them."""
+"""People wait at a red signal that faces them. They wait at a green one too while a long vehicle bars the crossing."""
 
 from __future__ import annotations
 
@@ -8,16 +8,17 @@ from ...maths.arrays import Array
 from ...maths.series import at
 from ...maths.vectors import TINY, leftward
 from .crowd import Crowd, Kinematics
+from .obstacles import Obstacles
 
 
-def paces_at_signals(crowd: Crowd, now: Kinematics, headings: Array, frame: int) -> Array:
+def paces_at_signals(crowd: Crowd, now: Kinematics, headings: Array, obstacles: Obstacles, frame: int) -> Array:
     """The speed from which each stops short of a line. It is infinite for one that no signal holds.
 
     One that can no longer stop before the line goes on, or it would wait in the road.
     """
     paces, params = np.full(crowd.count, np.inf), crowd.params.signals
     for line in crowd.stop_lines:
-        if not at(line.signal.is_red, frame):
+        if not (at(line.signal.is_red, frame) or obstacles.bars(line)):
             continue
         (before, aside, above), toward = line.seen_from(now.position), headings @ line.way
         crossing = aside + np.maximum(before, 0) * (headings @ leftward(line.way)) / np.maximum(toward, TINY)

@@ -50,7 +50,7 @@ def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     heading, setting = steering.deflections.roaming_heading, crowd.speed_on(tick.frame)
     formation = keep_formation(tick, steering.formation, before.remaining, (tick.frame - steering.frame) * crowd.dt)
     pace = np.minimum(tick.ordered.pace, leaders_paces(tick, formation, routing, progress.stalled, setting))
-    at_signals = paces_at_signals(crowd, now, before.onward, tick.frame)
+    at_signals = paces_at_signals(crowd, now, before.onward, tick.obstacles, tick.frame)
     lane, pace, is_at_signal = steering.lanes.offset, np.minimum(pace, at_signals), at_signals < np.inf
     guidance = follow_routes(crowd, routing, before, lane, now, tick.around, heading, is_gathered, setting, pace)
     guidance = guided_round_goals(crowd, guidance, before, routing, now)

@@ -36,7 +36,9 @@ def begin_tick(crowd: Crowd, state: AgentState, cars: list[Seen], frame: int, or
     footing = footing_of(crowd, now.position, frame)
     obstacles = Obstacles(crowd, cars, footing.carriers, frame)
     ordered = crowd_orders(crowd, orders)
-    settled = settled_obstacles(crowd, state.joined.solids, obstacles, ahead, now.position, frame)
+    settled = settled_obstacles(
+        crowd, state.joined.solids, obstacles, ahead, now.position, state.steering.progress.stalled, frame
+    )
     joined = joined_to(footing, settled + ordered.boardings)
     bodies = bodies_among(crowd, joined, obstacles, frame)
     stale = [index for before, after in zip(state.joined, joined) for index in changed_between(before, after)]

@@ -37,7 +37,8 @@ def decide(
         return decision._replace(gear=gear)
     seconds = seconds_along(vehicle, rollout, now.speed, min(top_speed, route.leg.speed_at(route.segment)))
     timetable = Timetable(vehicle, rollout.poses, seconds, traffic.frame)
-    return decision._replace(hazards=hazards_on(timetable, rollout.stride, gear, traffic.to_wait_for), gear=gear)
+    hazards = hazards_on(timetable, rollout.stride, gear, traffic.to_wait_for, keeps_lane=route.lanes is not None)
+    return decision._replace(hazards=hazards, gear=gear)
 
 
 def sight_distance(traffic: Traffic, route: VehicleRoute, speed: float, top_speed: float) -> float:

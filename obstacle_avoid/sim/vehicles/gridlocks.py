@@ -1,4 +1,7 @@
-"""Cars that stand in a circle, each in the way of the one before. One backs out, or failing that drives round."""
+"""Cars that stand in a circle, each in the way of the one before. One backs out, or failing that drives round.
+
+One at a red signal backs out too, for a vehicle that needs its place to turn. Waiting, they could take turns to block.
+"""
 
 from __future__ import annotations
 
@@ -34,18 +37,22 @@ class Backing(NamedTuple):
 
 def ways_out(parties: Sequence[Party], rulings: dict[str, Ruling]) -> dict[str, WayOut]:
     standing = {own.name: own for own in parties if not own.state.drive.velocity}
-    waits_for = {
-        name: {leader.key for leader in holders(own.vehicle, own.state.drive, rulings[name].leaders)} & standing.keys()
+    held_by = {
+        name: [each for each in holders(own.vehicle, own.state.drive, rulings[name].leaders) if each.key in standing]
         for name, own in standing.items()
     }
-    found = {}
+    waits_for, found = {name: {own.key for own in leaders} for name, leaders in held_by.items()}, {}
+    for name, leaders in held_by.items():
+        for blocker in (standing[own.key] for own in leaders if not own.is_ahead):
+            if is_held_by_red(standing[name], blocker) and (best := backing_for(blocker, standing[name], parties)):
+                found[best.name], waits_for[best.name] = way_back(best, blocker), set()
     for name in standing:
         if not (cycle := [standing[own] for own in chain_from(name, name, waits_for)]):
             continue
         pairs = list(zip(cycle, cycle[1:] + cycle[:1]))
         if options := [own for waiter, blocker in pairs if (own := backing_for(blocker, waiter, parties))]:
             best = min(options, key=lambda own: own[:-1])
-            chosen, way_out = best.name, WayOut(backing=Leg(best.points, standing[best.name].vehicle.limits, -1))
+            chosen, way_out = best.name, way_back(best, standing[best.name])
         else:
             waiter, blocker = min(
                 pairs[::-1], key=lambda pair: (bool(pair[0].state.backing), pair[0].vehicle.spec.priority)
@@ -53,6 +60,17 @@ def ways_out(parties: Sequence[Party], rulings: dict[str, Ruling]) -> dict[str, 
             chosen, way_out = waiter.name, WayOut(passing=frozenset(key for key, _ in blocker.vehicle.boxes(0.0)))
         found[chosen], waits_for[chosen] = way_out, set()
     return found
+
+
+def is_held_by_red(waiter: Party, blocker: Party) -> bool:
+    if waiter.state.driver.waits_at_signal or not blocker.state.driver.waits_at_signal:
+        return False
+    margin = max(waiter.vehicle.traffic_margin, blocker.vehicle.traffic_margin)
+    return bool(waiter.way.separations(blocker.way, theirs=BODY).min() < margin)
+
+
+def way_back(backing: Backing, party: Party) -> WayOut:
+    return WayOut(backing=Leg(backing.points, party.vehicle.limits, -1))
 
 
 def backing_for(party: Party, waiter: Party, parties: Sequence[Party]) -> Backing | None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...collision.chassis import Pose
 from ...collision.dynamic import DynamicObstacle, touched_by_car
+from ...collision.forecast import Forecast
 from ...maths.arrays import Array
 from ...maths.boxes import are_apart
 from .car_following import Leader, leader_ahead
@@ -75,8 +76,13 @@ def pose_between(a: Pose, b: Pose, share: float) -> Pose:
     return a._replace(x=x, y=y, z=z, yaw=yaw, trailers=trailers)
 
 
-def hazards_on(timetable: Timetable, stride: float, gear: int, obstacles: list[DynamicObstacle]) -> Hazards:
-    """One that goes the same way is followed. Of any other, all the ground that it is about to use is kept clear."""
+def hazards_on(
+    timetable: Timetable, stride: float, gear: int, obstacles: list[DynamicObstacle], keeps_lane: bool
+) -> Hazards:
+    """One that goes the same way is followed. Of any other, all the ground that it is about to use is kept clear.
+
+    A car that `keeps_lane` does not swerve for a person who comes toward it. The person can walk round it.
+    """
     vehicle, ahead, leaders, oncoming = timetable.vehicle, timetable.ahead, [], set()
     params, alignment = vehicle.params.hazards, vehicle.params.following.alignment
     for obstacle in obstacles:
@@ -84,7 +90,8 @@ def hazards_on(timetable: Timetable, stride: float, gear: int, obstacles: list[D
             continue
         yaw = timetable.poses[meeting].yaw + math.pi * (gear < 0)
         along, way = travel_along(obstacle, yaw, timetable.frame, len(ahead))
-        if -along > params.head_on * way + params.least_approach * vehicle.wheelbase:
+        is_head_on = -along > params.head_on * way + params.least_approach * vehicle.wheelbase
+        if is_head_on and not (keeps_lane and isinstance(obstacle, Forecast)):
             oncoming.add(obstacle.key)
         frames = ahead <= timetable.arrivals[meeting] + params.shared_headways * timetable.headway
         index = timetable.first_touch(obstacle, near & frames, 0)

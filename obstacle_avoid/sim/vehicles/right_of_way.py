@@ -17,6 +17,7 @@ from ...maths.polylines import nearest_points, sampled
 from .car_following import Leader, leader_ahead
 from .conflicts import Crossing, InLine, Section, conflict_between
 from .envelopes import Way
+from .junctions import short_of_junctions
 from .state import VehicleState
 from .vehicle import Vehicle
 
@@ -83,6 +84,9 @@ def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
     waits_for = {name: {own.key for own in ruling.leaders} for name, ruling in rulings.items()}
     for first, second in without_cycles(orders, waits_for):
         rulings[second.party.name].leaders.append(given_way_to(second, first, sections[second.party.name]))
+    for vehicle, state, _ in parties:
+        leaders = rulings[vehicle.spec.name].leaders
+        leaders[:] = [short_of_junctions(vehicle, state.driven_route, state.drive, own) for own in leaders]
     return rulings
 
 
@@ -183,12 +187,16 @@ def is_off_course(own: Side) -> bool:
 
 
 def comes_head_on(own: Side, other: Side) -> bool:
-    """Near, and with both where they are meant to be. One that has pulled out must go back instead."""
+    """Near, and with both where they are meant to be. One that has pulled out must go back instead.
+
+    Two in their lanes meet only where a long one needs a whole bend, and then one backs up.
+    """
     vehicle, both = own.party.vehicle, (own, other)
     closing = sum(each.party.state.drive.speed for each in both)
     reach = vehicle.params.hazards.watch_time * closing + sum(each.party.vehicle.footprint.length for each in both)
     is_near = min(each.section.to_body for each in both) < reach
-    return is_near and all(each.party.way.gear > 0 and not is_off_course(each) for each in both)
+    is_on_lanes = all(each.party.state.route.lanes for each in both)
+    return is_near and not is_on_lanes and all(each.party.way.gear > 0 and not is_off_course(each) for each in both)
 
 
 def without_cycles(orders: list[Precedence], waits_for: dict[str, set[str]]) -> Iterator[tuple[Side, Side]]:

@@ -43,6 +43,8 @@ class LaneRoute(NamedTuple):
     carriageways: tuple[Span, ...] = ()  # with the speed limit of each
     lane_changes: tuple[Span, ...] = ()
     giving_way: tuple[Span, ...] = ()
+    junctions: tuple[Span, ...] = ()
+    swings: tuple[Span, ...] = ()  # on which the plan leaves the lane
     end: Place | None = None
     closed: frozenset[Carriageway] = frozenset()  # found to be blocked
     refusal: str = ""  # why it is not complete
@@ -52,6 +54,8 @@ class LaneRoute(NamedTuple):
             carriageways=shifted(self.carriageways, distance),
             lane_changes=shifted(self.lane_changes, distance),
             giving_way=shifted(self.giving_way, distance),
+            junctions=shifted(self.junctions, distance),
+            swings=shifted(self.swings, distance),
         )
 
     def then(self, other: LaneRoute) -> LaneRoute:
@@ -60,6 +64,8 @@ class LaneRoute(NamedTuple):
             carriageways=self.carriageways + other.carriageways,
             lane_changes=self.lane_changes + other.lane_changes,
             giving_way=self.giving_way + other.giving_way,
+            junctions=self.junctions + other.junctions,
+            swings=self.swings + other.swings,
             refusal=other.refusal or self.refusal,
         )
 

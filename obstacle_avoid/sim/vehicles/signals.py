@@ -10,6 +10,7 @@ from ...maths.series import at
 from .avoidance import Decision
 from .car_following import Leader
 from .envelopes import horizon_of
+from .junctions import gap_outside
 from .routes import VehicleRoute
 from .vehicle import Drive, Vehicle
 
@@ -33,6 +34,7 @@ def heeding_signals(
         seconds = min(max(gap + size.length / 2, 0.0) / max(now.speed, vehicle.crawl), params.amber_time)
         is_red = at(signal.is_red, frame) or at(signal.is_red, frame + round(seconds * vehicle.fps))
         if is_red and now.speed**2 <= 2 * braking * (gap + short):
+            gap = gap_outside(vehicle, route, now, route.lanes.swings, gap) if route.lanes else gap
             leader = Leader(signal.name, gap - short + vehicle.standstill_gap)
             hazards = decision.hazards._replace(leaders=(*decision.hazards.leaders, leader))
             return decision._replace(hazards=hazards, to_signal=max(gap, 0.0))

@@ -10,12 +10,14 @@ import numpy as np
 
 from ...collision.chassis import Pose
 from ...maths.arrays import Array
-from ...maths.polylines import between, nearest_points, stations
+from ...maths.point_trees import tree_of
+from ...maths.polylines import between, nearest_points, resampled, stations
+from ...maths.series import runs_of
 from ...maths.vectors import normalize
 from ...navigation.legs import Leg
 from ...navigation.planner import Route
-from ...navigation.streets.lane_graph import Carriageway, Place
-from ...navigation.streets.lane_lines import LaneLiner
+from ...navigation.streets.lane_graph import Carriageway, LaneGraph, Place
+from ...navigation.streets.lane_lines import LaneLiner, Span
 from ...navigation.streets.trips import Trip, ends_for, roaming_trip, shortest_trip, starts_for
 from ...navigation.vehicle_planner import Plan, legs_of
 from ..itinerary import GoTo
@@ -53,7 +55,7 @@ def to_destination(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -
     if leaves:
         ends = [own._replace(offset=own.carriageway.offset(own.lane)) if own.overhang > 0 else own for own in ends]
 
-    radius = corner_radius(vehicle)
+    radius = corner_radius(vehicle, graph)
     found = along_lanes(
         traffic, pose, gear, short, lambda start, closed: shortest_trip(graph, start, ends, radius, closed)
     )
@@ -69,7 +71,7 @@ def roaming(traffic: Traffic, pose: Pose, gear: int, draws: int, before: LaneRou
 
     def trip(start: Place, closed: frozenset[Carriageway]) -> Trip:
         return roaming_trip(
-            graph, start, np.random.default_rng([vehicle.spec.seed, draws]), corner_radius(vehicle), closed
+            graph, start, np.random.default_rng([vehicle.spec.seed, draws]), corner_radius(vehicle, graph), closed
         )
 
     plan, lanes = along_lanes(traffic, pose, gear, 0.0, trip, before)
@@ -83,17 +85,25 @@ def legal_route(vehicle: Vehicle, point: Array) -> Route:
     graph, pose = vehicle.streets, vehicle.start
     assert graph
     ends, here = ends_for(graph, on_ground(vehicle, point[None], pose)[0]), vehicle.middle_at(pose)
-    trips = (shortest_trip(graph, own, ends, corner_radius(vehicle)) for own in starts_for(graph, here, pose.yaw)[:1])
+    trips = (
+        shortest_trip(graph, own, ends, corner_radius(vehicle, graph)) for own in starts_for(graph, here, pose.yaw)[:1]
+    )
     if trip := next(trips, None):
         return Route(np.vstack([vehicle.spec.position, *trip.centre_lines(), point]))
     return Route(here[None], is_complete=False)
 
 
-def corner_radius(vehicle: Vehicle) -> float:
-    """Of an arc that cuts a corner as far as the vehicle's last axle does."""
-    assert vehicle.streets
-    drawn = vehicle.limits.turning_radius / vehicle.streets.params.lock_share
-    return drawn + sum(own.footprint.wheelbase for own in vehicle.spec.trailers) / 2
+def drawn_radius(vehicle: Vehicle, graph: LaneGraph) -> float:
+    """Of its corners. Some lock is kept in hand, but a corner is too short for a trailer to jackknife in."""
+    return max(
+        vehicle.wheelbase / math.tan(vehicle.spec.max_steer) / graph.params.lock_share, vehicle.limits.turning_radius
+    )
+
+
+def corner_radius(vehicle: Vehicle, graph: LaneGraph) -> float:
+    """Of an arc that cuts a corner about as far as the vehicle's inner side does, at its last axle."""
+    trailing = sum(own.footprint.wheelbase for own in vehicle.spec.trailers) / 2
+    return drawn_radius(vehicle, graph) + 2 * vehicle.footprint.half_width + trailing
 
 
 def along_lanes(
@@ -133,7 +143,10 @@ def driven(traffic: Traffic, trip: Trip, pose: Pose, gear: int, short: float) ->
     """With the carriageway on which it is blocked, if it is."""
     vehicle, graph, limits = traffic.vehicle, traffic.vehicle.streets, traffic.vehicle.limits
     assert graph
-    drawn, middle = LaneLiner(graph, trip, limits.turning_radius).line(limits.point_spacing), limits.footprint.middle
+    liner = LaneLiner(
+        graph, trip, drawn_radius(vehicle, graph), limits.turning_radius / graph.params.hairpin_lock_share
+    )
+    drawn, middle = liner.line(limits.point_spacing), limits.footprint.middle
     # The trip is that of the car's middle, and the line its pivot's.
     line = np.vstack([drawn.points[0] - abs(middle) * normalize(drawn.points[1] - drawn.points[0]), drawn.points])
     along = stations(line)
@@ -141,7 +154,7 @@ def driven(traffic: Traffic, trip: Trip, pose: Pose, gear: int, short: float) ->
     if last - first < limits.point_spacing:
         return StreetPlan(Plan(legs_of([], pose, limits), True, pose), LaneRoute()), None
     line = between(line, along, first, last)
-    lanes = LaneRoute(line, drawn.carriageways, drawn.lane_changes, drawn.giving_way, trip.end).shifted(middle)
+    lanes = LaneRoute(line, *drawn[1:], end=trip.end).shifted(middle)
     if vehicle.plans:
         sensors = PlanningSensors(vehicle, traffic.to_pass, traffic.frame)
         plan = planner_for(traffic, line, trip.start.overhang > 0).along(
@@ -151,11 +164,21 @@ def driven(traffic: Traffic, trip: Trip, pose: Pose, gear: int, short: float) ->
         leg = Leg(line, limits)
         plan = Plan((leg,), True, vehicle.chassis.stand(Pose(*leg.poses_at(np.array([leg.length]))[0].tolist())))
     if plan.is_complete:
-        return StreetPlan(plan, lanes), None
+        slack = graph.params.lane_slack * trip.start.carriageway.road.lane_width
+        return StreetPlan(plan, lanes._replace(swings=swings_of(plan, line, slack))), None
     along, apart = nearest_points(line, np.array(plan.end[:3]))
     blocked_at = along[apart.argmin()] + limits.footprint.nose
     index = int(np.searchsorted([own.start for own in lanes.carriageways[1:]], blocked_at))
     return StreetPlan(plan, lanes), trip.carriageways[index]
+
+
+def swings_of(plan: Plan, line: Array, slack: float) -> tuple[Span, ...]:
+    points, tree = (
+        np.concatenate([leg.points for leg in plan.legs]) * (1, 1, 0),
+        tree_of(resampled(line, slack) * (1, 1, 0)),
+    )
+    along, is_off = stations(points).tolist(), np.array([tree.find(own)[2] > slack for own in points.tolist()])
+    return tuple(Span(along[first], along[end - 1]) for first, end in runs_of(is_off))
 
 
 def then(traffic: Traffic, first: StreetPlan, second: StreetPlan) -> StreetPlan:

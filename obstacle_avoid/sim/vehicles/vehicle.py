@@ -14,7 +14,7 @@ from ...collision.chassis import Footprint, Pose
 from ...collision.joined import Placed, joined
 from ...collision.movers import Mover
 from ...collision.terrain import Terrain
-from ...collision.trailers import chassis_for
+from ...collision.trailers import chassis_for, length_with
 from ...maths.arrays import Array
 from ...maths.easing import clamp
 from ...maths.vectors import TINY
@@ -44,6 +44,7 @@ class Vehicle:
         self.reach = spec.footprint.length + sum(
             own.footprint.length + own.footprint.wheelbase for own in spec.trailers
         )
+        self.length = length_with(spec.footprint, spec.trailers)
         self.is_two_wheeler = not spec.footprint.half_track
         self.limits = VehicleLimits(
             spec.footprint,
