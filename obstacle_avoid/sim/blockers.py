@@ -49,6 +49,21 @@ def agent_blocker(simulation: Simulation, index: int) -> str | None:
     return body.nearest_name(end.foot) if normal and end.clearance < body.radius else None
 
 
+def is_queuing_at_signal(simulation: Simulation, index: int) -> bool:
+    """Whether a car waits at a signal, or in line behind one that does."""
+    for _ in simulation.vehicles:
+        state = simulation.state.vehicles[index]
+        if state.driver.waits_at_signal:
+            return True
+        ahead = (
+            own.key for own in holders(simulation.vehicles[index], state.drive, state.driver.leaders) if own.is_ahead
+        )
+        if (name := next(ahead, "")) not in simulation.vehicle_index:
+            break
+        index = simulation.vehicle_index[name]
+    return False
+
+
 def vehicle_blocker(simulation: Simulation, index: int) -> str | None:
     """What it waits for, or else what it would touch if it drove on."""
     vehicle, state, frame = simulation.vehicles[index], simulation.state.vehicles[index], simulation.frame

@@ -15,7 +15,7 @@ from ..collision.clearance import FAR, SKIN
 from ..maths.arrays import Array
 from ..maths.polylines import stations
 from ..maths.vectors import lengths
-from .blockers import agent_blocker, lasting_occupant, vehicle_blocker
+from .blockers import agent_blocker, is_queuing_at_signal, lasting_occupant, vehicle_blocker
 from .directing.calls import StopVisit, is_riding
 from .itinerary import Visit
 from .progress import Progress
@@ -112,7 +112,7 @@ def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
             motion.speed[done],
             state.progress,
             state.route.has_end and not state.route.is_complete,
-            state.driver.waits_at_signal,
+            is_queuing_at_signal(simulation, index),
             state.least_clearance if state.least_clearance < vehicle.clearance_limit else None,
             partial(vehicle_blocker, simulation, index),
         )

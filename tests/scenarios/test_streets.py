@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from measuring import car_gap, cars_gap, headings, speeds
 from scenario import Scenario, curve, finished, keys, stop, triangles
 
+from obstacle_avoid.collision.chassis import Footprint
 from obstacle_avoid.sim.report import outcomes_of
+from obstacle_avoid.sim.shot import TrailerSpec
 from obstacle_avoid.sim.simulation import Simulation
 from obstacle_avoid.sim.warnings import driving_warnings
 
@@ -268,6 +270,65 @@ def test_one_who_waits_at_a_signal_steps_out_of_a_cars_way(aside, start):
     assert (outcomes["Car"]["status"], outcomes["Car"]["contact_frame"]) == ("arrived", None)
     feet = (np.linalg.inv(scenario.matrices(rig)) @ scenario.matrices(person))[:, :2, 3]
     assert np.hypot(*np.maximum(np.abs(feet) - (0.9, 2.2), 0).T).min() > 0.4
+
+
+def test_a_queue_leaves_a_junction_clear_and_counts_as_waiting():
+    street = street_of(25)
+    street.road((0, -100), (0, 100))
+    street.signal((24, -4), 180, red=(0, 99))
+    queue = [street.car((-14 - 7 * place, -LANE), to=(90, -LANE)) for place in range(4)]
+    street.car((LANE, -60), 90, to=(LANE, 30), name="Crossing", start_frame=100)
+    outcomes = street.run()
+    assert [own["status"] for own in outcomes.values()] == ["waiting"] * 4 + ["arrived"]
+    assert np.abs(street.track(*queue)[:, -1, 0]).min() > 9
+
+
+def lorry(scenario, at, heading, **settings):
+    size = Footprint(nose=7.6, tail=2.3, half_width=1.25, height=3.8, wheelbase=7.0, half_track=1.0, step_height=0.3)
+    trailer = TrailerSpec("Trailer", size, -1.6, 1.0, math.radians(70), (), math.radians(heading))
+    return scenario.car(at, heading, name="Lorry", trailers=(trailer,), **settings)
+
+
+def test_cars_at_a_red_signal_back_up_for_a_lorry_that_needs_their_place():
+    street = street_of(45)
+    street.road((0, -100), (0, 100))
+    street.signal((5, 4), 0, red=(0, 99))
+    queue = [street.car((9 + 6.5 * place, LANE), 180, to=(-60, LANE)) for place in range(2)]
+    lorry(street, (-LANE, 30), -90, to=(60, -LANE))
+    outcomes = street.run()
+    assert outcomes["Lorry"]["status"] == "arrived"
+    assert all(own["contact_frame"] is None for own in outcomes.values())
+    assert street.track(queue[0])[:, 0].max() > 10
+    assert street.track(queue[0])[-1, 0] < 9
+
+
+def test_people_do_not_start_to_cross_while_a_lorry_bars_the_way():
+    street = street_of(32)
+    street.signal((0, -4), -90, red=(0, 0))
+    lorry(street, (5, -LANE), 0, to=(60, -LANE), start_frame=12 * 12)
+    person = street.agent((0, -8), 90, to=(0, 8))
+    all_arrive(street)
+    assert street.track(person, per_frame=1)[: 12 * 12, 1].max() < -3.8
+
+
+@pytest.mark.parametrize("aside", [-1.5, 0, 1])
+def test_a_person_walks_round_a_car_that_waits(aside):
+    street = street_of(25)
+    street.signal((3.2, -4), 180, red=(0, 99))
+    street.car((0, -LANE), to=(60, -LANE))
+    street.agent((aside, -7), 90, to=(aside, 5))
+    assert street.run()["Agent"]["status"] == "arrived"
+
+
+def test_a_turning_car_waits_in_its_lane_for_one_who_walks_toward_it():
+    street = street_of(24)
+    street.road((0, -100), (0, 100))
+    rig = street.car((-LANE, 22), -90, to=(-40, LANE))
+    street.agent((-4.6, -6), 90, to=(-4.6, 12))
+    all_arrive(street)
+    points = street.track(rig)
+    assert points[:, 0].max() < -LANE + 0.1
+    assert points[:, 1].min() > LANE - 0.5
 
 
 def small_town(seconds, seed, count):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from ...navigation.streets.lane_lines import Span
 from .car_following import Leader
@@ -10,14 +12,49 @@ from .routes import VehicleRoute
 from .vehicle import Drive, Vehicle
 
 
-def short_of_junctions(vehicle: Vehicle, route: VehicleRoute, now: Drive, leader: Leader) -> Leader:
-    """A standing leader that leaves no room beyond one is waited for before that."""
-    if not route.lanes or leader.speed >= vehicle.crawl:
-        return leader
-    gap = leader.stop - vehicle.standstill_gap
-    free = gap_outside(vehicle, route, now, (*route.lanes.junctions, *route.lanes.swings), gap)
-    stop = free + vehicle.standstill_gap
-    return leader if free == gap else Leader(leader.key, stop, stop * leader.is_ahead, is_ahead=leader.is_ahead)
+class Queuer(NamedTuple):
+    vehicle: Vehicle
+    route: VehicleRoute
+    drive: Drive
+    cars: list[Leader]
+    hazards: tuple[Leader, ...]
+
+
+class Queues:
+    """How far each car gets before it must stand. The head of its queue tells that, while all still roll."""
+
+    def __init__(self, cars: Mapping[str, Queuer]) -> None:
+        self._cars, self._runs = cars, dict[str, float]()
+
+    def short_of_junctions(self, name: str) -> list[Leader]:
+        """One more leader for each of its own that will leave it standing in a junction or a swing."""
+        (vehicle, route, now, leaders, _), found = self._cars[name], []
+        if lanes := route.lanes:
+            for leader in leaders:
+                gap = self._run_behind(vehicle, leader)
+                if (free := gap_outside(vehicle, route, now, (*lanes.junctions, *lanes.swings), gap)) < gap:
+                    stop = free + vehicle.standstill_gap
+                    found.append(Leader(leader.key, stop, stop * leader.is_ahead, is_ahead=leader.is_ahead))
+        return found
+
+    def _run_behind(self, vehicle: Vehicle, leader: Leader) -> float:
+        if leader.is_ahead and leader.speed and leader.key in self._cars:
+            return leader.stop - vehicle.standstill_gap + self._run_of(leader.key)
+        return leader.stop - vehicle.standstill_gap if leader.speed < vehicle.crawl else math.inf
+
+    def _run_of(self, name: str) -> float:
+        """From the head of the queue back, since that may be too long to recurse along."""
+        line = []
+        while name in self._cars and name not in self._runs:
+            self._runs[name] = math.inf  # as it stays in a ring
+            line.append(name)
+            ahead = (own for own in self._cars[name].cars if own.is_ahead)
+            name = min(ahead, key=lambda own: own.stop, default=Leader("", 0.0)).key
+        for own in reversed(line):
+            vehicle, _, _, leaders, hazards = self._cars[own]
+            near = (each for each in (*leaders, *hazards) if each.key in self._runs or not each.is_ahead)
+            self._runs[own] = min((self._run_behind(vehicle, each) for each in near), default=math.inf)
+        return self._runs[line[0] if line else name]
 
 
 def gap_outside(vehicle: Vehicle, route: VehicleRoute, now: Drive, spans: Iterable[Span], gap: float) -> float:

@@ -17,7 +17,7 @@ from ...maths.polylines import nearest_points, sampled
 from .car_following import Leader, leader_ahead
 from .conflicts import Crossing, InLine, Section, conflict_between
 from .envelopes import Way
-from .junctions import short_of_junctions
+from .junctions import Queuer, Queues
 from .state import VehicleState
 from .vehicle import Vehicle
 
@@ -32,6 +32,11 @@ class Party(NamedTuple):
     @property
     def name(self) -> str:
         return self.vehicle.spec.name
+
+    @property
+    def hazards(self) -> tuple[Leader, ...]:
+        """Its leaders that are no cars."""
+        return self.state.driver.decision.hazards.leaders if self.state.driver.decision else ()
 
     @property
     def acceleration(self) -> float:
@@ -68,6 +73,7 @@ def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
             is_opposed = conflict.alignment < -a.vehicle.params.following.alignment
             crossings.append((Side(a, conflict.sections[0]), Side(b, conflict.sections[1]), is_opposed))
 
+    add_junction_waits(parties, rulings)  # one that waits for room lets those who cross go first
     rooms = {own.name: room_of(own, rulings[own.name].leaders) for own in parties}
     orders, sections = [], defaultdict(list)
     for one, two, is_opposed in crossings:
@@ -84,10 +90,24 @@ def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
     waits_for = {name: {own.key for own in ruling.leaders} for name, ruling in rulings.items()}
     for first, second in without_cycles(orders, waits_for):
         rulings[second.party.name].leaders.append(given_way_to(second, first, sections[second.party.name]))
-    for vehicle, state, _ in parties:
-        leaders = rulings[vehicle.spec.name].leaders
-        leaders[:] = [short_of_junctions(vehicle, state.driven_route, state.drive, own) for own in leaders]
+    add_junction_waits(parties, rulings)
     return rulings
+
+
+def add_junction_waits(parties: Sequence[Party], rulings: dict[str, Ruling]) -> None:
+    """For the leaders that each has so far."""
+    if on_lanes := [own for own in parties if own.state.driven_route.lanes]:
+        queues = Queues(
+            {
+                own.name: Queuer(
+                    own.vehicle, own.state.driven_route, own.state.drive, rulings[own.name].leaders[:], own.hazards
+                )
+                for own in parties
+            }
+        )
+        for party in on_lanes:
+            leaders = rulings[party.name].leaders
+            leaders += [own for own in queues.short_of_junctions(party.name) if own not in leaders]
 
 
 def given_way_to(own: Side, other: Side, sections: list[Section]) -> Leader:
@@ -120,8 +140,7 @@ def conflicts_among(parties: Sequence[Party]) -> Iterator[tuple[Party, Party, In
 
 def room_of(party: Party, ahead: list[Leader]) -> float:
     """How far it gets before it must stand in a queue, or wait for a hazard."""
-    decision, vehicle = party.state.driver.decision, party.vehicle
-    leaders = (*ahead, *(decision.hazards.leaders if decision else ()))
+    vehicle, leaders = party.vehicle, (*ahead, *party.hazards)
     return min((own.stop - vehicle.standstill_gap for own in leaders if own.speed < vehicle.crawl), default=math.inf)
 
 
