@@ -1,6 +1,7 @@
 """Cars among cars: following, giving way, overtaking and pursuing."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -169,3 +170,17 @@ def test_keyed_cars_that_meet_head_on_pass_without_a_search(scenario, monkeypatc
     assert not searches
     assert cars_gap(*scenario.matrices(*cars)) > 0
     assert scenario.track(*cars)[:, -1, 0] == pytest.approx((30, -30), abs=3)
+
+
+@pytest.mark.parametrize("lead", [10, 13, 16])
+def test_a_car_whose_way_loops_behind_another_gives_way_where_they_first_cross(scenario, lead):
+    scenario.last(8)
+    moving = {"speed": 10.0, "start_speed": 10.0}
+    loop = [(0, -lead), (0, 4), *((-8 + 8 * math.cos(a), 4 + 8 * math.sin(a)) for a in np.linspace(0.2, 3, 12))]
+    cars = [
+        scenario.car((-14, 0), path=curve([(-14, 0), (90, 0)]), **moving),
+        scenario.car((0, -lead), 90, path=curve([*loop, (-15, 1), (-12, 0), (90, 0)]), **moving),
+    ]
+    scenario.run()
+    for car in cars:
+        assert np.diff(speeds(scenario.track(car, per_frame=1), per_frame=1)).min() * scenario.fps > -9

@@ -365,3 +365,12 @@ def test_resuming_on_the_roads_equals_an_unbroken_run():
         simulation.step()
     resumed = finished(Simulation(simulation.shot, (simulation.shot, simulation.state)))
     assert [own.drive for own in resumed.state.vehicles] == [own.drive for own in finished(simulation).state.vehicles]
+
+
+@pytest.mark.parametrize("aside", [3.0, 3.6, 4.2])
+def test_a_car_with_two_wheels_on_a_road_takes_the_lanes(street, aside):
+    street.road((0, 0), (0, 80))
+    rig = street.car((-50, -aside), to=(LANE, 50))
+    all_arrive(street)
+    x, y, _ = street.track(rig).T
+    assert y[(x > -25) & (x < -14)] == pytest.approx(-LANE, abs=0.3)

@@ -192,3 +192,15 @@ def test_no_two_signals_whose_traffic_crosses_are_green_together(arms):
             arm = other.position - other.is_for_people * (other.position @ other.facing) * other.facing
             arm /= np.linalg.norm(arm)
             assert arm @ car.facing < 0.8 if other.is_for_people else other.facing @ car.facing < -0.8
+
+
+@pytest.mark.parametrize("kerb", [-1, 1])
+@pytest.mark.parametrize(("lanes", "median"), [(2, 2.0), (3, 0.0), (3, 3.0)])
+def test_a_u_turn_on_a_divided_road_is_one_bend_into_the_lane_at_the_kerb(kerb, lanes, median):
+    y, one_way = kerb * (lanes * 3.5 + median) / 2, {"lanes": lanes, "lanes_back": 0}
+    out, back = road((-150, y), (50, y), **one_way), road((50, -y), (-150, -y), **one_way)
+    graph, outer = lane_graph(out, back, road((0, -40), (0, 40)), kerb=kerb), y + kerb * (lanes - 1) * 1.75
+    line = line_of(graph, trip_of(graph, (-140, outer), 0, (-140, -outer)))
+    steps = np.diff(line[line[:, 0] > -20], axis=0)
+    assert np.abs(np.diff(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])))).sum() < math.radians(215)
+    assert y_at(line[line[:, 1] * kerb < 0], -20) == pytest.approx(-outer, abs=0.2)

@@ -81,9 +81,12 @@ class LaneLiner:
             spans([(at - size, at + size, 0.0) for at, size in boxes]),
         )
 
-    def _turn_at(self, station: float) -> float:
+    def _turn_at(self, station: float, earlier: float = 0.0) -> float:
+        """`earlier` is in lane widths, and takes in a turn that came before."""
         reach = self._params.turn_reach * self._width
-        before, after = np.interp([station - reach, station + reach], self._along, self._headings)
+        before, after = np.interp(
+            [station - reach - earlier * self._width, station + reach], self._along, self._headings
+        )
         return float(after - before)
 
     def _lanes(self) -> list[tuple[float, float]]:
@@ -95,14 +98,16 @@ class LaneLiner:
             if self._graph.is_junction(own.start) and abs(turn := self._turn_at(bounds[index])) > params.turn_angle
         ]
         lead, half = params.change_lead * self._width, params.change_length * self._width / 2
-        lanes, first, lane = [], 0, float(trip.start.lane)
+        lanes, first, lane, swings_wide = [], 0, float(trip.start.lane), False
         for index, wanted in [*turns, (len(ways), float(trip.end.lane))]:
             start, end = bounds[first], bounds[index]
-            if first and end - start < lead:  # it turns straight into the lane that it needs next
+            if first and end - start < lead and not swings_wide:  # it turns straight into the lane that it needs next
                 lanes.append((start, wanted))
             else:
                 lanes += [(start, lane), (max(end - lead, min(start + half, (start + end) / 2)), wanted)]
-            first, lane = index, min(wanted, ways[min(index, len(ways) - 1)].lanes - 1)
+            # A U-turn comes out in the lane at the kerb, or it would need a loop.
+            swings_wide = wanted > 0 and abs(self._turn_at(end, params.median_reach)) > params.hairpin_angle
+            first, lane = index, 0 if swings_wide else min(wanted, ways[min(index, len(ways) - 1)].lanes - 1)
         return lanes
 
     def _offsets(self) -> tuple[Array, list[tuple[float, float, float]]]:
@@ -165,7 +170,7 @@ class LaneLiner:
         return rounded(line, np.full_like(radii, self._radius), self._params), along
 
     def _joined(self, before: Array, before_along: Array, after: Array, after_along: Array) -> tuple[Array, Array]:
-        """By the U-turn that keeps best to the roads, of some that begin ever earlier."""
+        """By the U-turn that keeps best to the roads and is shortest, of some that begin ever earlier."""
         params, options = self._params, []
         for back in (round(own * self._radius / self._spacing) for own in params.hairpin_leads):
             last, first = max(len(before) - back, 2), min(back, len(after) - 2)
@@ -176,7 +181,8 @@ class LaneLiner:
                 self._spacing,
             )
             overhang = max(0.0, *map(self._graph.overhang, map(tuple, turn.tolist())))
-            options.append((np.round(overhang / self._width / params.hairpin_overhang), back, last, first, turn))
+            drawbacks = overhang / self._width / params.hairpin_overhang, len(turn) * self._spacing / self._radius
+            options.append((np.round(drawbacks).tolist(), back, last, first, turn))
         *_, last, first, turn = min(options, key=lambda own: own[:2])
         along = np.linspace(before_along[last - 1], after_along[first], len(turn))
         return np.vstack([before[:last], turn[1:-1], after[first:]]), np.hstack(

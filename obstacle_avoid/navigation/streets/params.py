@@ -33,6 +33,7 @@ class StreetParams:
     hairpin_overhang: float = 0.1  # off the road, within which an earlier U-turn is no better
     hairpin_radii: float = 2.8  # turning radii, within which a U-turn's angle is reached
     turn_reach: float = 2.5  # on either side of a junction, over which its turn is measured
+    median_reach: float = 4.0  # between two turns that make a U-turn through the middle of a divided road
     change_length: float = 9.0  # along the road, for a change of lane
     change_lead: float = 14.0  # before a turn, by which the middle of that change comes
     settling_share: float = 0.3  # of the move to a target's side of its lane, that is left for straightening up

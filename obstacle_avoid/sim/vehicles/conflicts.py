@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +34,9 @@ class InLine(NamedTuple):
     gaps: tuple[float, float]  # from each to the other. Infinite for one that leads
 
 
-def conflict_between(a: Envelope, b: Envelope, margin: float, alignment: float) -> InLine | Crossing | None:
+def conflicts_between(a: Envelope, b: Envelope, margin: float, alignment: float) -> Iterator[InLine | Crossing]:
     if not (near := a.nearness(b, margin / PINCHED)).any():
-        return None
+        return
     to_b, to_a = (
         own.separations(other, theirs=BODY)[:, 0] if is_near.any() else np.full(1, FAR)
         for own, other, is_near in ((a, b, near[:, 0]), (b, a, near[0]))
@@ -47,19 +48,26 @@ def conflict_between(a: Envelope, b: Envelope, margin: float, alignment: float) 
         for (index, distance), own, other in zip(bodies, (a, b), (b, a))
     ]
     if min(in_line) < math.inf:
-        return InLine((in_line[0], in_line[1]))
+        yield InLine((in_line[0], in_line[1]))
+        if max(in_line) < math.inf:
+            return
+        # A way that loops may cross the leader's before it comes up behind it.
+        own, other = (envelope.stations < gap - a.radius - b.radius for envelope, gap in zip((a, b), in_line))
+        if not (near := near & own[:, None] & other).any():
+            return
 
     gaps = a.separations(b) - margin
-    rows, columns = np.nonzero(gaps < 0)
+    rows, columns = np.nonzero((gaps < 0) & near)
     if not len(rows):
-        return None
+        return
+    to_bodies = [distance if gap == math.inf else math.inf for (_, distance), gap in zip(bodies, in_line)]
     entries, exits = ends_of(a.stations, gaps, rows, columns)
     other_entries, other_exits = ends_of(b.stations, gaps.T, columns, rows)
     sections = (
-        section_of(a, entries, exits, other_exits, bodies[0][1]),
-        section_of(b, other_entries, other_exits, exits, bodies[1][1]),
+        section_of(a, entries, exits, other_exits, to_bodies[0]),
+        section_of(b, other_entries, other_exits, exits, to_bodies[1]),
     )
-    return Crossing(sections, float(np.cos(a.headings[rows] - b.headings[columns]).mean()))
+    yield Crossing(sections, float(np.cos(a.headings[rows] - b.headings[columns]).mean()))
 
 
 def first_overlap(envelope: Envelope, gaps: Array) -> tuple[int, float]:

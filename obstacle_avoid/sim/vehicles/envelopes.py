@@ -29,17 +29,17 @@ class Envelope:
         ).T[..., None]
         self._ways, self._levels = np.exp(1j * rows[..., 3]), rows[..., 2] + self._heights
         self._centres = rows[..., 0] + 1j * rows[..., 1] + middles * self._ways
-        self._radius = max(math.hypot(own.length / 2, own.half_width) for own in sizes)
+        self.radius = max(math.hypot(own.length / 2, own.half_width) for own in sizes)
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
         places = self._centres.view(float).reshape(-1, 2)
-        return places.min(axis=0) - self._radius, places.max(axis=0) + self._radius
+        return places.min(axis=0) - self.radius, places.max(axis=0) + self.radius
 
     def nearness(self, other: Envelope, margin: float) -> Array:
         """By its pose and the other's, whether their separation could be less than `margin`. It is far quicker."""
         offsets = other._centres - self._centres[:, :, None, None]
-        reach = self._radius + other._radius + math.sqrt(2) * margin
+        reach = self.radius + other.radius + math.sqrt(2) * margin
         return (offsets.real**2 + offsets.imag**2 < reach**2).any(axis=(0, 2))
 
     def separations(self, other: Envelope, own: slice = slice(None), theirs: slice = slice(None)) -> Array:

@@ -15,7 +15,7 @@ import numpy as np
 from ...maths.boxes import near_pairs
 from ...maths.polylines import nearest_points, sampled
 from .car_following import Leader, leader_ahead
-from .conflicts import Crossing, InLine, Section, conflict_between
+from .conflicts import Crossing, InLine, Section, conflicts_between
 from .envelopes import Way
 from .junctions import Queuer, Queues
 from .state import VehicleState
@@ -134,7 +134,7 @@ def conflicts_among(parties: Sequence[Party]) -> Iterator[tuple[Party, Party, In
         if a.name in b.state.driver.passing and b.name in a.state.driver.passing:
             continue
         margin, alignment = max(margins.item(first), margins.item(second)), a.vehicle.params.following.alignment
-        if conflict := conflict_between(a.way, b.way, margin, alignment):
+        for conflict in conflicts_between(a.way, b.way, margin, alignment):
             yield a, b, conflict
 
 

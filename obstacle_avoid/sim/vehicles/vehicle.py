@@ -65,10 +65,10 @@ class Vehicle:
         self.clearance_limit = 2 * spec.footprint.length  # past which nothing is reported
         self.settled_speed = shot.params.settled_speed * spec.speed_scale
         self.start = self._first_pose()
-        # One that starts on a road keeps to the lanes.
+        # One that starts on a road, if only with two wheels, keeps to the lanes.
         graph, self.stop_lines = shot.streets.graph, shot.streets.lines_for_cars
-        is_on_road = graph and any(own.overhang <= 0 for own in graph.places_near(self.middle_at(self.start)))
-        self.streets = graph if is_on_road else None
+        places = graph.places_near(self.middle_at(self.start)) if graph else []
+        self.streets = graph if any(own.overhang < spec.footprint.half_width for own in places) else None
         self.first_carrier = self._carrier_under(self.start, 0)
 
     @cached_property
