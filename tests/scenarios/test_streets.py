@@ -374,3 +374,17 @@ def test_a_car_with_two_wheels_on_a_road_takes_the_lanes(street, aside):
     all_arrive(street)
     x, y, _ = street.track(rig).T
     assert y[(x > -25) & (x < -14)] == pytest.approx(-LANE, abs=0.3)
+
+
+@pytest.mark.parametrize("turn", [-1, 1])
+def test_a_side_road_is_let_into_an_endless_stream(turn):
+    street = Scenario(20, 12)
+    street.floor(600)
+    street.road((-400, 0), (400, 0))
+    street.road((0, -60), (0, 0))
+    for x in range(-10, -250, -22):
+        street.car((x, -LANE), to=(390 + x / 2, -LANE), speed=10.0, start_speed=10.0)
+    rig = street.car((LANE, -16), 90, to=(150 * turn, -turn * LANE))
+    assert not any(own["contact_frame"] for own in street.run().values())
+    assert street.track(rig)[-1, 0] * turn > 20
+    assert np.diff(speeds(street.track(street.cars[6], per_frame=1), 1, 12)).min() * 12 > -5

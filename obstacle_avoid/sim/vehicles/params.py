@@ -90,6 +90,7 @@ class RightOfWayParams:
     stride: float = 0.5  # wheelbases between an envelope's poses. More cuts off the corners that it sweeps
     max_poses: int = 80  # past which the stride grows, up to the car's length
     hysteresis: float = 1.5  # seconds by which a car must be earlier to turn an order round. Less breaks up platoons
+    patience: float = 7.0  # seconds that a car waits for a gap before it is let in. More starves side roads
     max_backing: float = 5.0  # car lengths, out of a gridlock
 
 

@@ -177,8 +177,8 @@ def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) 
     (vehicle, _, way), section = own.party, own.section
     through = section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
     rank, other_rank = (
-        (not (is_opposed and is_off_course(each)), each.party.vehicle.spec.priority, not must_yield(each))
-        for each in (own, other)
+        (not (is_opposed and is_off_course(each)), each.party.vehicle.spec.priority, not must_yield(each, rival))
+        for each, rival in ((own, other), (other, own))
     )
     seconds = way.seconds_to(through) + vehicle.spec.time_gap if rank < other_rank else way.seconds_to(section.entry)
     return not through < rooms[own.party.name], seconds + vehicle.params.right_of_way.hysteresis * gives_way(own, other)
@@ -188,11 +188,15 @@ def gives_way(own: Side, other: Side) -> bool:
     return any(leader.key == other.party.name and not leader.is_ahead for leader in own.party.state.driver.leaders)
 
 
-def must_yield(own: Side) -> bool:
-    """By the rules of the road, where it enters the section."""
-    route = own.party.state.route
-    entry = route.travelled + own.section.entry
-    return bool(route.lanes and any(span.start < entry < span.end for span in route.lanes.giving_way))
+def must_yield(own: Side, other: Side) -> bool:
+    """By the rules of the road. One that has waited long for a gap is let in, and one that has taken a gap keeps it."""
+    vehicle, state, _ = own.party
+    if not state.route.lanes or state.progress.stalled > vehicle.params.right_of_way.patience:
+        return False
+    if gives_way(other, own) and all(leader.is_ahead for leader in state.driver.leaders):
+        return False
+    entry = state.route.travelled + own.section.entry
+    return any(span.start < entry < span.end for span in state.route.lanes.giving_way)
 
 
 def is_off_course(own: Side) -> bool:
