@@ -103,15 +103,21 @@ class Planner:
     ) -> Route | None:
         """A straight line or one that skirts small things, else a nearly straight way on a coarse grid, else any."""
         params, ends = self.params, [(spot.foot[:3], self.wall_cost.capped_clearance(spot)) for spot in (start, end)]
-        distance = math.dist(start.foot[:3], end.foot[:3])
+        distance, straight = math.dist(start.foot[:3], end.foot[:3]), [own for own, _ in ends]
         is_far, longest = distance > params.far_goal * self.body.radius, params.max_coarse_stretch * distance
-        is_cheapest = self._cost_of([own for own, _ in ends]) <= params.shortcut_cost * distance
-        skirts = is_cheapest and is_far and self.body.grounded
-        line = self._skirting.route(start, end) if skirts else None
-        if line and self._cost_of(line) <= min(params.max_skirting_stretch * distance, max_length):
+
+        def direct() -> list[Point] | None:
+            return straight if distance < 2 * horizon and self.wall_cost.is_open(start, end, ends) else None
+
+        def skirting() -> list[Point] | None:
+            line = self._skirting.route(start, end) if self.body.grounded else None
+            limit = min(params.max_skirting_stretch * distance, max_length)
+            return line if line and self._cost_of(line) <= limit else None
+
+        # A long line is seldom free, and skirting finds that out with rays.
+        is_cheapest = self._cost_of(straight) <= params.shortcut_cost * distance
+        if is_cheapest and (line := (skirting() or direct()) if is_far else (direct() or skirting())):
             return Route(np.array(line))
-        if is_cheapest and distance < 2 * horizon and self.wall_cost.is_open(start, end, ends):
-            return Route(np.array([start.foot[:3], end.foot[:3]]))
 
         for grid in (self._far, self._coarse) if is_far else (self._coarse,):
             if route := self._nearly_straight(grid, start, end, horizon, min(longest, max_length)):

@@ -41,18 +41,21 @@ class Skirting:
             if (hit := self._body.ray_hit(here, end.foot[:3], aside)) is None:
                 ends = [(own.foot[:3], wall_cost.capped_clearance(own)) for own in (start, end)]
                 return end if wall_cost.is_open(start, end, ends) else None
-            if (corner := self._beside(hit, here, end.foot[:3])) is None:
+            if (corner := self._beside(hit, here, end.foot[:3], 1) or self._beside(hit, here, end.foot[:3], -1)) is None:
                 break
             end = corner
         return None
 
-    def _beside(self, hit: Found, start: Point, end: Point) -> Clearance | None:
-        """A spot at the wanted distance from the edge of what a ray has hit, as that is seen along the line."""
+    def _beside(self, hit: Found, start: Point, end: Point, side: float) -> Clearance | None:
+        """A spot at the wanted distance from the edge of what a ray has hit, as that is seen along the line.
+
+        `side` is 1 for the edge that the hit deflects to, and -1 for the other.
+        """
         body, params, (point, normal, _, _) = self._body, self._params, hit
         if not (length := math.hypot(end[0] - start[0], end[1] - start[1])):
             return None
         dx, dy, (x, y, z) = (end[0] - start[0]) / length, (end[1] - start[1]) / length, point[:]
-        side = math.copysign(1, (normal.x * dy - normal.y * dx) * (normal.x * dx + normal.y * dy))
+        side *= math.copysign(1, (normal.x * dy - normal.y * dx) * (normal.x * dx + normal.y * dy))
         out_x, out_y, z = -dy * side, dx * side, z - (body.lower_cap + body.upper_cap) / 2
         stride, depth = params.skirting_stride * body.radius, params.skirting_depth * body.radius
         for _ in range(params.skirting_strides):
