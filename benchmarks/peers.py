@@ -14,8 +14,9 @@ from .fields import PILLAR_RADIUS, RADIUS, SPEED, add, mesh
 
 def boids(field):
     """Blender's Boids, with the result keyed in bulk onto one object per particle."""
-    field.pillars.modifiers.new("Collision", "COLLISION")
-    emitter = add("Emitter", mesh([(x, y, RADIUS) for x, y in field.starts], []))
+    for obstacle in field.obstacles:
+        obstacle.modifiers.new("Collision", "COLLISION")
+    emitter = add("Emitter", mesh([(x, y, z + RADIUS) for x, y, z in field.starts], []))
     system = emitter.modifiers.new("Boids", "PARTICLE_SYSTEM").particle_system
     settings, frames = system.settings, range(1, field.scene.frame_end + 1)
     values = {
@@ -55,6 +56,11 @@ def boids(field):
     return time.perf_counter() - started, positions
 
 
+def outlines_of(field):
+    ring = PILLAR_RADIUS * np.exp(1j * np.arange(16) * np.pi / 8)
+    return [[(x + corner.real, y + corner.imag) for corner in ring] for x, y in field.centres]
+
+
 def rvo2(field):
     """RVO2's step alone: it reads no scene, plans no route and writes no keys."""
     import pyrvo
@@ -62,13 +68,12 @@ def rvo2(field):
     simulator = pyrvo.RVOSimulator()
     simulator.set_time_step(1 / 24)
     simulator.set_agent_defaults(4.0, 10, 2.5, 1.0, RADIUS, SPEED)
-    ring = PILLAR_RADIUS * np.exp(1j * np.arange(16) * np.pi / 8)
-    for x, y in field.centres:
-        simulator.add_obstacle([(x + corner.real, y + corner.imag) for corner in ring])
+    for outline in outlines_of(field):
+        simulator.add_obstacle(outline)
     simulator.process_obstacles()
-    for start in field.starts:
+    for start in field.starts[:, :2]:
         simulator.add_agent(tuple(start))
-    seconds, positions = 0.0, [field.starts]
+    seconds, positions = 0.0, [field.starts[:, :2]]
     for _ in range(field.scene.frame_end - 1):
         toward = field.goal.location[:2] - positions[-1]
         for index, wish in enumerate((SPEED * toward / np.linalg.norm(toward, axis=1)[:, None]).tolist()):
@@ -78,6 +83,27 @@ def rvo2(field):
         seconds += time.perf_counter() - started
         positions.append(np.array([simulator.get_agent_position(index).to_tuple() for index in range(len(toward))]))
     return seconds, np.array(positions)
+
+
+def jupedsim(field):
+    """Its navigation mesh, its routes and its collision-free speed model, at one step a frame. It writes no keys."""
+    import jupedsim as jps
+    import shapely
+
+    goal, reach = field.goal.location[:2], field.goal.location.x + 10
+    started, positions = time.perf_counter(), []
+    area = shapely.Polygon(shapely.box(-reach, -reach, reach, reach).exterior, outlines_of(field))
+    simulation = jps.Simulation(model=jps.CollisionFreeSpeedModel(), geometry=area, dt=1 / 24)
+    stage = simulation.add_waypoint_stage(goal, 1.0)
+    values = {"journey_id": simulation.add_journey(jps.JourneyDescription([stage])), "stage_id": stage}
+    for start in field.starts[:, :2].tolist():
+        simulation.add_agent(
+            jps.CollisionFreeSpeedModelAgentParameters(position=tuple(start), radius=RADIUS, v0=SPEED, **values)
+        )
+    for _ in range(field.scene.frame_end - 1):
+        simulation.iterate()
+    positions.append([agent.position for agent in simulation.agents()])
+    return time.perf_counter() - started, np.array(positions)
 
 
 def plain_script(field):

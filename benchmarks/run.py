@@ -38,11 +38,26 @@ def timed_bake(scene):
     return bake, dict(zip(ends, np.diff([started, *ends.values()]).tolist()))
 
 
-def ours(count, frames=250, lead=30):
-    field = fields.pillar_field(count, frames, lead)
-    fields.add_agents(field.starts, field.goal)
+def ours(count, frames=250, lead=30, height=fields.level, own_goals=False):
+    field = fields.pillar_field(count, frames, lead, height)
+    agents = fields.add_agents(field.starts, field.goal)
+    if own_goals:
+        fields.give_own_goals(agents)
     bake, phases = timed_bake(field.scene)
-    return {"seconds": sum(phases.values()), "overlapping": overlapping(bake.motion.agents.position), **phases}
+    overlaps = {} if own_goals else {"overlapping": overlapping(bake.motion.agents.position)}
+    return {"seconds": sum(phases.values()), **overlaps, **phases}
+
+
+def whole(scene):
+    return {"seconds": sum(timed_bake(scene)[1].values())}
+
+
+def retake():
+    field = fields.pillar_field(1000)
+    fields.give_own_goals(agents := fields.add_agents(field.starts, field.goal))
+    before, started = whole(field.scene)["seconds"], time.perf_counter()
+    obstacle_avoid.bake(field.scene, agents[:1])
+    return {"seconds": (seconds := time.perf_counter() - started), "of a whole bake": seconds / before}
 
 
 def characters(output):
@@ -62,8 +77,8 @@ def saved_size():
         return Path(folder, "shot.blend").stat().st_size / 1e6
 
 
-def peer(name, count):
-    seconds, positions = getattr(peers, name)(fields.pillar_field(count))
+def peer(name, height=fields.level):
+    seconds, positions = getattr(peers, name)(fields.pillar_field(1000, height=height))
     return {"seconds": seconds, "overlapping": overlapping(positions)}
 
 
@@ -85,9 +100,11 @@ def large_scene(kind):
 
 
 def preview():
-    field = fields.pillar_field(200)
+    field = fields.pillar_field(500)
     fields.add_agents(field.starts, field.goal)
-    fields.add_cars([(-20, -26 - 5 * lane) for lane in range(5)], fields.add("Far", at=(150, -40)))
+    fields.add_cars(
+        [(-20 - 12 * (own // 5), -36 - 5 * (own % 5)) for own in range(20)], fields.add("Far", at=(150, -50))
+    )
     session, ticks = PreviewSession(field.scene), []
     while not session.simulation.is_finished:
         started = time.perf_counter()
@@ -100,9 +117,19 @@ def preview():
 
 CASES = {
     "1,000 agents": lambda: ours(1000),
-    "Boids": lambda: peer("boids", 1000),
-    "RVO2": lambda: peer("rvo2", 1000),
-    "plain script": lambda: peer("plain_script", 1000),
+    "hills": lambda: ours(1000, height=fields.hills),
+    "own goals": lambda: ours(1000, own_goals=True),
+    "own goals on hills": lambda: ours(1000, height=fields.hills, own_goals=True),
+    "Boids": lambda: peer("boids"),
+    "Boids on hills": lambda: peer("boids", fields.hills),
+    "RVO2": lambda: peer("rvo2"),
+    "JuPedSim": lambda: peer("jupedsim"),
+    "plain script": lambda: peer("plain_script"),
+    "10 cars": lambda: whole(fields.rings_of_cars(10)),
+    "100 cars": lambda: whole(fields.rings_of_cars(100)),
+    "gap in 600 m": lambda: whole(fields.set_with_a_gap(600)),
+    "gap in 2 km": lambda: whole(fields.set_with_a_gap(2000)),
+    "one of 1,000 again": retake,
     "500 agents": lambda: ours(500),
     "5,000 agents": lambda: ours(5000),
     "200 agents, 250 frames": lambda: ours(200, 250, lead=200),
@@ -116,7 +143,14 @@ CASES = {
 }
 RATIOS = [
     ("Boids", "1,000 agents"),
+    ("Boids on hills", "hills"),
+    ("Boids", "own goals"),
+    ("Boids on hills", "own goals on hills"),
+    ("100 cars", "Boids"),
+    ("100 cars", "10 cars"),
+    ("gap in 600 m", "Boids"),
     ("RVO2", "1,000 agents"),
+    ("JuPedSim", "1,000 agents"),
     ("plain script", "1,000 agents"),
     ("300 characters, strips", "300 capsules"),
     ("300 characters, keys", "300 capsules"),

@@ -21,7 +21,7 @@ TASKS = {
         ["ruff==0.17.*", "mypy==2.5.*", "fake-bpy-module-4.5"],
         [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]],
     ),
-    "bench": (["pyrvo"], [["benchmarks.run"]]),
+    "bench": (["pyrvo", "jupedsim==1.2.*"], [["benchmarks.run"]]),
 }
 LINUX_LIBRARIES = (
     "libgl1 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxkbcommon0 libsm6 libice6 libxxf86vm1 libgomp1"

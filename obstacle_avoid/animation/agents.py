@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from ..maths.arrays import Array
-from ..maths.transforms import rotations_about
+from ..maths.rotations import turned
+from ..maths.transforms import rotations_about, unscaled
+from ..maths.vectors import lengths
 from ..sim.motion import AgentMotion
 from .channels import Channel, ObjectChannels, Value, rows
 from .transforms import ANGLE_TOLERANCE, TransformBinding
@@ -23,7 +26,7 @@ class AgentBinding:
     yaw: Array  # a Series of the unbaked object's heading
     offset: Array  # a Series of the vector from its feet to its origin
     tolerance: float
-    upright: tuple[float, ...] | None  # the unbaked Euler angles or quaternion, if it can be batched
+    is_upright: bool  # it only ever turns about Z
 
     def object_channels(self, motion: AgentMotion, index: int, origin: Array, frames: slice) -> ObjectChannels:
         angles = (own[frames, index] for own in (motion.yaw, motion.tilt, motion.bank))
@@ -57,23 +60,45 @@ def turned_offsets(rotations: Array, unbaked_yaw: Array, offset: Array) -> Array
     return (rotations_about(2, yaw - unbaked_yaw) @ offset[..., None])[..., 0]
 
 
+class ChannelSpaces(NamedTuple):
+    """For some objects under parents that stand still, a row each."""
+
+    linear: Array  # takes an offset in the world to one in the location channel
+    zero: Array  # the location channel's value at the world's origin
+    axis: Array  # about which the rotation channel turns, when the object turns about Z
+    stretch: Array  # of the location channel, at most
+
+    @classmethod
+    def of(cls, transforms: list[TransformBinding]) -> ChannelSpaces:
+        spaces = np.array([own.space[0] for own in transforms], float).reshape(-1, 4, 4)
+        deltas = np.array([own.local.delta_rotation.col[:] for own in transforms], float).reshape(-1, 3, 3)
+        shifts = np.reshape([own.local.delta_location for own in transforms], (-1, 3))
+        linear, upright = np.linalg.pinv(spaces[:, :3, :3]), unscaled(spaces[:, :3, :3])
+        axis = turned(deltas, upright[:, 2]) * np.sign(np.linalg.det(upright))[:, None]
+        stretch = np.abs(spaces[:, :3, :3]).sum(axis=2).max(axis=1)
+        return cls(linear, -turned(linear, spaces[:, :3, 3]) - shifts, axis, stretch)
+
+
 class BindingBatch:
     """Upright agents with one kind of rotation. Gives the same values as each binding, many times faster."""
 
-    def __init__(self, bindings: dict[int, AgentBinding]) -> None:
-        self._bindings, self._indices = bindings, np.array(list(bindings))
+    def __init__(self, bindings: dict[int, AgentBinding], spaces: ChannelSpaces) -> None:
+        self._indices, self._spaces = np.array(list(bindings)), spaces
         self._owners = [binding.transform.owner for binding in bindings.values()]
+        self._tolerances = (np.array([binding.tolerance for binding in bindings.values()]) / spaces.stretch).tolist()
         # All arrays are by agent, component and frame.
         self._yaws = np.array([binding.yaw for binding in bindings.values()])[:, :, None]
-        self._rotations = np.array([binding.upright for binding in bindings.values()])[:, :, None]
+        self._rotations = np.array([binding.transform.local.rotation for binding in bindings.values()])[:, :, None]
         offsets = np.concatenate([binding.offset for binding in bindings.values()])[:, :, None]
         self._offsets, self._lifts = offsets[:, :2], offsets * [[0], [0], [1]]
 
     def all_channels(self, motion: AgentMotion, origin: Array) -> Iterator[tuple[int, ObjectChannels]]:
         location, (path, rotation, tolerance, _) = self._channels_at(motion, origin, slice(None))
-        for (index, binding), places, turns in zip(self._bindings.items(), location, rotation):
-            channels = [Channel("location", places.T, binding.tolerance), Channel(path, turns.T, tolerance)]
-            yield index, ObjectChannels(binding.transform.owner, channels)
+        for index, owner, places, turns, own in zip(
+            self._indices.tolist(), self._owners, location, rotation, self._tolerances
+        ):
+            channels = [Channel("location", places.T, own), Channel(path, turns.T, tolerance)]
+            yield index, ObjectChannels(owner, channels)
 
     def values_on(self, motion: AgentMotion, origin: Array, frame: int) -> Iterator[Value]:
         location, (path, rotation, *_) = self._channels_at(motion, origin, slice(frame, frame + 1))
@@ -85,27 +110,44 @@ class BindingBatch:
         location = motion.position[frames].transpose(1, 2, 0)[self._indices] + (origin[:, None] + self._lifts)
         if self._offsets.any():
             location[:, :2] += np.cos(turn) * self._offsets + np.sin(turn) * self._offsets[:, ::-1] * [[-1], [1]]
-        return location, self._rotation_channel(turn)
+        return self._spaces.linear @ location + self._spaces.zero[:, :, None], self._rotation_channel(turn)
 
     def _rotation_channel(self, turn: Array) -> Channel:
-        unbaked = self._rotations
+        unbaked, axis = self._rotations, self._spaces.axis[:, :, None]
         if unbaked.shape[1] == 3:
-            return Channel("rotation_euler", unbaked + turn * [[0], [0], [1]], ANGLE_TOLERANCE)
-        half_turned = unbaked[:, ::-1] * [[-1], [-1], [1], [1]]
+            return Channel("rotation_euler", unbaked + turn * axis.round(), ANGLE_TOLERANCE)
+        unbaked = unbaked / np.linalg.norm(unbaked, axis=1, keepdims=True)
+        w, vector = unbaked[:, :1], unbaked[:, 1:]
+        half_turned = np.hstack(
+            [-(axis * vector).sum(axis=1, keepdims=True), w * axis + np.cross(axis, vector, axis=1)]
+        )
         quaternions = np.cos(turn / 2) * unbaked + np.sin(turn / 2) * half_turned
         return Channel("rotation_quaternion", quaternions, ANGLE_TOLERANCE / 2)
+
+
+def batches_of(bindings: list[AgentBinding]) -> Iterator[tuple[dict[int, AgentBinding], ChannelSpaces]]:
+    """A quaternion turns about any axis by simple arithmetic, and Euler angles only about their last."""
+    for modes in (("XYZ", "YXZ"), ("QUATERNION",)):
+        alike = [
+            (index, own)
+            for index, own in enumerate(bindings)
+            if own.is_upright and len(own.transform.space) == 1 and own.transform.local.rotation_mode in modes
+        ]
+        spaces = ChannelSpaces.of([own.transform for _, own in alike])
+        fit = np.flatnonzero((lengths(spaces.axis[:, :2]) < ANGLE_TOLERANCE / 100) | ("QUATERNION" in modes)).tolist()
+        for first in range(0, len(fit), BATCH_SIZE):
+            chosen = fit[first : first + BATCH_SIZE]
+            yield dict(alike[row] for row in chosen), ChannelSpaces(*(column[chosen] for column in spaces))
 
 
 class AgentBindings:
     """Every agent's binding, batched where possible."""
 
     def __init__(self, bindings: list[AgentBinding]) -> None:
-        self.bindings = bindings
-        self._unbatched = [(index, binding) for index, binding in enumerate(bindings) if binding.upright is None]
-        self._batches = []
-        for width in (3, 4):
-            alike = [(index, binding) for index, binding in enumerate(bindings) if len(binding.upright or ()) == width]
-            self._batches += [BindingBatch(dict(alike[i : i + BATCH_SIZE])) for i in range(0, len(alike), BATCH_SIZE)]
+        self.bindings, batches = bindings, list(batches_of(bindings))
+        batched = {index for batch, _ in batches for index in batch}
+        self._batches = [BindingBatch(*own) for own in batches]
+        self._unbatched = [(index, binding) for index, binding in enumerate(bindings) if index not in batched]
 
     def all_channels(self, motion: AgentMotion, origin: Array) -> Iterator[tuple[int, ObjectChannels]]:
         """Each with its agent's index."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..maths.arrays import Point
 from .clearance import FAR, SKIN, UP, Body, Clearance
-from .terrain import GroundHit
+from .terrain import NO_FACE, GroundHit, MeshTerrain
 
 # In radii.
 GRAZE = SKIN / 8  # so that a body resting against a wall is not blocked by rounding
@@ -77,6 +77,14 @@ class Capsule(Body):
         """The spot at `end`, if a straight line leads there and not to another floor."""
         spot, _, normal = self.cast(spot, *self.toward(spot, end, not self.grounded), fits, is_exact=False)
         return spot if normal is None and abs(spot.foot.z - end.z) < self.height / 2 else None
+
+    def is_cut_off(self, start: Clearance, end: Clearance) -> bool:
+        """Whether a gap in the floors is known to part two spots. The first answer in a terrain is slow."""
+        terrain, gap = self.terrain, self.radius + self.support.radius
+        if not (self.grounded and isinstance(terrain, MeshTerrain)) or NO_FACE in {start.foot.face, end.foot.face}:
+            return False
+        regions = terrain.regions(gap, self.step_height + gap * terrain.max_gradient)
+        return bool(regions[start.foot.face] != regions[end.foot.face])
 
     def toward(self, spot: Clearance, point: Sequence[float], climbs: bool) -> tuple[Point, float]:
         """The direction and the distance to a point. They are level unless the body `climbs`."""

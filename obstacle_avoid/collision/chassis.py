@@ -11,13 +11,11 @@ import numpy as np
 from mathutils import Euler, Matrix, Vector
 
 from ..maths.arrays import Array, Point
+from ..maths.boxes import BOX_TRIANGLES
 from ..maths.transforms import transformed, turn_of
 from .support import Support
 from .terrain import GroundHit, Terrain
 
-BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-# Overlap tests find crossing faces only, so a slanted shelf helps to catch what is wholly inside.
-BOX_TRIANGLES = [own for a, b, c, d in (*BOX_SIDES, (0, 4, 7, 3)) for own in ((a, b, c), (a, c, d))]
 TYRE_STEPS = 0.6  # step heights in the radius of the disc that carries a tyre
 
 

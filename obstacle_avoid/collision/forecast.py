@@ -11,9 +11,10 @@ import numpy as np
 from mathutils import Matrix
 
 from ..maths.arrays import Array, Box
+from ..maths.boxes import BOX_SIDES
 from ..maths.polylines import sampled
 from ..maths.transforms import rotations_about
-from .chassis import BOX_SIDES, BOX_TRIANGLES, Footprint
+from .chassis import BOX_TRIANGLES, Footprint
 from .joined import Placed
 from .meshes import Mesh, Piece
 from .terrain import DEFAULT_SLOPE, MeshTerrain

@@ -12,7 +12,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..maths.arrays import Array, Box
-from ..maths.transforms import transformed
+from ..maths.transforms import rigid_inverses, transformed
 from ..maths.vectors import lengths
 from .joined import Placed
 from .meshes import Mesh, Piece
@@ -53,7 +53,8 @@ def corners_of(mesh: Mesh | None) -> Array:
 
 def swept_bounds(corners: Array, earlier: Array) -> tuple[Array, Array]:
     """By frame, the box round some corners and where they were before. It is empty while they are not numbers."""
-    low, high = np.fmin(corners, earlier).min(axis=1), np.fmax(corners, earlier).max(axis=1)
+    now, before = (np.ascontiguousarray(own.swapaxes(0, 1)) for own in (corners, earlier))  # for a quick reduction
+    low, high = np.fmin(now, before).min(axis=0), np.fmax(now, before).max(axis=0)
     is_hidden = np.isnan(corners[:, :1, 0])
     return np.where(is_hidden, np.inf, low), np.where(is_hidden, -np.inf, high)
 
@@ -75,7 +76,6 @@ class Mover:
         self._corners = np.concatenate([own.corners for own in (lead, *attached)], axis=1)
         self.low, self.high = swept_bounds(self._corners, np.vstack([self._corners[:1], self._corners[:-1]]))
         self._travels: dict[Mover | None, Array] = {}
-        self._travel = self._travel_against(None)
         self._terrains: dict[tuple[object, ...], MeshTerrain] = {}
         self._placed: dict[tuple[int, float], Placed | None] = {}
 
@@ -149,6 +149,10 @@ class Mover:
             self._travels[floor] = np.where(np.diff(is_hidden, prepend=is_hidden[0]), np.inf, travel)
         return self._travels[floor]
 
+    @property
+    def _travel(self) -> Array:
+        return self._travel_against(None)
+
     @cached_property
     def _is_resting(self) -> Array:
         """By frame, until the next. Baked keys and drivers leave a rounding error on what stands still."""
@@ -157,14 +161,17 @@ class Mover:
     @cached_property
     def _to_world(self) -> Array:
         """Distances must survive the trip into its own space, so any stretch goes into the vertices."""
-        rotations, stretches = np.linalg.qr(self._lead.matrices[:, :3, :3])
         rigid = self._lead.matrices.copy()
+        linear = rigid[:, :3, :3]
+        if (linear == linear[0]).all():  # most things only slide, and a decomposition for each frame is slow
+            linear = linear[:1]
+        rotations, stretches = np.linalg.qr(linear)
         rigid[:, :3, :3] = rotations * np.where(np.diagonal(stretches, axis1=1, axis2=2) < 0, -1.0, 1.0)[:, None, :]
         return rigid
 
     @cached_property
     def _to_local(self) -> Array:
-        return np.linalg.inv(self._to_world)
+        return rigid_inverses(self._to_world)
 
     @cached_property
     def _stretches(self) -> Array:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import bisect
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -52,11 +52,14 @@ class Passage:
 
     def __init__(self, obstacle: DynamicObstacle, first: int, count: int) -> None:
         """There are `count` intervals, each from one frame to the next."""
-        frames = first + np.arange(count + 1)
-        self.obstacle, self.first, self._to_local = obstacle, first, obstacle.to_local(frames)[:, :3]
-        self._low, self._high = obstacle.bounds(frames[1:])
-        self._deformation = obstacle.deformation(frames[1:])
-        self._tipping = lengths(np.diff(self._to_local[:, :, 2], axis=0))
+        self.obstacle, self.first, self._frames = obstacle, first, first + np.arange(count + 1)
+        self._low, self._high = obstacle.bounds(self._frames[1:])
+
+    @cached_property
+    def _motion(self) -> tuple[Array, Array, Array]:
+        """The way into its space, how it deforms and how it tips. Most passages are ruled out by their boxes alone."""
+        to_local = self.obstacle.to_local(self._frames)[:, :3]
+        return to_local, self.obstacle.deformation(self._frames[1:]), lengths(np.diff(to_local[:, :, 2], axis=0))
 
     def may_meet(self, body: Body, feet: Array, reach: float) -> Array:
         """By interval, whether the boxes overlap. `feet` has a row per frame, and may have an axis before that."""
@@ -71,11 +74,9 @@ class Passage:
         """
         if not len(intervals := np.flatnonzero(may_meet)):
             return
-        bases, ups = (
-            (self._to_local[:, :, :3] @ feet[:, :, None])[:, :, 0] + self._to_local[:, :, 3],
-            self._to_local[:, :, 2],
-        )
-        steps = lengths(np.diff(bases, axis=0)) + body.height * self._tipping + self._deformation
+        to_local, deformation, tipping = self._motion
+        bases, ups = (to_local[:, :, :3] @ feet[:, :, None])[:, :, 0] + to_local[:, :, 3], to_local[:, :, 2]
+        steps = lengths(np.diff(bases, axis=0)) + body.height * tipping + deformation
         along, slope = [0.0, *np.cumsum(steps + 1e-4 * body.radius).tolist()], body.terrain.max_slope
         candidates, row, clear_to, terrain = intervals.tolist(), 0, 0.0, None
         while row < len(candidates):
@@ -89,7 +90,7 @@ class Passage:
                 terrain, spheres = placed.terrain, spheres_for(placed.terrain, body)
             base, up = (Vector(own[index].tolist()).lerp(own[index + 1].tolist(), share) for own in (bases, ups))
             gap = distance_to_axis(spheres, base, up, reach, SIGHT * body.radius) - reach
-            if gap < is_wary * self._deformation.item(index) / 2:
+            if gap < is_wary * deformation.item(index) / 2:
                 yield index
                 row, clear_to = row + 1, end
             else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..maths.arrays import Array, Point
 from .boundary_edges import boundary_slivers
 from .meshes import PLAIN, Piece, merged
 from .pavings import Pavings
+from .regions import regions_of
 from .surface import Geometry, Surface, face_normals
 
 UP, DOWN = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
@@ -91,6 +92,7 @@ class MeshTerrain(Terrain):
         )
         super().__init__(walls, barriers, floors, floors, max_slope)
         self.surfaces = [surface for surface in (walls, barriers, floors) if surface]
+        self.regions = cache(partial(regions_of, floors))
 
     @cached_property
     def floor_area(self) -> float:

@@ -9,6 +9,11 @@ import numpy as np
 
 from .arrays import Array, Box
 
+# Of corners that are listed with z changing fastest, and x slowest.
+BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+# Overlap tests find crossing faces only, so a slanted shelf helps to catch what is wholly inside.
+BOX_TRIANGLES = [own for a, b, c, d in (*BOX_SIDES, (0, 4, 7, 3)) for own in ((a, b, c), (a, c, d))]
+
 
 def are_apart(a: Box, b: Box, margin: float) -> bool:
     return any(low - high > margin for low, high in zip(a[0] + b[0], b[1] + a[1]))

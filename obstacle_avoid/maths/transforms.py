@@ -21,6 +21,13 @@ def rotations_about(axis: int, angles: Array) -> Array:
     return result
 
 
+def rigid_inverses(matrices: Array) -> Array:
+    inverses = matrices.copy()
+    inverses[:, :3, :3] = matrices[:, :3, :3].swapaxes(1, 2)
+    inverses[:, :3, 3:] = -inverses[:, :3, :3] @ matrices[:, :3, 3:]
+    return inverses
+
+
 def unscaled(linear: Array) -> Array:
     """The nearest rotation, or reflection, to each matrix."""
     left, _, right = np.linalg.svd(linear)

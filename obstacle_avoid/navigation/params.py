@@ -34,6 +34,7 @@ class GridParams:
     optimality: float = 0.96  # a route is taken once none can be shorter than this share of it
     goal_expansions: int = 4  # per expansion from the start. More suits crowds, who share them, but not lone agents
     nodes_after_exhaustion: int = 150  # that one search goes on for after the other has run out
+    nodes_before_regions: int = 200  # from the start, before it is asked whether the floors join at all
     nodes_without_gain: int = 1200  # that are tried for getting nearer to an unreachable goal
     gain_per_length: float = 0.02  # nearer to an unreachable goal, or a route would go right round it for nothing
     max_nodes: int = 400_000

@@ -99,6 +99,10 @@ def meet(from_start: Search, from_goal: Search, limit: float) -> list[Node] | No
     params, searches, ranks = from_start.grid.params, (from_start, from_goal), [0, 0]
     best, middle, spare = math.inf, None, params.nodes_after_exhaustion
     while spare:
+        if ranks[0] == params.nodes_before_regions and from_start.grid.body.is_cut_off(
+            *(own.root.spot for own in searches)
+        ):
+            return None
         for side in (0, *[1] * params.goal_expansions):
             ranks[side] += 1
             node = searches[side].node_at(ranks[side])

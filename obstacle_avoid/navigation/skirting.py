@@ -41,7 +41,9 @@ class Skirting:
             if (hit := self._body.ray_hit(here, end.foot[:3], aside)) is None:
                 ends = [(own.foot[:3], wall_cost.capped_clearance(own)) for own in (start, end)]
                 return end if wall_cost.is_open(start, end, ends) else None
-            if (corner := self._beside(hit, here, end.foot[:3], 1) or self._beside(hit, here, end.foot[:3], -1)) is None:
+            if (
+                corner := self._beside(hit, here, end.foot[:3], 1) or self._beside(hit, here, end.foot[:3], -1)
+            ) is None:
                 break
             end = corner
         return None

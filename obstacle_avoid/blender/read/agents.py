@@ -93,8 +93,8 @@ def read_agent(
         camera=camera,
     )
     tolerance = TOLERANCE_RADII * spec.radius * (FINE_TOLERANCE if spec.camera or plants_feet(settings) else 1)
-    upright = None if flies or spec.camera or transform.is_animated or transform.held else upright_rotation(obj)
-    return spec, AgentBinding(transform, yaws, offsets, tolerance, upright)
+    is_upright = not (flies or spec.camera or transform.is_animated or transform.held)
+    return spec, AgentBinding(transform, yaws, offsets, tolerance, is_upright)
 
 
 def flight_spec(obj: Object, glides: bool) -> FlightSpec:
@@ -139,14 +139,3 @@ def ground_level(terrain: Terrain, feet: Array, bounds: BoundingCapsule, values:
     ground = support.ground(x, y, z + max(values["step_height"], 0.02 * height), z - drop)
     ground = ground or support.ground(x, y, z + 0.75 * height, z)
     return ground.z if ground else None
-
-
-def upright_rotation(obj: Object) -> tuple[float, ...] | None:
-    """The rotation of an object whose channels are in world space, and take a turn about Z by simple arithmetic."""
-    if obj.parent or any(obj.delta_location[:]):
-        return None
-    if obj.rotation_mode in {"XYZ", "YXZ"} and not any(obj.delta_rotation_euler[:]):
-        return obj.rotation_euler[:]
-    if obj.rotation_mode == "QUATERNION" and not any(obj.delta_rotation_quaternion[1:]):
-        return obj.rotation_quaternion.normalized()[:]
-    return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -118,6 +118,7 @@ def replayed_box(owner: Object, size: Footprint, frames: Array, is_hidden: Array
     return Replay(owner, box_mesh(size), frames, is_hidden, np.array([size.middle, 0, 0]), size.half_width)
 
 
+@lru_cache
 def prism(radius: float, height: float) -> Mesh:
     """Round a capsule that stands on the origin."""
     ring = np.exp(2j * np.pi * np.arange(SIDES) / SIDES) * radius / np.cos(np.pi / SIDES)

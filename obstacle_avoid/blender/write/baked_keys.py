@@ -30,5 +30,5 @@ def sampled_curve(curve: Any, frames: Array) -> tuple[Array, Array]:
     kinds = set(column(curve.keyframe_points, "interpolation", "i4", 1).ravel().tolist())
     if curve.modifiers or curve.extrapolation != "CONSTANT" or kinds not in ({LINEAR}, {CONSTANT}) or (times % 1).any():
         return np.array([curve.evaluate(frame) for frame in frames.tolist()]), np.ones(len(frames), bool)
-    held = values[np.maximum(times.searchsorted(frames, "right") - 1, 0)]
-    return np.interp(frames, times, values) if kinds == {LINEAR} else held, np.isin(frames, times)
+    latest = np.maximum(times.searchsorted(frames, "right") - 1, 0)
+    return np.interp(frames, times, values) if kinds == {LINEAR} else values[latest], times[latest] == frames

@@ -1,0 +1,51 @@
+"""Regions of floor with a gap between them. A search would have to visit all of one to find that out."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..maths.arrays import Array
+from ..maths.boxes import BOX_TRIANGLES
+from ..maths.vectors import leftward, normalize
+from .boundary_edges import boundary_slivers, position_keys
+from .surface import Surface, face_normals, surface_of
+
+
+def regions_of(floors: Surface, gap: float, rise: float) -> Array:
+    """A number for each triangle. Floors share one if they come within `gap` to the side and `rise` in height."""
+    vertices, triangles = floors.vertices, floors.triangles
+    corners = np.unique(position_keys(vertices), return_inverse=True)[1][triangles]
+    parts = components(len(vertices), corners[:, [0, 0]].ravel(), corners[:, 1:].ravel())[corners[:, 0]]
+
+    winding = np.sign(face_normals(vertices, triangles)[0][:, 2])
+    edges, owners = boundary_slivers(vertices, triangles, winding, triangles[:0], np.zeros(len(vertices), "u8"))
+    # Two floors come that near at an edge of one, or else one passes through the other once it is raised.
+    probes = np.concatenate([boxes_round(edges[:, 0], edges[:, 1], gap, rise), vertices[triangles] + (0, 0, rise)])
+    owners = np.append(owners.repeat(len(BOX_TRIANGLES)), np.arange(len(triangles)))
+    probe, face = np.array(surface_of(probes).overlap(floors), int).reshape(-1, 2).T
+    return components(len(vertices), parts[owners[probe]], parts[face])[parts]
+
+
+def boxes_round(starts: Array, ends: Array, gap: float, rise: float) -> Array:
+    """The triangles of a box round each edge."""
+    level = normalize((ends - starts) * (1, 1, 0)) * gap
+    over = (ends - starts) * gap / np.hypot(*(ends - starts).T[:2])[:, None]
+    corners = [
+        end + side * leftward(level) + (0, 0, height)
+        for end in (starts - over, ends + over)
+        for side in (-1, 1)
+        for height in (-rise, rise)
+    ]
+    return np.stack(corners, axis=1)[:, BOX_TRIANGLES].reshape(-1, 3, 3)
+
+
+def components(count: int, firsts: Array, seconds: Array) -> Array:
+    """For each node of a graph with these edges, the lowest node that it is connected to."""
+    roots = np.arange(count)
+    while len(firsts):
+        roots[np.maximum(firsts, seconds)] = np.minimum(firsts, seconds)
+        while not np.array_equal(nearer := roots[roots], roots):
+            roots = nearer
+        are_apart = roots[firsts] != roots[seconds]
+        firsts, seconds = roots[firsts[are_apart]], roots[seconds[are_apart]]
+    return roots
