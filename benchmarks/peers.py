@@ -91,7 +91,7 @@ def jupedsim(field):
     import shapely
 
     goal, reach = field.goal.location[:2], field.goal.location.x + 10
-    started, positions = time.perf_counter(), []
+    started = time.perf_counter()
     area = shapely.Polygon(shapely.box(-reach, -reach, reach, reach).exterior, outlines_of(field))
     simulation = jps.Simulation(model=jps.CollisionFreeSpeedModel(), geometry=area, dt=1 / 24)
     stage = simulation.add_waypoint_stage(goal, 1.0)
@@ -102,8 +102,7 @@ def jupedsim(field):
         )
     for _ in range(field.scene.frame_end - 1):
         simulation.iterate()
-    positions.append([agent.position for agent in simulation.agents()])
-    return time.perf_counter() - started, np.array(positions)
+    return time.perf_counter() - started, np.array([[agent.position for agent in simulation.agents()]])
 
 
 def plain_script(field):

@@ -77,8 +77,8 @@ def saved_size():
         return Path(folder, "shot.blend").stat().st_size / 1e6
 
 
-def peer(name, height=fields.level):
-    seconds, positions = getattr(peers, name)(fields.pillar_field(1000, height=height))
+def peer(name, count=1000, **layout):
+    seconds, positions = getattr(peers, name)(fields.pillar_field(count, **layout))
     return {"seconds": seconds, "overlapping": overlapping(positions)}
 
 
@@ -121,9 +121,9 @@ CASES = {
     "own goals": lambda: ours(1000, own_goals=True),
     "own goals on hills": lambda: ours(1000, height=fields.hills, own_goals=True),
     "Boids": lambda: peer("boids"),
-    "Boids on hills": lambda: peer("boids", fields.hills),
+    "Boids on hills": lambda: peer("boids", height=fields.hills),
     "RVO2": lambda: peer("rvo2"),
-    "JuPedSim": lambda: peer("jupedsim"),
+    "JuPedSim": lambda: peer("jupedsim", 200, lead=200),
     "plain script": lambda: peer("plain_script"),
     "10 cars": lambda: whole(fields.rings_of_cars(10)),
     "100 cars": lambda: whole(fields.rings_of_cars(100)),
@@ -150,7 +150,7 @@ RATIOS = [
     ("100 cars", "10 cars"),
     ("gap in 600 m", "Boids"),
     ("RVO2", "1,000 agents"),
-    ("JuPedSim", "1,000 agents"),
+    ("JuPedSim", "200 agents, 250 frames"),
     ("plain script", "1,000 agents"),
     ("300 characters, strips", "300 capsules"),
     ("300 characters, keys", "300 capsules"),

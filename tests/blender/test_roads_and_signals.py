@@ -223,7 +223,9 @@ def test_cars_and_people_cross_added_signals_on_green_only():
         facing = [own for own in signals if way @ np.array(own.matrix_world)[:3, 1] > 0.9]
         facing = [own for own in facing if own.obstacle_avoid.use_people == (actor.obstacle_avoid.role == "AGENT")]
         signal = min(facing, key=lambda own: math.dist(own.location, points[0]))
-        scene.frame_set(1 + int(((points - signal.location) @ way > 0.3).argmax()))
+        is_car = actor.obstacle_avoid.role == "CAR"  # a person has set out once its capsule is over the road
+        has_set_out = (points - signal.location) @ way > 0.3 if is_car else points @ way + 0.3 > -3.5
+        scene.frame_set(1 + int(has_set_out.argmax()))
         assert not signal.obstacle_avoid.is_red
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from functools import cached_property
 
 import numpy as np
 import pytest
@@ -60,7 +61,8 @@ def contents(value):
         return {field.name: contents(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if value is None or isinstance(value, (int, str, bytes)):
         return value
-    return contents(vars(value))
+    derived = [name for name, own in vars(type(value)).items() if isinstance(own, cached_property)]
+    return contents({name: getattr(value, name) for name in derived} | vars(value))
 
 
 @pytest.fixture(scope="module")
