@@ -26,6 +26,7 @@ from .ui import (
     stops,
     street_operators,
     street_sketches,
+    translations,
 )
 
 CLASSES = (
@@ -71,6 +72,8 @@ def register() -> None:
         for event, handler in HANDLERS:
             getattr(bpy.app.handlers, event).append(handler)
             undo.callback(getattr(bpy.app.handlers, event).remove, handler)
+        translations.blender.register(translations.DOMAIN, translations.catalogues())
+        undo.callback(translations.blender.unregister, translations.DOMAIN)
         add_menu.append(panels.add_menu_entry)
         undo.callback(add_menu.remove, panels.add_menu_entry)
         utils.register_preset_path(preset_menus.FOLDER)

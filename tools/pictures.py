@@ -1,10 +1,9 @@
-"""Render the manual's pictures of a crowd, a character, some vehicles and a town.
+"""Render the manual's pictures.
 
-.venv-4.5/bin/python -m tools.pictures [crowd] [stairs] [vehicles] [streets]
+.venv-4.5/bin/python -m tools.pictures [NAME ...]
 """
 
 import itertools
-import site
 import sys
 from pathlib import Path
 
@@ -12,63 +11,51 @@ import bpy
 import numpy as np
 
 import obstacle_avoid
-from benchmarks import town
+from obstacle_avoid import samples
 from obstacle_avoid.blender.setup.cars import make_car
-from obstacle_avoid.samples import kit, picture
+from obstacle_avoid.cli import picture
+from obstacle_avoid.samples import kit, lorries
+from obstacle_avoid.samples.actors import person
 
 ROOT = Path(__file__).resolve().parent.parent
-site.addsitedir(str(ROOT / "tests/blender"))
-
-from figures import walker  # noqa: E402
 
 
 def crowd(scene):
     random = np.random.default_rng(1)
     builder = kit.SceneBuilder(scene, 13)
     builder.ground((0.55, 0.53, 0.5))
-    builder.camera((-9, -21, 12), (0.5, 0, 1), lens=38)
+    builder.camera((-7, -15, 8), (0.3, 0, 0.3), lens=36)
     for south, north in ((-40, -4.5), (-1, 1.5), (5, 40)):
         builder.block("Hedge", (-0.4, south, 0), (0.4, north, 1.1), kit.LEAVES)
     for at in ((-6, 8), (6, -8), (7, 8), (15, 9)):
         builder.tree(at)
 
-    for way, colour in ((1, kit.BLUE), (-1, kit.ORANGE)):
-        shape, friend = kit.person(colour).data("Person"), kit.person(kit.TEAL if way > 0 else kit.RED).data("Friend")
-        for row, column in itertools.product(range(10), range(5)):
-            x, y = -way * (9 + 2.2 * row) + random.uniform(-0.4, 0.4), 2.4 * (column - 2) + random.uniform(-0.3, 0.3)
-            has_friend, target = random.random() < 0.25, builder.target("Exit", (40 * way, y))
-            body = friend if has_friend else shape
-            leader = builder.agent(
-                "Person", body, (x, y), 90 - 90 * way, goal="TARGET", target=target, speed_variation=0.15
-            )
-            if has_friend:
-                builder.agent("Friend", body, (x, y + 0.9), 90 - 90 * way, goal="BESIDE", target=leader)
-
-    wings = [[(x, -0.12 + abs(x) / 2, abs(x) / 3), (x, 0.14, abs(x) / 3)] for x in (-0.28, 0, 0.28)]
-    bird, roost = kit.Shape().sheet(wings, kit.DARK).data("Bird"), builder.target("Roost", (1, 1, 6))
-    flight = {"movement": "FLY", "flocking": 1.0, "speed": 6.0, "least_speed": 3.5, "goal": "TARGET", "target": roost}
-    for x, y in itertools.product(range(8), range(5)):
-        builder.agent("Bird", bird, (-36 + 1.5 * x, 1.5 * y, 7), 0, **flight)
-
+    for way, row, column in itertools.product((1, -1), range(8), range(5)):
+        x, y = -way * (9 + 2.2 * row) + random.uniform(-0.4, 0.4), 2.4 * (column - 2) + random.uniform(-0.3, 0.3)
+        walking = {"goal": "TARGET", "target": builder.target("Exit", (40 * way, y)), "speed_variation": 0.15}
+        leader = person(builder, "Person", (x, y), 90 - 90 * way, cycle_output="STRIPS", **walking)
+        if random.random() < 0.25:
+            person(builder, "Friend", (x, y + 0.9), 90 - 90 * way, cycle_output="STRIPS", goal="BESIDE", target=leader)
     obstacle_avoid.bake(scene)
     scene.frame_set(scene.frame_end)
 
 
 def stairs(scene):
     """One figure, as it stands on several frames."""
-    builder, figure = kit.SceneBuilder(scene, 11), walker()
+    builder = kit.SceneBuilder(scene, 11)
     builder.ground((0.55, 0.53, 0.5))
     builder.camera((3.6, -9.5, 1.9), (3.6, 0, 1.5), lens=42)
     for step in range(8):
         builder.block("Step", (2.4 + 0.29 * step, -0.6, 0.17 * step), (7.5, 0.6, 0.17 * (step + 1)), kit.WOOD)
-    kit.configure(figure.rig, goal="TARGET", target=builder.target("Landing", (6.6, 0, 1.36)))
-    figure.skin.data.materials.append(kit.material(kit.TEAL))
+    (skin,) = person(
+        builder, "Person", (0, 0), 0, goal="TARGET", target=builder.target("Landing", (6.6, 0, 1.36))
+    ).children
     obstacle_avoid.bake(scene)
     for frame in (14, 33, 58, 87, 116, 145, 264):
         scene.frame_set(frame)
-        shown = figure.skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        shown = skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
         builder.add("Figure", bpy.data.meshes.new_from_object(shown)).matrix_world = shown.matrix_world
-    figure.skin.hide_render = True
+    skin.hide_render = True
 
 
 def motorcycle(builder):
@@ -97,7 +84,7 @@ def vehicles(scene):
     for at in ((8, -20), (15, -23), (-14, -12), (-20, -26)):
         builder.tree(at)
     kit.configure(
-        town.lorry(builder), goal="PATH", path=builder.curve("Path", [(0, 0), (0, -30), (50, -30)]), speed=5.0
+        lorries.lorry(builder), goal="PATH", path=builder.curve("Path", [(0, 0), (0, -30), (50, -30)]), speed=5.0
     )
     ring = [(3 - 11 * np.cos(turn), -29 - 11 * np.sin(turn)) for turn in np.linspace(0, np.pi / 2, 24)]
     bike = kit.configure(
@@ -109,19 +96,18 @@ def vehicles(scene):
     scene.frame_set(218)
 
 
-def streets(scene):
-    builder = town.build(scene, np.random.default_rng(0))
-    builder.camera((93, 48, 24), (79, 79, 0), lens=34)
-    scene.frame_end = 26 * town.FPS
-    obstacle_avoid.bake(scene)
-    scene.frame_set(scene.frame_end)
-
-
+OWN = {build.__name__: build for build in (crowd, stairs, vehicles)}
 obstacle_avoid.register()
-for build in [globals()[name] for name in sys.argv[1:]] or (crowd, stairs, vehicles, streets):
+for name in sys.argv[1:] or [*OWN, *samples.SAMPLES.keys() - {"street"}]:
     bpy.ops.wm.read_homefile(use_empty=True)
-    build(scene := bpy.context.scene)
+    scene = bpy.context.scene
+    if name in OWN:
+        OWN[name](scene)
+    else:
+        samples.build(name, scene)
+        obstacle_avoid.bake(scene)
+        picture.pose_for_picture(scene, samples.SAMPLES[name])
     picture.use_cycles(scene, 1100, 8)
     scene.render.image_settings.file_format = "JPEG"
-    scene.render.filepath = str(ROOT / f"docs/images/{build.__name__}.jpg")
+    scene.render.filepath = str(ROOT / f"docs/images/{name}.jpg")
     bpy.ops.render.render(write_still=True)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..maths.arrays import Array
 from ..sim.motion import Motion
@@ -14,6 +16,14 @@ from .channels import ObjectChannels, Owner, Value
 from .characters.binding import CharacterBinding
 from .transforms import TransformBinding
 from .visibility import VisibilityBinding
+
+
+class Box(NamedTuple):
+    """Round an agent's capsule, or a car without its trailers."""
+
+    kind: str
+    size: list[float]
+    box_centre: list[float]
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,17 @@ class ShotBindings:
             yield agent.transform, origins, turns, agent.tolerance
         for car, driven in zip(self.cars, motion.cars):
             yield car.transform, *car.pose(driven, self.origin, frames), car.tolerance
+
+    def boxes(self, shot: Shot) -> Iterator[Box]:
+        """For each actor."""
+        for spec, agent in zip(shot.agents, self.agents.bindings):
+            (x, y, z), cos, sin = agent.offset[0].tolist(), math.cos(agent.yaw[0]), math.sin(agent.yaw[0])
+            centre = [-x * cos - y * sin, x * sin - y * cos, spec.height / 2 - z]
+            yield Box("agent", [2 * spec.radius, 2 * spec.radius, spec.height], centre)
+        for car in self.cars:
+            size = car.footprint
+            centre = ((size.middle, 0, size.height / 2) - car.in_car[:3, 3]).tolist()
+            yield Box("car", [size.length, 2 * size.half_width, size.height], centre)
 
     def all_channels(self, shot: Shot, motion: Motion) -> Iterator[ObjectChannels]:
         """One for each object, over the whole shot."""

@@ -14,7 +14,7 @@ from ..sim.motion import Motion
 from ..sim.report import Outcome, Report, outcomes_of
 from ..sim.warnings import driving_warnings, late_warnings
 from . import changes, snapshots
-from .evaluation import in_scene, playhead_kept
+from .evaluation import in_scene, metre_of, playhead_kept
 from .properties import FORMAT_VERSION, settings_of
 from .read.shot import Reading, read
 from .roles import actor_of, actors_in, actors_of, is_trailer
@@ -90,7 +90,8 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None, from_fr
     while not simulation.is_finished:
         simulation.step()
         yield Step("simulate", simulation.frame / reading.shot.frame_count)
-    motion, outcomes = simulation.motion, outcomes_of(simulation)
+    motion, boxed = simulation.motion, zip(outcomes_of(simulation).items(), reading.bindings.boxes(reading.shot))
+    outcomes = {name: Outcome(**vars(own) | box._asdict()) for (name, own), box in boxed}
     faults = yield from write_keys(scene, reading, motion, outcomes)
     warnings = [*faults, *heavy, *reading.warnings, *late_warnings(reading.shot, outcomes)]
     warnings += [*driving_warnings(simulation, outcomes), *wheel_aliasing_warnings(reading.shot, motion)]
@@ -99,7 +100,16 @@ def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None, from_fr
     settings = settings_of(scene)
     settings.format_version, settings.warnings = FORMAT_VERSION, "\n".join(warnings)
     changes.note_baked(scene, is_whole=objects is None)
-    return Bake(Report(scene.frame_start, scene.frame_end, outcomes | locked, warnings), reading, motion, faults)
+    report = Report(
+        scene.frame_start,
+        scene.frame_end,
+        outcomes | locked,
+        warnings,
+        settings.seed,
+        reading.shot.fps,
+        metre_of(scene),
+    )
+    return Bake(report, reading, motion, faults)
 
 
 def write_keys(scene: Scene, reading: Reading, motion: Motion, outcomes: dict[str, Outcome]) -> Steps[list[str]]:

@@ -7,10 +7,15 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 
 from .callbacks import tag
 
+# Without one of our own, Blender would translate a word such as Bank or Goal in the sense that it knows.
+TRANSLATION_CONTEXT = "Obstacle Avoid"
+
 
 def stored(make: Any, **options: Any) -> Any:
     """Every property is made here. Any other would be read-only on a library override, and dropped on saving."""
-    return make(**{"override": {"LIBRARY_OVERRIDABLE"}, "options": set(), **options})
+    return make(
+        **{"override": {"LIBRARY_OVERRIDABLE"}, "options": set(), "translation_context": TRANSLATION_CONTEXT, **options}
+    )
 
 
 def setting(make: Any, name: str, description: str, **options: Any) -> Any:

@@ -16,16 +16,22 @@ from bpy.types import Scene
 from .. import samples
 from ..blender.bake import Bake, bake_in_steps
 from ..blender.properties import settings_of
+from ..blender.read.actors import draws_from_seed
+from ..blender.roles import actors_in
 from ..blender.steps import Step, run_steps
-from ..blender.write.trajectories import write_trajectories
 from ..errors import SetupError
-from ..samples.picture import render_with_trails
 from ..sim.report import Report
 from . import files
+from .picture import render_sample
+from .trajectories import write_trajectories
 
 FAILED, USAGE, NOT_ALL_ARRIVED, INTERRUPTED = 1, 2, 3, 130
 PROGRESS_EVERY = 2.0  # seconds
 MAX_FRAME = 1_048_574  # Blender's own limit
+NOTHING_RANDOM = (
+    "No actor's way depends on the seed, so each seed gives the same motion. "
+    "Give some a Speed Variation or a Start Variation, a random target, or the Wander goal"
+)
 
 
 class Parser(argparse.ArgumentParser):
@@ -59,7 +65,9 @@ def make_parser() -> Parser:
 
     bake = commands.add_parser("bake", help="bake every actor of a scene", allow_abbrev=False)
     bake.add_argument("input", type=Path, metavar="IN.blend")
-    bake.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.blend")
+    bake.add_argument(
+        "-o", "--output", type=Path, metavar="OUT.blend", help="needed unless another output is asked for"
+    )
     bake.add_argument("--report", type=Path, metavar="REPORT.json", help="write how each actor fared")
     bake.add_argument("--trajectories", type=Path, metavar="POSES.csv", help="write a row per actor and frame")
     bake.add_argument("--scene", metavar="NAME", help="default: the file's active scene")
@@ -72,7 +80,7 @@ def make_parser() -> Parser:
         help=f"exit with {NOT_ALL_ARRIVED} if an actor is blocked, unreachable or overridden",
     )
     bake.add_argument("--overwrite", action="store_true", help="allow OUT.blend to be IN.blend")
-    bake.set_defaults(run=run_bake)
+    bake.set_defaults(run=run_bake, refuse=bake.error)
     return parser
 
 
@@ -92,6 +100,8 @@ def run(arguments: list[str]) -> int:
 
 def run_bake(options: argparse.Namespace) -> int:
     outputs = [path for path in (options.output, options.report, options.trajectories) if path]
+    if not outputs:
+        options.refuse("give -o, --report or --trajectories")
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise SetupError("Two outputs have the same path. Give each its own")
     for path in outputs:
@@ -108,6 +118,8 @@ def run_bake(options: argparse.Namespace) -> int:
         scene.frame_start, scene.frame_end = options.frames
     if options.seed is not None:
         settings_of(scene).seed = options.seed
+        if not any(map(draws_from_seed, actors_in(scene))):
+            print("warning:", NOTHING_RANDOM, file=sys.stderr)
 
     with files.replacing(outputs) as drafts:
         bake = bake_with_progress(scene, options.from_frame)
@@ -115,9 +127,10 @@ def run_bake(options: argparse.Namespace) -> int:
             drafts[options.report].write_text(json.dumps(bake.report.to_dict(), indent=2) + "\n", "utf-8")
         if options.trajectories:
             with drafts[options.trajectories].open("w", encoding="utf-8", newline="") as file:
-                write_trajectories(file, scene, bake.reading.shot, bake.reading.bindings.owners, bake.motion)
-        files.save_blend(drafts[options.output])
-    print(f"{options.output}: {bake.report.summary()}")
+                write_trajectories(file, scene, bake)
+        if options.output:
+            files.save_blend(drafts[options.output])
+    print(f"{outputs[0]}: {bake.report.summary()}")
     return NOT_ALL_ARRIVED if options.strict and (has_complained(bake.report) or bake.playback_faults) else 0
 
 
@@ -134,7 +147,9 @@ def run_demo(options: argparse.Namespace) -> int:
     for name in options.samples:
         if name not in samples.SAMPLES:
             raise SetupError(f'There is no sample "{name}". Choose from {", ".join(samples.SAMPLES)}')
-    for name in options.samples or samples.SAMPLES:
+    names = options.samples or list(samples.SAMPLES)
+    for number, name in enumerate(names, 1):
+        print(f"[{number}/{len(names)}] {name}: {samples.SAMPLES[name].description}", flush=True)
         with files.quiet():
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         scene = scene_named(None)
@@ -145,7 +160,7 @@ def run_demo(options: argparse.Namespace) -> int:
             files.save_blend(drafts[blend])
         print(f"{blend}: {report.summary()}. Rendering {picture}", flush=True)
         with files.replacing([picture]) as drafts, files.quiet():
-            render_with_trails(scene, samples.SAMPLES[name].best_frame, drafts[picture])
+            render_sample(scene, samples.SAMPLES[name], drafts[picture])
     return 0
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from bpy.types import Scene
 
-from .kit import BLUE, DARK, GRASS, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, WOOD, YELLOW, SceneBuilder, Shape, person
+from .actors import person
+from .kit import BLUE, DARK, GRASS, GREY, LEAVES, ORANGE, TEAL, WHITE, WOOD, YELLOW, SceneBuilder, Shape
 
 
 def room(scene: Scene) -> None:
     builder = SceneBuilder(scene, 30)
-    builder.camera((7.5, -11.5, 10.5), (0.2, -0.4, 0), lens=40)
+    builder.camera((3.2, -7.6, 8.2), (0, -0.3, 0), lens=36)
     builder.ground(GREY, height=-0.2)
     builder.block("Floor", (-5.2, -3.7, -0.2), (5.2, 3.7, 0), (0.55, 0.4, 0.26))
     for low, high in (
@@ -38,16 +39,8 @@ def room(scene: Scene) -> None:
     robot.box((-0.12, -0.23, 0.6), (0.12, -0.1, 0.69), DARK)
     builder.agent("Robot", robot, (-3.8, -0.6), 35, speed=1.0, step_height=0.03)
     goal = builder.target("Corner", (4.0, 2.0))
-    builder.agent(
-        "Visitor",
-        person(BLUE),
-        (-4.2, -2.5),
-        20,
-        goal="TARGET",
-        target=goal,
-        speed=0.9,
-        start_frame=160,
-        use_planning=False,
+    person(
+        builder, "Visitor", (-4.2, -2.5), 20, goal="TARGET", target=goal, speed=0.9, start_frame=160, use_planning=False
     )
 
 
@@ -59,7 +52,7 @@ def drone() -> Shape:
 
 
 def house(scene: Scene) -> None:
-    builder = SceneBuilder(scene, 26)
+    builder = SceneBuilder(scene, 29)
     builder.camera((-3.5, -19, 10.5), (-0.8, 0, 1.9), lens=40)
     builder.ground(GRASS)
     # One mesh, floors and walls alike, with its front left off so that the camera can see in.
@@ -86,9 +79,7 @@ def house(scene: Scene) -> None:
     builder.block("Bed", (-3.4, 1.9, 3), (-1.3, 3, 3.55), BLUE)
     for at in ((-9, 6), (8.5, 5), (-7.5, -1.6)):
         builder.tree(at, 0.9)
-    builder.agent(
-        "Visitor", person(RED), (-8, -4.5), 90, goal="TARGET", target=builder.target("Bedside", (-4.1, 2.2, 3))
-    )
+    person(builder, "Visitor", (-8, -4.5), 90, goal="TARGET", target=builder.target("Bedside", (-4.1, 2.2, 3)))
     desk = builder.target("Landing", (2.2, 2.2, 4.4))
     builder.agent(
         "Drone",

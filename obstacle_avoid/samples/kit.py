@@ -108,8 +108,8 @@ def place(collection: Collection, name: str, data: Any, at: XY = (0, 0, 0), head
 
 
 class SceneBuilder:
-    def __init__(self, scene: Scene, seconds: float) -> None:
-        scene.frame_start, scene.frame_end, scene.render.fps = 1, round(24 * seconds), 24
+    def __init__(self, scene: Scene, seconds: float, fps: int = 24) -> None:
+        scene.frame_start, scene.frame_end, scene.render.fps = 1, round(fps * seconds), fps
         self.scene: Any = scene
         self.scene.world = bpy.data.worlds.new("Sky")
         sky = next(node for node in compat.use_nodes(self.scene.world).nodes if node.type == "BACKGROUND")
@@ -180,11 +180,3 @@ def configure(obj: Any, **settings: Any) -> Any:
     for name, value in settings.items():
         setattr(settings_of(obj), name, value)
     return obj
-
-
-def person(colour: Colour) -> Shape:
-    shape = Shape().cone((0, 0, 0.85), (0, 0, 1.45), 0.17, colour, tip=0.22).ball((0, 0, 1.62), 0.13, (0.75, 0.5, 0.35))
-    for x in (-1, 1):
-        shape.cone((0.09 * x, 0, 0), (0.08 * x, 0, 0.85), 0.06, (0.04, 0.05, 0.1), tip=0.09, sides=10)
-        shape.cone((0.26 * x, 0, 0.85), (0.23 * x, 0, 1.42), 0.04, colour, tip=0.055, sides=8)
-    return shape.box((-0.09, -0.2, 1.66), (0.09, -0.05, 1.68), colour)  # a cap's peak shows which way it faces

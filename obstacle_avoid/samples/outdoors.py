@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 from bpy.types import Scene
 
-from .car_model import add_car, parked_car
+from .actors import car, person
+from .car_model import parked_car
 from .kit import (
     ASPHALT,
     BLUE,
@@ -22,18 +22,10 @@ from .kit import (
     WOOD,
     XY,
     YELLOW,
-    Colour,
     SceneBuilder,
     Shape,
     configure,
-    person,
 )
-
-
-def car(builder: SceneBuilder, name: str, colour: Colour, at: XY, heading: float, **settings: Any) -> Any:
-    obj = add_car(builder.scene, builder.scene.collection, colour)
-    obj.name, obj.location, obj.rotation_euler.z = name, (*at, 0)[:3], math.radians(heading + 90)
-    return configure(obj, **settings)
 
 
 def road(scene: Scene) -> None:
@@ -41,7 +33,7 @@ def road(scene: Scene) -> None:
         return x, 5 * math.sin(x / 16), 0.0
 
     builder = SceneBuilder(scene, 18)
-    builder.camera((70, -24, 20), (38, 1, -1), lens=40)
+    builder.camera((51, -14, 12), (35, 3, -0.5), lens=36)
     builder.ground(GRASS, height=-0.02)
     builder.ribbon("Road", centre, [np.arange(-60.0, 120).tolist()], 5, -5, ASPHALT)
     dashes = builder.ribbon("Markings", centre, [(x, x + 1, x + 2) for x in range(-60, 118, 5)], 0.08, -0.08, WHITE)
@@ -88,7 +80,7 @@ def hills(scene: Scene) -> None:
 
 def street(scene: Scene) -> None:
     builder = SceneBuilder(scene, 28)
-    builder.camera((-17, -24, 22), (1, 0, 0), lens=40)
+    builder.camera((-19, -16, 10), (-4.5, 0, 0), lens=36)
     builder.ground(ASPHALT)
     for (x, y), colour, top in zip(((1, 1), (-1, 1), (1, -1), (-1, -1)), (TEAL, ORANGE, WHITE, None), (7, 5, 3, 0)):
         (x0, x1), (y0, y1) = sorted((4 * x, 70 * x)), sorted((5 * y, 70 * y))
@@ -99,7 +91,7 @@ def street(scene: Scene) -> None:
     for y in range(-4, 5):
         stripes.box((-9.5, y - 0.25, 0), (-6, y + 0.25, 0.02), WHITE)
     configure(builder.add("Crossing", stripes), role="IGNORE")
-    for at in ((-14, -8), (-22, -7.5), (13, -7)):
+    for at in ((-26, -7.5), (-16, 7.5), (13, -7)):
         builder.tree(at, 0.9)
 
     glass = (0.02, 0.035, 0.05)
@@ -123,15 +115,8 @@ def street(scene: Scene) -> None:
             goal="PATH",
             path=builder.curve("Lane", [(start, lane), (end, lane)]),
         )
-    for index, colour in enumerate((RED, BLUE, YELLOW, TEAL, WHITE, ORANGE, LEAVES, WOOD)):
+    for index in range(8):
         side, along = (-1) ** index, -9.3 + 0.45 * index
         goal = builder.target("Destination", (along - 1.5 * (index % 3), -side * (7 + index % 3), 0.12))
-        builder.agent(
-            "Person",
-            person(colour),
-            (along, side * (6.2 + index % 4), 0.12),
-            -90 * side,
-            goal="TARGET",
-            target=goal,
-            speed_variation=0.15,
-        )
+        kerb = along, side * (6.2 + index % 4), 0.12
+        person(builder, "Person", kerb, -90 * side, goal="TARGET", target=goal, speed_variation=0.15)

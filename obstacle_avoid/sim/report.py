@@ -15,6 +15,7 @@ from ..collision.clearance import FAR, SKIN
 from ..maths.arrays import Array
 from ..maths.polylines import stations
 from ..maths.vectors import lengths
+from ..version import VERSION
 from .blockers import agent_blocker, is_queuing_at_signal, lasting_occupant, vehicle_blocker
 from .directing.calls import StopVisit, is_riding
 from .itinerary import Visit
@@ -38,6 +39,10 @@ class Outcome:
     blocker: str | None = None
     exit_frame: int | None = None
     stops: list[dict[str, Any]] = field(default_factory=list)  # in the order of the visits
+    # An older bake has none of these.
+    kind: str | None = None  # agent or car
+    size: list[float] | None = None  # of its box: length, width and height
+    box_centre: list[float] | None = None  # from the object's origin: ahead, to the left and up
 
 
 @dataclass(frozen=True)
@@ -46,9 +51,16 @@ class Report:
     frame_end: int
     agents: dict[str, Outcome]
     warnings: list[str]
+    seed: int
+    fps: float
+    metre: float  # in scene units
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "version": VERSION,
+            "seed": self.seed,
+            "fps": self.fps,
+            "metres_per_unit": 1 / self.metre,
             "frame_start": self.frame_start,
             "frame_end": self.frame_end,
             "agents": {name: dict(vars(outcome)) for name, outcome in self.agents.items()},

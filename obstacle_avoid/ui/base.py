@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
+from ..blender.overrides import is_local
 from ..blender.properties import ObjectSettings, SceneSettings, settings_of
 from ..blender.roles import actor_of, actors_of
 from ..errors import SetupError
@@ -53,6 +54,12 @@ class Operator(bpy.types.Operator):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         return {"FINISHED"}
+
+
+class InObjectMode(Operator):
+    @classmethod
+    def why_disabled(cls, context: Context) -> str | None:
+        return needs_object_mode(context)
 
 
 class OnSelection(Operator):
@@ -112,6 +119,11 @@ def from_current_frame_property() -> Any:
 
 def first_frame_for(context: Context, from_current_frame: bool) -> int | None:
     return context.scene.frame_current if from_current_frame else None
+
+
+def collection_for_new(context: Context) -> Any:
+    """A linked collection cannot take an object."""
+    return context.collection if is_local(context.collection) else context.scene.collection
 
 
 def select_only(context: Context, objects: list[Object]) -> None:

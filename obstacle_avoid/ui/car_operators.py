@@ -6,7 +6,7 @@ from bpy.props import EnumProperty
 from bpy.types import Object
 
 from ..animation.car_rigs import OwnRig
-from ..blender.overrides import is_local, make_editable
+from ..blender.overrides import make_editable
 from ..blender.properties import ForwardAxis, settings_of
 from ..blender.rigs.detection import rig_of
 from ..blender.roles import is_trailer, unit_of
@@ -15,13 +15,14 @@ from ..blender.write import records
 from ..samples.car_model import add_car
 from .base import (
     Context,
+    InObjectMode,
     OnActor,
     OnSelection,
     Operator,
     active_actor,
     actor_settings,
+    collection_for_new,
     needs_actor,
-    needs_object_mode,
     select_only,
 )
 
@@ -77,18 +78,13 @@ class MakeTrailer(Operator):
         select_only(context, [car])
 
 
-class AddCar(Operator):
+class AddCar(InObjectMode):
     """Add a rigged car at the 3D cursor, ready to drive"""
 
     bl_idname, bl_label = "obstacle_avoid.add_car", "Add Car"
 
-    @classmethod
-    def why_disabled(cls, context: Context) -> str | None:
-        return needs_object_mode(context)
-
     def run(self, context: Context) -> None:
-        collection = context.collection if is_local(context.collection) else context.scene.collection
-        add_car(context.scene, collection).location = context.scene.cursor.location
+        add_car(context.scene, collection_for_new(context)).location = context.scene.cursor.location
 
 
 class FlipDirection(OnActor):

@@ -9,6 +9,7 @@ from ..blender.setup.agents import find_clips
 from ..blender.setup.clips import clip_speed
 from ..blender.setup.gaits import add_gait, remove_gait
 from .base import Context, OnActor, active_actor, actor_settings, needs_actor, selected_actors
+from .translations import translated
 
 
 class FindClips(OnActor):
@@ -85,7 +86,9 @@ def draw_clips(context: Context, layout: Any) -> None:
         layout.prop(settings, "walk_action", text="Cycle")
     else:
         buttons.operator(MeasureClips.bl_idname, icon="DRIVER_DISTANCE")
-        layout.prop(settings, "walk_action", text=f"Walk  {speed_text(context, actor, settings.walk_action)}")
+        layout.prop(
+            settings, "walk_action", text=translated("Walk  {}", speed_text(context, actor, settings.walk_action))
+        )
         layout.prop(settings, "stride")
         draw_gaits(layout, settings)
     layout.prop(settings, "cycle_output")

@@ -8,6 +8,7 @@ import bpy
 
 from ..errors import SetupError
 from .base import Busy, Context, Operator, Result, redraw_viewports
+from .translations import translated
 
 ENDING_EVENTS = ("undo_pre", "redo_pre", "save_pre", "load_pre")
 
@@ -26,7 +27,7 @@ class Job:
 
         def show_keys(header: Any, _: Context) -> None:
             for icon, text in keys:
-                header.layout.label(text=f"    {text}", icon=icon)  # a wide key overflows its icon
+                header.layout.label(text=f"    {translated(text)}", icon=icon)  # a wide key overflows its icon
 
         self._workspace.status_text_set(show_keys)
         for name in ENDING_EVENTS:

@@ -16,15 +16,17 @@ from ..blender.setup.agents import hierarchy_roots, make_agents
 from ..blender.write import records
 from ..blender.write.outcomes import outcome_of
 from ..blender.write.records import check_editable
+from ..samples.person import add_person
 from .base import (
     Context,
+    InObjectMode,
     OnActor,
     OnSelection,
     Operator,
     active_actor,
     chosen_objects,
+    collection_for_new,
     needs_actor,
-    needs_object_mode,
     select_only,
     selected_actors,
     selected_only_property,
@@ -41,6 +43,17 @@ class MakeAgent(OnSelection):
         for root in roots:
             check_editable(root)
         make_agents(context.scene, roots)
+
+
+class AddPerson(InObjectMode):
+    """Add a rigged person at the 3D cursor, ready to walk and run. Each has other colours and another size"""
+
+    bl_idname, bl_label = "obstacle_avoid.add_person", "Add Person"
+
+    def run(self, context: Context) -> None:
+        person = add_person(context.scene, collection_for_new(context))
+        person.location = context.scene.cursor.location
+        select_only(context, [person])
 
 
 class SetRole(OnSelection):
@@ -144,7 +157,7 @@ class ShowResult(Operator):
             context.scene.frame_set(next(frame for frame in frames if frame is not None))
 
 
-class OpenSample(Operator):
+class OpenSample(InObjectMode):
     """Add a sample as a new scene in this file. Your own scenes stay as they are"""
 
     bl_idname, bl_label = "obstacle_avoid.open_sample", "Open Sample"
@@ -153,10 +166,6 @@ class OpenSample(Operator):
         sample: str
     else:
         sample: EnumProperty(name="Sample", description="Choose the scene to build", items=samples.menu_items())
-
-    @classmethod
-    def why_disabled(cls, context: Context) -> str | None:
-        return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
         context.window.scene = scene = bpy.data.scenes.new("Sample")
@@ -168,6 +177,7 @@ class OpenSample(Operator):
 
 CLASSES = (
     MakeAgent,
+    AddPerson,
     SetRole,
     AddTarget,
     AddPath,

@@ -8,6 +8,7 @@ from bpy.types import Object, Scene
 from ..animation.car_rigs import OwnRig
 from ..blender.evaluation import metre_of
 from ..blender.properties import ACTOR_ROLES, ObjectSettings, settings_of
+from ..blender.read.bones import armature_of
 from ..blender.read.goals import UNTIMED_GOALS, can_loop, has_end
 from ..blender.rigs.detection import read_own_rig, rig_of
 from ..blender.roles import Hierarchy, camera_of, is_trailer
@@ -16,12 +17,13 @@ from .bake_operator import BakeJob
 from .base import Busy, Context, active_actor, actor_settings, scene_settings
 from .car_operators import active_unit
 from .gaits import draw_clips
-from .layout import Panel, fields, padlock, paragraph
+from .layout import Panel, fields, known_name, padlock, paragraph
 from .preset_menus import AddAgentPreset, AddCarPreset
 from .preview import PreviewJob
 from .results import ResultPanel
 from .stops import draw_stops
 from .street_sketches import map_problem
+from .translations import translated
 
 GOAL_FIELDS = {
     "TARGET": "target",
@@ -40,6 +42,11 @@ def road_speed(scene: Scene, speed: float) -> str:
     )
 
 
+def has_start(settings: ObjectSettings) -> bool:
+    """An agent's own keys say when it sets off."""
+    return settings.goal != "ANIMATION" or settings.role == "CAR" or settings.hide_before_start
+
+
 class MainPanel(Panel):
     bl_idname, bl_label = "OBSTACLE_AVOID_PT_main", "Obstacle Avoid"
 
@@ -48,17 +55,22 @@ class MainPanel(Panel):
         row = layout.row(align=True)
         row.operator("obstacle_avoid.make_agent", icon="USER")
         row.operator("obstacle_avoid.make_car", icon="AUTO")
+        row = layout.row(align=True)
+        row.operator("obstacle_avoid.add_person", icon="ADD")
+        row.operator("obstacle_avoid.add_car", icon="ADD")
         if isinstance(Busy.job, BakeJob):
-            layout.progress(factor=Busy.job.share, text=f"Baking {Busy.job.share:.0%} (Esc cancels)")
+            layout.progress(factor=Busy.job.share, text=translated("Baking {:.0%} (Esc cancels)", Busy.job.share))
         elif isinstance(Busy.job, PreviewJob):
-            simulation, state = Busy.job.session.simulation, "Paused" if Busy.job.is_paused else "Previewing"
-            layout.progress(factor=simulation.frame / simulation.shot.frame_count, text=f"{state} (Esc stops)")
+            simulation = Busy.job.session.simulation
+            text = "Paused (Esc stops)" if Busy.job.is_paused else "Previewing (Esc stops)"
+            layout.progress(factor=simulation.frame / simulation.shot.frame_count, text=text)
         else:
             row = layout.row(align=True)
             row.scale_y = 1.4
             for name, icon in (("preview", "PLAY"), ("bake", "KEYINGSET"), ("clear", "X")):
                 row.operator(f"obstacle_avoid.{name}", icon=icon).selected_only = scene_settings(context).use_selection
-            self.draw_retake(layout, context)
+            if any(map(records.is_baked, context.scene.objects)):
+                self.draw_retake(layout, context)
         row = layout.row()
         row.prop(scene_settings(context), "use_selection")
         row.prop(scene_settings(context), "show_overlay")
@@ -66,7 +78,6 @@ class MainPanel(Panel):
 
     def draw_retake(self, layout: Any, context: Context) -> None:
         row = layout.row(align=True)
-        row.active = any(map(records.is_baked, context.scene.objects))
         for name, text, icon in (("preview", "", "PLAY"), ("bake", "Bake from Current Frame", "TRACKING_FORWARDS")):
             button = row.operator(f"obstacle_avoid.{name}", text=text, icon=icon)
             button.selected_only, button.from_current_frame = scene_settings(context).use_selection, True
@@ -83,35 +94,14 @@ class ObjectPanel(Panel):
             return
         settings = settings_of(obj)
         row = layout.row()
-        row.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+        row.label(text=known_name(obj), icon="OBJECT_DATA", translate=False)
         if actor:
             padlock(row, actor)
         row = layout.row(align=True)
         row.prop(settings, "role")
         row.operator_menu_enum("obstacle_avoid.set_role", "role", text="", icon="RESTRICT_SELECT_OFF")
         if actor:
-            self.draw_presets(layout, actor)
-            self.draw_goal(layout, settings)
-            column = layout.column(align=True)
-            column.prop(settings, "speed")
-            if settings.role == "CAR":
-                row = column.row()
-                row.alignment = "RIGHT"
-                row.label(text=road_speed(context.scene, settings.speed))
-            else:
-                layout.row().prop(settings, "movement", expand=True)
-            layout.prop(settings, "use_planning")
-            if not records.is_readable(actor):
-                paragraph(layout, context, "Baked by a newer Obstacle Avoid. Update the add-on", "ERROR")
-            elif records.is_baked(actor):
-                layout.operator("obstacle_avoid.start_here", icon="TRACKER")
-            if not settings.is_property_set("wall_distance"):
-                paragraph(
-                    layout,
-                    context,
-                    "Values that were never set follow the model. Make Agent or Make Car shows them",
-                    "INFO",
-                )
+            self.draw_actor(layout, context, actor)
         elif settings.role == "ROAD":
             fields(layout, settings, "lanes lanes_back", "lane_width speed_limit")
             if problem := map_problem(context.scene):
@@ -121,6 +111,27 @@ class ObjectPanel(Panel):
             fields(layout, settings, "is_red", "use_cars use_people", "forward_axis")
         elif settings.role in {"AUTO", "GROUND"} and obj.type not in {"CAMERA", "LIGHT"}:
             fields(layout, settings, "cost", "surface_speed" + " forward_axis" * (settings.surface_speed > 0))
+
+    def draw_actor(self, layout: Any, context: Context, actor: Object) -> None:
+        settings = settings_of(actor)
+        self.draw_goal(layout, settings)
+        column = layout.column(align=True)
+        column.prop(settings, "speed")
+        if settings.role == "CAR":
+            row = column.row()
+            row.alignment = "RIGHT"
+            row.label(text=road_speed(context.scene, settings.speed))
+        else:
+            layout.row().prop(settings, "movement", expand=True)
+        fields(layout, settings, "use_planning", active=settings.goal != "FORWARD")
+        self.draw_presets(layout, actor)
+        if not records.is_readable(actor):
+            paragraph(layout, context, "Baked by a newer Obstacle Avoid. Update the add-on", "ERROR")
+        elif records.is_baked(actor) and settings.goal != "ANIMATION":
+            layout.operator("obstacle_avoid.start_here", icon="TRACKER")
+        if not settings.is_property_set("wall_distance"):
+            note = "Values that were never set follow the model. Make Agent or Make Car shows them"
+            paragraph(layout, context, note, "INFO")
 
     def draw_presets(self, layout: Any, actor: Object) -> None:
         adder = AddCarPreset if settings_of(actor).role == "CAR" else AddAgentPreset
@@ -133,16 +144,17 @@ class ObjectPanel(Panel):
     def draw_goal(self, layout: Any, settings: ObjectSettings) -> None:
         layout.prop(settings, "goal")
         fields(layout, settings, GOAL_FIELDS.get(settings.goal, ""))
-        if settings.goal in {"TARGET", "COLLECTION"}:
-            layout.prop(settings, "use_target_facing")
         if settings.goal == "STOPS":
             draw_stops(layout, settings)
+        else:
+            row = layout.row(align=True)
+            row.operator("obstacle_avoid.add_target", icon="EMPTY_AXIS")
+            row.operator("obstacle_avoid.add_path", icon="CURVE_BEZCURVE")
+            layout.operator("obstacle_avoid.add_stop", text="Add Stop at Cursor", icon="PIVOT_CURSOR")
+        if settings.goal in {"TARGET", "COLLECTION"}:
+            fields(layout, settings, "use_target_facing", active=settings.use_planning or settings.role == "AGENT")
         if can_loop(settings):
             layout.prop(settings, "use_loop")
-        row = layout.row(align=True)
-        row.operator("obstacle_avoid.add_target", icon="EMPTY_AXIS")
-        row.operator("obstacle_avoid.add_path", icon="CURVE_BEZCURVE")
-        layout.operator("obstacle_avoid.add_stop", text="Add Stop at Cursor", icon="PIVOT_CURSOR")
 
 
 class ActorPanel(Panel):
@@ -160,7 +172,12 @@ class ActorPanel(Panel):
 
 class BodyPanel(ActorPanel):
     bl_idname, bl_label = "OBSTACLE_AVOID_PT_body", "Body"
-    groups = ("radius height", "step_height max_slope", "forward_axis")
+    groups = ("radius height", "forward_axis")
+
+    def draw(self, context: Context) -> None:
+        super().draw(context)
+        if actor_settings(context).movement == "WALK":
+            fields(self.form(), actor_settings(context), "step_height max_slope")
 
 
 class MotionPanel(ActorPanel):
@@ -173,22 +190,20 @@ class MotionPanel(ActorPanel):
         if settings.movement == "FLY":
             fields(layout, settings, "least_speed", "bank pitch")
             layout.prop(settings, "use_altitude_range")
-            column = layout.column()
-            column.active = settings.use_altitude_range
-            fields(column, settings, "min_altitude max_altitude")
+            fields(layout, settings, "min_altitude max_altitude", active=settings.use_altitude_range)
         else:
             layout.prop(settings, "stair_pace")
 
 
 class TimingPanel(ActorPanel):
     bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_timing", "Start and Arrival", ACTOR_ROLES
-    groups = ("start_frame start_speed", "hide_before_start")
 
     def draw(self, context: Context) -> None:
-        super().draw(context)
-        column, settings = self.form().column(), actor_settings(context)
-        column.active = has_end(settings)
-        fields(column, settings, "arrive_frame" * (settings.goal not in UNTIMED_GOALS), "hide_after_arrival")
+        layout, settings = self.form(), actor_settings(context)
+        fields(layout, settings, "start_frame", active=has_start(settings))
+        fields(layout, settings, "start_speed" * (settings.goal != "ANIMATION"), "hide_before_start")
+        if has_end(settings):
+            fields(layout, settings, "arrive_frame" * (settings.goal not in UNTIMED_GOALS), "hide_after_arrival")
 
 
 class CameraPanel(ActorPanel):
@@ -205,22 +220,29 @@ class CameraPanel(ActorPanel):
 class WalkPanel(ActorPanel):
     bl_idname, bl_label = "OBSTACLE_AVOID_PT_walk", "Character"
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if not super().poll(context):
+            return False
+        has_clip = actor_settings(context).walk_action or actor_settings(context).idle_action
+        return bool(has_clip or armature_of(active_actor(context), Hierarchy(context.scene)))
+
     def draw(self, context: Context) -> None:
         draw_clips(context, self.form())
 
 
 class CrowdPanel(ActorPanel):
     bl_idname, bl_label, roles = "OBSTACLE_AVOID_PT_crowd", "Crowd", ACTOR_ROLES
-    groups = ("speed_variation start_variation", "priority")
 
     def draw(self, context: Context) -> None:
-        super().draw(context)
         layout, settings = self.form(), actor_settings(context)
+        fields(layout, settings, "speed_variation")
+        fields(layout, settings, "start_variation", active=has_start(settings))
+        fields(layout, settings, "priority")
         if settings.role == "AGENT":
-            fields(layout, settings, "personal_space urgency", "keep_side")
-            column = layout.column()
-            column.active = settings.goal not in {"ANIMATION", "BESIDE"}
-            column.prop(settings, "flocking")
+            fields(layout, settings, "personal_space", active=settings.goal != "ANIMATION")
+            fields(layout, settings, "urgency keep_side")
+            fields(layout, settings, "flocking", active=settings.goal not in {"ANIMATION", "BESIDE"})
         column = layout.column(align=True)
         for name, icon in (
             ("scatter_agents", "COMMUNITY"),
@@ -237,7 +259,7 @@ class RigPanel(ActorPanel):
         layout, unit = self.form(), active_unit(context)
         settings, rig = settings_of(unit), read_own_rig(unit) if is_trailer(unit) else rig_of(unit)
         label = "Trailer" if is_trailer(unit) else rig.label
-        layout.label(text=f"{label}, {len(rig.wheels)} wheels", icon="ARMATURE_DATA")
+        layout.label(text=translated("{}, {} wheels", translated(label), len(rig.wheels)), icon="ARMATURE_DATA")
         for note in settings.rig_notes.splitlines():
             paragraph(layout, context, note, "INFO")
         if is_trailer(unit):
@@ -296,6 +318,7 @@ class ScenePanel(Panel):
 
 
 def add_menu_entry(menu: Any, _: Context) -> None:
+    menu.layout.operator("obstacle_avoid.add_person", icon="USER")
     menu.layout.operator("obstacle_avoid.add_car", icon="AUTO")
     menu.layout.operator("obstacle_avoid.add_road", icon="CURVE_BEZCURVE")
 

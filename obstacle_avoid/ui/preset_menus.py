@@ -38,6 +38,7 @@ class AddAgentPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
         "least_speed",
         "bank",
         "pitch",
+        "smoothing",
     )
     preset_values = [f"settings.{name}" for name in (*SHARED, *MANNER)]
 

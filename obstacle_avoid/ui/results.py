@@ -12,16 +12,18 @@ from ..blender.roles import actors_in
 from ..blender.write.outcomes import outcome_of
 from ..sim.report import Outcome
 from .base import Busy, Context, active_actor, scene_settings
-from .layout import Panel, padlock, paragraph
+from .layout import Panel, known_name, padlock, paragraph
+from .translations import translated
 
 MAX_RESULTS = 12
-STATUS_ICONS = {
-    "blocked": "CANCEL",
-    "unreachable": "ERROR",
-    "waiting": "TIME",
-    "moving": "FORWARD",
-    "arrived": "CHECKMARK",
-}  # worst first
+# Each with its icon and its text, the worst first.
+STATUSES = {
+    "blocked": ("CANCEL", "blocked at {}"),
+    "unreachable": ("ERROR", "unreachable at {}"),
+    "waiting": ("TIME", "still waiting"),
+    "moving": ("FORWARD", "still moving"),
+    "arrived": ("CHECKMARK", "arrived at {}"),
+}
 
 
 class ResultPanel(Panel):
@@ -39,41 +41,41 @@ class ResultPanel(Panel):
         for warning in scene_settings(context).warnings.splitlines()[:3]:
             paragraph(layout, context, warning, "INFO")
         results = [(obj, outcome) for obj in actors_in(context.scene) if (outcome := outcome_of(obj))]
-        results.sort(key=lambda result: (result[1].contact_frame is None, list(STATUS_ICONS).index(result[1].status)))
+        results.sort(key=lambda result: (result[1].contact_frame is None, list(STATUSES).index(result[1].status)))
         column = layout.column(align=True)
         for obj, outcome in results[:MAX_RESULTS]:
-            icon = STATUS_ICONS[outcome.status] if outcome.contact_frame is None else "ERROR"
-            row, text = column.row(align=True), f"{obj.name}: {verdict(outcome)}"
+            icon = STATUSES[outcome.status][0] if outcome.contact_frame is None else "ERROR"
+            row, text = column.row(align=True), f"{known_name(obj)}: {verdict(outcome)}"
             row.operator("obstacle_avoid.show_result", text=text, icon=icon, translate=False).actor = obj.name
             padlock(row, obj)
         if len(results) > MAX_RESULTS:
-            column.label(text=f"and {len(results) - MAX_RESULTS} more that fared no worse")
+            column.label(text=translated("and {} more that fared no worse", len(results) - MAX_RESULTS))
         if outcome := active_actor(context) and outcome_of(active_actor(context)):
             self.draw_details(layout, context, outcome)
         layout.operator("obstacle_avoid.curve_from_bake", icon="CURVE_PATH")
 
     def draw_details(self, layout: Any, context: Context, outcome: Outcome) -> None:
         units, column = context.scene.unit_settings, layout.column(align=True)
-        for label, value in (("Distance", outcome.distance), ("Least clearance", outcome.least_clearance)):
+        for label, value in (("Distance: {}", outcome.distance), ("Least clearance: {}", outcome.least_clearance)):
             if value is not None:
                 shown = bpy.utils.units.to_string(units.system, "LENGTH", value / metre_of(context.scene), precision=3)
-                column.label(text=f"{label}: {shown}")
+                column.label(text=translated(label, shown))
         if outcome.blocker:
-            column.label(text=f"In its way: {outcome.blocker}", translate=False)
+            column.label(text=translated("In its way: {}", outcome.blocker), translate=False)
         for visit in outcome.stops[:MAX_RESULTS]:
-            column.label(text=f"Stop {visit['stop']}: {stay(visit['arrival_frame'], visit['departure_frame'])}")
+            column.label(text=stay(visit["stop"], visit["arrival_frame"], visit["departure_frame"]))
 
 
-def stay(arrival: int | None, departure: int | None) -> str:
+def stay(stop: int, arrival: int | None, departure: int | None) -> str:
     if arrival is None:
-        return "unreachable"
+        return translated("Stop {}: unreachable", stop)
     if departure is None:
-        return f"from {arrival}"
-    return f"at {arrival}" if arrival == departure else f"{arrival} to {departure}"
+        return translated("Stop {}: from {}", stop, arrival)
+    return translated("Stop {}: at {}" if arrival == departure else "Stop {}: {} to {}", stop, arrival, departure)
 
 
 def verdict(outcome: Outcome) -> str:
     if outcome.contact_frame is not None:
-        return f"touches {outcome.contact_object} at {outcome.contact_frame}"
+        return translated("touches {} at {}", outcome.contact_object, outcome.contact_frame)
     frame = outcome.arrival_frame if outcome.stuck_frame is None else outcome.stuck_frame
-    return f"still {outcome.status}" if frame is None else f"{outcome.status} at {frame}"
+    return translated(STATUSES[outcome.status][1], frame)

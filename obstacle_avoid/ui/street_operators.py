@@ -4,28 +4,31 @@ from typing import TYPE_CHECKING, Any
 
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
-from ..blender.overrides import is_local
 from ..blender.properties import settings_of
 from ..blender.setup.streets import add_road, add_signals
 from ..blender.setup.traffic import scatter_cars
-from .base import Context, Operator, Result, needs_actor, needs_object_mode, select_only, selected_actors
+from .base import (
+    Context,
+    InObjectMode,
+    Operator,
+    Result,
+    collection_for_new,
+    needs_actor,
+    select_only,
+    selected_actors,
+)
 
 
-class AddRoad(Operator):
+class AddRoad(InObjectMode):
     """Add a curve at the 3D cursor, as the centre line of a road"""
 
     bl_idname, bl_label = "obstacle_avoid.add_road", "Add Road"
 
-    @classmethod
-    def why_disabled(cls, context: Context) -> str | None:
-        return needs_object_mode(context)
-
     def run(self, context: Context) -> None:
-        collection = context.collection if is_local(context.collection) else context.scene.collection
-        select_only(context, [add_road(context.scene, collection)])
+        select_only(context, [add_road(context.scene, collection_for_new(context))])
 
 
-class AddSignals(Operator):
+class AddSignals(InObjectMode):
     """Put signals for cars and people at the junction nearest the 3D cursor, with a keyed cycle that repeats"""
 
     bl_idname, bl_label = "obstacle_avoid.add_signals", "Add Signals"
@@ -39,10 +42,6 @@ class AddSignals(Operator):
         clearing_time: FloatProperty(
             name="All Red", description="Leave this many seconds between two directions", default=3, min=0.5, max=60
         )
-
-    @classmethod
-    def why_disabled(cls, context: Context) -> str | None:
-        return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
         select_only(context, add_signals(context.scene, self.green_time, self.clearing_time))

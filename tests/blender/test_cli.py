@@ -244,8 +244,11 @@ def test_every_sample_opens_beside_the_users_work_and_bakes_cleanly(scene, name)
     assert sample.camera
     assert any(obj.type == "LIGHT" for obj in sample.objects)
     for actor, outcome in commands.bake_with_progress(sample).report.agents.items():
-        has_an_end = sample.objects[actor].obstacle_avoid.goal in {"TARGET", "PATH"}
-        assert (actor, outcome.status, outcome.contact_frame) == (actor, "arrived" if has_an_end else "moving", None)
+        goal = sample.objects[actor].obstacle_avoid.goal
+        expected = {"arrived"} if goal in {"TARGET", "PATH"} else {"moving"}
+        expected |= {"waiting", "arrived"} if goal == "STOPS" else {"waiting"} if goal == "WANDER" else set()
+        assert (actor, outcome.status in expected, outcome.contact_frame) == (actor, True, None)
+        assert outcome.distance > 3
 
 
 def test_an_output_that_is_a_link_is_written_through(folder):

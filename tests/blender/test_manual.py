@@ -11,11 +11,10 @@ from playback import everything
 
 import obstacle_avoid
 from obstacle_avoid.blender.properties import GaitSettings, ObjectSettings, SceneSettings, StopSettings
-from obstacle_avoid.blender.write import trajectories
-from obstacle_avoid.cli import commands
+from obstacle_avoid.cli import commands, trajectories
 
 ROOT = Path(__file__).parents[2]
-SCRIPTING = (ROOT / "docs/scripting.md").read_text("utf-8")
+SCRIPTING = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("scripting", "data-sets"))
 
 
 def snippets(language):
@@ -47,8 +46,10 @@ def test_everything_public_is_listed():
 
 def test_no_link_is_broken():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
-        assert not [target for target in targets if not (page.parent / target).exists()]
+        for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+            assert (target := page.parent / name if name else page).exists()
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in titles], page
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("sample_scenes/*.blend")), ids=lambda path: path.name)

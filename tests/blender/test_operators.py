@@ -56,7 +56,10 @@ def test_a_result_leads_to_where_the_actor_got_stuck(scene):
     assert sketch.HIT in actor_sketches.baked_trails(scene, [walker]).segments
 
 
-@pytest.mark.parametrize(("kind", "names"), [("agent", {"Person", "Animal", "Drone"}), ("car", {"Car", "Truck"})])
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [("agent", {"Person", "Animal", "Bird", "Drone", "Camera"}), ("car", {"Car", "Truck", "Bus", "Motorcycle"})],
+)
 def test_presets_are_found_and_follow_the_units(scene, kind, names):
     scene.unit_settings.scale_length = 0.01
     actor = agent()

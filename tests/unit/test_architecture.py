@@ -8,7 +8,7 @@ import obstacle_avoid
 
 PACKAGE = Path(obstacle_avoid.__file__).parent
 CORE = ["maths", "collision", "navigation", "sim", "animation"]
-LAYERS = ["errors", "garbage", *CORE, "blender", "samples", "ui", "cli", "registration"]
+LAYERS = ["errors", "garbage", "version", *CORE, "blender", "samples", "ui", "cli", "registration"]
 ENTRY_POINTS = ["__init__", "__main__"]  # these may import any layer
 # Inside `blender`. Its other modules are shared, and lie below all of these.
 BLENDER_LAYERS = ["rigs", "write", "read", "setup", "bake", "preview", "world"]

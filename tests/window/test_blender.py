@@ -53,6 +53,16 @@ assert bpy.ops.obstacle_avoid.bake() == {{"FINISHED"}}"""
     assert "Traceback" not in failed.stderr
 
 
+def test_blender_shows_our_chinese_for_a_word_that_it_knows_too(blender):
+    script = """import bpy
+bpy.context.preferences.view.language = "zh_HANS"
+bank = bpy.context.object.obstacle_avoid.bl_rna.properties["bank"]
+assert bpy.app.translations.pgettext_iface(bank.name, bank.translation_context) == "转弯倾侧"
+assert bpy.app.translations.pgettext_iface("Add Person", "Operator") == "添加人物"
+"""
+    blender("-b", "--python-exit-code", "1", "--python-expr", script)
+
+
 @pytest.fixture(scope="module")
 def window_results(blender, tmp_path_factory):
     if "BLENDER" not in os.environ and not shutil.which("xvfb-run"):

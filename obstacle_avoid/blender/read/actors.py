@@ -20,12 +20,27 @@ from ..evaluation import metre_of
 from ..meshes import IDENTITY, array_of
 from ..properties import settings_of
 from ..transforms import local_transform
+from ..write.records import is_locked
 from .geometry import Models
 from .goals import UNTIMED_GOALS, has_end
 from .itineraries import StageReader
 from .obstacles import Obstacles
 from .presence import Presence
 from .timeline import Timeline
+
+
+def draws_from_seed(actor: Object) -> bool:
+    """For its way. A character's clips start at random too, which moves nobody."""
+    own = settings_of(actor)
+    by_goal = {
+        "WANDER": True,
+        "COLLECTION": own.target_choice == "RANDOM",
+        "STOPS": any(stop.wait_variation for stop in own.stops),
+    }
+    as_agent = own.role == "AGENT" and (own.keep_side == "EITHER" or own.flocking)
+    return not is_locked(actor) and bool(
+        own.speed_variation or own.start_variation or by_goal.get(own.goal) or as_agent
+    )
 
 
 class ActorReader:

@@ -249,8 +249,10 @@ def test_the_overlay_and_every_panel_draw():
     window().scene.frame_end = 100
     window().scene.cursor.location.x = 20
     call(ops.add_car)
+    window().scene.cursor.location.x = 30
+    call(ops.add_person)
     call(ops.bake, "EXEC_DEFAULT")
-    for actor in (walker(), bpy.data.objects["Car"]):
+    for actor in (walker(), bpy.data.objects["Car"], bpy.data.objects["Person"]):
         activate(actor)
         send("MOUSEMOVE", "NOTHING")
         viewport().tag_redraw()
