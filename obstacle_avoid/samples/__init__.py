@@ -20,10 +20,12 @@ class Sample(NamedTuple):
 
 SAMPLES = {
     "room": Sample(
-        indoors.room, "A robot and a visitor that find their way by deflection alone", 345, shows_casts=True
+        indoors.room, "A robot and a visitor that find their way by deflection alone", 290, shows_casts=True
     ),
     "road": Sample(outdoors.road, "A car that steers round obstacles by its five sensors", 149, shows_casts=True),
-    "house": Sample(indoors.house, "A visitor that plans its way upstairs, and a drone that flies in by the door", 250),
+    "house": Sample(
+        indoors.house, "A visitor that plans its way upstairs, and a drone that flies in by the window", 300
+    ),
     "hills": Sample(outdoors.hills, "A car that crosses hills and backs into a parking space", 330),
     "street": Sample(outdoors.street, "Cars, people and a keyed tram that make way for each other", 190, False),
     "station": Sample(station.station, "Travellers that queue, sit, and take the stairs or an escalator", 330, False),

@@ -60,6 +60,7 @@ def add_skin(collection: Collection, rig: Any, colours: list[Colour]) -> None:
     skin.data[PART] = "Skin"
     skin.parent = skin.modifiers.new("Armature", "ARMATURE").object = rig
     for slot, colour in zip(skin.material_slots, colours):
+        slot.material = slot.material or material(colour)  # the mesh's own, for a copy of it alone
         slot.link = "OBJECT"
         slot.material = material(colour)
 

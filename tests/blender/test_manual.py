@@ -47,7 +47,8 @@ def test_everything_public_is_listed():
 def test_no_link_is_broken():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)", page.read_text("utf-8")):
-            assert (target := page.parent / name if name else page).exists()
+            target = page.parent / name if name else page
+            assert target.exists()
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in titles], page
 
