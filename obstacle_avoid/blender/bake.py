@@ -19,7 +19,7 @@ from .properties import FORMAT_VERSION, settings_of
 from .read.shot import Reading, read
 from .roles import actor_of, actors_in, actors_of, is_trailer
 from .snapshots import Snapshot
-from .steps import Step, Steps, run_steps
+from .steps import Step, Steps, in_slices, run_steps
 from .write import records
 from .write.actions import ActionWriter
 from .write.debug_views import packed_debug_views
@@ -79,17 +79,22 @@ def remove_bakes(scene: Scene, baked: list[Object], starts: dict[Object, Snapsho
     settings_of(scene).warnings = ""
 
 
-def bake_in_steps(scene: Scene, objects: Iterable[Object] | None = None, from_frame: int | None = None) -> Steps[Bake]:
-    """Closing the generator at any step cancels, and changes nothing."""
+def bake_in_steps(
+    scene: Scene,
+    objects: Iterable[Object] | None = None,
+    from_frame: int | None = None,
+    pause_after: float | None = None,
+) -> Steps[Bake]:
+    """Closing the generator at any step cancels, and changes nothing. Planning takes steps of `pause_after` seconds."""
     actors = actors_in(scene) if objects is None else actors_of(objects)
     reading = yield from read(scene, actors, from_frame=from_frame)
     heavy = key_count_warnings(reading.bindings, reading.shot)
     yield Step("read", warnings=heavy)
-    simulation = reading.start()
-    yield Step("plan")
+    simulation = yield from in_slices(reading.start, Step("plan", 0.0), pause_after)
+    yield (step := Step("plan"))
     while not simulation.is_finished:
-        simulation.step()
-        yield Step("simulate", simulation.frame / reading.shot.frame_count)
+        yield from in_slices(simulation.step, step, pause_after)
+        yield (step := Step("simulate", simulation.frame / reading.shot.frame_count))
     motion, boxed = simulation.motion, zip(outcomes_of(simulation).items(), reading.bindings.boxes(reading.shot))
     outcomes = {name: Outcome(**vars(own) | box._asdict()) for (name, own), box in boxed}
     faults = yield from write_keys(scene, reading, motion, outcomes)

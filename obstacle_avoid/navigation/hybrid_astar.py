@@ -17,6 +17,7 @@ from ..maths.polylines import resampled, stations
 from ..maths.vectors import direction
 from . import dubins
 from .dubins import Arc
+from .pauses import Pausable, pausable
 from .pose_validator import PoseValidator
 
 MOVES = [(1, 0.0), (1, 0.35), (1, -0.35), (1, 1.0), (1, -1.0), (-1, 0.0), (-1, 1.0), (-1, -1.0)]  # gear, share of lock
@@ -64,12 +65,14 @@ class HybridAStar:
         self._left = (along[-1] - along).tolist()
         self._moves = [own for own in MOVES if own[0] > 0 or validator.limits.can_reverse]
 
-    def run(self, start: Pose, gear: int, nodes_without_gain: int) -> Manoeuvre:
+    @pausable
+    def run(self, start: Pose, gear: int, nodes_without_gain: int) -> Pausable[Manoeuvre]:
         validator, unit = self.validator, self.unit
         first = State(start, gear, 0.0, 0.0, validator.is_occupied(start, validator.margin), (start,), None)
         queue, seen, pushed = [(0.0, 0, False, first)], set(), 0
         nearest, least, finish, left = first, math.inf, math.inf, nodes_without_gain
         while queue and left:
+            yield
             _, _, is_done, state = heapq.heappop(queue)
             if is_done:
                 return unwound(state, True)

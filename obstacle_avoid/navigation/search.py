@@ -13,6 +13,7 @@ from collections.abc import Callable
 
 from ..maths.arrays import Box, Point
 from .grid import NavGrid, Node
+from .pauses import Pausable, pausable
 
 
 class Search:
@@ -77,12 +78,14 @@ def distance_to(box: Box) -> Callable[[Point], float]:
     return estimate
 
 
-def join(start: Node, from_goal: Search, limit: float) -> list[Node] | None:
+@pausable
+def join(start: Node, from_goal: Search, limit: float) -> Pausable[list[Node] | None]:
     """The nodes from `start` to the goal, through the first node beside it that the search closes within `limit`."""
     grid, ranks = from_goal.grid, from_goal.rank
     entries = grid.around(start)
     while entries:
         while ranks.keys().isdisjoint(entries):
+            yield
             if from_goal.bound_after(len(ranks) - 1) > limit or not from_goal.node_at(len(ranks)):
                 return None
         entry = min((entry for entry in entries if entry in ranks), key=ranks.__getitem__)
@@ -94,11 +97,13 @@ def join(start: Node, from_goal: Search, limit: float) -> list[Node] | None:
     return None
 
 
-def meet(from_start: Search, from_goal: Search, limit: float) -> list[Node] | None:
+@pausable
+def meet(from_start: Search, from_goal: Search, limit: float) -> Pausable[list[Node] | None]:
     """Bidirectional A*, which finds out quickly that either end is shut in. None if no way costs less than `limit`."""
     params, searches, ranks = from_start.grid.params, (from_start, from_goal), [0, 0]
     best, middle, spare = math.inf, None, params.nodes_after_exhaustion
     while spare:
+        yield
         if ranks[0] == params.nodes_before_regions and from_start.grid.body.is_cut_off(
             *(own.root.spot for own in searches)
         ):
@@ -118,7 +123,8 @@ def meet(from_start: Search, from_goal: Search, limit: float) -> list[Node] | No
     return None
 
 
-def nearest_to(from_start: Search, goal: Point) -> list[Node]:
+@pausable
+def nearest_to(from_start: Search, goal: Point) -> Pausable[list[Node]]:
     """The nodes to wherever is closest to a goal that cannot be reached."""
     params, best, least, rank = from_start.grid.params, from_start.root, math.inf, 0
     while rank <= from_start.rank[best] + params.nodes_without_gain and (node := from_start.node_at(rank)):
@@ -126,4 +132,5 @@ def nearest_to(from_start: Search, goal: Point) -> list[Node]:
         if remoteness < least:
             best, least = node, remoteness
         rank += 1
+        yield
     return from_start.back_from(best)[::-1]

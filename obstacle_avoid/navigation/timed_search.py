@@ -16,6 +16,7 @@ from typing import NamedTuple
 from ..collision.clearance import Clearance
 from ..maths.arrays import Point
 from .grid import NavGrid, Node
+from .pauses import Pausable, pausable
 from .string_pulling import farthest
 
 Interval = tuple[float, float]
@@ -26,15 +27,17 @@ class Moment(NamedTuple):
     frame: float  # counted from the search's first
 
 
+@pausable
 def search_in_time(
     grid: NavGrid, start: Clearance, goal: Point, safe_intervals: Callable[[Point], list[Interval]], pace: float
-) -> list[Moment] | None:
+) -> Pausable[list[Moment] | None]:
     """`pace` is in frames per length. The goal is reached from within a cell's diagonal, once nothing more comes."""
     params, intervals, root, pushes = grid.params, cache(safe_intervals), grid.node(start), itertools.count()
     until = next((end for begin, end in intervals(root.point) if begin <= 0), 0.0)
     queue: list[tuple[float, int, Moment, float, list[Moment]]] = [(0.0, 0, Moment(root, 0.0), until, [])]
     closed = set[tuple[Node, float]]()
     while queue and len(closed) < params.max_timed_nodes:
+        yield
         _, _, now, until, before = heapq.heappop(queue)
         node = now.node
         if (node, until) in closed or (before and not grid.are_joined(before[-1].node, node)):

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from ..maths.arrays import Array
+from ..navigation.pauses import kept
 from .actors import Actors
 from .agents.crowd import Crowd
 from .agents.state import AgentState
@@ -36,11 +37,11 @@ class Simulation:
         with the same origin, the actors keep their poses and their places in their itineraries, and plan again.
         """
         self.shot, self.motion = shot, Motion(shot)
-        self.crowd = Crowd(shot) if shot.agents else None
-        self.vehicles = [Vehicle(shot, spec) for spec in shot.cars]
+        self.crowd = kept(Crowd, shot) if shot.agents else None
+        self.vehicles = [kept(Vehicle, shot, spec) for spec in shot.cars]
         self.agent_index = {spec.name: index for index, spec in enumerate(shot.agents)}
         self.vehicle_index = {spec.name: index for index, spec in enumerate(shot.cars)}
-        self.director = Director(Ways(shot, self.vehicles))
+        self.director = kept(Director, Ways(shot, self.vehicles))
         if isinstance(resume, Handover) or resume is None:
             state = first_state(self.crowd, self.vehicles, self.director, resume)
         elif resume[0] is shot:
@@ -80,10 +81,12 @@ class Simulation:
     def step(self) -> None:
         """Cars go first, since an agent can react within the frame and a car cannot."""
         actors, agents, frame, orders = self.actors, self.state.agents, self.frame, self.orders
-        met = step_vehicles(actors, self._rays, orders, frame)
+        met = kept(step_vehicles, actors, self._rays, orders, frame)
         contacts = [own for own in met if own.obstacle not in self.agent_index]  # to a car, an agent is a box
         if self.crowd and agents:
-            agents, met = step_agents(self.crowd, agents, actors.cars_for_agents(self.crowd, agents), frame, orders)
+            agents, met = kept(
+                step_agents, self.crowd, agents, actors.cars_for_agents(self.crowd, agents), frame, orders
+            )
             with_cars = [own for own in met if own.obstacle in self.vehicle_index]
             contacts += met + [Contact(own.frame, own.obstacle, own.actor) for own in with_cars]
         cars = tuple(carry(vehicle, own, frame) for vehicle, own in zip(self._placed, actors.states))

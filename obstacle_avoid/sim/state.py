@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..maths.vectors import direction
+from ..navigation.pauses import kept
 from .agents.clearances import Surroundings, penetrations
 from .agents.crowd import Crowd
 from .agents.state import AgentStart, AgentState, agent_start, agent_start_from, first_agent_state, first_bodies
@@ -52,12 +53,12 @@ def first_state(crowd: Crowd | None, vehicles: list[Vehicle], director: Director
         start = cars.get(vehicle.spec.name)
         pose, speed = start.drive[:2] if start else (vehicle.start, vehicle.spec.start_speed)
         seen[vehicle.spec.name] = Whereabouts(vehicle.middle_at(pose), pose.yaw, direction(pose.yaw) * speed)
-    directing = director.first(histories, lambda actor: seen[actor.name], frame)
+    directing = kept(director.first, histories, lambda actor: seen[actor.name], frame)
     orders = Orders(directing.orders, lambda name: seen[name].position)
     return SimState(
         frame,
-        first_agent_state(crowd, list(starts.values()), frame, orders) if crowd else None,
-        tuple(first_vehicle_state(own, frame, orders, cars.get(own.spec.name)) for own in vehicles),
+        kept(first_agent_state, crowd, list(starts.values()), frame, orders) if crowd else None,
+        tuple(kept(first_vehicle_state, own, frame, orders, cars.get(own.spec.name)) for own in vehicles),
         directing,
     )
 

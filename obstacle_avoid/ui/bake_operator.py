@@ -26,7 +26,7 @@ class BakeJob(Job):
     noun = "bake"
 
     def __init__(self, context: Context, selected_only: bool, from_frame: int | None = None) -> None:
-        self._steps = bake_in_steps(context.scene, chosen_objects(context, selected_only), from_frame)
+        self._steps = bake_in_steps(context.scene, chosen_objects(context, selected_only), from_frame, SLICE)
         self.share = 0.0
         super().__init__(context, 0.001, [("EVENT_ESC", "Cancel Bake")])
 

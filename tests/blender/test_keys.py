@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from building import add, agent, bake, box, busy_shot, clear, collected, floor, key, last, reopen, select
+from building import add, agent, bake, box, busy_shot, car, clear, collected, floor, key, last, reopen, select, wall
 from playback import census, curves_of, everything, track
 
 import obstacle_avoid
@@ -231,3 +231,15 @@ def test_a_bake_leaves_the_collector_as_it_found_it():
         assert gc.get_threshold() == own
     finally:
         gc.set_threshold(*usual)
+
+
+@pytest.mark.parametrize("make", [agent, car])
+def test_a_long_search_takes_steps_at_which_the_bake_can_be_cancelled(scene, make):
+    floor(30)
+    wall((9, -30), (9, 30))
+    make(to=(20, 0))
+    before, steps = census(), bake_in_steps(scene, pause_after=0.0)
+    planning = [next(step for step in steps if step.phase == "plan") for _ in range(5)]
+    assert {step.done for step in planning} == {0}
+    steps.close()
+    assert census() == before

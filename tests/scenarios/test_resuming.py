@@ -9,6 +9,7 @@ import pytest
 from mathutils import Matrix, Vector
 from scenario import Scenario, circle, curve, finished, keys, stop
 
+from obstacle_avoid.navigation.pauses import with_pauses
 from obstacle_avoid.sim.simulation import Simulation
 
 
@@ -75,6 +76,21 @@ def unbroken():
         states.append(simulation.state)
         copies.append(contents(simulation.state))
     return simulation, states, copies
+
+
+def test_pauses_anywhere_change_no_bit(unbroken):
+    (whole, _, copies), random, pauses = unbroken, np.random.default_rng(1), []
+
+    def paused(work):
+        pauses.extend(with_pauses(lambda: results.append(work()), lambda: random.random() < 0.1))
+
+    results = []
+    paused(lambda: Simulation(whole.shot))
+    (simulation,) = results
+    while not simulation.is_finished:
+        paused(simulation.step)
+    assert len(pauses) > 100
+    assert contents(simulation.state) == copies[-1]
 
 
 def test_stepping_never_changes_an_earlier_state(unbroken):

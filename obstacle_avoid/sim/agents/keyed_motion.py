@@ -12,6 +12,7 @@ from ...maths.arrays import Array
 from ...maths.easing import clamp, eased
 from ...maths.series import at, at_subframe
 from ...maths.vectors import capped, lengths, normalize
+from ...navigation.pauses import kept
 from .crowd import Crowd, Kinematics
 from .locomotion import Move, accelerate
 from .route_following import Guidance
@@ -33,7 +34,7 @@ def advance_playback(
     crowd: Crowd, index: int, before: Playback, now: Kinematics, body: Capsule, frame: int
 ) -> Playback:
     params, dt, axes, radius = crowd.params.keyed_motion, crowd.dt, crowd.free_axes[index], crowd.radius[index]
-    (line, along), setting = crowd.keyed_line(index, body), float(at(crowd.specs[index].speed, frame))
+    (line, along), setting = kept(crowd.keyed_line, index, body), float(at(crowd.specs[index].speed, frame))
     here = at_subframe(line, before.clock)
     error = (here - now.position[index]) * axes
     lag, stride = float(lengths(error)) / radius, math.dist(at_subframe(line, before.clock + 1), here)

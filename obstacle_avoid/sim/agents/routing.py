@@ -12,6 +12,7 @@ from ...collision.clearance import Clearance
 from ...maths.arrays import Array
 from ...maths.polylines import resampled, stations
 from ...maths.vectors import lengths
+from ...navigation.pauses import kept
 from ...navigation.planner import Route
 from ..itinerary import FollowKeys, Roam, Stage, Visit, Wait, Wander
 from ..objectives import Course, Destination, Objective, Situation, needs_new_route, objective_for
@@ -47,7 +48,7 @@ class SceneryChanges(NamedTuple):
 def first_routes(
     crowd: Crowd, situations: list[Situation], around: Surroundings, solids: Keys, orders: Orders
 ) -> Routing:
-    each = [plan_route(crowd, index, own, around, orders) for index, own in enumerate(situations)]
+    each = [kept(plan_route, crowd, index, own, around, orders) for index, own in enumerate(situations)]
     routes = new_routes(each, crowd.free_axes)
     return Routing(
         routes,
@@ -100,7 +101,7 @@ def update_routes(
                 has_reached[index], must_plan[index] = False, is_retry or approach is Approach.ASTRAY
         objective = objective_of(crowd, index, now, orders)
         if must_plan[index] or needs_new_route(now, objective, remaining, crowd.radius[index], params):
-            changed[index] = plan_route(crowd, index, now, around, orders)
+            changed[index] = kept(plan_route, crowd, index, now, around, orders)
         elif isinstance(objective, Destination):
             target[index] = objective.point
     routes, is_new = routes_with(routes, changed, crowd.free_axes), np.zeros(crowd.count, bool)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...navigation.pauses import kept
 from ..actors import Actors
 from ..events import Contact
 from ..orders import Orders
@@ -22,15 +23,9 @@ from .traffic import Traffic
 
 def step_vehicles(actors: Actors, rays: Sequence[list[Ray]], orders: Orders, frame: int) -> list[Contact]:
     """From `frame` to the next. `rays` are what the sensors read on `frame`. `actors` is told of each new state."""
-    intents = {}
-    for index, vehicle in enumerate(actors.vehicles):
-        order = orders.of(vehicle.spec)
-        if order.is_shown or vehicle.keys:  # keys go on while it is hidden
-            intent = follow_itinerary(actors, index, orders)  # 1. Itinerary
-            intent = follow_route(intent, actors, index)  # 2. Route
-            intents[index] = avoid_obstacles(intent, rays[index])  # 3. Avoid
-        else:
-            actors.note_step(index, out_of_shot(actors.states[index], order.is_present, frame))
+    intents = {
+        index: own for index in range(len(rays)) if (own := kept(intend, actors, index, rays[index], orders, frame))
+    }
     intents |= among_cars(intents, actors)
 
     contacts = []
@@ -40,6 +35,18 @@ def step_vehicles(actors: Actors, rays: Sequence[list[Ray]], orders: Orders, fra
         actors.note_step(index, state)
         contacts += contacts_of(traffic, state.drive)
     return contacts
+
+
+def intend(actors: Actors, index: int, rays: list[Ray], orders: Orders, frame: int) -> Intent | None:
+    """None for one that is hidden, and stands."""
+    vehicle = actors.vehicles[index]
+    order = orders.of(vehicle.spec)
+    if not (order.is_shown or vehicle.keys):  # keys go on while it is hidden
+        actors.note_step(index, out_of_shot(actors.states[index], order.is_present, frame))
+        return None
+    intent = follow_itinerary(actors, index, orders)  # 1. Itinerary
+    intent = follow_route(intent, actors, index)  # 2. Route
+    return avoid_obstacles(intent, rays)  # 3. Avoid
 
 
 def drive_on(traffic: Traffic, intent: Intent) -> VehicleState:
