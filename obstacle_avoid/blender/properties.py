@@ -318,7 +318,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
             "Height", "Set the capsule's height from the model's lowest point, with both caps", 1.8, LEAST_LENGTH
         )
         turn_speed: angle(
-            "Turn per Second", "Limit how fast the agent turns. Low values make it slow for corners", 270, 10, 3600
+            "Turn Rate", "Limit how far the agent turns in a second. Low values make it slow for corners", 270, 10, 3600
         )
         look_ahead: number(
             "Look Ahead",
@@ -361,7 +361,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         cornering: acceleration("Cornering", "Limit sideways acceleration. Low values slow the car more for bends", 4.5)
         steering: choice("Steering", "Choose the axles that steer", STEERINGS)
         max_steer: angle("Max Steering", "Set the steered wheels' full lock, and with it the turning circle", 35, 5, 70)
-        steer_speed: angle("Steering per Second", "Limit how fast the steered wheels turn", 90, 5, 720)
+        steer_speed: angle("Steering Rate", "Limit how far the steered wheels turn in a second", 90, 5, 720)
         time_gap: number(
             "Time Gap", "Follow this many seconds behind. Less tailgates", 1.1, 0.1, max=10.0, soft_max=3.0
         )
