@@ -13,6 +13,7 @@ from .blender.read import cache
 from .blender.write import migrations
 from .cli import commands
 from .ui import (
+    actor_panels,
     bake_operator,
     base,
     car_operators,
@@ -41,6 +42,7 @@ CLASSES = (
     preview.Preview,
     *preset_menus.CLASSES,
     *panels.CLASSES,
+    *actor_panels.CLASSES,
 )
 HANDLERS: list[tuple[str, Callable[..., None]]] = [
     ("load_pre", cache.drop),

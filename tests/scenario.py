@@ -31,7 +31,7 @@ from obstacle_avoid.sim.itinerary import (
     Wait,
     Wander,
 )
-from obstacle_avoid.sim.report import outcomes_of
+from obstacle_avoid.sim.outcomes import outcomes_of
 from obstacle_avoid.sim.shot import (
     NO_CUES,
     AgentSpec,

@@ -14,7 +14,7 @@ import obstacle_avoid
 from obstacle_avoid import samples
 from obstacle_avoid.blender.setup.cars import make_car
 from obstacle_avoid.cli import picture
-from obstacle_avoid.samples import kit, lorries
+from obstacle_avoid.samples import kit, lorries, shapes
 from obstacle_avoid.samples.actors import person
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -26,7 +26,7 @@ def crowd(scene):
     builder.ground((0.55, 0.53, 0.5))
     builder.camera((-7, -15, 8), (0.3, 0, 0.3), lens=36)
     for south, north in ((-40, -4.5), (-1, 1.5), (5, 40)):
-        builder.block("Hedge", (-0.4, south, 0), (0.4, north, 1.1), kit.LEAVES)
+        builder.block("Hedge", (-0.4, south, 0), (0.4, north, 1.1), shapes.LEAVES)
     for at in ((-6, 8), (6, -8), (7, 8), (15, 9)):
         builder.tree(at)
 
@@ -46,7 +46,7 @@ def stairs(scene):
     builder.ground((0.55, 0.53, 0.5))
     builder.camera((3.6, -9.5, 1.9), (3.6, 0, 1.5), lens=42)
     for step in range(8):
-        builder.block("Step", (2.4 + 0.29 * step, -0.6, 0.17 * step), (7.5, 0.6, 0.17 * (step + 1)), kit.WOOD)
+        builder.block("Step", (2.4 + 0.29 * step, -0.6, 0.17 * step), (7.5, 0.6, 0.17 * (step + 1)), shapes.WOOD)
     (skin,) = person(
         builder, "Person", (0, 0), 0, goal="TARGET", target=builder.target("Landing", (6.6, 0, 1.36))
     ).children
@@ -60,19 +60,20 @@ def stairs(scene):
 
 def motorcycle(builder):
     tyres = [
-        builder.add("Tyre", kit.Shape().cone((-0.08, y, 0.32), (0.08, y, 0.32), 0.32, kit.DARK)) for y in (-0.75, 0.7)
+        builder.add("Tyre", shapes.Shape().cone((-0.08, y, 0.32), (0.08, y, 0.32), 0.32, shapes.DARK))
+        for y in (-0.75, 0.7)
     ]
     fork = (
-        kit.Shape()
-        .cone((0, -0.68, 0.5), (0, -0.42, 1.05), 0.05, kit.GREY)
-        .cone((-0.38, -0.42, 1.05), (0.38, -0.42, 1.05), 0.03, kit.GREY)
+        shapes.Shape()
+        .cone((0, -0.68, 0.5), (0, -0.42, 1.05), 0.05, shapes.GREY)
+        .cone((-0.38, -0.42, 1.05), (0.38, -0.42, 1.05), 0.03, shapes.GREY)
     )
     body = (
-        kit.Shape()
-        .box((-0.16, -0.36, 0.45), (0.16, 0.35, 0.9), kit.ORANGE)
-        .box((-0.13, 0.3, 0.72), (0.13, 0.95, 0.86), kit.ORANGE)
+        shapes.Shape()
+        .box((-0.16, -0.36, 0.45), (0.16, 0.35, 0.9), shapes.ORANGE)
+        .box((-0.13, 0.3, 0.72), (0.13, 0.95, 0.86), shapes.ORANGE)
     )
-    body.cone((0, 0.3, 0.85), (0, 0.05, 1.45), 0.2, kit.TEAL).ball((0, -0.03, 1.62), 0.15, kit.DARK)
+    body.cone((0, 0.3, 0.85), (0, 0.05, 1.45), 0.2, shapes.TEAL).ball((0, -0.03, 1.62), 0.15, shapes.DARK)
     return make_car(builder.scene, [builder.add("Frame", body), builder.add("Fork", fork), *tyres], "NEG_Y")
 
 
@@ -80,7 +81,7 @@ def vehicles(scene):
     builder = kit.SceneBuilder(scene, 20)
     builder.ground((0.3, 0.3, 0.32))
     builder.camera((17, -50, 11), (0, -26, 0), lens=34)
-    builder.block("Hedge", (2.2, -27.8, 0), (22, -8, 1.2), kit.LEAVES)
+    builder.block("Hedge", (2.2, -27.8, 0), (22, -8, 1.2), shapes.LEAVES)
     for at in ((8, -20), (15, -23), (-14, -12), (-20, -26)):
         builder.tree(at)
     kit.configure(

@@ -8,6 +8,7 @@ from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
+from mathutils import Quaternion
 
 from ..maths.arrays import Array
 from ..maths.rotations import turned
@@ -88,7 +89,10 @@ class BindingBatch:
         self._tolerances = (np.array([binding.tolerance for binding in bindings.values()]) / spaces.stretch).tolist()
         # All arrays are by agent, component and frame.
         self._yaws = np.array([binding.yaw for binding in bindings.values()])[:, :, None]
-        self._rotations = np.array([binding.transform.local.rotation for binding in bindings.values()])[:, :, None]
+        rotations = (binding.transform.local.rotation for binding in bindings.values())
+        self._rotations = np.array([own if len(own) == 3 else Quaternion(own).normalized()[:] for own in rotations])[
+            :, :, None
+        ]
         offsets = np.concatenate([binding.offset for binding in bindings.values()])[:, :, None]
         self._offsets, self._lifts = offsets[:, :2], offsets * [[0], [0], [1]]
 
@@ -116,7 +120,6 @@ class BindingBatch:
         unbaked, axis = self._rotations, self._spaces.axis[:, :, None]
         if unbaked.shape[1] == 3:
             return Channel("rotation_euler", unbaked + turn * axis.round(), ANGLE_TOLERANCE)
-        unbaked = unbaked / np.linalg.norm(unbaked, axis=1, keepdims=True)
         w, vector = unbaked[:, :1], unbaked[:, 1:]
         half_turned = np.hstack(
             [-(axis * vector).sum(axis=1, keepdims=True), w * axis + np.cross(axis, vector, axis=1)]

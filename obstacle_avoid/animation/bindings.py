@@ -18,7 +18,7 @@ from .transforms import TransformBinding
 from .visibility import VisibilityBinding
 
 
-class Box(NamedTuple):
+class ActorBox(NamedTuple):
     """Round an agent's capsule, or a car without its trailers."""
 
     kind: str
@@ -46,16 +46,16 @@ class ShotBindings:
         for car, driven in zip(self.cars, motion.cars):
             yield car.transform, *car.pose(driven, self.origin, frames), car.tolerance
 
-    def boxes(self, shot: Shot) -> Iterator[Box]:
+    def boxes(self, shot: Shot) -> Iterator[ActorBox]:
         """For each actor."""
         for spec, agent in zip(shot.agents, self.agents.bindings):
             (x, y, z), cos, sin = agent.offset[0].tolist(), math.cos(agent.yaw[0]), math.sin(agent.yaw[0])
             centre = [-x * cos - y * sin, x * sin - y * cos, spec.height / 2 - z]
-            yield Box("agent", [2 * spec.radius, 2 * spec.radius, spec.height], centre)
+            yield ActorBox("agent", [2 * spec.radius, 2 * spec.radius, spec.height], centre)
         for car in self.cars:
             size = car.footprint
             centre = ((size.middle, 0, size.height / 2) - car.in_car[:3, 3]).tolist()
-            yield Box("car", [size.length, 2 * size.half_width, size.height], centre)
+            yield ActorBox("car", [size.length, 2 * size.half_width, size.height], centre)
 
     def all_channels(self, shot: Shot, motion: Motion) -> Iterator[ObjectChannels]:
         """One for each object, over the whole shot."""

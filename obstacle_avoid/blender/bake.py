@@ -11,7 +11,8 @@ from bpy.types import Object, Scene
 from ..animation.trailers import LOCATION, ROTATION
 from ..errors import SetupError
 from ..sim.motion import Motion
-from ..sim.report import Outcome, Report, outcomes_of
+from ..sim.outcomes import outcomes_of
+from ..sim.report import Outcome, Report
 from ..sim.warnings import driving_warnings, late_warnings
 from . import changes, snapshots
 from .evaluation import in_scene, metre_of, playhead_kept

@@ -14,7 +14,8 @@ from ..blender.rigs.detection import model_matrix
 from ..blender.roles import actors_in
 from ..blender.setup.markers import curves_from_bake
 from ..samples import Sample
-from ..samples.kit import Shape, material, place
+from ..samples.kit import place
+from ..samples.shapes import Shape, material
 from ..ui.actor_sketches import on_frame, shapes_of
 from ..ui.sketch import SHAPE, SPACE
 

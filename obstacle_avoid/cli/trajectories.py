@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, TextIO
 
 import numpy as np
@@ -19,6 +20,7 @@ from ..blender.read.presence import Presence
 from ..blender.roles import Hierarchy, actors_in
 from ..blender.write.records import is_locked
 from ..maths.arrays import Array
+from ..maths.series import runs_of
 from ..maths.vectors import wrapped
 from ..sim.vehicles.sensors import SENSOR_NAMES
 
@@ -34,7 +36,7 @@ COLUMNS = [
 ]
 
 
-class Track(NamedTuple):
+class Telemetry(NamedTuple):
     """What the simulation knows of an actor, by frame. What it does not know is NaN."""
 
     origins: Array
@@ -50,6 +52,15 @@ def as_text(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith(("'", "\t", "\r")) else name
 
 
+def rates_of(values: Array, is_present: Array, fps: float) -> Array:
+    """Within each span of presence, since one that enters at speed has stood still until then. Zero outside them."""
+    rates = np.zeros_like(values)
+    for first, end in runs_of(is_present):
+        if end - first > 1:
+            rates[first:end] = np.gradient(values[first:end], 1 / fps, axis=0)
+    return rates
+
+
 def write_trajectories(file: TextIO, scene: Scene, bake: Bake) -> None:
     shot, metre, objects = bake.reading.shot, metre_of(scene), bake.reading.bindings.owners
     objects += filter(is_locked, actors_in(scene))
@@ -58,32 +69,31 @@ def write_trajectories(file: TextIO, scene: Scene, bake: Bake) -> None:
     with shown_throughout(objects):
         matrices = played_matrices(scene, objects).swapaxes(0, 1)
 
-    def rate(values: Array) -> Array:
-        return np.gradient(values, 1 / shot.fps, axis=0) if len(values) > 1 else 0 * values
-
     writer, frames = csv.writer(file), np.arange(shot.frame_count)
     writer.writerow(COLUMNS)
-    for obj, poses, track in zip(objects, matrices, tracks_of(bake, matrices)):
+    for obj, poses, known in zip(objects, matrices, telemetry_of(bake, matrices)):
         rotations = [Matrix(pose).decompose()[1][:] for pose in poses.tolist()]
-        velocity, is_hidden = rate(track.origins) / metre, presence.hidden_frames(obj)
-        columns = [frames / shot.fps, poses[:, :3, 3] / metre, rotations, np.degrees(wrapped(track.yaw))]
-        columns += [track.speed / metre, np.degrees(track.steer), track.sensors / metre]
-        columns += [velocity, rate(velocity), np.degrees(rate(np.unwrap(track.yaw))), track.braking]
+        hidden = presence.hidden_frames(obj)
+        is_present = np.ones(len(frames), bool) if hidden is None else ~np.broadcast_to(hidden, len(frames))
+        rate = partial(rates_of, is_present=is_present, fps=shot.fps)
+        velocity = rate(known.origins) / metre
+        columns = [frames / shot.fps, poses[:, :3, 3] / metre, rotations, np.degrees(wrapped(known.yaw))]
+        columns += [known.speed / metre, np.degrees(known.steer), known.sensors / metre]
+        columns += [velocity, rate(velocity), np.degrees(rate(np.unwrap(known.yaw))), known.braking]
         name, kind = as_text(obj.name_full), settings_of(obj).role.lower()
         for frame, row in enumerate(np.column_stack(columns).tolist()):
             *cells, braking = ("" if math.isnan(own) else f"{own:.6f}" for own in row)
-            is_present = is_hidden is None or not is_hidden[frame]
-            writer.writerow([name, kind, shot.first_frame + frame, *cells, int(is_present), braking])
+            writer.writerow([name, kind, shot.first_frame + frame, *cells, int(is_present[frame]), braking])
 
 
-def tracks_of(bake: Bake, matrices: Array) -> Iterator[Track]:
+def telemetry_of(bake: Bake, matrices: Array) -> Iterator[Telemetry]:
     """The agents, the cars, and then the locked actors. Rates from thinned keys would come in steps."""
     shot, motion = bake.reading.shot, bake.motion
     origins = (own for _, own, *_ in bake.reading.bindings.poses(motion, np.arange(shot.frame_count)))
     blank, no_sensors = np.full(shot.frame_count, np.nan), np.full((shot.frame_count, len(SENSOR_NAMES)), np.nan)
     for yaw, speed, own in zip(motion.agents.yaw.T, motion.agents.speed.T, origins):
-        yield Track(own, yaw, speed, blank, no_sensors, blank)
+        yield Telemetry(own, yaw, speed, blank, no_sensors, blank)
     for car, own in zip(motion.cars, origins):
-        yield Track(own, car.yaw, car.speed, car.steer, car.sensors, car.braking)
+        yield Telemetry(own, car.yaw, car.speed, car.steer, car.sensors, car.braking)
     for poses in matrices[len(shot.agents) + len(shot.cars) :]:
-        yield Track(poses[:, :3, 3].astype(float), blank, blank, blank, no_sensors, blank)
+        yield Telemetry(poses[:, :3, 3].astype(float), blank, blank, blank, no_sensors, blank)

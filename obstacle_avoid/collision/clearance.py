@@ -11,8 +11,8 @@ from ..maths.arrays import Point
 from .ground_tiles import tiles_for
 from .ledges import STRIDES, nearest_ledge
 from .support import Support
-from .surface import FAR, Found, Geometry
-from .terrain import NO_FACE, UP, GroundHit, MeshTerrain, Terrain
+from .surface import FAR, UP, Found, Geometry
+from .terrain import NO_FACE, GroundHit, MeshTerrain, Terrain
 
 # In radii. The skin pays for three errors: measuring, the chord between two fine strides, and thinned keys.
 SKIN = 0.08

@@ -10,8 +10,8 @@ from mathutils import Matrix, Vector
 
 from ..maths.arrays import Point
 from .meshes import Piece
-from .surface import FAR, Found, Surface
-from .terrain import NO_FACE, UP, MeshTerrain, Terrain
+from .surface import FAR, UP, Found, Surface
+from .terrain import NO_FACE, MeshTerrain, Terrain
 
 FLUSH = 0.05  # of the distance searched. A moving floor that is level with a still one, as a turntable is, carries
 

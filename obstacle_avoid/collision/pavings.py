@@ -9,9 +9,8 @@ import numpy as np
 
 from ..maths.arrays import Array, Point
 from .meshes import PLAIN, Paving, Piece, merged
-from .surface import Geometry, Surface, face_normals
+from .surface import DOWN, Geometry, Surface, face_normals
 
-DOWN = (0.0, 0.0, -1.0)
 FLUSH = 1e-3  # of the height searched. Of two floors that are as level as that, the one that is not plain counts
 
 

@@ -10,6 +10,8 @@ from ..maths.vectors import leftward, normalize
 from .boundary_edges import boundary_slivers, position_keys
 from .surface import Surface, face_normals, surface_of
 
+EDGES_AT_ONCE = 5000  # which bounds the memory
+
 
 def regions_of(floors: Surface, gap: float, rise: float) -> Array:
     """A number for each triangle. Floors share one if they come within `gap` to the side and `rise` in height."""
@@ -20,10 +22,23 @@ def regions_of(floors: Surface, gap: float, rise: float) -> Array:
     winding = np.sign(face_normals(vertices, triangles)[0][:, 2])
     edges, owners = boundary_slivers(vertices, triangles, winding, triangles[:0], np.zeros(len(vertices), "u8"))
     # Two floors come that near at an edge of one, or else one passes through the other once it is raised.
-    probes = np.concatenate([boxes_round(edges[:, 0], edges[:, 1], gap, rise), vertices[triangles] + (0, 0, rise)])
-    owners = np.append(owners.repeat(len(BOX_TRIANGLES)), np.arange(len(triangles)))
-    probe, face = np.array(surface_of(probes).overlap(floors), int).reshape(-1, 2).T
-    return components(len(vertices), parts[owners[probe]], parts[face])[parts]
+    links = [(owners[:0], owners[:0])]
+    for first in range(0, len(edges), EDGES_AT_ONCE):
+        starts, ends, _ = edges[first : first + EDGES_AT_ONCE].swapaxes(0, 1)
+        probe, face = cuts_between(boxes_round(starts, ends, gap, rise), floors)
+        links.append((owners[first + probe // len(BOX_TRIANGLES)], face))
+    links.append(cuts_between(vertices[triangles] + (0, 0, rise), floors))
+    return components(len(vertices), *(parts[np.concatenate(faces)] for faces in zip(*links)))[parts]
+
+
+def probe_count(triangles: int, open_edges: int) -> int:
+    """The triangles that finding the regions would put into trees, which is most of its cost."""
+    return triangles + open_edges * len(BOX_TRIANGLES)
+
+
+def cuts_between(corners: Array, floors: Surface) -> tuple[Array, Array]:
+    probes, faces = np.array(surface_of(corners).overlap(floors), int).reshape(-1, 2).T
+    return probes, faces
 
 
 def boxes_round(starts: Array, ends: Array, gap: float, rise: float) -> Array:
@@ -43,7 +58,7 @@ def components(count: int, firsts: Array, seconds: Array) -> Array:
     """For each node of a graph with these edges, the lowest node that it is connected to."""
     roots = np.arange(count)
     while len(firsts):
-        roots[np.maximum(firsts, seconds)] = np.minimum(firsts, seconds)
+        np.minimum.at(roots, np.maximum(firsts, seconds), np.minimum(firsts, seconds))
         while not np.array_equal(nearer := roots[roots], roots):
             roots = nearer
         are_apart = roots[firsts] != roots[seconds]

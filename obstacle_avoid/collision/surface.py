@@ -15,6 +15,7 @@ from ..maths.arrays import Array, Point
 from .meshes import Piece
 
 FAR = 1e9
+UP, DOWN = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
 Found = tuple[Any, Any, Any, Any]  # a point, its face's normal, that face and the distance; or None for each
 
 

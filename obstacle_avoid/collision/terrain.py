@@ -13,10 +13,9 @@ from ..maths.arrays import Array, Point
 from .boundary_edges import boundary_slivers
 from .meshes import PLAIN, Piece, merged
 from .pavings import Pavings
-from .regions import regions_of
-from .surface import Geometry, Surface, face_normals
+from .regions import probe_count, regions_of
+from .surface import DOWN, UP, Geometry, Surface, face_normals
 
-UP, DOWN = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
 NO_FACE = -1
 DEFAULT_SLOPE = math.radians(50)
 
@@ -37,6 +36,8 @@ class Terrain:
     so the floor is unbroken as far as the nearest wall. `barriers` holds all that has the Obstacle role. `footing` is
     what can be stood on: the floors, and those of things that are passing by.
     """
+
+    region_probes = 0
 
     def __init__(
         self, walls: Geometry, barriers: Geometry, floors: Geometry, footing: Geometry, max_slope: float
@@ -92,7 +93,10 @@ class MeshTerrain(Terrain):
         )
         super().__init__(walls, barriers, floors, floors, max_slope)
         self.surfaces = [surface for surface in (walls, barriers, floors) if surface]
-        self.regions = cache(partial(regions_of, floors))
+        self.regions, self.region_probes = (
+            cache(partial(regions_of, floors)),
+            probe_count(len(floors.triangles), len(faces)),
+        )
 
     @cached_property
     def floor_area(self) -> float:

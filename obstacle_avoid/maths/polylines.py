@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from .arrays import Array
+from .series import gaussian_kernel
 from .vectors import TINY, dot, from_columns, lengths
 
 
@@ -30,9 +31,9 @@ def resampled(points: Array, spacing: float) -> Array:
 def smoothed(points: Array, width: float) -> Array:
     """A Gaussian blur over `width` points. Mirroring through the ends keeps them, and their directions, in place."""
     pad = max(1, min(math.ceil(3 * width), len(points) - 1))
-    kernel = np.exp(-0.5 * (np.arange(-pad, pad + 1) / width) ** 2)
+    kernel = gaussian_kernel(pad, width)
     padded = np.pad(points, ((pad, pad), (0, 0)), "reflect", reflect_type="odd")
-    return np.stack([np.convolve(column, kernel / kernel.sum(), "valid") for column in padded.T], axis=1)
+    return np.stack([np.convolve(column, kernel, "valid") for column in padded.T], axis=1)
 
 
 def nearest_points(points: Array, place: Array) -> tuple[Array, Array]:

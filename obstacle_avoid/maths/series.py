@@ -34,5 +34,9 @@ def widened(values: Array, frames: int) -> Array:
 def blurred(values: Array, width: float) -> Array:
     """A Gaussian blur over `width` frames, with the ends held."""
     pad = math.ceil(3 * width)
+    return np.convolve(np.pad(values, pad, "edge"), gaussian_kernel(pad, width), "valid")
+
+
+def gaussian_kernel(pad: int, width: float) -> Array:
     kernel = np.exp(-0.5 * (np.arange(-pad, pad + 1) / width) ** 2)
-    return np.convolve(np.pad(values, pad, "edge"), kernel / kernel.sum(), "valid")
+    return kernel / kernel.sum()

@@ -35,6 +35,7 @@ class GridParams:
     goal_expansions: int = 4  # per expansion from the start. More suits crowds, who share them, but not lone agents
     nodes_after_exhaustion: int = 150  # that one search goes on for after the other has run out
     nodes_before_regions: int = 200  # from the start, before it is asked whether the floors join at all
+    probes_per_node: int = 200  # of that question, that put it off by one more node. More asks sooner among leaves
     nodes_without_gain: int = 1200  # that are tried for getting nearer to an unreachable goal
     gain_per_length: float = 0.02  # nearer to an unreachable goal, or a route would go right round it for nothing
     max_nodes: int = 400_000

@@ -102,11 +102,12 @@ def meet(from_start: Search, from_goal: Search, limit: float) -> Pausable[list[N
     """Bidirectional A*, which finds out quickly that either end is shut in. None if no way costs less than `limit`."""
     params, searches, ranks = from_start.grid.params, (from_start, from_goal), [0, 0]
     best, middle, spare = math.inf, None, params.nodes_after_exhaustion
+    # By then, the search has cost about as much as asking whether the floors join at all.
+    body = from_start.grid.body
+    regions_due = params.nodes_before_regions + body.terrain.region_probes // params.probes_per_node
     while spare:
         yield
-        if ranks[0] == params.nodes_before_regions and from_start.grid.body.is_cut_off(
-            *(own.root.spot for own in searches)
-        ):
+        if ranks[0] == regions_due and body.is_cut_off(from_start.root.spot, from_goal.root.spot):
             return None
         for side in (0, *[1] * params.goal_expansions):
             ranks[side] += 1

@@ -6,8 +6,9 @@ import math
 from typing import Any
 
 from .car_model import add_car
-from .kit import XY, Colour, SceneBuilder, configure
+from .kit import SceneBuilder, configure
 from .person import add_person
+from .shapes import XY, Colour
 
 
 def car(builder: SceneBuilder, name: str, colour: Colour, at: XY, heading: float, **settings: Any) -> Any:

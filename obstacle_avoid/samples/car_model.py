@@ -10,7 +10,8 @@ from bpy.types import Collection, Scene
 
 from ..blender.evaluation import evaluate, metre_of
 from ..blender.setup.cars import make_car
-from .kit import DARK, GREY, RED, Colour, Shape, material, place
+from .kit import place
+from .shapes import DARK, GREY, RED, Colour, Shape, material
 
 RADIUS, HALF_TRACK, AXLES = 0.33, 0.79, (-1.33, 1.3)
 ARCH = 0.39

@@ -7,7 +7,8 @@ from typing import Any
 
 from bpy.types import Scene
 
-from .kit import DARK, GRASS, RED, WHITE, SceneBuilder, Shape, configure
+from .kit import SceneBuilder, configure
+from .shapes import DARK, GRASS, RED, WHITE, Shape
 
 FLIGHT = {"movement": "FLY", "flocking": 1.0, "speed": 6.0, "least_speed": 3.5, "goal": "TARGET"}
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from bpy.types import Scene
 
 from .actors import person
-from .kit import BLUE, DARK, GRASS, GREY, LEAVES, ORANGE, TEAL, WHITE, WOOD, YELLOW, SceneBuilder, Shape
+from .kit import SceneBuilder
+from .shapes import BLUE, DARK, GRASS, GREY, LEAVES, ORANGE, TEAL, WHITE, WOOD, YELLOW, Shape
 
 
 def room(scene: Scene) -> None:

@@ -6,7 +6,8 @@ import math
 from typing import Any
 
 from ..blender.setup.cars import make_car, make_trailer
-from .kit import DARK, GREY, ORANGE, RED, WHITE, SceneBuilder, Shape, configure
+from .kit import SceneBuilder, configure
+from .shapes import DARK, GREY, ORANGE, RED, WHITE, Shape
 
 
 def tyres(builder: SceneBuilder, *axles: float) -> list[Any]:

@@ -9,23 +9,8 @@ from bpy.types import Scene
 
 from .actors import car, person
 from .car_model import parked_car
-from .kit import (
-    ASPHALT,
-    BLUE,
-    GRASS,
-    GREY,
-    LEAVES,
-    ORANGE,
-    RED,
-    TEAL,
-    WHITE,
-    WOOD,
-    XY,
-    YELLOW,
-    SceneBuilder,
-    Shape,
-    configure,
-)
+from .kit import SceneBuilder, configure
+from .shapes import ASPHALT, BLUE, GRASS, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, WOOD, XY, YELLOW, Shape
 
 
 def road(scene: Scene) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import Any
 
 import bpy
@@ -9,15 +10,17 @@ import numpy as np
 from bpy.types import Collection, Scene
 
 from ..blender.evaluation import evaluate, fps_of, metre_of
+from ..blender.meshes import column
 from ..blender.properties import settings_of
-from ..blender.rigs.build import editing
+from ..blender.rigs.build import edit_bones_of
 from ..blender.setup.agents import make_agents
 from ..blender.setup.gaits import set_gaits
-from .kit import BLUE, DARK, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, YELLOW, Colour, material, place
+from .kit import place
 from .person_body import HALF_WIDTH, HEIGHT, SHIRT, new_skin, skeleton
 from .person_clips import CLIPS, new_clip
+from .shapes import BLUE, DARK, GREY, LEAVES, ORANGE, RED, TEAL, WHITE, YELLOW, Colour, material
 
-PART = "obstacle_avoid_person"  # on the data that people share, saying which part it is
+MARK = "obstacle_avoid_person"  # on the mesh and the actions that people share
 HEIGHTS = 1.6, 1.88  # metres
 # By material slot.
 PALETTES: list[list[Colour]] = [
@@ -29,36 +32,48 @@ PALETTES: list[list[Colour]] = [
 ]
 
 
-def shared(blocks: Any, part: str) -> Any:
-    return next((own for own in blocks if own.get(PART) == part and not own.library), None)
-
-
 def clip_of(scene: Scene, armature: Any, kind: str) -> Any:
     """Its keys lie on frames, so each frame rate has its own."""
-    if not (action := shared(bpy.data.actions, part := f"{kind} {fps_of(scene):g}")):
+    mark = f"{kind} {fps_of(scene):g}"
+    if not (action := next((own for own in bpy.data.actions if own.get(MARK) == mark and not own.library), None)):
         action = new_clip(f"Person {kind}", kind, armature, fps_of(scene))
-        action[PART], action.use_fake_user = part, True
+        action[MARK], action.use_fake_user = mark, True
     return action
 
 
-def new_rig(collection: Collection) -> Any:
-    armature = shared(bpy.data.armatures, "Skeleton")
-    rig = place(collection, "Person", armature or bpy.data.armatures.new("Person"))
-    if not armature:
-        with editing(rig) as bones:
+def checksum_of(skin: Any) -> str:
+    """Of a skin's shape and its bones."""
+    bones = [(bone.name, bone.head_local[:], bone.tail_local[:]) for bone in skin.parent.data.bones]
+    return str(zlib.crc32(repr(bones).encode() + column(skin.data.vertices, "co", "f4", 3).tobytes()))
+
+
+def unedited_skin() -> Any:
+    """Of any person in the file. One that was resized, reshaped or renamed inside would pass that on."""
+    objects: Any = bpy.data.objects
+    skins = (obj for obj in objects if obj.type == "MESH" and MARK in obj.data and not obj.data.library)
+    rigged = (obj for obj in skins if obj.parent and obj.parent.type == "ARMATURE")
+    return next((obj for obj in rigged if obj.data[MARK] == checksum_of(obj)), None)
+
+
+def new_figure(collection: Collection) -> tuple[Any, Any]:
+    """The rig, and the skin."""
+    twin = unedited_skin()
+    rig = place(collection, "Person", twin.parent.data if twin else bpy.data.armatures.new("Person"))
+    skin: Any = bpy.data.objects.new("Person Skin", twin.data) if twin else new_skin("Person Skin")
+    collection.objects.link(skin)
+    skin.parent = skin.modifiers.new("Armature", "ARMATURE").object = rig
+    if not twin:
+        with edit_bones_of(rig) as bones:
             for name, (parent, head, tail) in skeleton().items():
                 bone = bones.new(name)
                 bone.head, bone.tail, bone.parent = head, tail, parent and bones[parent]
-        rig.data[PART], rig.data.display_type = "Skeleton", "STICK"
-    return rig
+        rig.data.display_type, skin.data[MARK] = "STICK", checksum_of(skin)
+    return rig, skin
 
 
-def add_skin(collection: Collection, rig: Any, colours: list[Colour]) -> None:
-    mesh = shared(bpy.data.meshes, "Skin")
-    skin: Any = bpy.data.objects.new("Person Skin", mesh) if mesh else new_skin("Person Skin")
-    collection.objects.link(skin)
-    skin.data[PART] = "Skin"
-    skin.parent = skin.modifiers.new("Armature", "ARMATURE").object = rig
+def dress(skin: Any, number: int, random: np.random.Generator) -> None:
+    colours = [palette[random.integers(len(palette))] for palette in PALETTES]
+    colours[SHIRT] = PALETTES[SHIRT][number % len(PALETTES[SHIRT])]  # so that the first few are told apart
     for slot, colour in zip(skin.material_slots, colours):
         slot.material = slot.material or material(colour)  # the mesh's own, for a copy of it alone
         slot.link = "OBJECT"
@@ -67,12 +82,10 @@ def add_skin(collection: Collection, rig: Any, colours: list[Colour]) -> None:
 
 def add_person(scene: Scene, collection: Collection) -> Any:
     """An agent at the world's origin, sized in the scene's units. Its looks follow from the seed and its number."""
-    number = sum(obj.type == "ARMATURE" and PART in obj.data for obj in scene.objects)  # type: ignore[operator]
-    random = np.random.default_rng([settings_of(scene).seed, number])
-    colours = [own[random.integers(len(own))] for own in PALETTES]
-    colours[SHIRT] = PALETTES[SHIRT][number % len(PALETTES[SHIRT])]  # so that the first few are told apart
-    rig, scale = new_rig(collection), random.uniform(*HEIGHTS) / HEIGHT * metre_of(scene)
-    add_skin(collection, rig, colours)
+    number = sum(obj.type == "MESH" and MARK in obj.data for obj in scene.objects)  # type: ignore[operator]
+    (rig, skin), random = new_figure(collection), np.random.default_rng([settings_of(scene).seed, number])
+    dress(skin, number, random)
+    scale = random.uniform(*HEIGHTS) / HEIGHT * metre_of(scene)
     rig.scale, settings = (scale,) * 3, settings_of(rig)
     clips = {kind: clip_of(scene, rig.data, kind) for kind in CLIPS}
     settings.idle_action, settings.walk_action = clips["Idle"], clips["Walk"]

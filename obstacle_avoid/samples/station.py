@@ -10,8 +10,9 @@ from bpy.types import Scene
 
 from ..blender.properties import settings_of
 from .actors import person
-from .kit import BLUE, DARK, GREY, ORANGE, TEAL, WHITE, WOOD, SceneBuilder, Shape, configure
+from .kit import SceneBuilder, configure
 from .person import clip_of
+from .shapes import BLUE, DARK, GREY, ORANGE, TEAL, WHITE, WOOD, Shape
 
 GALLERY, STEPS, TREAD = 2.4, 14, 0.29
 EDGE = 3.0  # the Y at which the gallery begins

@@ -12,8 +12,9 @@ from ..blender.properties import settings_of
 from ..blender.setup.streets import add_signals
 from ..blender.setup.traffic import scatter_cars
 from .actors import car, person
-from .kit import ASPHALT, BLUE, GRASS, GREY, RED, TEAL, WHITE, WOOD, YELLOW, SceneBuilder, Shape, configure
+from .kit import SceneBuilder, configure
 from .lorries import bus, lorry
+from .shapes import ASPHALT, BLUE, GRASS, GREY, RED, TEAL, WHITE, WOOD, YELLOW, Shape
 
 BLOCK, LANE, KERB, PAVEMENT = 80, 1.75, 4.2, 5.6  # the last three from a centre line
 CORNERS = [(-1, -1), (-1, 1), (1, 1), (1, -1)]

@@ -16,6 +16,7 @@ from ..blender.setup.copies import copy_settings
 from ..blender.setup.scatter import Entrances, scatter
 from ..errors import SetupError
 from .base import Context, OnActor, Result, active_actor, needs_actor, select_only, selected_actors
+from .scattering import WithEntranceFrames
 
 AREAS = [
     ("CURSOR", "Round the Cursor", "Use the free ground round the 3D cursor", 0),
@@ -31,7 +32,7 @@ GROUPS = [
 ]
 
 
-class ScatterAgents(OnActor):
+class ScatterAgents(WithEntranceFrames, OnActor):
     """Place copies of the selected actors, taken in turn. They share their meshes"""
 
     bl_idname, bl_label = "obstacle_avoid.scatter_agents", "Scatter Agents"
@@ -41,8 +42,6 @@ class ScatterAgents(OnActor):
         radius: float
         region: str
         entrances: str
-        first_frame: int
-        last_frame: int
         size_variation: float
     else:
         count: IntProperty(
@@ -58,8 +57,6 @@ class ScatterAgents(OnActor):
         )
         region: StringProperty(name="Object", description="Pick the mesh or the volume to fill")
         entrances: StringProperty(name="Entrances", description="Pick a collection of places to appear at")
-        first_frame: IntProperty(name="First Frame", description="Let the first appear from this frame", default=1)
-        last_frame: IntProperty(name="Last Frame", description="Let the last appear by this frame", default=250)
         size_variation: FloatProperty(
             name="Size Variation",
             description="Make each larger or smaller by up to this share",
@@ -71,9 +68,7 @@ class ScatterAgents(OnActor):
     def invoke(self, context: Context, event: Any) -> Result:
         if not self.properties.is_property_set("radius"):
             self.radius *= metre_of(context.scene)
-        if not self.properties.is_property_set("first_frame"):
-            self.first_frame, self.last_frame = context.scene.frame_start, context.scene.frame_end
-        return context.window_manager.invoke_props_dialog(self)
+        return super().invoke(context, event)
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
@@ -99,7 +94,7 @@ class ScatterAgents(OnActor):
         collection = bpy.data.collections.get(self.entrances)
         if not (collection and collection.all_objects):
             raise SetupError(f'There is no collection "{self.entrances}" with entrances in it. Choose one')
-        return Entrances(members_of(collection), *sorted((self.first_frame, self.last_frame)))
+        return Entrances(members_of(collection), *self.entrance_frames())
 
     def _area(self, context: Context, sources: list[Object]) -> Area:
         if self.area == "CURSOR":

@@ -11,12 +11,12 @@ from .base import (
     Context,
     InObjectMode,
     Operator,
-    Result,
     collection_for_new,
     needs_actor,
     select_only,
     selected_actors,
 )
+from .scattering import WithEntranceFrames
 
 
 class AddRoad(InObjectMode):
@@ -47,15 +47,13 @@ class AddSignals(InObjectMode):
         select_only(context, add_signals(context.scene, self.green_time, self.clearing_time))
 
 
-class ScatterCars(Operator):
+class ScatterCars(WithEntranceFrames, Operator):
     """Fill the lanes with copies of the selected cars, taken in turn. They share their meshes"""
 
     bl_idname, bl_label = "obstacle_avoid.scatter_cars", "Scatter Cars"
     if TYPE_CHECKING:
         count: int
         use_entering: bool
-        first_frame: int
-        last_frame: int
     else:
         count: IntProperty(
             name="Count", description="Set how many copies to make", default=12, min=1, max=2000, soft_max=100
@@ -63,18 +61,11 @@ class ScatterCars(Operator):
         use_entering: BoolProperty(
             name="Enter over Time", description="Let them appear one after another, where the roads begin"
         )
-        first_frame: IntProperty(name="First Frame", description="Let the first appear from this frame", default=1)
-        last_frame: IntProperty(name="Last Frame", description="Let the last appear by this frame", default=250)
 
     @classmethod
     def why_disabled(cls, context: Context) -> str | None:
         are_cars = {settings_of(own).role for own in selected_actors(context)} == {"CAR"}
         return needs_actor(context) if are_cars else "Select the cars to copy, and no agent"
-
-    def invoke(self, context: Context, event: Any) -> Result:
-        if not self.properties.is_property_set("first_frame"):
-            self.first_frame, self.last_frame = context.scene.frame_start, context.scene.frame_end
-        return context.window_manager.invoke_props_dialog(self)
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
@@ -83,11 +74,8 @@ class ScatterCars(Operator):
             layout.prop(self, name)
 
     def run(self, context: Context) -> None:
-        frames = min(self.first_frame, self.last_frame), max(self.first_frame, self.last_frame)
-        copies = scatter_cars(
-            context.scene, selected_actors(context), self.count, frames if self.use_entering else None
-        )
-        select_only(context, copies)
+        frames = self.entrance_frames() if self.use_entering else None
+        select_only(context, scatter_cars(context.scene, selected_actors(context), self.count, frames))
 
 
 CLASSES = (AddRoad, AddSignals, ScatterCars)

@@ -132,3 +132,14 @@ def test_a_seed_that_changes_nothing_gets_a_warning(baked, capsys, vary):
     vary(agent(to=(9, 0)))
     tables = {(baked(f"--seed {seed} --trajectories t.csv"), Path("t.csv").read_text()) for seed in range(3)}
     assert ("depends on the seed" in capsys.readouterr().err) == (len(tables) == 1)
+
+
+@pytest.mark.parametrize(("make", "speed"), [(agent, 1.4), (car, 8.0)])
+def test_one_that_enters_at_speed_has_that_speed_from_its_first_row(baked, make, speed):
+    fresh_scene(2)
+    floor()
+    name = make(to=(90, 0), start_frame=10, hide_before_start=True, speed=speed, start_speed=speed).name
+    assert baked("--trajectories t.csv") == 0
+    table = columns_of(name)
+    assert table["velocity_x_m_per_s"] == pytest.approx(speed * table["present"], abs=0.05)
+    assert np.abs(table["acceleration_x_m_per_s2"]).max() < 1

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import bpy
@@ -233,3 +234,24 @@ def test_another_path_is_begun_at_its_nearest_point(scene):
     configure(walker, path=other)
     places = np.array([walker.location[:2] for _ in previewed(session, 200)])
     assert np.linalg.norm(places - (11, 4), axis=1).min() < 0.6
+
+
+def test_each_car_preset_sets_all_that_any_other_does():
+    (folder,) = bpy.utils.preset_paths("obstacle_avoid/car")
+    assert len({frozenset(re.findall(r"settings\.\w+", own.read_text())) for own in Path(folder).glob("*.py")}) == 1
+
+
+def test_scatter_refuses_a_source_whose_keys_would_stack_its_copies():
+    floor()
+    source = agent()
+    source.keyframe_insert("location", frame=1)
+    select(source)
+    with pytest.raises(RuntimeError, match="one place"):
+        ops.scatter_agents(count=2)
+
+
+def test_a_zero_quaternion_bakes_as_blender_shows_it():
+    walker = agent(to=(3, 0))
+    walker.rotation_mode, walker.rotation_quaternion = "QUATERNION", (0, 0, 0, 0)
+    report = obstacle_avoid.bake(bpy.context.scene)
+    assert (report.agents[walker.name].distance > 2, report.warnings) == (True, [])

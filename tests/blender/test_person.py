@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from building import bake, box, configure, floor, fresh_scene
+from building import bake, box, configure, floor, fresh_scene, select
 from playback import instants, vertices
 
 import obstacle_avoid
@@ -82,3 +82,22 @@ def test_find_clips_agrees_and_scattered_copies_keep_their_colours():
     ops.scatter_agents(count=1)
     assert len({own.children[0].material_slots[2].material for own in (rig, bpy.context.object)} - {None}) == 1
     assert bpy.context.object.children[0].material_slots[2].material
+
+
+@pytest.mark.parametrize("edit", ["apply scale", "rename a bone", "move a vertex", "unparent"])
+def test_an_edit_to_one_is_not_passed_on_to_the_next(scene, edit):
+    first = person()
+    (skin,) = first.children
+    if edit == "apply scale":
+        first.scale *= 2
+        select(first, skin)
+        bpy.ops.object.transform_apply()
+    elif edit == "rename a bone":
+        first.data.bones["Hips"].name, scene.render.fps = "Pelvis", 30
+    elif edit == "move a vertex":
+        skin.data.vertices[0].co.z = 3
+    else:
+        skin.parent = None
+    second = person((5, 0, 0))
+    assert second.children[0].data != skin.data
+    assert 1.55 < np.ptp(vertices(*second.children)[:, 2]) < 1.9

@@ -20,7 +20,13 @@ def registered_texts():
         is_operator = issubclass(cls, bpy.types.Operator)
         rna = bpy.ops._op_get_rna_type(cls.bl_idname) if is_operator else cls.bl_rna
         yield from (rna.name, rna.description) if is_operator else [getattr(cls, "bl_label", "")]
-        for own in (rna.properties[name] for name in vars(cls).get("__annotations__", ()) if name in rna.properties):
+        ours = [base for base in cls.__mro__ if base.__module__.startswith("obstacle_avoid")]
+        for own in (
+            rna.properties[name]
+            for base in ours
+            for name in vars(base).get("__annotations__", ())
+            if name in rna.properties
+        ):
             for item in (own, *getattr(own, "enum_items", ())) if own.description else ():
                 yield from (item.name, item.description)
 

@@ -5,7 +5,7 @@ import pytest
 from measuring import speeds
 from scenario import Scenario, curve, keys, stop
 
-from obstacle_avoid.sim.report import outcomes_of
+from obstacle_avoid.sim.outcomes import outcomes_of
 from obstacle_avoid.sim.shot import CameraSpec
 from obstacle_avoid.sim.warnings import late_warnings
 

@@ -5,7 +5,7 @@ import pytest
 from measuring import car_gap, headings, speeds, swings
 from scenario import curve, keys, triangles
 
-from obstacle_avoid.sim.report import outcomes_of
+from obstacle_avoid.sim.outcomes import outcomes_of
 from obstacle_avoid.sim.warnings import driving_warnings
 
 

@@ -11,7 +11,7 @@ from measuring import car_gap, cars_gap, headings, speeds
 from scenario import Scenario, curve, finished, keys, stop, triangles
 
 from obstacle_avoid.collision.chassis import Footprint
-from obstacle_avoid.sim.report import outcomes_of
+from obstacle_avoid.sim.outcomes import outcomes_of
 from obstacle_avoid.sim.shot import TrailerSpec
 from obstacle_avoid.sim.simulation import Simulation
 from obstacle_avoid.sim.warnings import driving_warnings

@@ -55,3 +55,17 @@ def test_a_gap_is_found_without_searching_the_whole_set(has_bridge, monkeypatch)
     scenario.agent((-10, 0), to=(10, 0))
     assert scenario.start().state.agents.steering.routing.routes.is_complete[0] == has_bridge
     assert has_bridge or len(closed) < 5000
+
+
+def test_a_short_search_does_not_pay_for_the_regions_of_a_scene_full_of_leaves():
+    scenario = Scenario(1)
+    scenario.floor()
+    scenario.wall((5, -40), (5, 40))
+    leaves = [
+        (x + dx, y + dy, 5) for x in range(100, 180) for y in range(80) for dx, dy in ((0, 0), (0.3, 0), (0, 0.3))
+    ]
+    scenario.mesh(leaves, np.arange(len(leaves)).reshape(-1, 3).tolist())
+    scenario.agent(to=(10, 0))
+    simulation = scenario.start()
+    assert simulation.state.agents.steering.routing.routes.is_complete[0]
+    assert simulation.shot.scenery.terrain().regions.cache_info().misses == 0

@@ -30,7 +30,7 @@ from .timeline import Timeline
 
 
 def draws_from_seed(actor: Object) -> bool:
-    """For its way. A character's clips start at random too, which moves nobody."""
+    """Whether the seed affects where it goes. A character's clips start at random too, which moves nobody."""
     own = settings_of(actor)
     by_goal = {
         "WANDER": True,

@@ -12,8 +12,8 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
 
-from ...collision.surface import FAR
-from ...collision.terrain import DEFAULT_SLOPE, DOWN, UP, Scenery, Terrain
+from ...collision.surface import DOWN, FAR, UP
+from ...collision.terrain import DEFAULT_SLOPE, Scenery, Terrain
 from ...errors import SetupError
 from ...maths.arrays import Array, Point
 from ...maths.polylines import stations

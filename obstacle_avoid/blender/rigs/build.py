@@ -93,7 +93,7 @@ def new_armature(scene: Scene, beside: Object, name: str, mark: str, matrix: Mat
 
 
 def add_body(rig: Object, members: list[Object], head: Vector, length: float) -> None:
-    with editing(rig) as bones:
+    with edit_bones_of(rig) as bones:
         add_bone(bones, BODY, head, Vector((0, length, 0)))
     evaluate()
     with_armatures = {root_among(obj, members) for obj in members if obj.type == "ARMATURE"}
@@ -113,7 +113,7 @@ def fit_wheels(rig: Object, parts: list[Part], layout: Layout) -> list[str]:
     """Replace the rig's wheel bones, and attach the parts to them. Returns notes for the user."""
     settings, shares = settings_of(rig), defaultdict[Part, dict[str, Array]](dict)
     in_hand = parts_under(settings.steering_wheel, parts) if settings.steering_wheel else []
-    with editing(rig) as bones:
+    with edit_bones_of(rig) as bones:
         for bone in [bone for bone in bones if bone.name.startswith(FITTED)]:
             bones.remove(bone)
         for name, part, vertices in add_wheel_bones(bones, rig, layout):
@@ -173,7 +173,7 @@ def add_bone(bones: Any, name: str, head: Vector, to_tail: Vector) -> Any:
 
 
 @contextmanager
-def editing(rig: Any) -> Iterator[Any]:
+def edit_bones_of(rig: Any) -> Iterator[Any]:
     """Bones can be made in Edit Mode only. Afterwards the rig alone is selected, and active."""
     view_layer: Any = bpy.context.view_layer
     view_layer.update()

@@ -30,6 +30,7 @@ from ..rigs.detection import model_matrix
 from ..roles import Hierarchy, is_actor
 from ..scenery_roles import SceneryRoles
 from ..write import records
+from ..write.starts import has_own_transform_keys
 from .areas import Area, spot_under
 from .copies import duplicate, resize
 
@@ -67,7 +68,7 @@ def scatter(
     check_sources(sources)
     scenery, capsules = read_capsules(scene, sources)
     origin = scenery.origin
-    random = np.random.default_rng([settings_of(scene).seed, zlib.crc32(sources[0].name.encode())])
+    random = generator_for(scene, sources)
     sizes = 1 + size_variation * random.uniform(-1, 1, count) if size_variation else np.ones(count)
     wanted = [(sources[number % len(sources)], size) for number, size in enumerate(sizes.tolist())]
     if isinstance(where, Entrances):
@@ -94,6 +95,12 @@ def check_sources(sources: list[Object]) -> None:
         if records.is_baked(source):
             raise SetupError(f'"{source.name}" is baked, so its copies would all play its keys. Press Clear first')
         check_settings(source)
+    for obj in filter(has_own_transform_keys, sources):
+        raise SetupError(f'"{obj.name}" has keys that would put all its copies in one place. Remove those first')
+
+
+def generator_for(scene: Scene, sources: list[Object]) -> np.random.Generator:
+    return np.random.default_rng([settings_of(scene).seed, zlib.crc32(sources[0].name.encode())])
 
 
 def entrance_frames(count: int, first: int, last: int, random: np.random.Generator) -> list[int]:

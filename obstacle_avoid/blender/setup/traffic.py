@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import zlib
 from collections.abc import Iterator
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -28,9 +27,8 @@ from ..read.goals import can_loop
 from ..read.trailers import measure_trailers
 from ..rigs.detection import model_matrix
 from ..roles import Hierarchy
-from ..write.starts import has_own_transform_keys
 from .copies import duplicate
-from .scatter import check_sources, entrance_frames, read_capsules
+from .scatter import check_sources, entrance_frames, generator_for, read_capsules
 from .streets import lane_graph_of
 
 TRIES_PER_COPY = 200
@@ -64,11 +62,9 @@ def scatter_cars(
 ) -> list[Object]:
     """`count` copies, taking the sources in turn. With `frames`, they enter between those two."""
     check_sources(sources)
-    for obj in filter(has_own_transform_keys, sources):
-        raise SetupError(f'"{obj.name}" has keys that would put all its copies in one place. Remove those first')
     scenery, capsules = read_capsules(scene, sources)
     graph = lane_graph_of(scene, scenery)
-    random = np.random.default_rng([settings_of(scene).seed, zlib.crc32(sources[0].name.encode())])
+    random = generator_for(scene, sources)
     wanted = list(islice(cycle(measured(scene, sources, scenery)), count))
     entries = [own for own in graph.carriageways if graph.is_dead_end(own.start)] if frames else []
     if entries:

@@ -13,7 +13,8 @@ from ...collision.forecast import Headway
 from ...collision.movers import Mover
 from ...collision.relative import Relative
 from ...collision.still import Still
-from ...collision.terrain import DEFAULT_SLOPE, UP
+from ...collision.surface import UP
+from ...collision.terrain import DEFAULT_SLOPE
 from ...maths.arrays import Array
 from ...maths.boxes import near_pairs
 from ...navigation.streets.stop_lines import StopLine

@@ -52,8 +52,10 @@ def conflicts_between(a: Envelope, b: Envelope, margin: float, alignment: float)
         if max(in_line) < math.inf:
             return
         # A way that loops may cross the leader's before it comes up behind it.
-        own, other = (envelope.stations < gap - a.radius - b.radius for envelope, gap in zip((a, b), in_line))
-        if not (near := near & own[:, None] & other).any():
+        is_early_a, is_early_b = (
+            envelope.stations < gap - a.radius - b.radius for envelope, gap in zip((a, b), in_line)
+        )
+        if not (near := near & is_early_a[:, None] & is_early_b).any():
             return
 
     gaps = a.separations(b) - margin

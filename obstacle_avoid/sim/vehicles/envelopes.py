@@ -67,7 +67,7 @@ class Way(Envelope):
         params, size, leg = vehicle.params.right_of_way, vehicle.footprint, route.leg
         poses, self.goes_on = np.array([now.pose[:4]]), False
         if decision:
-            rollout, driven = decision.rollout, math.dist(decision.rollout.poses[0][:2], now.pose[:2])
+            rollout, driven = decision.rollout, decision.rollout.driven_by(now.pose)
             horizon = min(horizon_of(vehicle, now.speed, top_speed), max(decision.to_signal - driven, 0.0))
             ahead = rollout.poses[int(driven / rollout.stride) + 1 : int(horizon / rollout.stride) + 1]
             poses = np.array([own[:4] for own in (now.pose, *ahead)])

@@ -66,7 +66,7 @@ def along_rollout(
         return None
     stops = [own.stop + own.is_ahead * vehicle.stopping_distance(own.speed) for own in leaders]
     claim = min((*stops, math.inf if has_right_of_way else vehicle.stopping_distance(now.speed)))
-    rollout, driven = decision.rollout, math.dist(decision.rollout.poses[0][:2], now.pose[:2])
+    rollout, driven = decision.rollout, decision.rollout.driven_by(now.pose)
     poses = [
         now.pose,
         *(pose for index, pose in enumerate(rollout.poses) if 0 < index * rollout.stride - driven <= claim),

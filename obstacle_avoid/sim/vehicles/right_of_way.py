@@ -20,6 +20,7 @@ from .envelopes import Way
 from .junctions import Queuer, Queues
 from .state import VehicleState
 from .vehicle import Vehicle
+from .wait_chains import chain_from
 
 MUST_GO, COMMITTED, CAN_WAIT = range(3)
 
@@ -54,6 +55,14 @@ class Side(NamedTuple):
 
     party: Party
     section: Section
+
+
+class Rank(NamedTuple):
+    """The higher has right of way."""
+
+    is_on_course: bool
+    priority: int
+    is_on_main_road: bool
 
 
 class Precedence(NamedTuple):
@@ -176,12 +185,13 @@ def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) 
     """
     (vehicle, _, way), section = own.party, own.section
     through = section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
-    rank, other_rank = (
-        (not (is_opposed and is_off_course(each)), each.party.vehicle.spec.priority, not must_yield(each, rival))
-        for each, rival in ((own, other), (other, own))
-    )
+    rank, other_rank = rank_of(own, other, is_opposed), rank_of(other, own, is_opposed)
     seconds = way.seconds_to(through) + vehicle.spec.time_gap if rank < other_rank else way.seconds_to(section.entry)
     return not through < rooms[own.party.name], seconds + vehicle.params.right_of_way.hysteresis * gives_way(own, other)
+
+
+def rank_of(own: Side, other: Side, is_opposed: bool) -> Rank:
+    return Rank(not (is_opposed and is_off_course(own)), own.party.vehicle.spec.priority, not must_yield(own, other))
 
 
 def gives_way(own: Side, other: Side) -> bool:
@@ -230,17 +240,6 @@ def without_cycles(orders: list[Precedence], waits_for: dict[str, set[str]]) -> 
             first, second = second, first
         waits_for[second.party.name].add(first.party.name)
         yield first, second
-
-
-def chain_from(start: str, end: str, waits_for: dict[str, set[str]]) -> list[str]:
-    """The shortest line of cars in which each waits for the next, without `end`. Empty if there is none."""
-    chains, seen = [[start]], {start}
-    for chain in chains:
-        if end in (others := waits_for.get(chain[-1], set())):
-            return chain
-        chains += [[*chain, other] for other in sorted(others - seen)]
-        seen |= others
-    return []
 
 
 def clear_of_crossings(own: Side, sections: list[Section]) -> float:

@@ -26,6 +26,10 @@ class Rollout(NamedTuple):
     def is_free(self) -> bool:
         return self.free == math.inf
 
+    def driven_by(self, pose: Pose) -> float:
+        """How much of it a car has covered since."""
+        return math.dist(self.poses[0][:2], pose[:2])
+
 
 def roll_out(traffic: Traffic, start: Drive, policy: Policy, distance: float, margin: float) -> Rollout:
     """At the velocity of `start`, which must not be zero."""

@@ -13,7 +13,8 @@ from ...collision.boundary_edges import WIDTH_PER_LENGTH
 from ...collision.chassis import Pose
 from ...collision.dynamic import DynamicObstacle
 from ...collision.joined import Placed
-from ...collision.terrain import DOWN, UP, Terrain
+from ...collision.surface import DOWN, UP
+from ...collision.terrain import Terrain
 from ...maths.boxes import may_cross
 from ..shot import SensorSpec
 from .five_sensor_rule import Advice, five_sensor_rule

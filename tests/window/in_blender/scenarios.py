@@ -240,7 +240,8 @@ def test_a_bake_is_still_current_after_reopening():
 
 
 def test_the_overlay_and_every_panel_draw():
-    panels = [panel for panel in module("ui.panels").CLASSES if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ())]
+    every = *module("ui.panels").CLASSES, *module("ui.actor_panels").CLASSES
+    panels = [panel for panel in every if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ())]
     for panel in panels:
         bpy.utils.unregister_class(panel)
         panel.bl_options = set()

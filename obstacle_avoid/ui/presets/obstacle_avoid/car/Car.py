@@ -12,6 +12,7 @@ settings.speed = 8.0 * metre
 settings.acceleration = 3.0 * metre
 settings.braking = 4.0 * metre
 settings.cornering = 4.5 * metre
+settings.max_steer = radians(35)
 settings.steer_speed = radians(90)
 settings.time_gap = 1.1
 settings.sensor_length = 12.0 * metre

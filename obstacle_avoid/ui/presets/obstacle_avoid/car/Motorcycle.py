@@ -12,6 +12,7 @@ settings.speed = 9.5 * metre
 settings.acceleration = 4.5 * metre
 settings.braking = 5.0 * metre
 settings.cornering = 5.0 * metre
+settings.max_steer = radians(35)
 settings.steer_speed = radians(120)
 settings.time_gap = 1.0
 settings.sensor_length = 14.0 * metre

@@ -12,6 +12,7 @@ settings.speed = 6.0 * metre
 settings.acceleration = 1.2 * metre
 settings.braking = 2.5 * metre
 settings.cornering = 2.2 * metre
+settings.max_steer = radians(35)
 settings.steer_speed = radians(50)
 settings.time_gap = 1.8
 settings.sensor_length = 18.0 * metre
