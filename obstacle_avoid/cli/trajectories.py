@@ -24,6 +24,7 @@ from ..maths.series import runs_of
 from ..maths.vectors import wrapped
 from ..sim.vehicles.sensors import SENSOR_NAMES
 
+WOBBLE = 1e-3  # radians past half a turn at which a heading wraps, so that one along -X does not flip to and fro
 COLUMNS = [
     *("actor", "kind", "frame", "time_s"),
     *("world_x_m", "world_y_m", "world_z_up_m"),
@@ -77,7 +78,12 @@ def write_trajectories(file: TextIO, scene: Scene, bake: Bake) -> None:
         is_present = np.ones(len(frames), bool) if hidden is None else ~np.broadcast_to(hidden, len(frames))
         rate = partial(rates_of, is_present=is_present, fps=shot.fps)
         velocity = rate(known.origins) / metre
-        columns = [frames / shot.fps, poses[:, :3, 3] / metre, rotations, np.degrees(wrapped(known.yaw))]
+        columns = [
+            frames / shot.fps,
+            poses[:, :3, 3] / metre,
+            rotations,
+            np.degrees(wrapped(known.yaw - WOBBLE) + WOBBLE),
+        ]
         columns += [known.speed / metre, np.degrees(known.steer), known.sensors / metre]
         columns += [velocity, rate(velocity), np.degrees(rate(np.unwrap(known.yaw))), known.braking]
         name, kind = as_text(obj.name_full), settings_of(obj).role.lower()

@@ -11,10 +11,11 @@ from bpy.types import Collection, Scene
 from ..blender.evaluation import evaluate, metre_of
 from ..blender.setup.cars import make_car
 from .kit import place
-from .shapes import DARK, GREY, RED, Colour, Shape, material
+from .shapes import BLUE, DARK, GREY, RED, TEAL, WHITE, YELLOW, Colour, Shape, material
 
 RADIUS, HALF_TRACK, AXLES = 0.33, 0.79, (-1.33, 1.3)
 ARCH = 0.39
+PAINTS = RED, BLUE, WHITE, YELLOW, GREY, TEAL
 # From nose to tail: y, half the width, and the height of the bonnet, waist or boot.
 OUTLINE = [
     (-2.15, 0.62, 0.58),

@@ -15,7 +15,8 @@ HIP, KNEE, ANKLE = Vector((0.09, 0, 0.92)), Vector((0.09, -0.012, 0.5)), Vector(
 SHOULDER, ELBOW, WRIST = Vector((0.18, 0, 1.42)), Vector((0.215, 0.012, 1.13)), Vector((0.225, 0, 0.88))
 HEEL, TOE = 0.06, -0.18  # along Y
 SIDES = {"L": 1, "R": -1}
-SKIN, HAIR, SHIRT, TROUSERS, SHOES = range(5)  # material slots
+SLOT_NAMES = "Skin", "Hair", "Shirt", "Trousers", "Shoes"  # of its materials
+SKIN, HAIR, SHIRT, TROUSERS, SHOES = range(len(SLOT_NAMES))
 RING_POINTS = 10
 
 
@@ -130,7 +131,7 @@ def new_skin(name: str) -> Any:
     ]
     mesh: Any = bpy.data.meshes.new(name)
     mesh.from_pydata(points, [], faces)
-    for _ in range(SHOES + 1):
+    for _ in SLOT_NAMES:
         mesh.materials.append(None)
     mesh.polygons.foreach_set("material_index", slots)
     mesh.shade_smooth()

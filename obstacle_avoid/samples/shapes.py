@@ -27,8 +27,8 @@ RED, ORANGE, YELLOW, BLUE, TEAL = (
 )
 
 
-def material(colour: Colour, roughness: float = 0.7, glow: float = 0.0) -> Any:
-    name = f"Avoid {''.join(f'{round(255 * part):02X}' for part in colour)} {roughness:g} {glow:g}"
+def material(colour: Colour, roughness: float = 0.7, glow: float = 0.0, label: str = "Avoid") -> Any:
+    name = f"{label} {''.join(f'{round(255 * part):02X}' for part in colour)} {roughness:g} {glow:g}"
     if name not in bpy.data.materials:
         new = bpy.data.materials.new(name)
         new.diffuse_color, new.roughness = (*colour, 1), roughness

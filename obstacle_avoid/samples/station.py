@@ -50,7 +50,8 @@ def station(scene: Scene) -> None:
 
     camera = builder.agent("Gliding Camera", bpy.data.cameras.new("Gliding Camera"), (-8, -5.5, 1.6), 0)
     camera.rotation_euler, camera.data.lens = (math.pi / 2, 0, math.radians(-60)), 24
-    configure(camera, goal="TARGET", target=builder.target("Balcony", (8.8, 5.5, GALLERY)), speed=1.1)
+    balcony = builder.target("Balcony", (9, 4.4, GALLERY), heading=-160)
+    configure(camera, goal="TARGET", target=balcony, use_target_facing=True, speed=1.1)
 
 
 def add_stop(actor: Any, **values: Any) -> None:

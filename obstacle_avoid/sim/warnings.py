@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,9 +13,11 @@ from ..maths.series import at
 from ..maths.vectors import lengths
 from .itinerary import FollowKeys, FollowPath, Tour, Wait
 from .motion import CarMotion
+from .objectives import Destination
 from .report import Outcome
 from .shot import CarSpec, Shot
 from .simulation import Simulation
+from .vehicles.state import VehicleState
 
 
 def late_warnings(shot: Shot, outcomes: dict[str, Outcome]) -> Iterator[str]:
@@ -45,6 +48,8 @@ def driving_warnings(simulation: Simulation, outcomes: dict[str, Outcome]) -> It
         elif isinstance(stage, FollowPath) and not stage.is_moving:
             yield from off_path(shot, car, stage, driven.position, frames[:: shot.params.avoidance_period(shot.fps)])
         yield from trailers_that_touch(shot, car, driven)
+        if outcomes[car.name].status == "arrived" and not car.cues.exits:
+            yield from parked_askew(shot, car, state)
         is_stuck = outcomes[car.name].status in {"blocked", "unreachable"}
         if is_stuck and state.refusal:
             yield f'"{car.name}" {state.refusal}'
@@ -53,6 +58,14 @@ def driving_warnings(simulation: Simulation, outcomes: dict[str, Outcome]) -> It
                 f'"{car.name}" cannot reverse with a trailer, and finds no way forward. '
                 "Give it more room to turn, or a path that it can drive in one go"
             )
+
+
+def parked_askew(shot: Shot, car: CarSpec, state: VehicleState) -> Iterator[str]:
+    goal = state.route.objective
+    if isinstance(goal, Destination) and goal.facing is not None and car.planning:
+        angle = abs(math.remainder(state.drive.pose.yaw - goal.facing, math.tau))
+        if angle > shot.params.vehicles.pursuit.max_askew:
+            yield f'"{car.name}" parks {math.degrees(angle):.0f}° askew. Give it a longer space, or more Max Steering'
 
 
 def trailers_that_touch(shot: Shot, car: CarSpec, driven: CarMotion) -> Iterator[str]:

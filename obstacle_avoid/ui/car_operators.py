@@ -9,10 +9,10 @@ from ..animation.car_rigs import OwnRig
 from ..blender.overrides import make_editable
 from ..blender.properties import ForwardAxis, settings_of
 from ..blender.rigs.detection import rig_of
-from ..blender.roles import is_trailer, unit_of
+from ..blender.roles import actors_in, is_trailer, unit_of
 from ..blender.setup.cars import flip_direction, make_car, make_trailer, refit_wheels
 from ..blender.write import records
-from ..samples.car_model import add_car
+from ..samples.car_model import PAINTS, add_car
 from .base import (
     Context,
     InObjectMode,
@@ -84,7 +84,9 @@ class AddCar(InObjectMode):
     bl_idname, bl_label = "obstacle_avoid.add_car", "Add Car"
 
     def run(self, context: Context) -> None:
-        add_car(context.scene, collection_for_new(context)).location = context.scene.cursor.location
+        count = sum(settings_of(obj).role == "CAR" for obj in actors_in(context.scene))
+        car = add_car(context.scene, collection_for_new(context), PAINTS[count % len(PAINTS)])
+        car.location = context.scene.cursor.location
 
 
 class FlipDirection(OnActor):

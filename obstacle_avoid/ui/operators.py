@@ -16,7 +16,7 @@ from ..blender.setup.agents import hierarchy_roots, make_agents
 from ..blender.write import records
 from ..blender.write.outcomes import outcome_of
 from ..blender.write.records import check_editable
-from ..samples.person import add_person
+from ..samples.person import add_person, step_aside
 from .base import (
     Context,
     InObjectMode,
@@ -53,7 +53,8 @@ class AddPerson(InObjectMode):
     def run(self, context: Context) -> None:
         person = add_person(context.scene, collection_for_new(context))
         person.location = context.scene.cursor.location
-        select_only(context, [person])
+        step_aside(context.scene, person)
+        select_only(context, [*person.children, person])
 
 
 class SetRole(OnSelection):

@@ -84,6 +84,8 @@ class ObjectPanel(Panel):
         settings = settings_of(obj)
         row = layout.row()
         row.label(text=known_name(obj), icon="OBJECT_DATA", translate=False)
+        if actor and actor == context.active_object.parent:
+            row.operator("object.select_grouped", text="", icon="FILE_PARENT").type = "PARENT"
         if actor:
             padlock(row, actor)
         row = layout.row(align=True)

@@ -101,3 +101,22 @@ def test_an_edit_to_one_is_not_passed_on_to_the_next(scene, edit):
     second = person((5, 0, 0))
     assert second.children[0].data != skin.data
     assert 1.55 < np.ptp(vertices(*second.children)[:, 2]) < 1.9
+
+
+@pytest.mark.parametrize(("added", "baked"), [(24, 60), (60, 24)])
+def test_it_keeps_its_cadence_when_the_frame_rate_changes(added, baked):
+    scene = fresh_scene(4, added)
+    floor()
+    rig = person(to=(30, 0), start_speed=1.3, speed=1.3)
+    scene.render.fps, scene.frame_end = baked, 4 * baked
+    bake()
+    soles = soles_of(rig)[..., 0]
+    left_leads = soles[:, 0] > soles[:, soles.shape[1] // 2]
+    assert 7 <= np.count_nonzero(np.diff(left_leads)) <= 9
+
+
+def test_it_is_added_beside_a_small_thing_or_another_person_but_inside_a_room():
+    box(-1, -1, 1, 1, 1, -1)
+    box(-9, -9, 9, 9, 3, -1)
+    xs = [person().location.x for _ in range(3)]
+    assert 1.3 < xs[0] < xs[1] - 0.6 < xs[2] - 1.2 < 4

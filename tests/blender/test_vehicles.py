@@ -10,6 +10,7 @@ from building import (
     add,
     armature,
     bake,
+    box,
     box_data,
     car,
     car_parts,
@@ -22,6 +23,7 @@ from building import (
     key,
     last,
     make_car,
+    road,
     tyre_data,
     warnings_of_a_bake,
 )
@@ -287,3 +289,20 @@ def test_the_body_or_a_road_wheel_is_refused_as_a_steering_wheel(index):
     with pytest.raises(RuntimeError, match="Steering Wheel slot"):
         ops.refit_wheels()
     assert [obj.parent_bone for obj in parts] == before
+
+
+@pytest.mark.parametrize(("gap", "is_askew"), [(7.6, True), (10.0, False)])
+def test_a_car_that_parks_askew_gets_a_warning(gap, is_askew):
+    scene = fresh_scene(30)
+    floor()
+    road((-40, 0), (40, 0))
+    for x in (20 - gap / 2 - 2.2, 20 + gap / 2 + 2.2):
+        box(x - 2.2, -5.7, x + 2.2, -3.9, 1.4)
+    bpy.ops.obstacle_avoid.add_car()
+    rig = configure(
+        bpy.context.object, goal="TARGET", target=add("Bay", at=(20, -4.8), heading=0), use_target_facing=True
+    )
+    rig.location, rig.rotation_euler.z = (-15, -1.75, 0), math.pi / 2
+    assert any("askew" in own for own in warnings_of_a_bake()) == is_askew
+    scene.frame_set(scene.frame_end)
+    assert (abs(rig.matrix_world.col[1].y) > math.sin(math.radians(8))) == is_askew

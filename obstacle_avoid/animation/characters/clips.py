@@ -19,6 +19,7 @@ class Source(NamedTuple):
     slot: int
     first: float  # frames
     last: float
+    fps: float | None = None  # that it was made for, if it says
 
 
 @dataclass(frozen=True)

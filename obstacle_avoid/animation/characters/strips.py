@@ -28,7 +28,7 @@ def strips_for(character: Character, timing: Timing, playing: list[Playing]) -> 
         stack.append(Playing(walk.cycle, np.full(len(laps), walk.times[0]), timing.standing))
     found: list[Strip | Negation] = []
     for cycle, time, influence in (own for own in stack + playing if own.influence.any()):
-        action, slot, first, last = cycle.source
+        action, slot, first, last, _ = cycle.source
         times = np.add(wrapped(reduced(time, params.strip_tolerance), max(last - first, 1)), (0, first))
         # The NLA blends quaternions number by number, so the stack takes on the clip's signs while that is blended in.
         signs = [Negation(cycle.negated)] if cycle.negated else []

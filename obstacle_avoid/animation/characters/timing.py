@@ -42,7 +42,7 @@ def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens
     If it `foresees` a stop, it takes on its idle with its last step, and not after it.
     """
     params, speed = PARAMS.blending, rates.speed
-    strides, cadences = np.array([(own.stride, fps / own.cycle.frames) for own in gaits]).T
+    strides, cadences = np.array([(own.stride, (own.cycle.source.fps or fps) / own.cycle.frames) for own in gaits]).T
     weights = gait_weights(strides * cadences, speed)
     stride, own = weights @ strides, weights @ cadences
     turn, climb = (np.abs(blurred(rate, params.rate_lag * fps)) for rate in (rates.turn, rates.climb))

@@ -19,6 +19,7 @@ from ..transforms import transform_paths
 from ..write.records import user_animation
 from .bones import Poser, rest_value
 
+CLIP_FPS = "obstacle_avoid_fps"  # on a gait that keeps its pace at any frame rate
 POSES_PER_CYCLE = 48
 MAX_POSES = 300
 STILL = 1e-4  # by which an exporter's keys for a still object may differ
@@ -55,7 +56,9 @@ def keyed_by(action: Action | None, poser: Poser) -> Keyed:
             is_take = own and np.allclose(range_of(own), (first, last), atol=0.5)
             ends = (action.frame_start, action.frame_end) if action.use_frame_range else (first, last)
             fit = len(bones) / sum(path.startswith("pose.bones") for path in by_path)
-            best = Keyed(Source(action, slot, *ends), bones, own if is_take else {}, fit)
+            best = Keyed(
+                Source(action, slot, ends[0], ends[1], action.get(CLIP_FPS)), bones, own if is_take else {}, fit
+            )
     return best
 
 

@@ -20,7 +20,7 @@ from ..enums import AXES
 from ..meshes import array_of
 from ..properties import settings_of
 from ..read.bones import Poser
-from ..read.clips import keyed_by, sample_clips
+from ..read.clips import CLIP_FPS, keyed_by, sample_clips
 from ..read.fitting import yaw_of
 from ..read.preparing import LEAST_FORWARD, Gauge
 from ..write.records import BAKE_MARK, user_animation
@@ -123,8 +123,10 @@ class ClipFinder:
         """For the panel to show. They are saved for a scale of 1, so that they hold for a resized copy."""
         settings, scale = settings_of(actor), armature.matrix_world.median_scale / actor.matrix_world.median_scale
         actions = filter(None, [settings.walk_action, *(own.action for own in settings.gaits)])
-        found = {action.name: self._candidate(action) for action in actions}
-        settings.clip_speeds = json.dumps({name: own.speed * fps * scale if own else 0 for name, own in found.items()})
+        speeds = ((action, found.speed if (found := self._candidate(action)) else 0) for action in actions)
+        settings.clip_speeds = json.dumps(
+            {action.name: own * action.get(CLIP_FPS, fps) * scale for action, own in speeds}
+        )
 
     def _candidates(self) -> list[Candidate]:
         """Those that came with the armature first, and then those with the plainest names.

@@ -20,6 +20,7 @@ class PursuitParams:
     joining_distance: float = 2.0  # car lengths from a path, past which the way there is part of the line
     catch_up_time: float = 1.5  # seconds in which a car makes up for being behind its keys
     max_catch_up: float = 1.3  # times the keyed speed
+    max_askew: float = math.radians(8)  # of a parked car against its target, past which the bake warns
     max_stray: float = 3.0  # car lengths from a path, that are reported
     min_gain: float = 0.25  # wheelbases that count as progress
 
