@@ -72,9 +72,11 @@ class ChannelSpaces(NamedTuple):
     @classmethod
     def of(cls, transforms: list[TransformBinding]) -> ChannelSpaces:
         spaces = np.array([own.space[0] for own in transforms], float).reshape(-1, 4, 4)
-        deltas = np.array([own.local.delta_rotation.col[:] for own in transforms], float).reshape(-1, 3, 3)
+        deltas = np.reshape([column[:] for own in transforms for column in own.local.delta_rotation.col[:]], (-1, 3, 3))
         shifts = np.reshape([own.local.delta_location for own in transforms], (-1, 3))
-        linear, upright = np.linalg.pinv(spaces[:, :3, :3]), unscaled(spaces[:, :3, :3])
+        linear, upright = spaces[:, :3, :3].copy(), spaces[:, :3, :3].copy()
+        is_turned = (linear != np.eye(3)).any(axis=(1, 2))  # decomposing is slow, and most have no parent
+        linear[is_turned], upright[is_turned] = np.linalg.pinv(linear[is_turned]), unscaled(linear[is_turned])
         axis = turned(deltas, upright[:, 2]) * np.sign(np.linalg.det(upright))[:, None]
         stretch = np.abs(spaces[:, :3, :3]).sum(axis=2).max(axis=1)
         return cls(linear, -turned(linear, spaces[:, :3, 3]) - shifts, axis, stretch)

@@ -84,11 +84,17 @@ class GroundTiles:
                 return False
             stride = math.sqrt((room * room - radius * radius) / (1 + slope * slope))
             stride = stride if stride < length else length
-            x, y, z, length = x + dx * stride, y + dy * stride, z + slope * stride, length - stride
+            ahead = z + slope * stride
             if foot.face != end.face:  # on the last triangle, its plane gives the height
-                if (ground := terrain.ground(x, y, z + slack, z - slack)) is None:
-                    return False
-                foot, z, slope = ground, ground.z, ground.slope_x * dx + ground.slope_y * dy
+                # Over a long stride, a hill curves away from its slope.
+                while (
+                    ground := terrain.ground(x + dx * stride, y + dy * stride, ahead + slack, ahead - slack)
+                ) is None:
+                    if stride < radius:
+                        return False
+                    stride, ahead = stride / 2, (z + ahead) / 2
+                foot, ahead, slope = ground, ground.z, ground.slope_x * dx + ground.slope_y * dy
+            x, y, z, length = x + dx * stride, y + dy * stride, ahead, length - stride
         return abs(z - end.z) < CROSSING * self.height
 
     def _build(self, key: tuple[float, float, float]) -> Tile:

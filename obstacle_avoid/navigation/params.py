@@ -16,6 +16,7 @@ class GridParams:
     skirting_stride: float = 0.7  # radii between the rays that look for an obstacle's edge
     skirting_strides: int = 8  # more goes round larger things, and not always by the shorter side
     skirting_depth: float = 4.0  # radii that those rays reach
+    skirting_drop: float = 3.0  # heights from a ray to the ground at a corner, at most. Less gives up on hills
     skirting_tries: int = 8  # for one leg, each of which may find something nearer in the way
     max_skirting_corners: int = 40
     max_skirting_stretch: float = 1.03  # of the straight line

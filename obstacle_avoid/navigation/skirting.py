@@ -71,7 +71,9 @@ class Skirting:
         return None
 
     def _measured(self, x: float, y: float, level: int) -> Clearance | None:
-        body = self._body
-        foot = body.support.ground(x, y, (level + 1) * body.height, (level - 1) * body.height)
+        """On hills a long ray strays from the ground, so that is looked for further off if need be."""
+        body, heights = self._body, (1, self._params.skirting_drop)
+        feet = (body.support.ground(x, y, (level + own) * body.height, (level - own) * body.height) for own in heights)
+        foot = next(filter(None, feet), None)
         spot = foot and body.measure(foot)
         return spot if spot and self._wall_cost.capped_clearance(spot) == self._wall_cost.distance else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -97,7 +97,7 @@ class Crowd:
         )
         self.least_tile_room = np.array([own.least_tile_room for own in self.bodies])
         self.ramp_length = np.array([own.support.ramp_length for own in self.bodies]) * self.grounded
-        self._planners = lru_cache(CACHE_SIZE)(Planner)
+        self._planners = lru_cache(CACHE_SIZE)(partial(Planner, params=shot.params.grid))
         self._keyed_lines: dict[int, tuple[Capsule, Array, Array]] = {}
         self._bodies_among = lru_cache(CACHE_SIZE)(body_among)
 
@@ -117,7 +117,7 @@ class Crowd:
     def planner(self, index: int, body: Capsule) -> Planner:
         spec = self.specs[index]
         pavings = self.pavings if self.pavings and spec.grounded else None
-        return self._planners(body, spec.wall_distance, self.shared_params.grid, spec.altitudes, pavings)
+        return self._planners(body, spec.wall_distance, altitudes=spec.altitudes, pavings=pavings)
 
     def keyed_line(self, index: int, body: Capsule) -> tuple[Array, Array]:
         """An agent's keyed places, led round the scenery, and the distance along them."""
