@@ -36,6 +36,15 @@ def evaluate() -> Depsgraph:
     return bpy.context.evaluated_depsgraph_get()
 
 
+def evaluate_with_matrices(scene: Scene) -> None:
+    """A scene that was last evaluated while it was not the context's has left its objects' matrices as they were."""
+    depsgraph = evaluate()
+    for obj in scene.objects:
+        if obj.matrix_world != obj.evaluated_get(depsgraph).matrix_world:
+            obj.update_tag(refresh={"OBJECT"})
+    evaluate()
+
+
 @contextmanager
 def playhead_kept(scene: Scene, refresh: bool = True) -> Iterator[None]:
     """Without `refresh`, animation is not applied again if the playhead ends where it was."""

@@ -2,6 +2,7 @@
 
 import math
 
+import bpy
 import numpy as np
 import pytest
 from building import add, agent, bake, box, box_data, car, configure, curve, floor, last
@@ -57,3 +58,17 @@ def test_agents_posed_together_move_as_one_posed_alone(scene, mode):
     bake()
     assert np.ptp(together[:, 0, 0]) > 0.5
     assert np.allclose(matrices(walker, per_frame=1), together, atol=2e-3)
+
+
+@pytest.mark.parametrize("is_parented", [False, True])
+def test_a_scene_that_was_built_and_played_beside_the_current_one_is_read_as_it_stands(is_parented):
+    scene = bpy.data.scenes.new("Other")
+    walker, target, parent = (bpy.data.objects.new(name, None) for name in ("Walker", "Target", "Parent"))
+    for obj in (walker, target, parent):
+        scene.collection.objects.link(obj)
+    target.location.x, parent.location.y, walker.parent = 5, 3, parent if is_parented else None
+    settings = walker.obstacle_avoid
+    settings.role, settings.goal, settings.target = "AGENT", "TARGET", target
+    scene.frame_set(1)
+    outcome = obstacle_avoid.bake(scene).agents["Walker"]
+    assert (outcome.status, outcome.distance) == ("arrived", pytest.approx(5.83 if is_parented else 5, abs=0.2))

@@ -7,7 +7,6 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from playback import everything
 
 import obstacle_avoid
 from obstacle_avoid.blender.properties import GaitSettings, ObjectSettings, SceneSettings, StopSettings
@@ -56,4 +55,9 @@ def test_no_link_is_broken():
 @pytest.mark.parametrize("path", sorted(ROOT.glob("sample_scenes/*.blend")), ids=lambda path: path.name)
 def test_the_saved_samples_open_baked(path):
     bpy.ops.wm.open_mainfile(filepath=str(path))
-    assert np.ptp(everything(), axis=0).max() > 3
+    scene, places = bpy.context.scene, []
+    actors = [obj for obj in scene.objects if obj.obstacle_avoid.role in {"AGENT", "CAR"}]
+    for frame in np.linspace(scene.frame_start, scene.frame_end, 9).astype(int).tolist():
+        scene.frame_set(frame)
+        places.append([obj.location[:] for obj in actors])
+    assert np.ptp(places, axis=0).max(axis=1).min() > 2

@@ -16,7 +16,10 @@ NOT_SHOWN = {"Operator"}  # a translation context
 
 
 def registered_texts():
+    yield from (own.stem for own in Path(translations.__file__).parent.glob("presets/*/*/*.py"))
     for cls in registration.CLASSES:
+        if issubclass(cls, bpy.types.Menu):  # its label is the preset that was chosen last
+            continue
         is_operator = issubclass(cls, bpy.types.Operator)
         rna = bpy.ops._op_get_rna_type(cls.bl_idname) if is_operator else cls.bl_rna
         yield from (rna.name, rna.description) if is_operator else [getattr(cls, "bl_label", "")]

@@ -20,7 +20,7 @@ from ...sim.retakes.takes import Take
 from ...sim.shot import AgentSpec, CarSpec, Shot
 from ...sim.simulation import Simulation
 from .. import changes, snapshots
-from ..evaluation import evaluate, fps_of, in_scene, metre_of, playhead_kept
+from ..evaluation import evaluate, evaluate_with_matrices, fps_of, in_scene, metre_of, playhead_kept
 from ..hiding import shown_throughout
 from ..properties import ACTOR_ROLES, settings_of
 from ..roles import Hierarchy, actor_of, is_actor, is_unhitched
@@ -91,7 +91,7 @@ def read(
     baked_starts, warnings = starts_of(scene, baked)
     warnings += replaced_key_warnings(baked, from_frame)
     with in_scene(scene), ExitStack() as stack:
-        evaluate()
+        evaluate_with_matrices(scene)
         roles, hierarchy = SceneryRoles(scene, actors), Hierarchy(scene)
         check_actors(actors, set(roles.objects))
         goals = {obj for own in actors for obj in (*goal_objects(own, hierarchy), settings_of(own).look_at) if obj}
