@@ -72,3 +72,17 @@ def test_a_scene_that_was_built_and_played_beside_the_current_one_is_read_as_it_
     scene.frame_set(1)
     outcome = obstacle_avoid.bake(scene).agents["Walker"]
     assert (outcome.status, outcome.distance) == ("arrived", pytest.approx(5.83 if is_parented else 5, abs=0.2))
+
+
+@pytest.mark.parametrize("use", ["path", "road"])
+@pytest.mark.parametrize("spline", [None, "POLY", "BEZIER", "NURBS"])
+def test_a_curve_with_no_line_is_refused_by_name(use, spline):
+    data = bpy.data.curves.new("Nothing", "CURVE")
+    if spline:
+        data.splines.new(spline)
+    empty = add("Nothing", data)
+    if use == "road":
+        empty.obstacle_avoid.role = "ROAD"
+    agent(**{"goal": "PATH", "path": empty} if use == "path" else {})
+    with pytest.raises(obstacle_avoid.SetupError, match="Nothing"):
+        bake()

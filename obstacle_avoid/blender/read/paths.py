@@ -48,7 +48,7 @@ def curve_lines(obj: Object) -> list[tuple[Array, bool]]:
         for spline in data.splines:
             spline.resolution_u = max(spline.resolution_u, MIN_RESOLUTION)
         mesh = bare.to_mesh()
-        if not len(mesh.edges):
+        if mesh is None or not len(mesh.edges):
             return []
         points, (first, second) = (
             transformed(matrix, vertices_of(mesh)),
