@@ -271,6 +271,18 @@ def test_a_scattered_trailer_keeps_clear_of_the_car_behind():
     assert [own["contact_frame"] for own in bake(scattered([source], count=8)).values()] == [None] * 8
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_no_copy_is_put_into_the_trailer_of_a_car_that_stands_in_the_lane(seed):
+    fresh_scene(0.2, fps=12).obstacle_avoid.seed = seed
+    floor()
+    lorry = car(heading=-90)
+    make_trailer(lorry, trailer_parts(length=14))
+    lorry.location.y = -10
+    road((0, 30), (0, -30), lanes_back=0)
+    scattered([car((20, 0))], count=2)
+    assert not any(own["contact_frame"] for own in bake().values())
+
+
 def test_cars_that_enter_over_time_leave_at_another_end():
     fresh_scene(40, fps=12)
     crossroads()
