@@ -21,7 +21,7 @@ def registered_texts():
         if issubclass(cls, bpy.types.Menu):  # its label is the preset that was chosen last
             continue
         is_operator = issubclass(cls, bpy.types.Operator)
-        rna = bpy.ops._op_get_rna_type(cls.bl_idname) if is_operator else cls.bl_rna
+        rna = getattr(bpy.ops.obstacle_avoid, cls.bl_idname.split(".")[1]).get_rna_type() if is_operator else cls.bl_rna
         yield from (rna.name, rna.description) if is_operator else [getattr(cls, "bl_label", "")]
         ours = [base for base in cls.__mro__ if base.__module__.startswith("obstacle_avoid")]
         for own in (
