@@ -16,7 +16,7 @@ from ..maths.transforms import rotations_about, unscaled
 from ..maths.vectors import lengths
 from ..sim.motion import AgentMotion
 from .channels import Channel, ObjectChannels, Value, rows
-from .transforms import ANGLE_TOLERANCE, TransformBinding
+from .transforms import ANGLE_TOLERANCE, TransformBinding, stretch_of
 
 BATCH_SIZE = 256  # bounds the memory that a long shot takes
 
@@ -58,7 +58,7 @@ def object_poses(feet: Array, rotations: Array, unbaked_yaw: Array, offset: Arra
 def turned_offsets(rotations: Array, unbaked_yaw: Array, offset: Array) -> Array:
     """About Z alone, since the capsule stays upright."""
     yaw = np.arctan2(rotations[..., 1, 0], rotations[..., 0, 0])
-    return (rotations_about(2, yaw - unbaked_yaw) @ offset[..., None])[..., 0]
+    return turned(rotations_about(2, yaw - unbaked_yaw), offset)
 
 
 class ChannelSpaces(NamedTuple):
@@ -78,8 +78,7 @@ class ChannelSpaces(NamedTuple):
         is_turned = (linear != np.eye(3)).any(axis=(1, 2))  # decomposing is slow, and most have no parent
         linear[is_turned], upright[is_turned] = np.linalg.pinv(linear[is_turned]), unscaled(linear[is_turned])
         axis = turned(deltas, upright[:, 2]) * np.sign(np.linalg.det(upright))[:, None]
-        stretch = np.abs(spaces[:, :3, :3]).sum(axis=2).max(axis=1)
-        return cls(linear, -turned(linear, spaces[:, :3, 3]) - shifts, axis, stretch)
+        return cls(linear, -turned(linear, spaces[:, :3, 3]) - shifts, axis, stretch_of(spaces))
 
 
 class BindingBatch:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths.arrays import Array
+from ..maths.transforms import composed
 from .car_rigs import BODY, OwnRig, bone_path
 from .channels import Channel, ObjectChannels, Owner
 from .transforms import ANGLE_TOLERANCE, rotation_matrices, rotation_values
@@ -16,9 +17,7 @@ LOCATION, ROTATION = bone_path(BODY, "location"), bone_path(BODY, "rotation_eule
 
 def swings_of(location: Array, rotation: Array) -> Array:
     """The body bone's matrices against its rest pose."""
-    swings = np.tile(np.eye(4), (len(location), 1, 1))
-    swings[:, :3, :3], swings[:, :3, 3] = rotation_matrices("XYZ", rotation), location
-    return swings
+    return composed(location, rotation_matrices("XYZ", rotation))
 
 
 @dataclass(frozen=True)

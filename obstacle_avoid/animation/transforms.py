@@ -10,17 +10,23 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from ..maths.arrays import Array
-from ..maths.rotations import aligned, matrices_of, quaternions_of
+from ..maths.rotations import aligned, matrices_of, quaternions_of, turned
 from ..maths.transforms import rotations_about, unscaled
 from ..maths.vectors import dot, lengths, normalize
 from .channels import Channel, Owner, constant_channel, rows
 
 ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+REST_VALUES = {"scale": (1, 1, 1), "rotation_quaternion": (1, 0, 0, 0), "rotation_axis_angle": (0, 0, 1, 0)}
 ANGLE_TOLERANCE = 8e-4  # radians that key reduction may be off by
 
 
 def rotation_path(mode: str) -> str:
     return ROTATION_PATHS.get(mode, "rotation_euler")
+
+
+def rest_value(path: str) -> tuple[float, ...]:
+    """Of a location, a rotation or a scale."""
+    return REST_VALUES.get(path.rpartition(".")[2], (0, 0, 0))
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,10 @@ class TransformBinding:
     def channels(self, origins: Array, turns: Array, frames: slice, tolerance: float) -> list[Channel]:
         """Put the origin at `origins`, and turn the unbaked orientation by `turns`, both in world space."""
         to_space, to_channels, unbaked = (rows(series, frames) for series in self._conversions)
-        location = (to_space @ (origins - rows(self.space, frames)[:, :3, 3])[:, :, None])[:, :, 0]
-        stretch = float(np.abs(self.space[0, :3, :3]).sum(axis=1).max())
+        location = turned(to_space, origins - rows(self.space, frames)[:, :3, 3])
         rotation = rotation_values(self.local.rotation_mode, to_channels @ turns @ unbaked, self.local.rotation)
         return [
-            Channel("location", location - self.local.delta_location, tolerance / stretch),
+            Channel("location", location - self.local.delta_location, tolerance / self._stretch),
             Channel(rotation_path(self.local.rotation_mode), rotation, ANGLE_TOLERANCE / 2),
             *(constant_channel(path, value, len(origins)) for path, value in self.held.items()),
         ]
@@ -62,9 +67,13 @@ class TransformBinding:
         """The origins and the turns that the channels' values stand for, from the first frame on."""
         frames = slice(len(location))
         (_, to_channels, unbaked), space = (rows(own, frames) for own in self._conversions), rows(self.space, frames)
-        origins = (space[:, :3, :3] @ (location + self.local.delta_location)[:, :, None])[:, :, 0] + space[:, :3, 3]
+        origins = turned(space[:, :3, :3], location + self.local.delta_location) + space[:, :3, 3]
         turns = rotation_matrices(self.local.rotation_mode, rotation)
         return origins, to_channels.swapaxes(1, 2) @ turns @ unbaked.swapaxes(1, 2)
+
+    @cached_property
+    def _stretch(self) -> float:
+        return float(stretch_of(self.space[0]))
 
     @cached_property
     def _conversions(self) -> tuple[Array, Array, Array]:
@@ -74,6 +83,11 @@ class TransformBinding:
         signs, delta = np.where(np.less(self.local.scale, 0), -1, 1), np.array(self.local.delta_rotation, float)
         unbaked = (upright if self.is_animated else upright[:1]) @ unscaled(self.basis[:, :3, :3] * signs)
         return np.linalg.pinv(linear), delta.T @ upright.transpose(0, 2, 1), unbaked
+
+
+def stretch_of(spaces: Array) -> Array:
+    """How far an error of 1 in each location curve can move an object along an axis, for one space or many."""
+    return np.abs(spaces[..., :3, :3]).sum(axis=-1).max(axis=-1)
 
 
 def rotation_values(mode: str, matrices: Array, first: Any) -> Array:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..maths.arrays import Array
+from ..maths.graphs import components
 
 # Any thinner, and a 32-bit nearest-point query on the sliver goes wrong.
 WIDTH_PER_LENGTH = 0.004
@@ -54,3 +55,10 @@ def contains(haystack: Array, needles: Array) -> Array:
     found = np.empty(len(needles), bool)
     found[order] = haystack[np.searchsorted(haystack, needles[order]) % len(haystack)] == needles[order]
     return found
+
+
+def island_numbers(vertices: Array, triangles: Array) -> Array:
+    """For each vertex. Those at one place count as joined, because importers split them along every seam."""
+    welded = np.unique(position_keys(vertices), return_inverse=True)[1].ravel()
+    corners = welded[triangles]
+    return components(len(vertices), corners[:, [0, 0]].ravel(), corners[:, 1:].ravel())[welded]

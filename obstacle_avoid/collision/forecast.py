@@ -13,7 +13,8 @@ from mathutils import Matrix
 from ..maths.arrays import Array, Box
 from ..maths.boxes import BOX_SIDES
 from ..maths.polylines import sampled
-from ..maths.transforms import rotations_about
+from ..maths.rotations import turned
+from ..maths.transforms import composed, rotations_about
 from .chassis import BOX_TRIANGLES, Footprint
 from .joined import Placed
 from .meshes import Mesh, Piece
@@ -44,10 +45,9 @@ class Forecast:
         return self._size.bounds(self._poses_on(frames))
 
     def to_local(self, frames: Array) -> Array:
-        poses, matrices = self._poses_on(frames), np.tile(np.eye(4), (len(frames), 1, 1))
-        matrices[:, :3, :3] = rotations_about(2, -poses[:, 3])
-        matrices[:, :3, 3:] = matrices[:, :3, :3] @ -poses[:, :3, None]
-        return matrices
+        poses = self._poses_on(frames)
+        back = rotations_about(2, -poses[:, 3])
+        return composed(turned(back, -poses[:, :3]), back)
 
     def deformation(self, frames: Array) -> Array:
         return np.zeros(len(frames))

@@ -12,7 +12,8 @@ import numpy as np
 from mathutils import Matrix
 
 from ..maths.arrays import Array, Box
-from ..maths.transforms import rigid_inverses, transformed
+from ..maths.series import runs_of
+from ..maths.transforms import carried, rigid_inverses, transformed
 from ..maths.vectors import lengths
 from .joined import Placed
 from .meshes import Mesh, Piece
@@ -43,7 +44,7 @@ class Track:
         """Of its own box, in the world, by frame. They are not numbers while it is hidden."""
         boxes = {mesh: corners_of(mesh) for mesh in set(self.meshes)}
         local = boxes[self.meshes[0]] if self.is_rigid else np.array([boxes[mesh] for mesh in self.meshes])
-        return local @ self.matrices[:, :3, :3].swapaxes(1, 2) + self.matrices[:, None, :3, 3]
+        return carried(self.matrices, local)
 
 
 def corners_of(mesh: Mesh | None) -> Array:
@@ -122,8 +123,7 @@ class Mover:
 
     def rests(self) -> list[range]:
         """The spans of frames for which it stands still. The last may go on past the shot's end."""
-        changes = np.flatnonzero(np.diff(self._is_resting, prepend=False, append=False)).tolist()
-        spans = zip(changes[::2], changes[1::2])
+        spans = runs_of(self._is_resting)
         return [range(first, sys.maxsize if end > self._last else end) for first, end in spans if first < self._last]
 
     def will_halt(self, frame: int) -> bool:
@@ -135,8 +135,7 @@ class Mover:
         return self._to_world[np.minimum(frames, self._last)] @ self._to_local[min(first, self._last)]
 
     def _corners_against(self, floor: Mover, frames: Array | slice) -> Array:
-        to_local = floor._to_local[frames]
-        return self._corners[frames] @ to_local[:, :3, :3].swapaxes(1, 2) + to_local[:, None, :3, 3]
+        return carried(floor._to_local[frames], self._corners[frames])
 
     def _travel_against(self, floor: Mover | None) -> Array:
         """By frame. Appearing and vanishing count as infinite."""

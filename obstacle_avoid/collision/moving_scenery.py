@@ -8,6 +8,7 @@ import numpy as np
 
 from ..maths.arrays import Array
 from ..maths.boxes import near_pairs
+from ..maths.transforms import carried
 from ..maths.vectors import lengths
 from .joined import Placed, carrier_under
 from .movers import Mover, Track
@@ -119,7 +120,7 @@ def rigid_motion_of(track: Track) -> Array:
 def moves_by(track: Track, motion: Array, size: float) -> bool:
     """A few frames are tried first, which rules out most."""
     for frames in (slice(None, None, len(motion) // 4 + 1), slice(None)):
-        expected = track.corners[0] @ motion[frames, :3, :3].swapaxes(1, 2) + motion[frames, None, :3, 3]
+        expected = carried(motion[frames], track.corners[0])
         if np.abs(track.corners[frames] - expected).max() > SLIP * size + ROUNDING * np.abs(expected).max():
             return False
     return True

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..maths.arrays import Array
 from ..maths.boxes import BOX_TRIANGLES
-from ..maths.vectors import leftward, normalize
-from .boundary_edges import boundary_slivers, position_keys
+from ..maths.graphs import components
+from ..maths.vectors import leftward, lengths
+from .boundary_edges import boundary_slivers, island_numbers
 from .surface import Surface, face_normals, surface_of
 
 EDGES_AT_ONCE = 5000  # which bounds the memory
@@ -16,8 +17,7 @@ EDGES_AT_ONCE = 5000  # which bounds the memory
 def regions_of(floors: Surface, gap: float, rise: float) -> Array:
     """A number for each triangle. Floors share one if they come within `gap` to the side and `rise` in height."""
     vertices, triangles = floors.vertices, floors.triangles
-    corners = np.unique(position_keys(vertices), return_inverse=True)[1][triangles]
-    parts = components(len(vertices), corners[:, [0, 0]].ravel(), corners[:, 1:].ravel())[corners[:, 0]]
+    parts = island_numbers(vertices, triangles)[triangles[:, 0]]
 
     winding = np.sign(face_normals(vertices, triangles)[0][:, 2])
     edges, owners = boundary_slivers(vertices, triangles, winding, triangles[:0], np.zeros(len(vertices), "u8"))
@@ -43,24 +43,11 @@ def cuts_between(corners: Array, floors: Surface) -> tuple[Array, Array]:
 
 def boxes_round(starts: Array, ends: Array, gap: float, rise: float) -> Array:
     """The triangles of a box round each edge."""
-    level = normalize((ends - starts) * (1, 1, 0)) * gap
-    over = (ends - starts) * gap / np.hypot(*(ends - starts).T[:2])[:, None]
+    over = (ends - starts) * gap / lengths((ends - starts)[:, :2])[:, None]
     corners = [
-        end + side * leftward(level) + (0, 0, height)
+        end + side * leftward(over) + (0, 0, height)
         for end in (starts - over, ends + over)
         for side in (-1, 1)
         for height in (-rise, rise)
     ]
     return np.stack(corners, axis=1)[:, BOX_TRIANGLES].reshape(-1, 3, 3)
-
-
-def components(count: int, firsts: Array, seconds: Array) -> Array:
-    """For each node of a graph with these edges, the lowest node that it is connected to."""
-    roots = np.arange(count)
-    while len(firsts):
-        np.minimum.at(roots, np.maximum(firsts, seconds), np.minimum(firsts, seconds))
-        while not np.array_equal(nearer := roots[roots], roots):
-            roots = nearer
-        are_apart = roots[firsts] != roots[seconds]
-        firsts, seconds = roots[firsts[are_apart]], roots[seconds[are_apart]]
-    return roots

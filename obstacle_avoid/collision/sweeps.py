@@ -15,6 +15,7 @@ import numpy as np
 from mathutils import Vector
 
 from ..maths.arrays import Array
+from ..maths.rotations import turned
 from ..maths.vectors import lengths
 from .clearance import Body
 from .dynamic import DynamicObstacle
@@ -75,7 +76,7 @@ class Passage:
         if not len(intervals := np.flatnonzero(may_meet)):
             return
         to_local, deformation, tipping = self._motion
-        bases, ups = (to_local[:, :, :3] @ feet[:, :, None])[:, :, 0] + to_local[:, :, 3], to_local[:, :, 2]
+        bases, ups = turned(to_local[:, :, :3], feet) + to_local[:, :, 3], to_local[:, :, 2]
         steps = lengths(np.diff(bases, axis=0)) + body.height * tipping + deformation
         along, slope = [0.0, *np.cumsum(steps + 1e-4 * body.radius).tolist()], body.terrain.max_slope
         candidates, row, clear_to, terrain = intervals.tolist(), 0, 0.0, None

@@ -11,6 +11,19 @@ def transformed(matrix: Array, points: Array) -> Array:
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
+def carried(matrices: Array, points: Array) -> Array:
+    """By matrix and point."""
+    return points @ matrices[:, :3, :3].swapaxes(1, 2) + matrices[:, None, :3, 3]
+
+
+def composed(locations: Array, rotations: Array, scales: Array | None = None) -> Array:
+    """A 4 by 4 matrix for each row."""
+    matrices = np.zeros((len(locations), 4, 4))
+    matrices[:, :3, :3] = rotations if scales is None else rotations * scales[:, None]
+    matrices[:, :3, 3], matrices[:, 3, 3] = locations, 1
+    return matrices
+
+
 def rotations_about(axis: int, angles: Array) -> Array:
     first, second = (axis + 1) % 3, (axis + 2) % 3
     result = np.zeros((*np.shape(angles), 3, 3))

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..collision.chassis import Pose
 from ..maths.arrays import Array
+from ..maths.easing import smoothstep
 from ..maths.polylines import resampled, sampled, smoothed, stations
 from ..maths.transforms import transformed
 from ..maths.vectors import TINY, lengths, normalize
@@ -110,8 +111,7 @@ def drivable(points: Array, limits: VehicleLimits) -> Array:
     line = smoothed(resampled(points, spacing), 0.25 * radius)
     # Smoothing shrinks every bend, so the heavy kind is kept for those that need it. It makes a right angle drivable.
     is_sharp = np.linalg.norm(np.gradient(np.gradient(line, axis=0), axis=0), axis=1) * radius > 0.6 * spacing
-    share = np.minimum(8 * smoothed(is_sharp[:, None].astype(float), 1.2 * radius).clip(0), 1)
-    line += (smoothed(line, radius) - line) * share * share * (3 - 2 * share)
+    line += (smoothed(line, radius) - line) * smoothstep(8 * smoothed(is_sharp[:, None].astype(float), 1.2 * radius))
     along, middle = stations(line), limits.footprint.middle
     if middle < 0:
         return np.vstack([line, line[-1] - middle * normalize(line[-1] - line[-2])])

@@ -45,6 +45,11 @@ def update_progress(before: Progress, now: Observation, min_gain: Rows, frame: i
     return Progress(where(has_gained, now.remaining, least), gained_on, (frame - gained_on) * dt, arrived_on)
 
 
+def tries_due(stalled: Rows, first: float) -> Rows:
+    """One after the `first` seconds of a stall, and one more each time that it has doubled."""
+    return np.floor(np.log2(np.maximum(2 * stalled / first, 1)))
+
+
 def where(condition: Rows, chosen: Rows, other: Rows) -> Rows:
     """For one number, NumPy's own takes twenty times as long."""
     return np.where(condition, chosen, other) if isinstance(condition, np.ndarray) else chosen if condition else other

@@ -283,6 +283,17 @@ def test_no_copy_is_put_into_the_trailer_of_a_car_that_stands_in_the_lane(seed):
     assert not any(own["contact_frame"] for own in bake().values())
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_no_person_is_put_into_a_trailer(seed):
+    fresh_scene(0.2, fps=12).obstacle_avoid.seed = seed
+    floor()
+    make_trailer(car(heading=-90), trailer_parts(length=14))
+    bpy.context.scene.cursor.location.y = 12
+    select(agent((20, 0)))
+    ops.scatter_agents(count=60, radius=14)
+    assert not any(own["contact_frame"] for own in bake().values())
+
+
 def test_cars_that_enter_over_time_leave_at_another_end():
     fresh_scene(40, fps=12)
     crossroads()

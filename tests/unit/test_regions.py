@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenario import Scenario
 
-from obstacle_avoid.collision.regions import components
+from obstacle_avoid.maths.graphs import components
 from obstacle_avoid.navigation.search import Search
 
 GAP, RISE = 0.4, 0.5

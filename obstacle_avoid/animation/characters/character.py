@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Array
-from ...maths.transforms import transformed
+from ...maths.transforms import carried, transformed
 from .clips import Clip, Posed, Source, at_shares
 from .gaits import Footfall, Stance, Travel, footfall_of
 from .legs import Foot, Leg
 from .params import PARAMS
-from .skeleton import ROTATION, Bone, Poses, carried, packed
+from .skeleton import ROTATION, Bone, Poses, packed
 
 FLOOR = "floor"  # the column with the height that the soles stand at
 

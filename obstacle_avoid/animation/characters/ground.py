@@ -13,9 +13,8 @@ from ...collision.support import Support
 from ...collision.terrain import GroundHit
 from ...maths.arrays import Array
 from ...maths.series import widened
-from ...maths.transforms import transformed, turn_of
+from ...maths.transforms import carried, transformed, turn_of
 from ...sim.shot import AgentSpec, Shot
-from .skeleton import carried
 
 LEVEL_GRADIENT = 0.05  # under which a face may be a tread
 

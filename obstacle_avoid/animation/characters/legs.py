@@ -10,12 +10,12 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.rotations import turned
-from ...maths.transforms import transformed
+from ...maths.transforms import carried, transformed
 from ...maths.vectors import lengths, normalize
 from .clips import Posed
 from .gaits import Travel, stances_of
 from .params import PARAMS
-from .skeleton import Bone, Poses, carried, rotation_part
+from .skeleton import Bone, Poses, rotation_part
 
 HULL_DIRECTIONS = normalize(np.array([own for own in product((-1, 0, 1), (-1, 0, 1), (-3, -1, 0)) if any(own)], float))
 # Whether moving the first bone moves the second with it, and none of the others.

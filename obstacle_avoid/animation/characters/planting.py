@@ -9,14 +9,14 @@ import numpy as np
 from ...maths.arrays import Array
 from ...maths.rotations import turned, turns_between, turns_by
 from ...maths.series import blurred
-from ...maths.transforms import rotations_about, scale_of, transformed
+from ...maths.transforms import carried, composed, rotations_about, scale_of, transformed
 from ...maths.vectors import TINY, dot, lengths, normalize
 from .character import FLOOR, Character
 from .footprints import SHIFT, TWIST, FootPath, enveloped, turns_of
 from .ground import Ground
 from .legs import Leg, Limb
 from .params import PARAMS
-from .skeleton import Bone, Poses, carried, composed, moved_whole, rotation_part, unpacked
+from .skeleton import Bone, Poses, moved_whole, rotation_part, unpacked
 
 Matrices = dict[Bone, Array]  # in the armature's space
 
@@ -41,7 +41,7 @@ def planted(character: Character, rows: Array, placement: Array, footing: Footin
     """`placement` goes from the armature's space to that of the agent, with x ahead and its feet at the origin."""
     ground, contacts, freedom, fps = footing
     matrices, height = matrices_in(character, rows), character.height * scale_of(placement)
-    to_floor = composed(ground.feet, rotations_about(2, ground.yaw), np.ones_like(ground.feet))
+    to_floor = composed(ground.feet, rotations_about(2, ground.yaw))
     # Each clip has its soles at a height of its own.
     standing = np.tile(placement, (len(rows), 1, 1))
     standing[:, 2, 3] = -rows[:, character.columns[FLOOR]][:, 0] * height
@@ -156,4 +156,4 @@ def limb_turns(limb: Limb, matrices: Matrices, ankle: Array, place: Array, twist
 
 
 def about(points: Array, turns: Array) -> Array:
-    return composed(points - turned(turns, points), turns, np.ones_like(points))
+    return composed(points - turned(turns, points), turns)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.rotations import matrices_of, quaternions_of
+from ...maths.transforms import composed
 from ...maths.vectors import lengths, normalize
 from ..transforms import rotation_matrices, rotation_path, rotation_values
 
@@ -53,12 +54,6 @@ class Bone:
         return {location: basis[:, :3, 3] @ self.location_axes, rotation: turns}
 
 
-def composed(location: Array, rotation: Array, scale: Array) -> Array:
-    matrices = np.zeros((len(location), 4, 4))
-    matrices[:, :3, :3], matrices[:, :3, 3], matrices[:, 3, 3] = rotation * scale[:, None], location, 1
-    return matrices
-
-
 def rotation_part(matrices: Array) -> Array:
     return normalize(matrices[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2)
 
@@ -79,8 +74,3 @@ def moved_whole(poses: Poses, roots: list[Bone], moves: Array) -> Poses:
     for root in roots:
         found |= root.channels_for(np.linalg.inv(root.rest) @ moves @ root.rest @ root.basis_in(poses), poses)
     return found
-
-
-def carried(matrices: Array, points: Array) -> Array:
-    """By pose and point."""
-    return points @ matrices[:, :3, :3].swapaxes(1, 2) + matrices[:, None, :3, 3]

@@ -12,6 +12,7 @@ from bpy.types import Object
 
 from ...animation.characters.clips import Posed
 from ...animation.characters.skeleton import Bone, Poses
+from ...animation.transforms import rest_value
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
 from ...maths.vectors import lengths, normalize
@@ -25,7 +26,6 @@ from ..visibility import Visibility
 MAX_POINTS = 12_000  # of a skin, that are followed
 CHANNELS = {"location": 3, "rotation_quaternion": 4, "rotation_euler": 3, "rotation_axis_angle": 4, "scale": 3}
 NUDGE = 0.02  # of the armature's size, by which a bone is moved to see what follows it
-REST_VALUES = {"scale": (1, 1, 1), "rotation_quaternion": (1, 0, 0, 0), "rotation_axis_angle": (0, 0, 1, 0)}
 
 
 def armature_of(actor: Object, hierarchy: Hierarchy) -> Object | None:
@@ -43,10 +43,6 @@ def skins_of(armature: Object, members: list[Object], shown: set[Object]) -> lis
 
 def shown_objects() -> set[Object]:
     return Visibility(bpy.context.scene).shown  # type: ignore[arg-type]
-
-
-def rest_value(path: str) -> tuple[float, ...]:
-    return REST_VALUES.get(path.rpartition(".")[2], (0, 0, 0))
 
 
 def bones_of(armature: Any) -> list[Bone]:

@@ -10,14 +10,15 @@ import numpy as np
 from bpy.types import Action
 
 from ...animation.characters.clips import Clip, Source
-from ...animation.characters.skeleton import Poses, composed, moved_whole
-from ...animation.transforms import rotation_matrices
+from ...animation.characters.skeleton import Poses, moved_whole
+from ...animation.transforms import rest_value, rotation_matrices
 from ...maths.arrays import Array
 from ...maths.rotations import aligned
+from ...maths.transforms import composed
 from .. import compat, snapshots
 from ..transforms import transform_paths
 from ..write.records import user_animation
-from .bones import Poser, rest_value
+from .bones import Poser
 
 CLIP_FPS = "obstacle_avoid_fps"  # on a gait that keeps its pace at any frame rate
 POSES_PER_CYCLE = 48

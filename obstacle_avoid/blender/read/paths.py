@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import bpy
@@ -12,14 +11,10 @@ from bpy.types import Object
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
 from ..meshes import array_of, column, vertices_of
+from ..names import natural_key
 from ..roles import Hierarchy
 
 MIN_RESOLUTION = 24
-
-
-def natural_key(name: str) -> list[Any]:
-    """Sorts "Node 9" before "Node 10"."""
-    return [int(part) if index % 2 else part.casefold() for index, part in enumerate(re.split(r"(\d+)", name))]
 
 
 def waypoints_of(parent: Object, hierarchy: Hierarchy) -> list[Object]:

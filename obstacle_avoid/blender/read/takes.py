@@ -12,6 +12,7 @@ from ...animation.cars import CarBinding
 from ...animation.visibility import HIDING_PATHS
 from ...errors import SetupError
 from ...maths.arrays import Array
+from ...maths.transforms import composed
 from ...sim.retakes.takes import Take
 from ..properties import settings_of
 from ..write.baked_keys import baked_values
@@ -61,8 +62,7 @@ def take_of(binding: AgentBinding | CarBinding, origin: Array, frames: Array) ->
     take = Take(*binding.motion_from(*keys, origin), is_hidden, outcome_of(actor), view)
     if isinstance(binding, AgentBinding):
         return take
-    cars = np.tile(np.eye(4), (len(frames), 1, 1))
-    cars[:, :3, :3], cars[:, :3, 3] = take.rotation, take.position
+    cars = composed(take.position, take.rotation)
     return take._replace(
         trailers=tuple(own.frames_from(cars, baked_swings(own.owner, frames)) for own in binding.trailers)
     )

@@ -24,14 +24,13 @@ from ...animation.car_rigs import (
     bone_path,
     property_path,
 )
-from ...animation.transforms import rotation_path
+from ...animation.transforms import rest_value, rotation_path
 from ...maths.arrays import Array
 from ..meshes import IDENTITY, array_of, stacked
 from ..properties import settings_of
 
 RIG_MARK = "obstacle_avoid_rig"  # on the armature, holding the format version
 ROOT, DRIFT = "Root", "Drift"  # the bones with which a third-party rig moves the whole car
-NO_TURN = {"rotation_euler": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "rotation_axis_angle": (0, 0, 1, 0)}
 
 
 @dataclass(frozen=True)
@@ -116,8 +115,8 @@ def rest_values(obj: Any, convention: RigConvention) -> dict[str, Any]:
     """By data path, the values at which a third-party rig adds no motion of its own."""
     held: dict[str, Any] = {property_path(convention.auto_roll): 0} if obj.get(convention.auto_roll) else {}
     for bone in filter(None, map(obj.pose.bones.get, (ROOT, DRIFT))):
-        rotation = rotation_path(bone.rotation_mode)
-        held |= {bone_path(bone.name, "location"): (0, 0, 0), bone_path(bone.name, rotation): NO_TURN[rotation]}
+        paths = (bone_path(bone.name, own) for own in ("location", rotation_path(bone.rotation_mode)))
+        held |= {path: rest_value(path) for path in paths}
         held |= {constraint.path_from_id("influence"): 0 for constraint in bone.constraints}
     return held
 

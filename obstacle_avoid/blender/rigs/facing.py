@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .parts import Part, words_in
+from ..names import words_in
+from .parts import Part
 from .wheels import Layout
 
 FRONT = {

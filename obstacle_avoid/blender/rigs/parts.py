@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
-from ...collision.boundary_edges import position_keys
+from ...collision.boundary_edges import island_numbers
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
 from ..evaluation import evaluate
 from ..meshes import array_of, column, vertices_of
+from ..names import words_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +37,6 @@ def length_of(parts: list[Part]) -> float:
     return float(np.ptp(solid_points(parts), axis=0).max())
 
 
-def words_in(name: str) -> list[str]:
-    """Whole words only, or FR would be found in "front" and RR in "mirror"."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-
-
 def read_part(obj: Any) -> Part | None:
     """None if the object has no faces."""
     evaluated = obj.evaluated_get(evaluate())
@@ -61,16 +56,7 @@ def read_part(obj: Any) -> Part | None:
 
 
 def islands_of(vertices: Array, triangles: Array) -> list[Array]:
-    """Vertices at one place count as joined, because importers split them along every seam."""
-    welded = np.unique(position_keys(vertices), return_inverse=True)[1].ravel()
-    a, b = np.repeat(welded[triangles[:, 0]], 2), welded[triangles[:, 1:]].ravel()
-    label = np.arange(len(vertices))
-    while (apart := label[a] != label[b]).any():
-        a, b = a[apart], b[apart]
-        np.minimum.at(label, np.maximum(label[a], label[b]), np.minimum(label[a], label[b]))
-        while (label != label[label]).any():
-            label = label[label]
     used = np.unique(triangles)
-    labels = label[welded[used]]
+    labels = island_numbers(vertices, triangles)[used]
     order = np.argsort(labels, kind="stable")
     return np.split(used[order], np.flatnonzero(np.diff(labels[order])) + 1)

@@ -8,7 +8,8 @@ import numpy as np
 from bpy.types import Object
 
 from ...maths.arrays import Array
-from .parts import Part, solid_points, words_in
+from ..names import words_in
+from .parts import Part, solid_points
 from .wheels import Layout
 
 NAMES = ({"steering", "wheel"}, {"steeringwheel"}, {"lenkrad"}, {"volant"})

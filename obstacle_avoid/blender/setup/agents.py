@@ -47,13 +47,13 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
     for obj in roots:
         make_editable(obj)
         settings_of(obj).role = "AGENT"
-    models = Models(hierarchy)
+    characters = Characters(hierarchy)
     for obj in roots:
-        models.fill_in_clips(obj, fps_of(scene), replaces=settings_of(obj).walk_action is None)
+        characters.fill_in_clips(obj, fps_of(scene), replaces=settings_of(obj).walk_action is None)
     for obj, points, metre in measure_models(scene, roots):
         settings = settings_of(obj)
         bounds = bounding_capsule(obj, points, array_of(obj.matrix_world), metre)
-        if settings.movement == "WALK" and (torso := models.torso(obj)):
+        if settings.movement == "WALK" and (torso := characters.torso(obj)):
             bounds = replace(bounds, radius=torso[0], height=torso[1])
         settings.property_unset("radius")
         settings.property_unset("height")
@@ -67,14 +67,14 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
 
 def find_clips(scene: Scene, actors: list[Object], replaces: bool) -> list[Object]:
     """Measure the agents' clips, having first looked for new ones if it `replaces` them. Returns those with none."""
-    models, agents = Models(Hierarchy(scene)), [own for own in actors if settings_of(own).role == "AGENT"]
+    characters, agents = Characters(Hierarchy(scene)), [own for own in actors if settings_of(own).role == "AGENT"]
     for agent in agents:
         make_editable(agent)
-        models.fill_in_clips(agent, fps_of(scene), replaces)
+        characters.fill_in_clips(agent, fps_of(scene), replaces)
     return [own for own in agents if settings_of(own).walk_action is None]
 
 
-class Models:
+class Characters:
     """What is measured of rigged models. Copies of one are measured once."""
 
     def __init__(self, hierarchy: Hierarchy) -> None:

@@ -18,6 +18,7 @@ from ...maths.transforms import transformed
 from ...maths.vectors import direction, normalize
 from ..enums import AXES
 from ..meshes import array_of
+from ..names import words_in
 from ..properties import settings_of
 from ..read.bones import Poser
 from ..read.clips import CLIP_FPS, keyed_by, sample_clips
@@ -53,8 +54,7 @@ class Candidate(NamedTuple):
 
 
 def words_of(action: Action, armature: Object) -> list[str]:
-    name = action.name.replace(armature.name + "|", "")
-    return list(dict.fromkeys(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)))
+    return list(dict.fromkeys(words_in(action.name.replace(armature.name + "|", ""))))
 
 
 def clip_speed(actor: Object, action: Action | None) -> float:

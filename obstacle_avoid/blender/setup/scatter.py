@@ -14,35 +14,22 @@ from mathutils import Matrix
 
 from ...collision.capsule import Capsule
 from ...collision.clearance import UP, Clearance
-from ...collision.terrain import Scenery
 from ...errors import SetupError
 from ...maths.arrays import Array
-from .. import changes
-from ..evaluation import evaluate, in_scene, metre_of, playhead_kept
 from ..meshes import array_of
-from ..properties import ACTOR_ROLES, settings_of
-from ..read import cache
-from ..read.agents import ground_level
-from ..read.checks import check_radius, check_settings, check_transform
-from ..read.fitting import agent_defaults, bounding_capsule, yaw_of
-from ..read.geometry import GeometryCollector, Models, points_of
+from ..properties import settings_of
+from ..read.checks import check_settings
+from ..read.fitting import yaw_of
 from ..rigs.detection import model_matrix
-from ..roles import Hierarchy, is_actor
-from ..scenery_roles import SceneryRoles
+from ..roles import Hierarchy
 from ..write import records
 from ..write.starts import has_own_transform_keys
 from .areas import Area, spot_under
 from .copies import duplicate, resize
+from .standing import PlacedCapsule, read_capsules
 
 TRIES_PER_COPY = 60
 SPACING = 1.3  # times the sum of two radii
-
-
-class PlacedCapsule(NamedTuple):
-    """An actor on the first frame. A car counts as the capsule round it."""
-
-    feet: Array  # relative to the scenery's origin
-    body: Capsule
 
 
 class Entrances(NamedTuple):
@@ -156,39 +143,6 @@ def at_entrances(
 def scaled(body: Capsule, size: float) -> Capsule:
     radius, height, step = body.radius * size, body.height * size, body.step_height * size
     return body if size == 1 else Capsule(body.terrain, radius, height, step, body.grounded, body.flies)
-
-
-def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Scenery, dict[Object, PlacedCapsule]]:
-    """The scenery, and every actor's place. Goals do not matter, so they need not be set yet."""
-    with in_scene(scene):
-        evaluate()
-        collector = GeometryCollector(SceneryRoles(scene, sources), cache.mesh_reader())
-        with changes.ignored(), playhead_kept(scene), collector.roles.revealed():
-            scene.frame_set(scene.frame_start)
-            collector.check_size()
-            items, actors = collector.items(), list(filter(is_actor, collector.roles.objects))
-            scenery = cache.scenery_of(
-                [item.piece for item in items if item.piece.role not in ACTOR_ROLES], actors, metre_of(scene)
-            )
-            models = Models(items).pieces
-            capsules = {
-                obj: placed_capsule(obj, points_of(models.get(obj, [])), scenery, metre_of(scene)) for obj in actors
-            }
-            for source in sources:
-                check_transform(source)
-                check_radius(source, capsules[source].body.radius, capsules[source].body.height)
-    return scenery, capsules
-
-
-def placed_capsule(actor: Object, points: Array, scenery: Scenery, metre: float) -> PlacedCapsule:
-    settings, bounds = settings_of(actor), bounding_capsule(actor, points, model_matrix(actor), metre)
-    terrain, feet = scenery.terrain(settings.max_slope), bounds.feet - scenery.origin
-    if settings.role == "CAR":
-        return PlacedCapsule(feet, Capsule(terrain, bounds.radius, 0.0, 0.0, bool(terrain.floors), False))
-    values, flies = agent_defaults(settings, bounds), settings.movement == "FLY"
-    level = None if flies else ground_level(terrain, feet, bounds, values)
-    body = Capsule(terrain, values["radius"], values["height"], values["step_height"], level is not None, flies)
-    return PlacedCapsule(feet if level is None else np.append(feet[:2], level), body)
 
 
 def is_free(body: Capsule, place: Clearance) -> bool:

@@ -20,7 +20,7 @@ from ..evaluation import fps_of, metre_of
 from ..properties import settings_of
 from ..read.streets import LANE_WIDTH, streets_now
 from .markers import new_curve
-from .scatter import read_capsules
+from .standing import read_capsules
 
 ROAD_LENGTH = 80.0  # metres
 # In lane widths: the height of each lamp, with its colour, and the expression that lights it.

@@ -26,9 +26,10 @@ from ..read.geometry import Models
 from ..read.goals import can_loop
 from ..read.trailers import measure_trailers
 from ..rigs.detection import model_matrix
-from ..roles import Hierarchy, is_trailer
+from ..roles import Hierarchy
 from .copies import duplicate
-from .scatter import check_sources, entrance_frames, generator_for, read_capsules
+from .scatter import check_sources, entrance_frames, generator_for
+from .standing import read_capsules
 from .streets import lane_graph_of
 
 TRIES_PER_COPY = 200
@@ -43,12 +44,6 @@ class Source(NamedTuple):
     chassis: Chassis
     frame: Array  # from its pivot to the world
     length: float  # with its trailers
-
-    def discs(self) -> list[tuple[float, ...]]:
-        """Of x, y, z and radius, which cover it and its trailers where they stand in line."""
-        size, along = self.chassis.footprint, np.linspace(0, self.length, DISCS).tolist()
-        radius = math.hypot(size.half_width, along[1] / 2)
-        return [(*self.frame[:3] @ (size.nose - own, 0, 0, 1), radius) for own in along]
 
 
 class Slot(NamedTuple):
@@ -77,8 +72,6 @@ def scatter_cars(
         slots = list(at_entries(graph, wanted, entries, scenery.origin, random))
     else:
         taken = [(*(own.feet + scenery.origin), own.body.radius) for own in capsules.values()]
-        towing = [obj for obj in capsules if any(map(is_trailer, obj.children))]
-        taken += [disc for own in measured(scene, towing, scenery) for disc in own.discs()]
         slots = list(in_lanes(graph, wanted, np.array(taken), scenery.origin, random))
 
     traffic, hierarchy, exits = bpy.data.collections.new("Traffic"), Hierarchy(scene), dict[Carriageway, Object]()

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ...animation.transforms import ROTATION_PATHS
 from .. import changes, snapshots
 from ..overrides import overrides
 from ..properties import settings_of
@@ -28,14 +29,11 @@ def migrate(obj: Object) -> None:
         if not action.library:
             group_by_owner(action, slot, paths)
     keyed_from = [c.keyframe_points[0].co.x for c in baked_curves(obj) if c.data_path in paths and c.keyframe_points]
-    mode = next((mode for path, mode in OTHER_MODES.items() if path in paths), None)
+    mode = next((mode for mode, path in ROTATION_PATHS.items() if path in paths), None)
     if mode is None:
-        mode = "XYZ" if obj.rotation_mode in OTHER_MODES.values() else obj.rotation_mode
+        mode = "XYZ" if obj.rotation_mode in ROTATION_PATHS else obj.rotation_mode
     placement = Placement.of(obj, min(keyed_from, default=0))._replace(rotation_mode=mode)
     record.parent, record.placement, record.format_version = obj.parent, placement.to_json(), 2
-
-
-OTHER_MODES = {"rotation_quaternion": "QUATERNION", "rotation_axis_angle": "AXIS_ANGLE"}
 
 
 @bpy.app.handlers.persistent

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Array, Point
+from ...maths.graphs import components
 from ...maths.point_trees import tree_of
 from ...maths.polylines import between, sampled, stations
 from ...maths.vectors import TINY, dot, lengths
@@ -75,18 +76,9 @@ def draped(section: Section, floor_near: FloorFinder, params: StreetParams) -> S
 
 def numbered(cuts: list[Cut], meetings: list[tuple[Cut, Cut]]) -> dict[Cut, int]:
     """The node of each cut. Those that meet, even through others, share one."""
-    met: dict[Cut, list[Cut]] = {cut: [] for cut in cuts}
-    for a, b in meetings:
-        met[a].append(b)
-        met[b].append(a)
-    nodes: dict[Cut, int] = {}
-    for number, first in enumerate(cuts):
-        reached = [first]
-        for cut in reached:
-            if cut not in nodes:
-                nodes[cut] = number
-                reached += met[cut]
-    return nodes
+    rows = {cut: row for row, cut in enumerate(cuts)}
+    firsts, seconds = np.array([(rows[a], rows[b]) for a, b in meetings], int).reshape(-1, 2).T
+    return dict(zip(cuts, components(len(cuts), firsts, seconds).tolist()))
 
 
 class Pieces:

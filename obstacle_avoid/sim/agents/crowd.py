@@ -114,6 +114,10 @@ class Crowd:
             speeds[index] = at(series, frame)
         return speeds
 
+    def stopping_speeds(self, distance: Array) -> Array:
+        """From which each agent comes to rest gently within a distance."""
+        return np.minimum(np.sqrt(self.acceleration * distance), distance / self.velocity_lag)
+
     def planner(self, index: int, body: Capsule) -> Planner:
         spec = self.specs[index]
         pavings = self.pavings if self.pavings and spec.grounded else None

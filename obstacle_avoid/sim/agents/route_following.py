@@ -64,14 +64,13 @@ def follow_routes(
     remaining = np.maximum(distance + beyond - routes.standoff, 0) + crowd.height * is_on_wrong_floor
     remaining[crowd.roams] = np.inf
 
-    lag = crowd.velocity_lag
-    to_brake = np.where(routes.has_end, np.maximum(remaining - speed * lag, 0), np.inf)
+    to_brake = np.where(routes.has_end, np.maximum(remaining - speed * crowd.velocity_lag, 0), np.inf)
     is_at_end = has_arrived(crowd, to_brake, before.is_at_end) | is_gathered
     further = routes.table.point_at(along + look + crowd.params.following.corner_time * np.minimum(setting, pace))
     cornering = np.where((beyond > 0) & (speed > 0), corner_share(crowd, heading, further - aim), 1)
     is_on_stairs = on_stairs(crowd, before.is_on_stairs, heading, around)
     setting = np.minimum(setting, pace) * np.where(is_on_stairs, crowd.stair_pace, 1)
-    limit = np.minimum(np.sqrt(crowd.acceleration * to_brake), to_brake / lag)
+    limit = crowd.stopping_speeds(to_brake)
     limit = np.minimum(limit, np.minimum(setting * cornering, corner_speeds(crowd, routing.corners, along, speed)))
     velocity = heading * (limit * ~(is_at_end | routes.is_waiting))[:, None]
     bearing, onward = (

@@ -17,6 +17,7 @@ from ...navigation.planner import Route
 from ..itinerary import FollowKeys, Roam, Stage, Visit, Wait, Wander
 from ..objectives import Course, Destination, Objective, Situation, needs_new_route, objective_for
 from ..orders import Orders
+from ..progress import tries_due
 from .clearances import Surroundings
 from .crowd import Crowd
 from .detours import check_paths, with_deflected_side
@@ -75,7 +76,7 @@ def update_routes(
 ) -> Routing:
     """`along` is how far each agent has got on its route, and `stages` are those that were ordered."""
     routes, params = before.routes, crowd.shared_params.itinerary
-    retries = np.floor(np.log2(np.maximum(2 * stalled / crowd.params.routing.retry_time, 1)))
+    retries = tries_due(stalled, crowd.params.routing.retry_time)
     has_reached = along >= routes.renew_at
     is_done = has_reached | (retries > before.retries)
     with_new_scenery = changed_between(before.solids, changes.solids)

@@ -14,9 +14,10 @@ from ...collision.movers import Mover
 from ...collision.sweeps import Passage
 from ...maths.arrays import Array, Point
 from ...maths.polylines import sampled
-from ...maths.series import at
+from ...maths.series import at, runs_of
 from ...maths.vectors import capped, lengths
 from ...navigation.timed_search import Interval, Moment, pulled_in_time, search_in_time
+from ..progress import tries_due
 from .clearances import Surroundings
 from .crowd import Crowd
 from .joined_scenery import Keys
@@ -49,10 +50,7 @@ def update_schedules(
         return before
     params, feet = crowd.params.schedules, around.position
     kept = {index: own for index, own in before.items() if frame - own.first < len(own.places)}
-    earlier, later = (
-        np.floor(np.log2(np.maximum(2 * own / params.stall_time, 1)))
-        for own in (stalled - crowd.avoidance_period * crowd.dt, stalled)
-    )
+    earlier, later = (tries_due(stalled - own, params.stall_time) for own in (crowd.avoidance_period * crowd.dt, 0.0))
     is_due = (later > earlier) & crowd.plans & ~crowd.is_keyed & (guidance.speed_setting > 0)
     for index, own in kept.items():
         is_due[index] = lengths(own.place_on(frame) - feet[index]) > params.max_lag * crowd.radius[index]
@@ -124,8 +122,7 @@ class Scheduler:
         is_unsafe = np.convolve(is_unsafe, np.ones(2 * self._slack + 1), "same") > 0
         if math.dist(point, self._here.foot[:3]) < 2 * self._grid.size:
             is_unsafe[: math.ceil(self.params.leaving_time / self._dt)] = False
-        changes = np.flatnonzero(np.diff(is_unsafe, prepend=True, append=True)).tolist()
-        return [(begin, math.inf if end == self._count else end) for begin, end in zip(changes[::2], changes[1::2])]
+        return [(begin, math.inf if end == self._count else end) for begin, end in runs_of(~is_unsafe)]
 
     def _is_free(self, start: Moment, end: Moment) -> bool:
         """Also for one who is a little early or late."""

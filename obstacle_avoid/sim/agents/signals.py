@@ -27,7 +27,5 @@ def paces_at_signals(crowd: Crowd, now: Kinematics, headings: Array, obstacles: 
         is_before = (room > speed**2 / (2 * crowd.acceleration)) & (before < params.queue_widths * line.half_width)
         is_held = is_before & (toward > params.alignment) & (np.abs(crossing) < line.half_width)
         is_held &= (np.abs(above) < line.signal.lane_width) & ~crowd.flies
-        gap = np.maximum(room - crowd.radius, 0)
-        stopping = np.minimum(np.sqrt(crowd.acceleration * gap), gap / crowd.velocity_lag)
-        np.minimum(paces, stopping, out=paces, where=is_held)
+        np.minimum(paces, crowd.stopping_speeds(np.maximum(room - crowd.radius, 0)), out=paces, where=is_held)
     return paces
