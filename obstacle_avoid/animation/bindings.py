@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ..maths.arrays import Array
 from ..sim.motion import Motion
+from ..sim.report import ActorBox
 from ..sim.shot import Shot
 from .agents import AgentBindings
 from .cars import CarBinding
@@ -16,14 +16,6 @@ from .channels import ObjectChannels, Owner, Value
 from .characters.binding import CharacterBinding
 from .transforms import TransformBinding
 from .visibility import VisibilityBinding
-
-
-class ActorBox(NamedTuple):
-    """Round an agent's capsule, or a car without its trailers."""
-
-    kind: str
-    size: list[float]
-    box_centre: list[float]
 
 
 @dataclass(frozen=True)

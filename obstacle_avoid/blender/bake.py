@@ -96,8 +96,7 @@ def bake_in_steps(
     while not simulation.is_finished:
         yield from in_slices(simulation.step, step, pause_after)
         yield (step := Step("simulate", simulation.frame / reading.shot.frame_count))
-    motion, boxed = simulation.motion, zip(outcomes_of(simulation).items(), reading.bindings.boxes(reading.shot))
-    outcomes = {name: Outcome(**vars(own) | box._asdict()) for (name, own), box in boxed}
+    motion, outcomes = simulation.motion, outcomes_of(simulation, reading.bindings.boxes(reading.shot))
     faults = yield from write_keys(scene, reading, motion, outcomes)
     warnings = [*faults, *heavy, *reading.warnings, *late_warnings(reading.shot, outcomes)]
     warnings += [*driving_warnings(simulation, outcomes), *wheel_aliasing_warnings(reading.shot, motion)]

@@ -18,7 +18,7 @@ AIMING_CONSTRAINTS = {
 
 
 def keyed_deltas(actor: Object) -> list[str]:
-    if actor.animation_data is None:
+    if actor.animation_data is None or not has_curve(actor, *DELTA_PATHS):
         return []
     return [path for path in sorted(DELTA_PATHS) if has_curve(actor, path)]
 

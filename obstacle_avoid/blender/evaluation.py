@@ -78,18 +78,20 @@ def keyed_curves(obj: Object) -> Iterator[Any]:
     return chain.from_iterable(curve_sets(obj))
 
 
-def has_curve(obj: Object, data_path: str) -> bool:
-    """Blender's own search is far quicker than a loop over a character's thousands of curves."""
-    return any(curves.find(data_path, index=index) for curves in curve_sets(obj) for index in range(4))
+def has_curve(obj: Object, *data_paths: str) -> bool:
+    """For any of them. Blender's own search is far quicker than a loop over a character's thousands of curves."""
+    return any(
+        curves.find(path, index=index) for curves in curve_sets(obj) for path in data_paths for index in range(4)
+    )
 
 
 def driven_paths(obj: Object) -> set[str]:
     return {curve.data_path for curve in obj.animation_data.drivers if not curve.mute} if obj.animation_data else set()
 
 
-def is_keyed(obj: Object, data_path: str) -> bool:
-    """Whether the action, an NLA strip or a driver animates a property."""
-    return data_path in driven_paths(obj) or has_curve(obj, data_path)
+def is_keyed(obj: Object, *data_paths: str) -> bool:
+    """Whether the action, an NLA strip or a driver animates any of some properties."""
+    return not driven_paths(obj).isdisjoint(data_paths) or has_curve(obj, *data_paths)
 
 
 def metre_of(scene: Scene) -> float:

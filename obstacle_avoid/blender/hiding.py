@@ -12,7 +12,7 @@ from .evaluation import is_keyed, keyed_curves
 
 
 def has_keyed_visibility(obj: Object) -> bool:
-    return obj.animation_data is not None and any(is_keyed(obj, path) for path in HIDING_PATHS)
+    return obj.animation_data is not None and is_keyed(obj, *HIDING_PATHS)
 
 
 @contextmanager

@@ -13,6 +13,8 @@ from .joined import Placed
 class DynamicObstacle(Protocol):
     key: str  # its own, and the same from frame to frame
 
+    def __hash__(self) -> int: ...
+
     def placed(self, frame: int, max_slope: float) -> Placed | None:
         """None while it is not there."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,12 @@ class Mesh:
     vertices: Array
     triangles: Array
     digest: bytes  # equal for equal geometry
+
+    @cached_property
+    def box(self) -> Array:
+        """The centre, and half the size."""
+        low, high = self.vertices.min(axis=0).astype(float), self.vertices.max(axis=0).astype(float)
+        return np.array([high + low, high - low]) / 2
 
 
 class Paving(NamedTuple):

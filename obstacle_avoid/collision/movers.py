@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise, product
 
 import numpy as np
@@ -22,6 +22,7 @@ from .terrain import MeshTerrain
 WORTH_WAITING = 12.0  # seconds. Whatever stays for longer is gone round
 TERRAINS_KEPT = 256  # a deforming mesh needs trees for each frame, but only for the frames being looked at
 JITTER = 1e-5  # of its size, per frame
+CORNER_SIGNS = np.array(list(product((-1, 1), repeat=3)))
 TILT_STEP = 0.3  # radians, roughly, by which it tips before its faces are sorted into floors and walls anew
 
 
@@ -42,22 +43,36 @@ class Track:
     @cached_property
     def corners(self) -> Array:
         """Of its own box, in the world, by frame. They are not numbers while it is hidden."""
-        boxes = {mesh: corners_of(mesh) for mesh in set(self.meshes)}
-        local = boxes[self.meshes[0]] if self.is_rigid else np.array([boxes[mesh] for mesh in self.meshes])
-        return carried(self.matrices, local)
+        return carried(self.matrices, corners_of(self._boxes()))
+
+    def first_corners(self) -> Array:
+        return transformed(self.matrices[0], corners_of(box_of(self.meshes[0])))
+
+    def bounds(self) -> tuple[Array, Array]:
+        """The low and the high corner of a box round those. Most tracks never come near enough to need more."""
+        boxes, linear = self._boxes(), self.matrices[:, :3, :3]
+        centres = np.einsum("...ij,...j", linear, boxes[:, 0]) + self.matrices[:, :3, 3]
+        halves = np.einsum("...ij,...j", np.abs(linear), boxes[:, 1])
+        return centres - halves, centres + halves
+
+    def _boxes(self) -> Array:
+        """A Series."""
+        return np.array([box_of(mesh) for mesh in (self.meshes[:1] if self.is_rigid else self.meshes)])
 
 
-def corners_of(mesh: Mesh | None) -> Array:
-    ranges = zip(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) if mesh else [(np.nan, np.nan)] * 3
-    return np.array(list(product(*ranges)), float)
+def box_of(mesh: Mesh | None) -> Array:
+    return mesh.box if mesh else np.full((2, 3), np.nan)
 
 
-def swept_bounds(corners: Array, earlier: Array) -> tuple[Array, Array]:
-    """By frame, the box round some corners and where they were before. It is empty while they are not numbers."""
-    now, before = (np.ascontiguousarray(own.swapaxes(0, 1)) for own in (corners, earlier))  # for a quick reduction
-    low, high = np.fmin(now, before).min(axis=0), np.fmax(now, before).max(axis=0)
-    is_hidden = np.isnan(corners[:, :1, 0])
-    return np.where(is_hidden, np.inf, low), np.where(is_hidden, -np.inf, high)
+def corners_of(boxes: Array) -> Array:
+    return boxes[..., :1, :] + CORNER_SIGNS * boxes[..., 1:, :]
+
+
+def swept_bounds(now: Sequence[Array], before: Sequence[Array]) -> tuple[Array, Array]:
+    """By frame, the box round some boxes and where they were before. It is empty while they are not numbers."""
+    is_hidden, low, high = np.isnan(now[0]), np.fmin(now[0], before[0]), np.fmax(now[1], before[1])
+    low[is_hidden], high[is_hidden] = np.inf, -np.inf
+    return low, high
 
 
 class Mover:
@@ -74,8 +89,9 @@ class Mover:
         )
         self.name = lead.name
         self.can_carry = any(own.role != "OBSTACLE" for own in (lead, *attached))
-        self._corners = np.concatenate([own.corners for own in (lead, *attached)], axis=1)
-        self.low, self.high = swept_bounds(self._corners, np.vstack([self._corners[:1], self._corners[:-1]]))
+        lows, highs = zip(*(own.bounds() for own in (lead, *attached)))
+        now = reduce(np.minimum, lows), reduce(np.maximum, highs)
+        self.low, self.high = swept_bounds(now, [np.concatenate([own[:1], own[:-1]]) for own in now])
         self._travels: dict[Mover | None, Array] = {}
         self._terrains: dict[tuple[object, ...], MeshTerrain] = {}
         self._placed: dict[tuple[int, float], Placed | None] = {}
@@ -110,8 +126,9 @@ class Mover:
     def bounds_against(self, floor: Mover, first: int, frames: Array) -> tuple[Array, Array]:
         """As `bounds`, if a floor is taken to stay where it is on the frame `first`."""
         to_world = floor._to_world[min(first, self._last)]
-        now, before = (self._corners_against(floor, (frames - back).clip(0, self._last)) for back in (0, 1))
-        return swept_bounds(transformed(to_world, now), transformed(to_world, before))
+        corners = (self._corners_against(floor, (frames - back).clip(0, self._last)) for back in (0, 1))
+        placed = (np.ascontiguousarray(transformed(to_world, own).swapaxes(0, 1)) for own in corners)  # to reduce fast
+        return swept_bounds(*((own.min(axis=0), own.max(axis=0)) for own in placed))
 
     def stays_put(self, frame: int, speed: float, floor: Mover | None = None) -> bool:
         ahead = self._travel_against(floor)[frame + 1 : frame + 1 + round(WORTH_WAITING * self._fps)]
@@ -147,6 +164,10 @@ class Mover:
                 travel = np.maximum(travel, self._deformation)
             self._travels[floor] = np.where(np.diff(is_hidden, prepend=is_hidden[0]), np.inf, travel)
         return self._travels[floor]
+
+    @cached_property
+    def _corners(self) -> Array:
+        return np.concatenate([own.corners for own in (self._lead, *self._attached)], axis=1)
 
     @property
     def _travel(self) -> Array:
@@ -189,7 +210,7 @@ class Mover:
         for frame, (before, mesh) in enumerate(pairwise(meshes), 1):
             if before and mesh and (before is not mesh or is_stretched[frame - 1]):
                 is_alike = len(before.vertices) == len(mesh.vertices)
-                old, new = (own.vertices if is_alike else corners_of(own) for own in (before, mesh))
+                old, new = (own.vertices if is_alike else corners_of(own.box) for own in (before, mesh))
                 found[frame] = lengths(
                     transformed(stretches[frame], new) - transformed(stretches[frame - 1], old)
                 ).max()

@@ -95,7 +95,7 @@ def rigid_groups(tracks: Sequence[Track]) -> list[tuple[Track, list[Track]]]:
     """Each track that is fixed to no larger one, with those that are fixed to it, as a cabin is to its ship."""
     groups: dict[Track, list[Track]] = {own: [] for own in tracks}
     rigid = [own for own in tracks if own.is_rigid and own.meshes[0]]
-    starts = np.reshape([own.corners[0] for own in rigid], (-1, 8, 3))
+    starts = np.reshape([own.first_corners() for own in rigid], (-1, 8, 3))
     sizes, middles = lengths(starts[:, -1] - starts[:, 0]), starts.mean(axis=1)
     for index in np.argsort(-sizes, kind="stable")[:MAX_LEADS].tolist():
         lead = rigid[index]

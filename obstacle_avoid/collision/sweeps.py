@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import bisect
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -54,19 +54,13 @@ class Passage:
     def __init__(self, obstacle: DynamicObstacle, first: int, count: int) -> None:
         """There are `count` intervals, each from one frame to the next."""
         self.obstacle, self.first, self._frames = obstacle, first, first + np.arange(count + 1)
-        self._low, self._high = obstacle.bounds(self._frames[1:])
+        self.bounds = obstacle.bounds(self._frames[1:])
 
     @cached_property
     def _motion(self) -> tuple[Array, Array, Array]:
         """The way into its space, how it deforms and how it tips. Most passages are ruled out by their boxes alone."""
         to_local = self.obstacle.to_local(self._frames)[:, :3]
         return to_local, self.obstacle.deformation(self._frames[1:]), lengths(np.diff(to_local[:, :, 2], axis=0))
-
-    def may_meet(self, body: Body, feet: Array, reach: float) -> Array:
-        """By interval, whether the boxes overlap. `feet` has a row per frame, and may have an axis before that."""
-        starts, ends = feet[..., :-1, :], feet[..., 1:, :]
-        is_under = np.maximum(starts, ends) + np.array([reach, reach, body.height + reach]) < self._low
-        return ~(is_under | (np.minimum(starts, ends) - reach > self._high)).any(axis=-1)
 
     def meetings(self, body: Body, feet: Array, reach: float, may_meet: Array, is_wary: bool = True) -> Iterator[int]:
         """The intervals in which the axis comes within `reach`, in order.
@@ -97,6 +91,29 @@ class Passage:
             else:
                 clear_to = max(clear_to, start) + max(gap, LEAST_ADVANCE * body.radius)
                 row = bisect.bisect_left(candidates, bisect.bisect(along, clear_to) - 1, row)
+
+
+class Passages:
+    """Several over the same frames. Their boxes are tested together, which rules out most of them."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._passages = passages
+        # By axis, passage and interval.
+        self._low, self._high = np.array([own.bounds for own in passages]).transpose(1, 3, 0, 2).copy()
+        self._least, self._most = self._low.min(axis=2), self._high.max(axis=2)
+
+    def overlapping(self, body: Body, ways: Array, reach: float) -> Iterator[tuple[Passage, Array]]:
+        """`ways` has the feet by way and frame. Each passage comes with where it may meet them, by way and interval."""
+        feet = np.ascontiguousarray(ways.transpose(2, 0, 1))
+        low = np.minimum(feet[..., :-1], feet[..., 1:]) - reach
+        high = np.maximum(feet[..., :-1], feet[..., 1:]) + reach
+        high[2] += body.height
+        least, most = low.min(axis=(1, 2))[:, None], high.max(axis=(1, 2))[:, None]
+        rows = np.flatnonzero(((most >= self._least) & (least <= self._most)).all(axis=0))
+        overlaps = (high[:, None] >= self._low[:, rows, None]) & (low[:, None] <= self._high[:, rows, None])
+        may_meet = overlaps.all(axis=0)
+        for index in np.flatnonzero(may_meet.any(axis=(1, 2))).tolist():
+            yield self._passages[rows[index]], may_meet[index]
 
 
 def distance_to_axis(

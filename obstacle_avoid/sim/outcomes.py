@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from .blockers import agent_blocker, is_queuing_at_signal, lasting_occupant, veh
 from .directing.calls import StopVisit, is_riding
 from .itinerary import Visit
 from .progress import Progress
-from .report import Outcome
+from .report import ActorBox, Outcome
 from .shot import ActorSpec
 from .simulation import Simulation
 
@@ -35,9 +35,11 @@ class Trace(NamedTuple):
     find_blocker: Callable[[], str | None]
 
 
-def outcomes_of(simulation: Simulation) -> dict[str, Outcome]:
+def outcomes_of(simulation: Simulation, boxes: Iterable[ActorBox] = ()) -> dict[str, Outcome]:
+    """`boxes` are those of the agents, and then of the cars."""
     traces = [*agent_traces(simulation), *vehicle_traces(simulation)]
-    return {own.name: outcome_from(simulation, own, trace) for own, trace in zip(simulation.director.actors, traces)}
+    each = zip(simulation.director.actors, traces, chain(boxes, repeat(ActorBox())))
+    return {actor.name: outcome_from(simulation, actor, trace, box) for actor, trace, box in each}
 
 
 def agent_traces(simulation: Simulation) -> Iterator[Trace]:
@@ -80,7 +82,7 @@ def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
         )
 
 
-def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace) -> Outcome:
+def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace, box: ActorBox) -> Outcome:
     first, contact = simulation.shot.first_frame, simulation.motion.contacts.get(actor.name)
     status, since = status_of(simulation, actor, trace)
     occupant = lasting_occupant(simulation, actor) if status == "waiting" else None
@@ -98,6 +100,7 @@ def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace) -> Outc
         blocker=occupant or (trace.find_blocker() if is_stuck and exit_frame is None else None),
         exit_frame=None if exit_frame is None else first + exit_frame,
         stops=[entry_for(own, first) for own in simulation.state.directing.history_of(actor.name).visits],
+        **box._asdict(),
     )
 
 

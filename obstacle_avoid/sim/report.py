@@ -4,9 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..version import VERSION
+
+
+class ActorBox(NamedTuple):
+    """Round an agent's capsule, or a car without its trailers. The fields are those of an Outcome."""
+
+    kind: str | None = None
+    size: list[float] | None = None
+    box_centre: list[float] | None = None
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ class ActorSpec:
         @property
         def height(self) -> float: ...
 
-    @property
+    @cached_property
     def speed_scale(self) -> float:
         """The top speed, but never nothing, so that tuning values can be given in terms of it."""
         return max(self.top_speed, self.size * LEAST_SPEED)

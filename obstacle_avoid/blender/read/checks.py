@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -64,9 +65,9 @@ def check_actors(actors: list[Object], in_scene: set[Object]) -> None:
 
 
 def check_settings(actor: Object) -> None:
-    settings = settings_of(actor)
-    for name, label in number_labels().items():
-        if not abs(value := getattr(settings, name)) <= MAX_NUMBER:
+    values = attrgetter(*number_labels())(settings_of(actor))
+    if not sum(map(abs, values)) <= MAX_NUMBER:
+        for value, label in zip(values, number_labels().values()):
             require_finite(actor, np.array(value), label)
 
 

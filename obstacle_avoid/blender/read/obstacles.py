@@ -84,7 +84,8 @@ class Obstacles:
 
 def track_of(tracks: Tracks, index: int, origin: Array) -> Track:
     piece, shapes = tracks.first_piece(index), tracks.shape_indices[:, index]
-    matrices = np.where((shapes == ABSENT)[:, None, None], piece.matrix, tracks.matrices[:, index])
+    matrices = tracks.matrices[:, index].astype(float)
+    matrices[shapes == ABSENT] = piece.matrix
     matrices[:, :3, 3] -= origin
     meshes = [None if shape == ABSENT else tracks.shapes[shape].mesh for shape in shapes.tolist()]
     return Track(piece.name, f"{piece.name} {tracks.keys[index][1]}", piece.role, meshes, matrices)

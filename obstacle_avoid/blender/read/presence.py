@@ -29,8 +29,8 @@ class Presence:
         self._switches: dict[tuple[Object, str], Array] = {}
         played = []
         for obj, path in [(obj, path) for obj in self.keyed for path in HIDING_PATHS if is_keyed(obj, path)]:
-            if plays_bake_alone(obj) and (baked := baked_values(obj, path, 1, frames)):
-                self._switches[obj, path] = baked.values[:, 0] >= 1
+            if plays_bake_alone(obj) and (baked := baked_values(obj, path, 1, frames)) is not None:
+                self._switches[obj, path] = baked[:, 0] >= 1
             else:
                 self._switches[obj, path] = np.zeros(len(frames), bool)
                 played.append((obj, path))

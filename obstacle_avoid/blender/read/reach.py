@@ -94,8 +94,7 @@ class ShapeBoxes:
 
     def __init__(self, tracks: Tracks) -> None:
         self._tracks = tracks
-        corners = np.array([(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) for mesh, _ in tracks.shapes], float)
-        self._centres, self._halves = corners.mean(axis=1), (corners[:, 1] - corners[:, 0]) / 2
+        self._centres, self._halves = np.array([mesh.box for mesh, _ in tracks.shapes]).swapaxes(0, 1)
 
     def swept(self, frames: slice = slice(None)) -> tuple[Array, Array]:
         """The low and the high corner of all the ground that each piece covers on some frames."""

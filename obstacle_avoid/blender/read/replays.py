@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
@@ -14,10 +14,11 @@ from ...collision.chassis import Footprint
 from ...collision.forecast import box_mesh
 from ...collision.meshes import Mesh
 from ...maths.arrays import Array
+from ...maths.transforms import composed
 from ...maths.vectors import lengths
 from ..conflicts import keyed_deltas
 from ..evaluation import is_keyed, metre_of
-from ..meshes import digest_of
+from ..meshes import IDENTITY, array_of, digest_of
 from ..properties import settings_of
 from ..rigs.detection import root_bone
 from ..transforms import local_transform, transform_paths
@@ -53,12 +54,16 @@ def moves_by_its_bake(actor: Object) -> bool:
 def baked_transform(actor: Object, frames: Array) -> tuple[Array, Array] | None:
     """The values of its location and its rotation."""
     location, rotation = (baked_values(actor, own, len(getattr(actor, own)), frames) for own in transform_paths(actor))
-    return (location.values, rotation.values) if location and rotation else None
+    return None if location is None or rotation is None else (location, rotation)
 
 
 class Replays:
-    def __init__(self, actors: list[Object], models: Models, timeline: Timeline, presence: Presence) -> None:
-        self._timeline, self._presence = timeline, presence
+    def __init__(
+        self, actors: list[Object], played: Container[Object], models: Models, timeline: Timeline, presence: Presence
+    ) -> None:
+        """Those that were not `played` on the timeline are read from their bakes."""
+        self._played, self._timeline, self._presence = played, timeline, presence
+        self._frames = np.array(timeline.frames)
         self._all = [own for actor in actors for own in self._read(actor, models)]
 
     def __iter__(self) -> Iterator[Replay]:
@@ -84,12 +89,12 @@ class Replays:
 
     def _read(self, actor: Object, models: Models) -> list[Replay]:
         points, matrices, hidden = models.points(actor), self._matrices(actor), self._presence.hidden_frames(actor)
-        moves = matrices @ np.linalg.pinv(matrices[0])
+        to_model = np.linalg.pinv(matrices[0])
         if settings_of(actor).role == "CAR" and len(points) and np.ptp(points, axis=0).min() > 0:
             car = measure_car(actor, points, matrices[0])
-            found = [replayed_box(actor, car.footprint, moves @ car.frame, hidden)]
+            found = [replayed_box(actor, car.footprint, matrices @ to_model @ car.frame, hidden)]
             for own in measure_trailers(actor, car, matrices[0], models.trailers(actor)):
-                swings = baked_swings(own.binding.owner, np.array(self._timeline.frames))
+                swings = baked_swings(own.binding.owner, self._frames)
                 frames = own.binding.frames_from(found[0].matrices, swings)
                 found.append(replayed_box(own.binding.owner, own.footprint, frames, hidden))
             return found
@@ -98,20 +103,15 @@ class Replays:
         radius, height, drop = values["radius"], values["height"], 0.0
         if not bounds.has_shape:
             drop = height / 2 if settings_of(actor).movement == "FLY" else (height - radius) * (actor.type in EYE_TYPES)
-        upright = np.tile(np.eye(4), (len(moves), 1, 1))
-        upright[:, :3, 3] = moves[:, :3] @ (*feet, 1) - (0, 0, drop)
+        upright = composed(matrices[:, :3] @ (to_model @ (*feet, 1)) - (0, 0, drop), IDENTITY[:3, :3])
         return [Replay(actor, prism(radius, height), upright, hidden, np.zeros(3), radius)]
 
     def _matrices(self, actor: Object) -> Array:
-        keys = baked_transform(actor, np.array(self._timeline.frames)) if moves_by_its_bake(actor) else None
-        if keys is None:
+        if actor in self._played or (keys := baked_transform(actor, self._frames)) is None:
             return self._timeline.matrices(actor)
-        local, matrices = local_transform(actor), np.tile(np.eye(4), (len(keys[0]), 1, 1))
-        matrices[:, :3, :3] = (
-            np.array(local.delta_rotation) @ rotation_matrices(local.rotation_mode, keys[1]) * local.scale
-        )
-        matrices[:, :3, 3] = keys[0] + local.delta_location
-        return matrices
+        local = local_transform(actor)
+        linear = array_of(local.delta_rotation) @ rotation_matrices(local.rotation_mode, keys[1]) * local.scale
+        return composed(keys[0] + local.delta_location, linear)
 
 
 def replayed_box(owner: Object, size: Footprint, frames: Array, is_hidden: Array | None) -> Replay:

@@ -111,7 +111,7 @@ def read(
         check_shot(timeline, collector, actors)
         starts = {obj: Start(own, Placement.of(obj, scene.frame_start)) for obj, own in zip(actors, channels)}
         warnings += driver_warnings(evaluate()) + delta_warnings(actors)
-        played = [*filter(needs_recording, actors), *(obj for obj in others if not moves_by_its_bake(obj))]
+        played = {*filter(needs_recording, actors), *(obj for obj in others if not moves_by_its_bake(obj))}
         parts, parents = animated_car_parts(actors, hierarchy), (own.parent for own in actors if own.parent)
         yield from timeline.record(collector, {*goals, *of_streets, *played, *parents, *parts, *parts.values()}, actors)
 
@@ -119,6 +119,7 @@ def read(
         models = Models(items)
         replays = Replays(
             [obj for obj in others if roles.role_of(obj) != "IGNORE" or obj in models.pieces],
+            played,
             models,
             timeline,
             presence,

@@ -56,7 +56,7 @@ def take_of(binding: AgentBinding | CarBinding, origin: Array, frames: Array) ->
     keys, views = baked_transform(actor, frames), saved_debug_view(actor)
     assert keys
     switches = [baked_values(actor, path, 1, frames) for path in HIDING_PATHS] if was_hidden_by_bake(actor) else []
-    is_hidden = np.any([np.zeros(len(frames)), *(own.values[:, 0] for own in switches if own)], axis=0)
+    is_hidden = np.any([np.zeros(len(frames)), *(own[:, 0] for own in switches if own is not None)], axis=0)
     blank = np.zeros_like(next(iter(views.values()))) if views else None
     view = np.array([views.get(own, blank) for own in frames.tolist()]) if views else None
     take = Take(*binding.motion_from(*keys, origin), is_hidden, outcome_of(actor), view)

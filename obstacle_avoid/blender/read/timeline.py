@@ -11,6 +11,7 @@ from bpy.types import Object, Scene
 
 from ...maths.arrays import Array
 from ..evaluation import evaluate, is_keyed
+from ..hiding import has_keyed_visibility
 from ..properties import ACTOR_ROLES, settings_of
 from ..rigs.detection import model_basis, model_matrix, root_bone
 from ..steps import Step
@@ -112,6 +113,5 @@ def find_animated(scene: Scene) -> tuple[set[Object], set[Object]]:
     finally:
         handlers.remove(note)
     scene.frame_set(scene.frame_start)
-    keyed = (obj for obj in objects_in(scene) if obj.animation_data)
-    moving |= {obj for obj in keyed if is_keyed(obj, "hide_viewport") or is_keyed(obj, "hide_render")}
+    moving |= {obj for obj in objects_in(scene) if obj not in moving and has_keyed_visibility(obj)}
     return moving, deforming

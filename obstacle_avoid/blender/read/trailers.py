@@ -87,6 +87,6 @@ def hitch_of(rig: Any) -> Array:
 def baked_swings(rig: Any, frames: Array) -> Array:
     """The body bone's matrices against its rest pose. As it is posed now, if it has no bake."""
     location, rotation = (baked_values(rig, path, 3, frames) for path in (LOCATION, ROTATION))
-    if location and rotation:
-        return swings_of(location.values, rotation.values)
+    if location is not None and rotation is not None:
+        return swings_of(location, rotation)
     return array_of(rig.pose.bones[BODY].matrix_basis)[None]

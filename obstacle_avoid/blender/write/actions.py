@@ -19,7 +19,7 @@ from ..conflicts import TRANSFORM_PATHS
 from ..properties import FORMAT_VERSION
 from ..snapshots import Snapshot
 from . import fcurves
-from .baked_keys import baked_values
+from .baked_keys import kept_keys
 from .install import BakedAction, action_name
 from .records import BAKE_MARK, CHECKSUM, user_animation
 from .renames import group_by_owner
@@ -88,8 +88,8 @@ class ActionWriter:
         """For each curve in turn: frame, value, frame, value."""
         if not owned:
             return iter(())
-        kept_keys = [self._kept(*own) for own in owned]
-        channels = [joined_to(old, new, self._fps) if old else new for (_, new), old in zip(owned, kept_keys)]
+        old_keys = [self._kept(*own) for own in owned]
+        channels = [joined_to(old, new, self._fps) if old else new for (_, new), old in zip(owned, old_keys)]
         values = np.concatenate([channel.values.T for channel in channels], dtype=float)
         if not np.isfinite(values).all():
             raise FloatingPointError("The simulation produced an invalid number")
@@ -98,7 +98,7 @@ class ActionWriter:
         keep, join = np.ones(values.shape, bool), self._join or 0
         if self._reduce_keys:
             keep[:, join:] = keys_to_keep(values[:, join:], tolerance, owners)
-        for first, old in zip(owners.searchsorted(np.arange(len(channels))).tolist(), kept_keys):
+        for first, old in zip(owners.searchsorted(np.arange(len(channels))).tolist(), old_keys):
             if old:
                 keep[first : first + old.is_key.shape[1], 1:join] = old.is_key[1:join].T
         is_switch = np.array([channel.is_switch for channel in channels])[owners]
@@ -112,7 +112,7 @@ class ActionWriter:
     def _kept(self, obj: Object, channel: Channel) -> KeptKeys | None:
         if self._join is None or obj in self._anew:
             return None
-        return baked_values(obj, channel.path, channel.values.shape[1], np.array(self._frames[: self._join + 1]))
+        return kept_keys(obj, channel.path, channel.values.shape[1], np.array(self._frames[: self._join + 1]))
 
     def _template_for(self, channels: ObjectChannels) -> Template:
         """Copying one is several times faster than making an action's slot, curves and groups."""

@@ -34,16 +34,18 @@ class Placement(NamedTuple):
 
     frame: float  # the first
     rotation_mode: str
-    parent_inverse: Rows | None  # None without a parent
-    space: Rows  # from the channels to the world
-    root_offset: Rows  # of a rig's Root bone, which the bake holds at rest
+    parent_inverse: Rows | None = None  # without a parent
+    space: Rows = IDENTITY.tolist()  # from the channels to the world
+    root_offset: Rows = IDENTITY.tolist()  # of a rig's Root bone, which the bake holds at rest
 
     @classmethod
     def of(cls, obj: Object, frame: float) -> Placement:
         return cls(frame, obj.rotation_mode, parent_inverse(obj), space_of(obj).tolist(), root_offset(obj).tolist())
 
     def to_json(self) -> str:
-        return json.dumps(self._asdict())
+        """Without what is as the default, which for most actors is all the matrices."""
+        usual = self._field_defaults
+        return json.dumps({name: own for name, own in self._asdict().items() if own != usual.get(name)})
 
 
 class Start(NamedTuple):

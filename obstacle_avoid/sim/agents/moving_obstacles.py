@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator
+from functools import cache, partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ...collision.clearance import FAR, SKIN
 from ...collision.dynamic import DynamicObstacle
 from ...collision.forecast import Forecast, Headway
 from ...collision.movers import Mover
-from ...collision.sweeps import Passage, nearest_on
+from ...collision.sweeps import Passage, Passages, nearest_on
 from ...maths.arrays import Array
 from ...maths.vectors import TINY, capped, lengths
 from ..events import Contact
@@ -40,30 +41,28 @@ class MovingObstacleAvoidance:
         self.crowd, self.now, self.around, self.frame = crowd, now, around, frame
         self.params, self._obstacles, self._solids = crowd.params.moving_obstacles, obstacles, solids
         self._ordered = ordered
-        self._passages: dict[DynamicObstacle, Passage] = {}
 
-    def threatened(self, intent: Intent, change: Array, scheduled: Collection[int]) -> dict[int, list[DynamicObstacle]]:
+    def threatened(self, intent: Intent, change: Array, scheduled: Collection[int]) -> dict[int, Passages]:
         """The agents whose preferred velocity leads into an obstacle, with or without its `change`, and all near each.
 
         The schedules of those that are `scheduled` answer for the moving scenery.
         """
         if not self._obstacles:
             return {}
-        crowd, horizon, found = self.crowd, self.params.horizon, dict[int, list[DynamicObstacle]]()
+        crowd, horizon, found = self.crowd, self.params.horizon, dict[int, list[Passage]]()
+        passage_of = cache(partial(Passage, first=self.frame, count=crowd.foresight))
         for obstacle, index in self._near(self.frame, self.frame + crowd.foresight, self.now.position, crowd.sight):
             if not (index in scheduled and isinstance(obstacle, Mover)):
-                found.setdefault(index, []).append(obstacle)
+                found.setdefault(index, []).append(passage_of(obstacle))
 
-        def is_threatened(index: int) -> bool:
+        def is_threatened(index: int, near: Passages) -> bool:
             velocities = np.unique([intent.velocity[index], intent.velocity[index] + change[index]], axis=0)
             durations = np.full(len(velocities), min(intent.time_to_stop[index], horizon))
-            return self._times_to_meet(index, velocities, durations, found[index], horizon).min() < horizon
+            return self._times_to_meet(index, velocities, durations, near, horizon).min() < horizon
 
-        return {index: near for index, near in found.items() if is_threatened(index)}
+        return {index: near for index, own in found.items() if is_threatened(index, near := Passages(own))}
 
-    def cheapest(
-        self, index: int, candidates: Array, cost: Array, time_to_stop: float, near: list[DynamicObstacle]
-    ) -> int:
+    def cheapest(self, index: int, candidates: Array, cost: Array, time_to_stop: float, near: Passages) -> int:
         """Which of one agent's candidates has the least `cost`, with that of the obstacles.
 
         Those only add to it, so the cheapest are tried first, and the rest are often spared their casts.
@@ -132,9 +131,7 @@ class MovingObstacleAvoidance:
         (body, here), (x, y, z) = self.around.of(index), (velocity / speed).tolist()
         return body.cast(here, (x, y, z), speed * horizon).distance / max(speed, TINY)
 
-    def _times_to_meet(
-        self, index: int, velocities: Array, durations: Array, near: list[DynamicObstacle], limit: float
-    ) -> Array:
+    def _times_to_meet(self, index: int, velocities: Array, durations: Array, near: Passages, limit: float) -> Array:
         """Each velocity lasts for its duration, and then the agent stands. That tells fleeing from stepping aside."""
         params, position, dt = self.params, self.now.position[index], self.crowd.dt
         wanted = (1 + params.margin) * self.crowd.radius.item(index)
@@ -145,14 +142,13 @@ class MovingObstacleAvoidance:
         coasting = np.maximum(lag, params.stopping_time * (1 - np.exp(-seconds[:, None] / params.stopping_time)))
         feet = position + velocities[:, None] * (moving - lag) + self.now.velocity[index] * coasting
         result = np.full(len(velocities), np.inf)
-        for obstacle in near:
-            if obstacle not in self._passages:
-                self._passages[obstacle] = Passage(obstacle, self.frame, self.crowd.foresight)
-            passage, reach = self._passages[obstacle], wanted
-            may_meet = passage.may_meet(body, feet, reach) & (seconds[1:] < np.minimum(result, limit)[:, None])
+        for passage, overlaps in near.overlapping(body, feet, wanted):
+            may_meet, reach = overlaps & (seconds[1:] < np.minimum(result, limit)[:, None]), wanted
             if len(rows := np.flatnonzero(may_meet.any(axis=1))):
                 # Being close already is no reason to stay put.
-                reach = nearest_on(obstacle, self.frame, body, position, reach).distance - 2 * GRAZE * body.radius
+                reach = (
+                    nearest_on(passage.obstacle, self.frame, body, position, reach).distance - 2 * GRAZE * body.radius
+                )
             for row in rows.tolist():
                 if (interval := next(passage.meetings(body, feet[row], reach, may_meet[row]), None)) is not None:
                     result[row] = seconds[interval + 1]

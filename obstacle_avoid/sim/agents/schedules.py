@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...collision.movers import Mover
-from ...collision.sweeps import Passage
+from ...collision.sweeps import Passage, Passages
 from ...maths.arrays import Array, Point
 from ...maths.polylines import sampled
 from ...maths.series import at, runs_of
@@ -92,7 +92,7 @@ class Scheduler:
         self._body, self._here = around.of(index)
         self._grid, self._max_speed = crowd.planner(index, self._body).fine, crowd.max_speed.item(index)
         self._count, self._slack = round(self.params.horizon / crowd.dt), math.ceil(self.params.slack / crowd.dt)
-        self._passages = [Passage(own, frame, self._count) for own in movers]
+        self._passages = Passages([Passage(own, frame, self._count) for own in movers])
         # A place stands for the moves to its neighbours too.
         self._reach = math.hypot((1 + self.params.margin) * self._body.radius, self._grid.size / math.sqrt(2))
         self._body = self._body.raised_for(self._reach)
@@ -115,10 +115,8 @@ class Scheduler:
     def _safe_intervals(self, point: Point) -> list[Interval]:
         """Where the agent stands now is given time to be left, however near something is."""
         feet, is_unsafe = np.broadcast_to(point, (self._count + 1, 3)), np.zeros(self._count, bool)
-        for passage in self._passages:
-            is_unsafe[
-                list(passage.meetings(self._body, feet, self._reach, passage.may_meet(self._body, feet, self._reach)))
-            ] = True
+        for passage, (may_meet,) in self._passages.overlapping(self._body, feet[None], self._reach):
+            is_unsafe[list(passage.meetings(self._body, feet, self._reach, may_meet & ~is_unsafe))] = True
         is_unsafe = np.convolve(is_unsafe, np.ones(2 * self._slack + 1), "same") > 0
         if math.dist(point, self._here.foot[:3]) < 2 * self._grid.size:
             is_unsafe[: math.ceil(self.params.leaving_time / self._dt)] = False
@@ -129,11 +127,10 @@ class Scheduler:
         body, frames = self._body, np.arange(self._count + 1)
         line, times = np.array([start.node.point, end.node.point]), np.array([start.frame, end.frame])
         is_during = (frames[1:] > start.frame) & (frames[:-1] < end.frame)
-        for shift in (0, -self._slack, self._slack):
-            feet = sampled(line, times + shift, frames)
-            for passage in self._passages:
-                may_meet = passage.may_meet(body, feet, self._reach) & is_during
-                if next(passage.meetings(body, feet, self._reach, may_meet), None) is not None:
+        ways = np.array([sampled(line, times + shift, frames) for shift in (0, -self._slack, self._slack)])
+        for passage, may_meet in self._passages.overlapping(body, ways, self._reach):
+            for feet, intervals in zip(ways, may_meet & is_during):
+                if next(passage.meetings(body, feet, self._reach, intervals), None) is not None:
                     return False
         ends = [(own.node.point, own.node.clearance) for own in (start, end)]
         return start.node is end.node or self._grid.wall_cost.allows_shortcut(start.node.spot, end.node.spot, ends)
