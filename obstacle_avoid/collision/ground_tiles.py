@@ -8,14 +8,16 @@ over it. So from a spot with headroom, the ground is unbroken and clear as far a
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from itertools import chain
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..maths.arrays import Array, Point
+from ..maths.vectors import TINY, from_columns
 from .shadows import ShadowCasters
 from .surface import surface_of
 from .terrain import GroundHit, MeshTerrain, Terrain
@@ -42,13 +44,11 @@ class GroundTiles:
         self.height, self.reach = height, REACH * height
         self._side, self._layer = SIDE * height, LAYER * height
         self._solids, self._floors = (terrain.walls, terrain.barriers), terrain.floors
-        self._casters: dict[tuple[int, int], ShadowCasters] = {}
-        self._tiles: dict[tuple[float, float, float], Tile] = {}
+        self._casters, self._tile = cache(self._casters_in), cache(self._build)
 
     def room_at(self, x: float, y: float, z: float) -> tuple[float, Point | None]:
         """The distance to the nearest shadow and, if that is an upright wall's, the way from it."""
-        key = x // self._side, y // self._side, (z / self._layer + LAYER_OFFSET) // 1
-        nearest, is_wall = self._tiles.get(key) or self._build(key)
+        nearest, is_wall = self._tile(x // self._side, y // self._side, (z / self._layer + LAYER_OFFSET) // 1)
         point, _, face, distance = nearest((x, y, 0.0), self.reach)
         if point is None:
             return self.reach, None
@@ -56,17 +56,21 @@ class GroundTiles:
             return distance, None
         return distance, ((x - point.x) / distance, (y - point.y) / distance, 0.0)
 
+    def rooms_at(self, feet: Array) -> Array:
+        """The distances alone, for many."""
+        reach = self.reach
+        found = (nearest(place, reach)[3] for (nearest, _), place in self._tiles_under(feet))
+        return np.array([reach if own is None else own for own in found])
+
     def nearest_walls(self, feet: Array, within: Array) -> tuple[Array, Array]:
-        """The same for many, with a distance of 0 in place of None. Knowing a bound on each saves time."""
-        keys = zip(*(feet[:, :2] // self._side).T.tolist(), ((feet[:, 2] / self._layer + LAYER_OFFSET) // 1).tolist())
-        places, found = (feet * (1, 1, 0)).tolist(), []
-        for key, place, limit in zip(keys, places, np.minimum(within, self.reach).tolist()):
-            nearest, is_wall = self._tiles.get(key) or self._build(key)
+        """The ways from walls and the distances to them, or 0 where another shadow is nearer. A bound saves time."""
+        found: list[float] = []
+        for ((nearest, is_wall), place), limit in zip(self._tiles_under(feet), np.minimum(within, self.reach).tolist()):
             point, _, face, _ = nearest(place, limit)
-            found.append(point[:] if point and is_wall[face] else place)
-        offsets = (feet - np.fromiter(chain.from_iterable(found), float, feet.size).reshape(-1, 3)) * (1, 1, 0)
-        distances = np.hypot(offsets[:, 0], offsets[:, 1])
-        return offsets / np.maximum(distances, 1e-30)[:, None], distances
+            found += point[:2] if point and is_wall[face] else place[:2]
+        x, y = (feet[:, :2] - np.reshape(found, (-1, 2))).T
+        distances = np.hypot(x, y)
+        return from_columns(x, y, np.zeros_like(x)) / np.maximum(distances, TINY)[:, None], distances
 
     def is_clear(self, terrain: Terrain, start: GroundHit, end: GroundHit, radius: float) -> bool:
         """Whether a disc can slide over the ground from a spot with headroom to another, with a little to spare."""
@@ -75,10 +79,9 @@ class GroundTiles:
         if not length:
             return False
         dx, dy, side, layer, reach = (end.x - x) / length, (end.y - y) / length, self._side, self._layer, self.reach
-        slope, tiles, least = foot.slope_x * dx + foot.slope_y * dy, self._tiles, 1.03 * radius
+        slope, tile, least = foot.slope_x * dx + foot.slope_y * dy, self._tile, 1.03 * radius
         while length > 0:
-            key = x // side, y // side, (z / layer + LAYER_OFFSET) // 1
-            room = (tiles.get(key) or self._build(key)).nearest((x, y, 0.0), reach)[3]
+            room = tile(x // side, y // side, (z / layer + LAYER_OFFSET) // 1).nearest((x, y, 0.0), reach)[3]
             room = reach if room is None else room
             if room < least:
                 return False
@@ -97,18 +100,23 @@ class GroundTiles:
             x, y, z, length = x + dx * stride, y + dy * stride, ahead, length - stride
         return abs(z - end.z) < CROSSING * self.height
 
-    def _build(self, key: tuple[float, float, float]) -> Tile:
-        column, bottom = (int(key[0]), int(key[1])), (key[2] - LAYER_OFFSET) * self._layer
-        if column not in self._casters:
-            self._casters[column] = self._casters_in(np.array(column) * self._side)
+    def _tiles_under(self, feet: Array) -> Iterator[tuple[Tile, Point]]:
+        """Each with the place in its plane."""
+        xs, ys, zs = feet.T
+        keys = xs // self._side, ys // self._side, (zs / self._layer + LAYER_OFFSET) // 1
+        tiles = map(self._tile, *(own.tolist() for own in keys))
+        return zip(tiles, zip(xs.tolist(), ys.tolist(), repeat(0.0)))
+
+    def _build(self, column: float, row: float, layer: float) -> Tile:
+        bottom = (layer - LAYER_OFFSET) * self._layer
         highest = bottom + self._layer
-        corners, is_wall = self._casters[column].shadows(
+        corners, is_wall = self._casters(column, row).shadows(
             bottom, highest + self.height, highest + WAIST * self.height, self.reach
         )
-        self._tiles[key] = Tile(surface_of(corners).nearest, is_wall.tolist())
-        return self._tiles[key]
+        return Tile(surface_of(corners).nearest, is_wall.tolist())
 
-    def _casters_in(self, corner: Array) -> ShadowCasters:
+    def _casters_in(self, column: float, row: float) -> ShadowCasters:
+        corner = np.array([column, row]) * self._side
         low, high = corner - self.reach, corner + self._side + self.reach
         solids = np.concatenate([surface.corners(surface.faces_over(low, high)) for surface in self._solids])
         corners = np.concatenate([solids, self._pinched_floors(low, high)])

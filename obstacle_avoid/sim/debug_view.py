@@ -31,16 +31,12 @@ def sensor_shape(params: SensorParams) -> tuple[int, int, int]:
     return len(SENSOR_NAMES) + 1, params.segments + 2, 3
 
 
-def cast_rows(crowd: Crowd, state: AgentState) -> Array:
-    steering, position, rows = (
-        state.steering,
-        state.kinematics.position,
-        np.zeros((crowd.count, *CAST_SHAPE), DEBUG_TYPE),
-    )
+def write_casts(rows: Array, crowd: Crowd, state: AgentState) -> None:
+    """Into a row for each agent, which is zero so far."""
+    steering, position = state.steering, state.kinematics.position
     rows[:, 0] = (steering.deflections.cast_ends - position) / crowd.radius[:, None]
     for index, hit in (detour_deflections(crowd, state) | steering.deflections.hits).items():
         rows[index, 1:] = (hit.touch - position[index]) / crowd.radius[index], hit.normal[:], hit.heading[:]
-    return rows
 
 
 def detour_deflections(crowd: Crowd, state: AgentState) -> dict[int, Deflection]:

@@ -11,7 +11,7 @@ from ..maths.vectors import lengths
 from .agents.crowd import Crowd
 from .agents.state import AgentState
 from .agents.walkways import surface_velocities
-from .debug_view import CAST_SHAPE, DEBUG_TYPE, cast_rows, sensor_rows, sensor_shape
+from .debug_view import CAST_SHAPE, DEBUG_TYPE, sensor_rows, sensor_shape, write_casts
 from .directing.step import Directing
 from .events import Contact
 from .shot import CarSpec, Shot
@@ -47,7 +47,7 @@ class AgentMotion:
             self.yaw[frame, index] = view.yaw.value
             self.tilt[frame, index] = view.pitch.value - crowd.cameras[index].rest_pitch
         self.is_stalled[frame] = state.steering.progress.stalled > crowd.shared_params.progress.trouble_time
-        self.casts[frame] = cast_rows(crowd, state)
+        write_casts(self.casts[frame], crowd, state)
 
 
 class CarMotion:

@@ -26,8 +26,8 @@ class Trace(NamedTuple):
     """What is known of one actor, agent or car."""
 
     distance: float
-    is_stalled: Array  # by frame
-    speeds: Array  # likewise
+    stalls: list[int]  # the frames on which one began
+    speeds: Array  # by frame
     progress: Progress  # its row
     is_unreachable: bool
     is_at_signal: bool
@@ -49,6 +49,7 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
     strides = (lengths(after - before) for before, after in pairwise(motion.position[done]))
     distances = sum(strides, np.zeros(simulation.crowd.count)).tolist()
     clearances = (state.clearances.least + SKIN * simulation.crowd.radius).tolist()
+    stalls = stalls_in(motion.is_stalled[done])
     progresses = map(Progress, *(column.tolist() for column in state.steering.progress))
     for index, (route, progress, clearance) in enumerate(
         zip(state.steering.routing.routes.each, progresses, clearances)
@@ -56,7 +57,7 @@ def agent_traces(simulation: Simulation) -> Iterator[Trace]:
         is_unreachable = not route.is_complete
         yield Trace(
             distances[index],
-            motion.is_stalled[done, index],
+            stalls[index],
             motion.speed[done, index],
             progress,
             is_unreachable,
@@ -72,7 +73,7 @@ def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
         motion = simulation.motion.cars[index]
         yield Trace(
             float(stations(motion.position[done])[-1]),
-            motion.is_stalled[done],
+            stalls_in(motion.is_stalled[done, None])[0],
             motion.speed[done],
             state.progress,
             state.route.has_end and not state.route.is_complete,
@@ -80,6 +81,14 @@ def vehicle_traces(simulation: Simulation) -> Iterator[Trace]:
             state.least_clearance if state.least_clearance < vehicle.clearance_limit else None,
             partial(vehicle_blocker, simulation, index),
         )
+
+
+def stalls_in(is_stalled: Array) -> list[list[int]]:
+    """For each actor, from a row per frame."""
+    found: list[list[int]] = [[] for _ in range(is_stalled.shape[1])]
+    for frame, actor in np.argwhere(is_stalled[1:] > is_stalled[:-1]).tolist():
+        found[actor].append(frame + 1)
+    return found
 
 
 def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace, box: ActorBox) -> Outcome:
@@ -94,7 +103,7 @@ def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace, box: Ac
         stuck_frame=first + since if is_stuck else None,
         distance=trace.distance,
         least_clearance=trace.least_clearance,
-        trouble_frames=(first + 1 + np.flatnonzero(trace.is_stalled[1:] > trace.is_stalled[:-1])).tolist(),
+        trouble_frames=[first + own for own in trace.stalls],
         contact_frame=first + contact.frame if contact else None,
         contact_object=contact.obstacle if contact else None,
         blocker=occupant or (trace.find_blocker() if is_stuck and exit_frame is None else None),

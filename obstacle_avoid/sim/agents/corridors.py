@@ -60,7 +60,10 @@ def within_room(
     table, radius = routing.routes.table, crowd.radius[due]
     place, way = table.point_and_way(due, along[due])
     middle = place + leftward(way) * offset[due, None] / 2
-    tiles = (around.bodies[index].tiles for index in due.tolist())
-    free = np.array([own.room_at(*at)[0] if own else 0.0 for own, at in zip(tiles, middle.tolist())])
+    free = np.zeros(len(due))
+    is_on_tiles = [around.bodies[index].tiles is not None for index in due.tolist()]  # not among things that move
+    for tiles, has_them in crowd.tiles.items():
+        if tiles and len(rows := np.flatnonzero(has_them[due] & is_on_tiles)):
+            free[rows] = tiles.rooms_at(middle[rows])
     spare = free - radius - crowd.params.corridors.wall_share * crowd.wall_distance[due] - np.abs(offset[due]) / 2
     return np.copysign(np.maximum(np.abs(offset[due]) + np.minimum(spare, 0), 0), offset[due]), spare
