@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from mathutils import Matrix
 
 from ..maths.arrays import Array
 from ..sim.motion import CarMotion
@@ -56,7 +57,7 @@ def property_path(name: str) -> str:
 
 
 def along(axis: Array | tuple[float, float, float], amounts: Array) -> Array:
-    return amounts[:, None] * np.asarray(axis, float)
+    return amounts[..., None] * axis
 
 
 @dataclass(frozen=True)
@@ -93,26 +94,36 @@ class OwnRig(Rig):
 
     def wheel_channels(self, moves: Array, in_car: Array) -> list[Channel]:
         """`moves` holds lift, steering angle and spin, by frame and wheel."""
-        (scale, (_, left, up)), channels = scale_and_axes(in_car), []
-        for wheel, (lift, steer, spin) in zip(self.wheels, moves.transpose(1, 2, 0)):
-            sin, cos = math.sin(wheel.rake), math.cos(wheel.rake)
-            turn = np.arctan2(np.sin(steer) * up[2], np.cos(steer) * cos) - wheel.toe
-            channels += [
-                Channel(bone_path(HUB + wheel.name, "location"), along((0, sin, cos), lift / scale), 2e-3 * self._size),
-                Channel(bone_path(HUB + wheel.name, "rotation_euler"), along((0, 0, 1), turn), STEER_TOLERANCE),
-                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), along(left, spin), SPIN_TOLERANCE, True),
-            ]
-        return channels
+        (scale, (_, left, up)), (toe, cos, ups) = scale_and_axes(in_car), self._steering_axes
+        lift, steer, spin = moves[:, : len(self.wheels)].T
+        turn = np.arctan2(np.sin(steer) * up[2], np.cos(steer) * cos) - toe
+        values = zip(self.wheels, along(ups, lift / scale), along((0, 0, 1), turn), along(left, spin))
+        return [
+            channel
+            for wheel, lifts, turns, spins in values
+            for channel in (
+                Channel(bone_path(HUB + wheel.name, "location"), lifts, 2e-3 * self._size),
+                Channel(bone_path(HUB + wheel.name, "rotation_euler"), turns, STEER_TOLERANCE),
+                Channel(bone_path(WHEEL + wheel.name, "rotation_euler"), spins, SPIN_TOLERANCE, True),
+            )
+        ]
 
-    @property
+    @cached_property
+    def _steering_axes(self) -> tuple[Array, Array, Array]:
+        """By wheel: its toe, the cosine of its rake, and the world's up in its hub bone's space."""
+        toe, rake = np.reshape([(wheel.toe, wheel.rake) for wheel in self.wheels], (-1, 2)).T[..., None]
+        return toe, np.cos(rake), np.stack([0 * rake, np.sin(rake), np.cos(rake)], axis=-1)
+
+    @cached_property
     def _size(self) -> float:
         return max((wheel.radius for wheel in self.wheels), default=1.0)
 
 
 def scale_and_axes(in_car: Array) -> tuple[float, Array]:
     """The axes to turn about, for the car's ahead, left and up. A mirror reverses them."""
+    linear = Matrix(in_car[:3, :3].tolist())
     scale = math.hypot(*in_car[:3, 2].tolist())
-    return scale, np.rint(in_car[:3, :3] / scale) * np.sign(np.linalg.det(in_car[:3, :3]))
+    return scale, np.rint(in_car[:3, :3] / (-scale if linear.is_negative else scale))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,12 +18,10 @@ def are_apart(a: Box, b: Box, margin: float) -> bool:
     return any(low - high > margin for low, high in zip(a[0] + b[0], b[1] + a[1]))
 
 
-def may_cross(box: Box, start: Sequence[float], yaw: float, length: float) -> bool:
-    """Whether a ray passes through the circle round a box, seen from above."""
+def circle_round(box: Box) -> tuple[float, float, float]:
+    """Its x, y and radius, seen from above."""
     (x0, y0, _), (x1, y1, _) = box
-    x, y, radius = (x0 + x1) / 2 - start[0], (y0 + y1) / 2 - start[1], math.hypot(x1 - x0, y1 - y0) / 2
-    cos, sin = math.cos(yaw), math.sin(yaw)
-    return abs(y * cos - x * sin) <= radius and -radius <= x * cos + y * sin <= length + radius
+    return (x0 + x1) / 2, (y0 + y1) / 2, math.hypot(x1 - x0, y1 - y0) / 2
 
 
 def near_pairs(low: Array, high: Array, other_low: Array, other_high: Array) -> tuple[Array, Array]:

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
-from ..collision.chassis import Footprint, Pose
+from ..collision.chassis import Pose
 from ..collision.dynamic import DynamicObstacle
 from ..collision.forecast import Forecast
 from ..collision.relative import Relative
 from ..collision.still import Still
-from ..maths.arrays import Array
 from ..maths.point_trees import tree_of
-from ..maths.vectors import lengths
 from .agents.crowd import Crowd
 from .agents.obstacles import Seen
 from .agents.ordering import crowd_orders
 from .agents.state import AgentState
 from .orders import Orders
+from .pedestrians import Pedestrians
 from .shot import Shot
 from .vehicles.car_following import Leader
 from .vehicles.driver import must_decide
@@ -44,11 +42,12 @@ class Actors:
         orders: Orders,
         frame: int,
     ) -> None:
-        self._movers, self._crowd, self._agents, self._frame = shot.movers, crowd, agents, frame
+        self._movers, self._frame, self._pedestrians = shot.movers, frame, None
+        if crowd and agents and vehicles:
+            self._pedestrians = Pedestrians(crowd, agents, crowd_orders(crowd, orders).is_present, frame)
         self.vehicles, self.states = vehicles, list(states)
         self.present = [index for index, own in enumerate(vehicles) if orders.of(own.spec).is_present]
         self._indices = {vehicles[index].spec.name: index for index in self.present}
-        self._has_agent = crowd_orders(crowd, orders).is_present if crowd and vehicles else np.empty(0, bool)
         self._frames = [frame] * len(states)
         self._parked = {index for index in self.present if is_parked(vehicles[index], states[index])}
         self._tree = tree_of(np.array([states[index].drive.pose[:3] for index in self.present]))
@@ -57,6 +56,7 @@ class Actors:
         )
         self._longest = max((own.reach for own in vehicles), default=0.0)
         self._forecasts: dict[tuple[int, int, bool], list[Forecast]] = {}
+        self._places: dict[tuple[int, int], list[Forecast]] = {}
 
     def note_step(self, index: int, state: VehicleState) -> None:
         self.states[index], self._frames[index] = state, self._frame + 1
@@ -112,10 +112,14 @@ class Actors:
         now = state.drive
         reach = vehicle.reach + max(now.speed, vehicle.spec.start_speed) * vehicle.dt
         found = self._movers_near(vehicle, now.pose, frame + 1, reach + vehicle.clearance_limit)
+        middle, radius = now.pose.ahead(vehicle.footprint.middle), vehicle.touching_radius(now)
         for other, own, theirs in self._others(index, reach):
-            if math.dist(theirs.drive.pose[:3], now.pose[:3]) < reach + own.reach:
-                found += self._forecast(other, self._frames[other] > frame)
-        return found + self._agents_ahead(index, state.driven_route.leg.gear, reach)
+            if (
+                math.dist(theirs.drive.pose.ahead(own.footprint.middle), middle)
+                < own.touching_radius(theirs.drive) + radius
+            ):
+                found += self._at_rest(other) if self._frames[other] > frame else self._forecast(other, False)
+        return [*found, *self._agents_ahead(index, state.driven_route.leg.gear, reach)]
 
     def leading_cars(self, index: int) -> list[Forecast]:
         seconds = self.vehicles[index].params.right_of_way.horizon_time
@@ -129,7 +133,7 @@ class Actors:
         for other, own, theirs in self._others(index, reach + seconds * self._top_speed):
             if math.dist(theirs.drive.pose[:3], pose[:3]) < reach + seconds * theirs.drive.speed + own.reach:
                 found += self._far_forecast(other, seconds)
-        return found + self._agents_ahead(index, 1, reach)
+        return [*found, *self._agents_ahead(index, 1, reach)]
 
     def cruising_speed(self, leader: Leader) -> float:
         """At which it would go on, behind those that it follows. A car that is only waiting its turn is not slow."""
@@ -149,16 +153,10 @@ class Actors:
         spec, here = vehicle.spec.sensors, pose[:3]
         reach = spec.ahead + spec.half_width + spec.length
         found = self._movers_near(vehicle, pose, frame, reach)
-        for _, own, theirs in self._others(index, reach):
+        for other, own, theirs in self._others(index, reach):
             if math.dist(theirs.drive.pose[:3], here) < reach + own.reach:
-                found += forecasts_at_rest(own, theirs, frame)
-        if self._crowd and self._agents and self._agent_gaps[index] < 2 * reach:
-            (ahead, aside), radius = self._seen_from(pose, self._agents), 2 * self._crowd.radius
-            width = spec.half_width + vehicle.params.sensors.angled_share * spec.length
-            is_seen = (ahead > spec.ahead - radius) & (ahead < reach + radius) & (aside < width + radius)
-            seen = np.flatnonzero(is_seen & self._has_agent)
-            found += [self._agent(self._crowd, self._agents, agent, self._crowd.dt) for agent in seen.tolist()]
-        return found
+                found += self._at_rest(other)
+        return [*found, *self._pedestrians.in_sensor_range(vehicle, pose)] if self._pedestrians else found
 
     def _others(self, index: int, reach: float) -> list[tuple[int, Vehicle, VehicleState]]:
         """In order, all of which some part may be within reach, whether they have stepped or not."""
@@ -166,15 +164,6 @@ class Actors:
         found = self._tree.find_range(here, reach + 2 * (self._longest + self._top_speed * vehicle.dt))
         others = sorted(self.present[row] for _, row, _ in found)
         return [(other, self.vehicles[other], self.states[other]) for other in others if other != index]
-
-    @cached_property
-    def _agent_gaps(self) -> list[float]:
-        """For each car, no agent is nearer than this to any part of it."""
-        if not (self._crowd and self._agents):
-            return [math.inf] * len(self.vehicles)
-        tree, widest = tree_of(self._agents.kinematics.position * (1, 1, 0)), self._crowd.radius.max()
-        gaps = (tree.find((*own.drive.pose[:2], 0))[2] for own in self.states)
-        return [gap - own.reach - 2 * widest for gap, own in zip(gaps, self.vehicles)]
 
     def _movers_near(self, vehicle: Vehicle, pose: Pose, last: int, reach: float) -> list[DynamicObstacle]:
         """From this frame to `last`. To a car on a moving floor, that floor is still and all else moves."""
@@ -194,43 +183,18 @@ class Actors:
             self._forecasts[key] = near_forecasts(self.vehicles[index], self.states[index], *key[1:])
         return self._forecasts[key]
 
+    def _at_rest(self, index: int) -> list[Forecast]:
+        """Where a car is now, which is all that matters on this frame."""
+        if (key := (index, self._frames[index])) not in self._places:
+            self._places[key] = forecasts_at_rest(self.vehicles[index], self.states[index], key[1])
+        return self._places[key]
+
     def _far_forecast(self, index: int, seconds: float) -> list[Forecast]:
         return far_forecasts(self.vehicles[index], self.states[index], self._frame, seconds)
 
-    def _agents_ahead(self, index: int, gear: int, sight: float) -> list[DynamicObstacle]:
-        vehicle, pose = self.vehicles[index], self.states[index].drive.pose
-        crowd, agents, params, size = self._crowd, self._agents, vehicle.params.hazards, vehicle.footprint
-        if not (crowd and agents and self._agent_gaps[index] < sight):
-            return []
-        distance = lengths(agents.kinematics.position - (*pose.ahead(size.middle), pose.z))
-        ahead, aside = self._seen_from(pose, agents)
-        ahead = (ahead - size.middle) * gear
-        is_ahead = (ahead > -vehicle.reach) & (aside < size.length + params.walking_time * crowd.max_speed + ahead / 2)
-        near = np.flatnonzero((distance < sight) & is_ahead & self._has_agent)
-        watched = near[np.argsort((distance + 2 * aside)[near], kind="stable")[: params.max_agents]]
-        # One who must give way, but is in the car's way already, walks on out of it.
-        is_crossing = aside[watched] < size.half_width + vehicle.traffic_margin + crowd.radius[watched]
-        walks_on = is_crossing | (crowd.priority[watched] >= vehicle.spec.priority)
-        seconds = np.where(walks_on, params.walking_time, params.yielding_time)
-        return [self._agent(crowd, agents, *own) for own in zip(watched.tolist(), seconds.tolist())]
-
-    def _seen_from(self, pose: Pose, agents: AgentState) -> tuple[Array, Array]:
-        """How far ahead of a pose each agent is, and how far to either side."""
-        (x, y, _), cos, sin = (agents.kinematics.position - pose[:3]).T, math.cos(pose.yaw), math.sin(pose.yaw)
-        return x * cos + y * sin, np.abs(y * cos - x * sin)
-
-    def _agent(self, crowd: Crowd, agents: AgentState, index: int, seconds: float) -> Forecast:
-        """As a box that keeps its velocity for some seconds."""
-        now, radius = agents.kinematics, crowd.radius.item(index)
-        poses = [
-            (*place.tolist(), 0.0)
-            for place in (now.position[index], now.position[index] + now.velocity[index] * seconds)
-        ]
-        box, frames = (
-            Footprint(radius, radius, radius, crowd.height.item(index), 0.0, 0.0, 0.0),
-            (self._frame, self._frame + seconds / crowd.dt),
-        )
-        return Forecast(crowd.specs[index].name, box, frames, poses, bool(agents.steering.progress.has_arrived[index]))
+    def _agents_ahead(self, index: int, gear: int, sight: float) -> list[Forecast]:
+        people, pose = self._pedestrians, self.states[index].drive.pose
+        return people.ahead_of(self.vehicles[index], pose, gear, sight) if people else []
 
 
 def is_yet_to_pass(own: VehicleState, other: VehicleState, reach: float) -> bool:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.chassis import Pose
 from ...collision.support import riser
 from ...collision.terrain import GroundHit
 from ...navigation.legs import Leg
@@ -31,16 +30,18 @@ def feel_ahead(vehicle: Vehicle, before: Bumps, route: VehicleRoute, now: Drive)
     if before.leg is not leg:
         before = Bumps(leg, route.station + size.rear_axle, tuple((foot,) for foot in now.pose.feet[:2]))
     spacing, kept = params.spacing * size.wheelbase, 4 * params.span + 1
-    braking = vehicle.params.braking
+    braking, step_to = vehicle.params.braking, vehicle.chassis.support.step_to
     sight = vehicle.stopping_distance(now.speed) / braking.gentle_share + 2 * braking.reaction_time * now.speed
     end = min(route.station + sight + 2 * size.wheelbase, leg.length + size.wheelbase)
     along = np.arange(before.end + spacing, end, spacing)
     tracks, limits = before.tracks, [own for own in before.limits if own[0] > route.station + size.rear_axle]
-    for station, row in zip(along.tolist(), leg.poses_at(along).tolist()):
-        places = (Pose(*row).ahead(0.0, side * size.half_track) for side in (1, -1))
-        feet = [vehicle.chassis.support.step_to(own[-1], *place) or own[-1] for own, place in zip(tracks, places)]
-        tracks = tuple((*own[1 - kept :], foot) for own, foot in zip(tracks, feet))
-        height = max(bump_height(own, params.span) for own in tracks) if len(tracks[0]) == kept else 0.0
+    for station, (x, y, _, yaw) in zip(along.tolist(), leg.poses_at(along).tolist()):
+        dx, dy, (left, right) = -size.half_track * math.sin(yaw), size.half_track * math.cos(yaw), tracks
+        tracks = (
+            (*left[1 - kept :], step_to(left[-1], x + dx, y + dy) or left[-1]),
+            (*right[1 - kept :], step_to(right[-1], x - dx, y - dy) or right[-1]),
+        )
+        height = max(bump_height(own, params.span) for own in tracks) if len(left) >= kept - 1 else 0.0
         if (felt := height - params.absorbed * size.step_height) > 0:
             speed = params.speed_factor * size.wheelbase * math.sqrt(vehicle.spec.cornering / felt)
             limits.append((station - 2 * params.span * spacing, max(speed, vehicle.crawl)))
@@ -49,7 +50,7 @@ def feel_ahead(vehicle: Vehicle, before: Bumps, route: VehicleRoute, now: Drive)
 
 def bump_height(track: tuple[GroundHit, ...], span: int) -> float:
     """Of the middle foot: a riser there, or how far it is from where the ground on either side was heading."""
-    far_behind, behind, middle, ahead, far_ahead = (foot.z for foot in track[::span])
+    far_behind, behind, middle, ahead, far_ahead = [foot.z for foot in track[::span]]
     surprise = min(abs(middle - 2 * behind + far_behind), abs(middle - 2 * ahead + far_ahead))
     return max(surprise, abs(riser(track[2 * span - 1], track[2 * span])))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
@@ -87,29 +87,31 @@ def advance_spring(vehicle: Vehicle, spring: Spring, road: float, rest: float) -
 
 def place_wheels(vehicle: Vehicle, now: Drive, before: Sequence[Wheel]) -> tuple[Wheel, ...]:
     tower, curvature, earlier = now.pose, math.tan(now.steer) / vehicle.wheelbase, iter(before)
-    wheels = [place_wheel(vehicle, spec, tower, curvature, next(earlier, None)) for spec in vehicle.spec.wheels]
+    wheels = [*wheels_of(vehicle, vehicle.spec.wheels, tower, curvature, earlier)]
     for trailer, pose in zip(vehicle.spec.trailers, now.pose.trailers):
         # The hitch's heading against the trailer is the angle of a front wheel there.
         angle = tower.yaw + math.atan(trailer.hitch_ahead * curvature) - pose.yaw
         tower, curvature = pose, math.tan(angle) / trailer.footprint.wheelbase
-        wheels += [place_wheel(vehicle, spec, pose, curvature, next(earlier, None)) for spec in trailer.wheels]
+        wheels += wheels_of(vehicle, trailer.wheels, pose, curvature, earlier)
     return tuple(wheels)
 
 
-def place_wheel(vehicle: Vehicle, spec: WheelSpec, pose: Pose, curvature: float, before: Wheel | None) -> Wheel:
-    """Ackermann steering: every axle points at the one centre of the turn, so that none scrubs."""
-    steer, matrix = math.atan2(spec.ahead * curvature, abs(1 - spec.left * curvature)), pose.matrix()
-    upright, mount = (
-        pose._replace(lean=0.0).matrix() if pose.lean else matrix,
-        Vector((spec.ahead, spec.left, spec.height)),
-    )
-    lift = tyre_lift(vehicle, spec.radius, upright @ mount, pose.yaw + steer) * upright[2][2] if pose.feet else 0.0
-    hub = matrix @ (mount + Vector((0.0, 0.0, lift)))
-    if before is None:
-        return Wheel(lift, steer, 0.0, hub)
-    between = (steer + before.steer) / 2
-    ahead = matrix.to_3x3() @ Vector((math.cos(between), math.sin(between), 0.0))
-    return Wheel(lift, steer, before.spin + (hub - before.hub).dot(ahead) / spec.radius, hub)
+def wheels_of(
+    vehicle: Vehicle, specs: Sequence[WheelSpec], pose: Pose, curvature: float, earlier: Iterator[Wheel]
+) -> Iterator[Wheel]:
+    """Of one unit, with Ackermann steering: every axle points at the one centre of the turn, so that none scrubs."""
+    matrix = pose.matrix()
+    upright, rotation = pose._replace(lean=0.0).matrix() if pose.lean else matrix, matrix.to_3x3()
+    for spec in specs:
+        steer = math.atan2(spec.ahead * curvature, abs(1 - spec.left * curvature))
+        mount, spin = Vector((spec.ahead, spec.left, spec.height)), 0.0
+        lift = tyre_lift(vehicle, spec.radius, upright @ mount, pose.yaw + steer) * upright[2][2] if pose.feet else 0.0
+        hub = matrix @ (mount + Vector((0.0, 0.0, lift)))
+        if before := next(earlier, None):
+            between = (steer + before.steer) / 2
+            ahead = rotation @ Vector((math.cos(between), math.sin(between), 0.0))
+            spin = before.spin + (hub - before.hub).dot(ahead) / spec.radius
+        yield Wheel(lift, steer, spin, hub)
 
 
 def tyre_lift(vehicle: Vehicle, radius: float, hub: Vector, yaw: float) -> float:

@@ -44,6 +44,8 @@ class Vehicle:
         self.reach = spec.footprint.length + sum(
             own.footprint.length + own.footprint.wheelbase for own in spec.trailers
         )
+        towed = self.reach - spec.footprint.length
+        self._radius = spec.footprint.radius(self.margin) + spec.footprint.height / 2 + towed
         self.length = length_with(spec.footprint, spec.trailers)
         self.is_two_wheeler = not spec.footprint.half_track
         self.limits = VehicleLimits(
@@ -104,6 +106,10 @@ class Vehicle:
         """Within which things that move are watched."""
         watched = self.params.hazards.watch_time * self.spec.top_speed
         return 2 * self.footprint.length + max(watched, speed**2 / self.spec.braking)
+
+    def touching_radius(self, now: Drive) -> float:
+        """Round its middle, seen from above: all that it can come near on the next frame, however it tips."""
+        return self._radius + max(now.speed, self.spec.start_speed, self.spec.top_speed) * self.dt
 
     def is_avoidance_tick(self, frame: int) -> bool:
         """A frame after the agents', which keeps a preview's pace more even."""
