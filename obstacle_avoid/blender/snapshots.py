@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -37,7 +36,7 @@ def set_value(obj: Object, path: str, value: Any) -> None:
         if not isinstance(value, bool) or getattr(obj, path) != value:  # each hiding rebuilds the dependency graph
             setattr(obj, path, value)
     elif path.startswith('["'):
-        name = json.loads(path[1:-1])
+        name = bpy.utils.unescape_identifier(path[2:-2])
         if value is None:
             obj.pop(name, None)
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from mathutils import Matrix
@@ -56,6 +56,8 @@ class Forecast:
         return 0.0
 
     def extent(self, first: int, last: int) -> Box:
+        if len(self._poses) == 1:
+            return self._box_at_rest
         size, start, end = self._size, bisect.bisect(self._frames, first), bisect.bisect_left(self._frames, last)
         xs, ys, zs, _ = zip(*self._poses[max(start - 1, 0) : end + 1])
         reach = math.hypot(max(size.nose, size.tail), size.half_width)
@@ -70,6 +72,14 @@ class Forecast:
 
     def stays_put(self, frame: int, speed: float) -> bool:
         return self._is_parked
+
+    @cached_property
+    def _box_at_rest(self) -> Box:
+        (x, y, z, yaw), size = self._poses[0], self._size
+        cos, sin, length, width = math.cos(yaw), math.sin(yaw), size.length / 2, size.half_width
+        x, y = x + size.middle * cos, y + size.middle * sin
+        half_x, half_y = length * abs(cos) + width * abs(sin), length * abs(sin) + width * abs(cos)
+        return (x - half_x, y - half_y, z), (x + half_x, y + half_y, z + size.height)
 
     def _poses_on(self, frames: Array) -> Array:
         return sampled(np.array(self._poses), np.array(self._frames), frames)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.surface import FAR
 from ...maths.arrays import Array
 from .envelopes import Envelope
 
@@ -35,14 +34,11 @@ class InLine(NamedTuple):
 
 
 def conflicts_between(a: Envelope, b: Envelope, margin: float, alignment: float) -> Iterator[InLine | Crossing]:
-    if not (near := a.nearness(b, margin / PINCHED)).any():
+    gaps = a.separations(b)
+    gaps -= min(margin, gaps[0, 0] - (1 - PINCHED) * abs(gaps[0, 0]))
+    if not (overlaps := gaps < 0).any():
         return
-    to_b, to_a = (
-        own.separations(other, theirs=BODY)[:, 0] if is_near.any() else np.full(1, FAR)
-        for own, other, is_near in ((a, b, near[:, 0]), (b, a, near[0]))
-    )
-    margin = min(margin, to_b[0] - (1 - PINCHED) * abs(to_b[0]))
-    bodies = [first_overlap(own, gaps - margin) for own, gaps in ((a, to_b), (b, to_a))]
+    bodies = first_overlap(a, gaps[:, 0]), first_overlap(b, gaps[0])
     in_line = [
         distance if math.cos(own.headings[index] - other.headings[0]) > alignment else math.inf
         for (index, distance), own, other in zip(bodies, (a, b), (b, a))
@@ -55,13 +51,10 @@ def conflicts_between(a: Envelope, b: Envelope, margin: float, alignment: float)
         is_early_a, is_early_b = (
             envelope.stations < gap - a.radius - b.radius for envelope, gap in zip((a, b), in_line)
         )
-        if not (near := near & is_early_a[:, None] & is_early_b).any():
+        if not (overlaps := overlaps & is_early_a[:, None] & is_early_b).any():
             return
 
-    gaps = a.separations(b) - margin
-    rows, columns = np.nonzero((gaps < 0) & near)
-    if not len(rows):
-        return
+    rows, columns = np.divmod(np.flatnonzero(overlaps), overlaps.shape[1])
     to_bodies = [distance if gap == math.inf else math.inf for (_, distance), gap in zip(bodies, in_line)]
     entries, exits = ends_of(a.stations, gaps, rows, columns)
     other_entries, other_exits = ends_of(b.stations, gaps.T, columns, rows)

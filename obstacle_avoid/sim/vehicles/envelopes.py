@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from ...collision.chassis import Pose
+from ...collision.chassis import Footprint, Pose
 from ...maths.arrays import Array
 from ...maths.easing import clamp
+from ...maths.oriented_boxes import HalfSize, OrientedBoxes
 from ...maths.polylines import stations
 from .avoidance import Decision
 from .route_following import room_past_end
@@ -22,40 +23,25 @@ class Envelope:
         """`poses` has rows of x, y, z and yaw, beginning with `now`."""
         self.poses, self.gear, self.stations = poses, gear, stations(poses[:, :2])
         self.headings = poses[:, 3] + math.pi * (gear < 0)
-        # By unit and pose. A place or a direction in plan is a complex number.
-        (_, sizes), rows = zip(*vehicle.boxes(lean)), np.array(vehicle.unit_poses(now, poses))
-        middles, self._lengths, self._widths, self._heights = np.array(
-            [(own.middle, own.length / 2, own.half_width, own.height / 2) for own in sizes]
-        ).T[..., None]
-        self._ways, self._levels = np.exp(1j * rows[..., 3]), rows[..., 2] + self._heights
-        self._centres = rows[..., 0] + 1j * rows[..., 1] + middles * self._ways
-        self.radius = max(math.hypot(own.length / 2, own.half_width) for own in sizes)
+        self._units = [
+            boxes_at(size, own) for (_, size), own in zip(vehicle.boxes(lean), vehicle.unit_poses(now, poses))
+        ]
+        self.radius = max(own.radius for own in self._units)
 
-    @cached_property
-    def bounds(self) -> tuple[Array, Array]:
-        places = self._centres.view(float).reshape(-1, 2)
-        return places.min(axis=0) - self.radius, places.max(axis=0) + self.radius
-
-    def nearness(self, other: Envelope, margin: float) -> Array:
-        """By its pose and the other's, whether their separation could be less than `margin`. It is far quicker."""
-        offsets = other._centres - self._centres[:, :, None, None]
-        reach = self.radius + other.radius + math.sqrt(2) * margin
-        return (offsets.real**2 + offsets.imag**2 < reach**2).any(axis=(0, 2))
+    @property
+    def bounds(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The low and the high corner, seen from above."""
+        left, front, right, back = zip(*(own.bounds for own in self._units))
+        return (min(left), min(front)), (max(right), max(back))
 
     def separations(self, other: Envelope, own: slice = slice(None), theirs: slice = slice(None)) -> Array:
-        """By its pose and the other's: the widest gap along a box's axis, which is negative where they overlap."""
-        length, width, height = (half[..., None, None] for half in (self._lengths, self._widths, self._heights))
-        back, other_way = self._ways[:, own, None, None].conj(), other._ways[:, theirs]
-        offset, turn = other._centres[:, theirs] - self._centres[:, own, None, None], other_way * back
-        seen, seen_back, along, across = offset * back, offset * other_way.conj(), np.abs(turn.real), np.abs(turn.imag)
-        gaps = np.abs(seen.real) - length - other._lengths * along - other._widths * across
-        np.maximum(gaps, np.abs(seen.imag) - width - other._lengths * across - other._widths * along, out=gaps)
-        np.maximum(gaps, np.abs(seen_back.real) - other._lengths - length * along - width * across, out=gaps)
-        np.maximum(gaps, np.abs(seen_back.imag) - other._widths - length * across - width * along, out=gaps)
-        # Height only tells levels apart, since a box on a slope is not upright.
-        rise = np.abs(other._levels[:, theirs] - self._levels[:, own, None, None])
-        gaps[rise > height + other._heights + np.minimum(height, other._heights)] = math.inf
-        return gaps.min(axis=(0, 2))
+        """By its pose and the other's: the gap between the nearest units, which is negative where they overlap."""
+        return reduce(np.minimum, (a.separations(b, own, theirs) for a in self._units for b in other._units))
+
+
+def boxes_at(size: Footprint, poses: Array) -> OrientedBoxes:
+    (x, y, z, yaw), half = poses.T, HalfSize(size.length / 2, size.half_width, size.height / 2)
+    return OrientedBoxes(half, x + size.middle * np.cos(yaw), y + size.middle * np.sin(yaw), z + half.height, yaw)
 
 
 class Way(Envelope):
@@ -79,12 +65,15 @@ class Way(Envelope):
                     end < leg.length and decision.to_signal == math.inf,
                 )
         super().__init__(vehicle, now.pose, poses, leg.gear, vehicle.lean_for(now.speed, now.curvature))
-        self.seconds = seconds_for(
-            vehicle, self.stations, now.speed, leg.speeds_at(route.station + self.stations), top_speed
-        )
+        self._vehicle, self._route, self._speeds = vehicle, route, (now.speed, top_speed)
 
     def seconds_to(self, station: float) -> float:
-        return float(np.interp(station, self.stations, self.seconds, right=math.inf))
+        return float(np.interp(station, self.stations, self._seconds, right=math.inf))
+
+    @cached_property
+    def _seconds(self) -> Array:
+        (speed, top_speed), limits = self._speeds, self._route.leg.speeds_at(self._route.station + self.stations)
+        return seconds_for(self._vehicle, self.stations, speed, limits, top_speed)
 
 
 def horizon_of(vehicle: Vehicle, speed: float, top_speed: float) -> float:

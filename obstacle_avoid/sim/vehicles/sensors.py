@@ -142,7 +142,7 @@ def scenery_hits(
     """The first on a wall, and the first on a barrier. The ray goes on through ground."""
     for surface in (terrain.walls, terrain.barriers):
         travelled = 0.0
-        while travelled < reach:
+        while surface and travelled < reach:
             position, normal, face, distance = surface.ray(start + direction * travelled, direction, reach - travelled)
             if position is None:
                 break
