@@ -41,6 +41,8 @@ def capture(name):
 def preview_until(is_telling):
     call(bpy.ops.obstacle_avoid.preview)
     job = module("ui.base").Busy.job
+    while job.session.is_planning:
+        job.session.plan_on()
     job.is_paused, simulation = True, job.session.simulation
     while not (is_telling(simulation) or simulation.is_finished):
         simulation.step()

@@ -7,7 +7,8 @@ still be restored, and restoring needs no reference to an object that may have b
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import bpy
@@ -22,32 +23,56 @@ from .properties import settings_of
 from .read.reach import Underway
 from .read.shot import read
 from .roles import actors_in
-from .steps import run_steps
+from .steps import Step, Steps, in_slices, run_steps
 
 
 class PreviewSession:
-    def __init__(self, scene: Scene, actors: list[Object] | None = None, from_frame: int | None = None) -> None:
-        """`actors` limits it to some of them. Raises SetupError before anything is changed."""
-        self._from_frame = from_frame
+    """While it `is_planning`, call nothing but `plan_on`."""
+
+    simulation: Simulation  # from when the first plan is done
+
+    def __init__(
+        self,
+        scene: Scene,
+        actors: list[Object] | None = None,
+        from_frame: int | None = None,
+        pause_after: float | None = None,
+    ) -> None:
+        """`actors` limits it to some of them. Raises SetupError before anything is changed.
+
+        Planning is paused after `pause_after` seconds at a time.
+        """
+        self._from_frame, self._pause_after = from_frame, pause_after
         self.scene, self._chosen = scene, None if actors is None else {obj.session_uid for obj in actors}
         self._updates, self._revision = 0, (0, "")
+        self._planning: Steps[Simulation | None] | None = None
         self._read()
-        self.simulation = self.reading.start()
+        self._begin(self.reading.start)
+
+    @property
+    def is_planning(self) -> bool:
+        return self._planning is not None
+
+    def plan_on(self) -> None:
+        assert self._planning
+        try:
+            next(self._planning)
+        except StopIteration as stop:
+            self._planning, self.simulation = None, stop.value or self.simulation
+
+    def step(self) -> None:
+        self._begin(self.simulation.step)
 
     def restart(self) -> None:
-        self.apply_edits()
-        self.simulation = self.reading.start()
+        self._read_edits()
+        self._begin(self.reading.start)
 
     def apply_edits(self) -> None:
-        evaluate()
-        seen, self._updates = self._updates, changes.update_count()
-        if seen != self._updates and changes.revision(self.scene) != self._revision:
-            restore_previewed()
-            before = self._names
-            self._read(underway_in(self.simulation))
+        before, old = self._names, self.simulation
+        if self._read_edits():
             renamed = {name: self._names[uid] for uid, name in before.items() if uid in self._names}
-            shot, old = self.reading.shot, self.simulation
-            self.simulation = old.resumed_in(shot, renamed) if old.can_resume_in(shot) else self.reading.start()
+            shot = self.reading.shot
+            self._begin(partial(old.resumed_in, shot, renamed) if old.can_resume_in(shot) else self.reading.start)
 
     def show(self) -> None:
         motion, frame = self.simulation.motion, self.simulation.frame
@@ -57,6 +82,21 @@ class PreviewSession:
             self.scene.frame_set(self.reading.shot.first_frame + frame)
             for obj, path, value in self.reading.bindings.values_on(motion, frame):
                 snapshots.set_value(obj, path, value)
+
+    def _begin(self, work: Callable[[], Simulation | None]) -> None:
+        """If the work gives a simulation, that takes the place of the present one."""
+        self._planning = in_slices(work, Step("plan"), self._pause_after)
+        self.plan_on()
+
+    def _read_edits(self) -> bool:
+        """Whether there were any."""
+        evaluate()
+        seen, self._updates = self._updates, changes.update_count()
+        if seen == self._updates or changes.revision(self.scene) == self._revision:
+            return False
+        restore_previewed()
+        self._read(underway_in(self.simulation))
+        return True
 
     def _read(self, underway: Underway | None = None) -> None:
         actors = [obj for obj in actors_in(self.scene) if self._chosen is None or obj.session_uid in self._chosen]

@@ -46,7 +46,7 @@ def sketch_for(context: Context) -> Sketch:
 
 
 def motion_of(context: Context, actors: list[Object]) -> Sketch:
-    if isinstance(Busy.job, PreviewJob):
+    if isinstance(Busy.job, PreviewJob) and not Busy.job.session.is_planning:
         # Dragging an obstacle deselects the actors, and that is just when they are worth watching.
         simulation = Busy.job.session.simulation
         everyone = [spec.name for spec in (*simulation.shot.cars, *simulation.shot.agents)][:MAX_ACTORS]

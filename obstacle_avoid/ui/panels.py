@@ -49,6 +49,8 @@ class MainPanel(Panel):
         row.operator("obstacle_avoid.add_car", icon="ADD")
         if isinstance(Busy.job, BakeJob):
             layout.progress(factor=Busy.job.share, text=translated("Baking {:.0%} (Esc cancels)", Busy.job.share))
+        elif isinstance(Busy.job, PreviewJob) and Busy.job.session.is_planning:
+            layout.progress(factor=0.0, text="Planning (Esc stops)")
         elif isinstance(Busy.job, PreviewJob):
             simulation = Busy.job.session.simulation
             text = "Paused (Esc stops)" if Busy.job.is_paused else "Previewing (Esc stops)"

@@ -8,6 +8,7 @@ import bpy
 from ..blender.preview import PreviewSession, restore_previewed
 from ..blender.roles import actors_of
 from ..errors import SetupError
+from ..sim.simulation import Simulation
 from .base import (
     Context,
     Operator,
@@ -27,6 +28,7 @@ KEYS = [
     ("EVENT_ESC", "Stop Preview"),
 ]
 MAX_CATCH_UP = 0.25  # seconds. A scene that is too heavy plays slowly rather than freezing the window
+SLICE = 0.5  # seconds of planning between redraws. Less shows the actors at their starts after an ordinary edit
 
 
 class PreviewJob(Job):
@@ -35,11 +37,12 @@ class PreviewJob(Job):
 
     def __init__(self, context: Context, selected_only: bool, from_frame: int | None = None) -> None:
         chosen = chosen_objects(context, selected_only)
-        self.session = PreviewSession(context.scene, None if chosen is None else actors_of(chosen), from_frame)
+        self.session = PreviewSession(context.scene, None if chosen is None else actors_of(chosen), from_frame, SLICE)
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         self.is_paused, self._clock, self._owed = False, time.monotonic(), 0.0
         self.played_at = self._clock
+        self._shown: tuple[Simulation, int] | None = None
         super().__init__(context, 1 / self.session.reading.shot.fps, KEYS)
 
     def handle(self, operator: Operator, event: Any) -> Result:
@@ -47,7 +50,7 @@ class PreviewJob(Job):
         if bpy.context.scene != session.scene:
             return {"CANCELLED", "PASS_THROUGH"}
         if event.type == "TIMER":
-            if session.simulation.is_finished and not self.is_paused:
+            if not (session.is_planning or self.is_paused) and session.simulation.is_finished:
                 return {"FINISHED"}  # a running modal would hold off autosave
             if self._holds_off_autosave():
                 operator.report({"INFO"}, "The paused preview was stopped, so that Blender can autosave")
@@ -61,9 +64,9 @@ class PreviewJob(Job):
         elif event.type == "RIGHT_ARROW":
             self.is_paused = True
             self._play(1)
-        else:
+        elif not session.is_planning:
             session.restart()
-            session.show()
+            self._play(0)
         redraw_viewports()
         return {"RUNNING_MODAL"}
 
@@ -86,12 +89,19 @@ class PreviewJob(Job):
         return int(due)
 
     def _play(self, frames: int) -> None:
-        session, shown = self.session, self.session.simulation
-        session.apply_edits()
-        for _ in range(frames):
-            if not session.simulation.is_finished:
-                session.simulation.step()
-        if frames or session.simulation is not shown:
+        """Edits wait for a plan that is under way, and frames that fall due meanwhile are not made up."""
+        session, was_planning = self.session, self.session.is_planning
+        if was_planning:
+            session.plan_on()
+        if not session.is_planning:
+            session.apply_edits()
+        for _ in range(0 if was_planning else frames):
+            if not (session.is_planning or session.simulation.is_finished):
+                session.step()
+        if session.is_planning:
+            redraw_viewports()
+        elif self._shown != (session.simulation, session.simulation.frame):
+            self._shown = session.simulation, session.simulation.frame
             session.show()
             redraw_viewports()
 

@@ -226,6 +226,33 @@ def test_an_actor_that_is_renamed_in_a_preview_carries_on(scene, make):
     assert np.diff(places).min() > 0
 
 
+@pytest.mark.parametrize("make", [agent, car])
+def test_a_preview_that_pauses_its_planning_shows_the_same(scene, make):
+    floor(40)
+    wall((9, -20), (9, 20))
+    actor = make(to=(20, 0))
+
+    def played(pause_after):
+        actor.obstacle_avoid.target.location.y = 0
+        session, places, pauses = PreviewSession(scene, pause_after=pause_after), [], []
+        for work in [lambda: None, *[session.step] * 9, session.apply_edits, *[session.step] * 9, session.restart]:
+            if work == session.apply_edits:
+                actor.obstacle_avoid.target.location.y = -8
+            work()
+            pauses.append(session.is_planning)
+            while session.is_planning:
+                session.plan_on()
+            session.show()
+            places.append(actor.location[:])
+        restore_previewed()
+        return places, pauses
+
+    (places, pauses), (unpaused, none) = played(0.0), played(None)
+    assert places == unpaused
+    assert places[-2] != places[-1] == places[0]
+    assert (pauses[0], pauses[10], pauses[-1], any(none)) == (True, True, True, False)
+
+
 def test_another_path_is_begun_at_its_nearest_point(scene):
     last(20)
     walker, other = agent(path=curve([(0, 0), (30, 0)])), curve([(11, 0), (11, 4), (15, 4)])

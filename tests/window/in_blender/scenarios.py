@@ -71,6 +71,16 @@ def test_escape_ends_the_preview():
     yield from left_nothing()
 
 
+def test_escape_ends_a_preview_that_is_still_planning():
+    bpy.data.objects["Plane"].scale = (30, 30, 1)
+    bpy.data.objects["Cube"].scale.x = 1400
+    call(ops.preview)
+    yield from press("LEFT_ARROW")
+    assert job().session.is_planning
+    yield from press("ESC")
+    yield from left_nothing()
+
+
 def test_the_preview_ends_by_itself():
     window().scene.frame_end = 40
     yield from previewing()
