@@ -26,7 +26,7 @@ from .renames import group_by_owner
 from .strips import SHARED_MARK, Factors
 
 VALUES_PER_BATCH = 2_000_000  # key reduction is fast on many curves at once, and this bounds its memory
-TEMPLATE_NAME = "~"  # Blender keeps names sorted, and looks for a new one's place from the end
+TEMPLATE_NAME = "!"  # Blender keeps names sorted, and places one soonest that comes before the others
 SLOT_NAME, NEGATION_NAME = "Avoid", "Avoid Signs"
 
 ChannelLayout = tuple[tuple[str, int], ...]  # each channel's data path and width
@@ -65,7 +65,8 @@ class ActionWriter:
         for batch in batches(all_channels):
             keys = self._keys([(own.owner, channel) for own in batch for channel in own.channels])
             templates = [self._template_for(own) for own in batch]
-            actions = [self._copy(template, own.owner) for template, own in zip(templates, batch)]
+            # Backward, for the reason given at TEMPLATE_NAME.
+            actions = [self._copy(template, own.owner) for template, own in zip(templates[::-1], batch[::-1])][::-1]
             for (obj, channels, strips, _), template, action in zip(batch, templates, actions):
                 curves = compat.curves_of(action, template.slot)[:]
                 checksum, switches = 0, {own.path for own in channels if own.is_switch}

@@ -6,6 +6,8 @@ A clearance is a budget. Until an agent has moved that far, it needs no query bu
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -60,10 +62,6 @@ class Clearances(NamedTuple):
 
     def used(self, position: Array) -> Array:
         return lengths(position - self.table[:, ANCHOR])
-
-    def lateral(self, position: Array) -> Array:
-        """The gap to the plane of the nearest wall or ledge."""
-        return self.table[:, LATERAL] + dot(position - self.table[:, ANCHOR], self.lateral_normal)
 
     def of(self, index: int, position: Array) -> Clearance:
         """For one agent where it is now, with what is left of each distance."""
@@ -120,7 +118,8 @@ def with_rows(before: Clearances, indices: Array, rows: Array) -> Clearances:
     return Clearances(table, before.underfoot, np.minimum(before.least, table[:, WALL]))
 
 
-class Surroundings(NamedTuple):
+@dataclass(frozen=True)
+class Surroundings:
     """What the phases of one step know about the agents' places in the scenery."""
 
     bodies: list[Capsule]
@@ -130,13 +129,24 @@ class Surroundings(NamedTuple):
     def of(self, index: int) -> tuple[Capsule, Clearance]:
         return self.bodies[index], self.clearances.of(index, self.position)
 
+    @cached_property
+    def used(self) -> Array:
+        """Of each agent's budget."""
+        return lengths(self._from_anchor)
+
+    @cached_property
     def lateral(self) -> Array:
-        return self.clearances.lateral(self.position)
+        """The gap to the plane of the nearest wall or ledge."""
+        return self.clearances.table[:, LATERAL] + dot(self._from_anchor, self.clearances.lateral_normal)
 
     def to_nearest_step(self) -> Array:
         """Roughly. Where a wall is nearer, `lateral` follows it, and the distance is left as it was measured."""
         free, table = self.clearances.free_ground_radius, self.clearances.table
-        return np.maximum(free - self.clearances.used(self.position) * (table[:, LATERAL] > free), 0)
+        return np.maximum(free - self.used * (table[:, LATERAL] > free), 0)
+
+    @cached_property
+    def _from_anchor(self) -> Array:
+        return self.position - self.clearances.table[:, ANCHOR]
 
 
 def look_around(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cache, lru_cache, partial
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -65,8 +66,7 @@ class Crowd:
         self.phases = (self.column("seed", np.int64)[:, None] >> np.array([0, 10, 20]) & 1023) * (math.tau / 1024)
         self.altitudes = self.column("altitudes")
         self.bank, self.pitch, self.least_speed = (
-            np.array([getattr(spec.flight, name) for spec in self.specs]) * ~self.is_keyed
-            for name in ("bank", "pitch", "least_speed")
+            self.column(f"flight.{name}") * ~self.is_keyed for name in ("bank", "pitch", "least_speed")
         )
         self.is_on_path = np.array([isinstance(stage, FollowPath) for stage in stages])
         self.plans = self.column("planning", bool) & ~self.roams
@@ -77,6 +77,7 @@ class Crowd:
         for index, stage in self.keys.items():
             keyed = lengths(np.diff(stage.places, axis=0)).max(initial=0) / self.dt
             self.max_speed[index] = max(self.max_speed[index], keyed)
+        self.longest_push = self.params.collision.push_speed * self.max_speed * self.dt  # on one frame
         moving, self.movers = self.params.moving_obstacles, shot.movers
         self.settled_speed = shot.params.settled_speed * self.max_speed
         # The distance and the frames for which things that move are watched.
@@ -102,7 +103,7 @@ class Crowd:
         self._bodies_among = lru_cache(CACHE_SIZE)(body_among)
 
     def column(self, name: str, kind: type = float) -> Array:
-        return np.array([getattr(spec, name) for spec in self.specs], kind)
+        return np.array([*map(attrgetter(name), self.specs)], kind)
 
     def is_avoidance_tick(self, frame: int) -> bool:
         return frame % self.avoidance_period == 0

@@ -27,7 +27,7 @@ def lean(
     if not (crowd.bank.any() or crowd.pitch.any()):
         return np.zeros(crowd.count), np.zeros(crowd.count)
     params, level = crowd.params.locomotion, lengths(velocity[:, :2])
-    room = np.maximum(around.lateral() / crowd.height, 0)
+    room = np.maximum(around.lateral / crowd.height, 0)
 
     def toward(angle: Array, wanted: Array, most: Array | float) -> Array:
         limit = np.minimum(room, most)

@@ -98,7 +98,7 @@ def pursuit_distance(crowd: Crowd, setting: Array, speed: Array, offset: Array, 
     params = crowd.params.following
     on_path = params.path_time * setting + params.path_rejoining * offset
     wanted = np.where(crowd.is_on_path, on_path, params.route_time * setting + params.route_rejoining * offset)
-    spare = (around.lateral() - params.wall_share * crowd.wall_distance).clip(0, around.to_nearest_step() / 2)
+    spare = (around.lateral - params.wall_share * crowd.wall_distance).clip(0, around.to_nearest_step() / 2)
     wanted = np.where(crowd.plans, np.minimum(wanted, spare + params.least_time * speed), wanted)
     return params.least_distance * crowd.radius + np.where(crowd.plans | crowd.is_on_path, wanted, FAR)
 

@@ -73,12 +73,11 @@ def cast_ahead(
     """No cast is needed within an agent's clearance. On a route, none is until it heads for the nearest wall."""
     params, clearances = crowd.params.deflection, around.clearances
     margin = params.wall_share * crowd.wall_distance * ~(crowd.keeps_to_route | crowd.roams)
-    used = clearances.used(around.position)
-    may_hit = distance + margin > np.minimum(clearances.clearance, clearances.free_ground_radius) - used
-    nears_wall = -dot(heading, clearances.lateral_normal) * distance > around.lateral()
+    may_hit = distance + margin > np.minimum(clearances.clearance, clearances.free_ground_radius) - around.used
+    nears_wall = -dot(heading, clearances.lateral_normal) * distance > around.lateral
     probe = np.minimum(distance, params.probe_radii * crowd.radius) * ~crowd.keeps_to_route
     due, hits = np.flatnonzero((distance > 0) & may_hit & (nears_wall | ~crowd.keeps_to_route)), {}
-    rooms = (clearances.free_ground_radius - used) * (clearances.is_on_tile & crowd.keeps_to_route)
+    rooms = (clearances.free_ground_radius - around.used) * (clearances.is_on_tile & crowd.keeps_to_route)
     for index, room, end in zip(due.tolist(), rooms[due].tolist(), ends[due].tolist()):
         if room and around.bodies[index].rooms_meet(room, end, distance.item(index)):
             continue

@@ -14,8 +14,7 @@ from .neighbours import Pairs
 
 def within_a_step(crowd: Crowd, position: Array, step: Array, pairs: Pairs) -> Pairs:
     """The few that could touch on this frame, however they are pushed."""
-    params = crowd.params.collision
-    reach = np.maximum(params.push_speed * crowd.max_speed * crowd.dt, lengths(step))
+    reach = np.maximum(crowd.longest_push, lengths(step))
     reach += (SKIN + FINE_STRIDE) * crowd.radius  # the scenery may push too
     return pairs.subset(lengths(pairs.offsets(position)) < pairs.span + reach[pairs.first] + reach[pairs.second])
 
@@ -23,22 +22,21 @@ def within_a_step(crowd: Crowd, position: Array, step: Array, pairs: Pairs) -> P
 def push_apart(crowd: Crowd, position: Array, step: Array, pairs: Pairs, is_standing: Array) -> Array:
     """Steps after which no pair is within its skin, as far as a few passes and the agents' speeds allow."""
     params, wanted = crowd.params.collision, pairs.span * (1 + SKIN)
+    least = wanted - GRAZE / 10 * pairs.span
     for _ in range(params.separation_passes if len(wanted) else 0):
         offset = pairs.offsets(position + step)
         distance = lengths(offset)
-        if not len(close := np.flatnonzero(distance < wanted - GRAZE / 10 * pairs.span)):
+        if not len(close := np.flatnonzero(distance < least)):
             break
         first, second, offset, distance = pairs.first[close], pairs.second[close], offset[close], distance[close]
         offset[distance == 0] = (1, 0, 0)  # copies that were never moved
         push = normalize(offset) * (wanted[close] - distance)[:, None]
-        mobility = np.where(is_standing, params.arrived_mobility, 1)
-        share = (mobility[first] / (mobility[first] + mobility[second]))[:, None]
+        own, other = (np.where(is_standing[each], params.arrived_mobility, 1) for each in (first, second))
+        share = (own / (own + other))[:, None]
         pushes = scatter_add(
             np.concatenate([first, second]), np.concatenate([push * -share, push * (1 - share)]), crowd.count
         )
-        step = capped(
-            step + pushes * crowd.free_axes, np.maximum(params.push_speed * crowd.max_speed * crowd.dt, lengths(step))
-        )
+        step = capped(step + pushes * crowd.free_axes, np.maximum(crowd.longest_push, lengths(step)))
     return step
 
 

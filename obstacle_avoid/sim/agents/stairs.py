@@ -16,7 +16,7 @@ from .routes import AgentRoute
 def on_stairs(crowd: Crowd, before: Array, heading: Array, around: Surroundings) -> Array:
     """A flight begins where two risers lead the same way, so a kerb is none. It lasts while there is one near."""
     params, clearances, found = crowd.params.stairs, around.clearances, np.zeros(crowd.count, bool)
-    may_be = clearances.free_ground_radius - clearances.used(around.position) < params.nearness * crowd.height
+    may_be = clearances.free_ground_radius - around.used < params.nearness * crowd.height
     for index in np.flatnonzero(may_be & crowd.grounded & ~clearances.is_on_tile).tolist():
         (body, here), (dx, dy, _) = around.of(index), (heading[index] * params.stride * crowd.height[index]).tolist()
         risers = body.support.count_risers(here.foot, dx, dy, params.strides_ahead)

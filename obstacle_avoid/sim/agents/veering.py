@@ -40,7 +40,7 @@ def choose_veers(
 
     # A jam in the open turns as a roundabout does, and clears, only if all who are in it bear to their side.
     habit, jams = np.zeros_like(before), crowd.params.jams
-    openness = (around.lateral() / (jams.open_heights * crowd.height)).clip(jams.wall_share, 1)
+    openness = (around.lateral / (jams.open_heights * crowd.height)).clip(jams.wall_share, 1)
     bearing = crowd.side * jams.veer * jam * openness
     habit[:, 0, 0] = bearing[active] * threats.horizon[starts] / crowd.params.threats.horizon
     eagerness = (crowd.urgency + params.impatience * intent.stalled).astype("f4")[active, None, None]
@@ -84,7 +84,7 @@ def intrusion(params: VeeringParams, threats: Threats, own: Array) -> Array:
 def wall_cost(crowd: Crowd, velocities: Array, active: Array, around: Surroundings) -> Array:
     """Only of the speed toward a wall that the first velocity does not have already."""
     params = crowd.params.veering
-    allowed = np.maximum(around.lateral() - params.wall_share * crowd.wall_distance, 0) / params.wall_time
+    allowed = np.maximum(around.lateral - params.wall_share * crowd.wall_distance, 0) / params.wall_time
     normal = gather(around.clearances.lateral_normal[:, : velocities.shape[2]], active).astype("f4")
     inward = -dot(velocities, normal[:, None]) - allowed[active, None].astype("f4")
     weight = (params.wall_cost / crowd.max_speed[active, None]).astype("f4")
