@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +23,9 @@ class CrowdOrders(NamedTuple):
 
 
 def crowd_orders(crowd: Crowd, orders: Orders) -> CrowdOrders:
-    pace, leaves_in = np.full((2, crowd.count), np.inf)
-    is_shown, is_present = np.ones((2, crowd.count), bool)
+    if not orders.each:
+        return no_orders(crowd.count)
+    pace, leaves_in, is_shown, is_present = map(np.copy, no_orders(crowd.count)[2:])
     own = {crowd.index_of[name]: order for name, order in orders.each.items() if name in crowd.index_of}
     for index, order in own.items():
         pace[index], leaves_in[index] = order.pace, order.leaves_in
@@ -31,3 +33,9 @@ def crowd_orders(crowd: Crowd, orders: Orders) -> CrowdOrders:
     stages = {index: order.stage for index, order in own.items() if order.stage}
     boardings = [(order.boards, index) for index, order in own.items() if order.boards]
     return CrowdOrders(stages, boardings, pace, leaves_in, is_shown, is_present)
+
+
+@lru_cache(1)
+def no_orders(count: int) -> CrowdOrders:
+    never, everyone = np.full(count, np.inf), np.ones(count, bool)
+    return CrowdOrders({}, [], never, never, everyone, everyone)

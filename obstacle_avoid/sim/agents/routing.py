@@ -79,13 +79,15 @@ def update_routes(
     retries = tries_due(stalled, crowd.params.routing.retry_time)
     has_reached = along >= routes.renew_at
     is_done = has_reached | (retries > before.retries)
-    with_new_scenery = changed_between(before.solids, changes.solids)
-    must_plan, may_be_stale = is_done | (changes.has_floor_halted & ~routes.is_complete), frame >= routes.review_on
-    may_be_stale[[index for index in changes.riders if isinstance(routes.each[index].objective, Destination)]] = True
-    must_plan[with_new_scenery] |= crowd.plans[with_new_scenery]
-
+    must_plan = is_done | ~routes.is_complete if changes.has_floor_halted else is_done.copy()
+    for index in changed_between(before.solids, changes.solids):
+        must_plan[index] |= crowd.plans[index]
     reordered = {index for index, stage in stages.items() if routes.each[index].objective.stage is not stage}
-    must_plan[list(reordered)] = has_reached[list(reordered)] = True
+    for index in reordered:
+        must_plan[index] = has_reached[index] = True
+    may_be_stale = frame >= routes.review_on
+    for index in changes.riders:
+        may_be_stale[index] |= isinstance(routes.each[index].objective, Destination)
 
     changed, target = {}, np.copy(before.target)
     for index in np.flatnonzero((must_plan | may_be_stale) & ~crowd.is_keyed).tolist():
