@@ -112,10 +112,13 @@ class BindingBatch:
 
     def _channels_at(self, motion: AgentMotion, origin: Array, frames: slice) -> tuple[Array, Channel]:
         turn = motion.yaw[frames].T[self._indices, None] - self._yaws
-        location = motion.position[frames].transpose(1, 2, 0)[self._indices] + (origin[:, None] + self._lifts)
+        location = motion.position[frames].transpose(1, 2, 0)[self._indices]
+        location += origin[:, None] + self._lifts  # in place, since a long shot's arrays are large
         if self._offsets.any():
             location[:, :2] += np.cos(turn) * self._offsets + np.sin(turn) * self._offsets[:, ::-1] * [[-1], [1]]
-        return self._spaces.linear @ location + self._spaces.zero[:, :, None], self._rotation_channel(turn)
+        location = self._spaces.linear @ location
+        location += self._spaces.zero[:, :, None]
+        return location, self._rotation_channel(turn)
 
     def _rotation_channel(self, turn: Array) -> Channel:
         unbaked, axis = self._rotations, self._spaces.axis[:, :, None]

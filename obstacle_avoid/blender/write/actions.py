@@ -135,7 +135,9 @@ class ActionWriter:
         carried = {fcurves.name_of(curve): fcurves.digest_of(curve) for curve in curves}
         wanted = [(path, index) for path, width in layout for index in range(width)]
         for path, index in wanted:
-            fcurves.write_linear(curves.new(path, index=index), np.array([self._frames.start, 0], "f4"))
+            curve = curves.new(path, index=index)
+            curve.auto_smoothing = "NONE"  # linear keys have no use for it, and it doubles the time that handles take
+            fcurves.write_linear(curve, np.array([self._frames.start, 0], "f4"))
         group_by_owner(action, slot, list(dict(layout)))
         order = {(own.data_path, own.array_index): place for place, own in enumerate(compat.curves_of(action, slot))}
         return Template(action, slot, [(order[own], own[0]) for own in wanted], list(paths), carried)
