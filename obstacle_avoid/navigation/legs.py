@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -102,6 +103,10 @@ class Leg:
         self.points, self._rows = points, points[:, :2].tolist()
         self.headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
         self._tangents = np.stack([np.cos(self.headings), np.sin(self.headings)], axis=1).tolist()
+
+
+def length_of(legs: Iterable[Leg]) -> float:
+    return sum([leg.length for leg in legs])
 
 
 def drivable(points: Array, limits: VehicleLimits) -> Array:

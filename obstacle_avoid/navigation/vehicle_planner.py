@@ -13,7 +13,7 @@ from ..maths.arrays import Array
 from ..maths.polylines import resampled, stations
 from ..maths.vectors import direction, lengths, normalize
 from .hybrid_astar import HybridAStar, Manoeuvre, PoseGoal, Stretch
-from .legs import Leg
+from .legs import Leg, length_of
 from .params import GridParams
 from .path_repair import PathRepair, SideChooser
 from .planner import Planner, Route
@@ -25,6 +25,18 @@ class Plan(NamedTuple):
     legs: tuple[Leg, ...]
     is_complete: bool
     end: Pose
+
+    @classmethod
+    def standing_at(cls, pose: Pose, limits: VehicleLimits, is_complete: bool) -> Plan:
+        return cls(legs_of([], pose, limits), is_complete, pose)
+
+    @property
+    def length(self) -> float:
+        return length_of(self.legs)
+
+    @property
+    def stretches(self) -> list[Stretch]:
+        return [(leg.gear, leg.points) for leg in self.legs]
 
 
 def guide_planners(chassis: Chassis, limits: VehicleLimits, is_grounded: bool, params: GridParams) -> list[Planner]:

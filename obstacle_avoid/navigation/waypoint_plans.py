@@ -76,14 +76,14 @@ class WaypointPlanner:
             is_last_reached = np.array_equal(links[count - 1].waypoint, waypoints[-1]) and count == len(links)
             links = links[count:]
             if plan.is_complete or is_last_reached:
-                stretches += [(leg.gear, leg.points) for leg in plan.legs]
+                stretches += plan.stretches
                 pose, gear = plan.end, plan.legs[-1].gear
             if links:
                 first = links[0].waypoint
                 links[0] = self._link(np.array(pose[:3]), first) or Link(first, np.array([pose[:3], first]))
         if not is_last_reached:
             plan = self.planner.to_target(pose, gear, waypoints[-1], None, 0.0)
-            stretches, pose = stretches + [(leg.gear, leg.points) for leg in plan.legs], plan.end
+            stretches, pose = stretches + plan.stretches, plan.end
         return Plan(legs_of(stretches, start, self.limits), is_complete, pose)
 
     def _links(self, start: Array, waypoints: Array) -> list[Link]:

@@ -9,7 +9,8 @@ import numpy as np
 from ...collision.chassis import Pose
 from ...maths.arrays import Array
 from ...maths.polylines import stations
-from ...navigation.legs import Leg, drivable
+from ...navigation.hybrid_astar import Stretch
+from ...navigation.legs import Leg, drivable, length_of
 from ...navigation.path_repair import PathRepair
 from ...navigation.planner import Route
 from ...navigation.vehicle_planner import Plan, legs_of, middle_on_ground
@@ -55,21 +56,21 @@ def plan_route(traffic: Traffic, objective: Objective, pose: Pose, gear: int) ->
         other = route_in(traffic._replace(vehicle=vehicle), objective, pose, gear)
         route = other if other.is_complete else route
     if not route.is_complete and (floor := traffic.vehicle.carrier) and floor.will_halt(traffic.frame):
-        return VehicleRoute(objective, legs_of([], pose, traffic.vehicle.limits), False, pose)
+        return VehicleRoute(objective, *Plan.standing_at(pose, traffic.vehicle.limits, is_complete=False))
     return route
 
 
 def route_in(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> VehicleRoute:
     vehicle, here = traffic.vehicle, np.array(pose[:3])
     if isinstance(objective.stage, Wait):
-        return VehicleRoute(objective, legs_of([], pose, vehicle.limits), True, pose)
+        return VehicleRoute(objective, *Plan.standing_at(pose, vehicle.limits, is_complete=True))
     if vehicle.streets and isinstance(objective, Destination):
         if isinstance(objective.stage, Wander):
             return street_route(objective, roaming(traffic, pose, gear, objective.draws, None))
         return street_route(objective, to_destination(traffic, objective, pose, gear))
     if isinstance(objective, Destination):
         plan = plan_to(traffic, objective, pose, gear)
-        return VehicleRoute(objective, *plan, length=sum(leg.length for leg in plan.legs))
+        return VehicleRoute(objective, *plan, length=plan.length)
     if isinstance(objective.stage, FollowKeys):
         first = int(np.searchsorted(stations(objective.stage.places), objective.station))
         return route_along_keys(traffic, objective, pose, first, vehicle.plans)
@@ -80,15 +81,13 @@ def route_in(traffic: Traffic, objective: Objective, pose: Pose, gear: int) -> V
     plan = plan_along(
         traffic, objective, np.vstack([here, objective.points]) if joins else objective.points, pose, gear
     )
-    return VehicleRoute(
-        objective, *plan, stations(objective.points)[-1], sum(leg.length for leg in plan.legs), away * joins
-    )
+    return VehicleRoute(objective, *plan, stations(objective.points)[-1], plan.length, away * joins)
 
 
 def street_route(objective: Destination, found: StreetPlan) -> VehicleRoute:
     """A wanderer that cannot go on has reached its end."""
     objective = objective if found.plan.is_complete else objective._replace(is_final=True)
-    return VehicleRoute(objective, *found.plan, length=sum(leg.length for leg in found.plan.legs), lanes=found.lanes)
+    return VehicleRoute(objective, *found.plan, length=found.plan.length, lanes=found.lanes)
 
 
 def roam_on(traffic: Traffic, route: VehicleRoute) -> VehicleRoute:
@@ -96,9 +95,9 @@ def roam_on(traffic: Traffic, route: VehicleRoute) -> VehicleRoute:
     objective, lanes, vehicle = route.objective, route.lanes, traffic.vehicle
     assert isinstance(objective, Destination)
     assert lanes
-    ahead = legs_of(list(zip((leg.gear for leg in route.legs), route.lines_ahead())), route.end, vehicle.limits)
+    ahead = legs_of(route.stretches_ahead(), route.end, vehicle.limits)
     passed, kept = (
-        route.length - sum(leg.length for leg in ahead),
+        route.length - length_of(ahead),
         math.ceil(2 * route.remaining / vehicle.limits.point_spacing),
     )
     rest = StreetPlan(Plan(ahead, True, route.end), lanes._replace(line=lanes.line[-kept:]).shifted(-passed))
@@ -111,11 +110,11 @@ def route_along_keys(traffic: Traffic, course: Course, pose: Pose, frame: int, r
     """From where they are on a frame. If it `repairs`, what blocks a forward stretch is passed."""
     vehicle, keys, start, is_complete = traffic.vehicle, traffic.vehicle.keys, pose, True
     assert keys
-    frame, stretches = min(frame, len(keys.poses) - 1), []
+    frame, stretches = min(frame, len(keys.poses) - 1), list[Stretch]()
     for (gear, points), last in keys.stretches_from(frame):
         if repairs and gear > 0:
-            legs, is_complete, pose = plan_along(traffic, course, points, pose, 1)
-            stretches += [(leg.gear, leg.points) for leg in legs]
+            plan = plan_along(traffic, course, points, pose, 1)
+            stretches, is_complete, pose = stretches + plan.stretches, plan.is_complete, plan.end
         else:
             stretches.append((gear, points))
             pose = vehicle.chassis.stand(Pose(*keys.poses[last].tolist()))
@@ -123,7 +122,7 @@ def route_along_keys(traffic: Traffic, course: Course, pose: Pose, frame: int, r
             break
     legs, keyed = legs_of(stretches, start, vehicle.limits), float(keys.stations[-1] - keys.stations[frame])
     course = course._replace(halts=course.halts and not keys.velocities[-1])
-    return VehicleRoute(course, legs, is_complete, pose, keyed, sum(leg.length for leg in legs))
+    return VehicleRoute(course, legs, is_complete, pose, keyed, length_of(legs))
 
 
 def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> VehicleRoute:
@@ -147,7 +146,7 @@ def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> Ve
         plan.legs,
         plan.is_complete and not course.has_missed,
         plan.end,
-        length=sum(leg.length for leg in plan.legs),
+        length=plan.length,
         waypoints=tuple(map(Waypoint, places, distances)),
         lanes=lanes,
     )
@@ -160,14 +159,8 @@ def extend_route(traffic: Traffic, route: VehicleRoute, orders: Orders) -> Vehic
     course = objective_of(vehicle, situation, orders)
     assert isinstance(course, Course)
     plan = plan_along(traffic, course, np.vstack([end, course.points[1:]]), route.end, 1)
-    stretches = [
-        *zip((leg.gear for leg in route.legs), route.lines_ahead()),
-        *((leg.gear, leg.points) for leg in plan.legs),
-    ]
-    legs = legs_of(stretches, route.end, vehicle.limits)
-    extended = VehicleRoute(
-        course, legs, *plan[1:], stations(course.points)[-1], sum(leg.length for leg in legs), route.remaining
-    )
+    legs = legs_of(route.stretches_ahead() + plan.stretches, route.end, vehicle.limits)
+    extended = VehicleRoute(course, legs, *plan[1:], stations(course.points)[-1], length_of(legs), route.remaining)
     return extended._replace(lane_changes=shifted(route.lane_changes, -route.travelled))
 
 

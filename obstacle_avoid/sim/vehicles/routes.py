@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from ...collision.chassis import Pose
 from ...maths.arrays import Array
-from ...navigation.legs import Leg
+from ...navigation.hybrid_astar import Stretch
+from ...navigation.legs import Leg, length_of
 from ...navigation.streets.lane_graph import Carriageway, Place
 from ...navigation.streets.lane_lines import Span
 from ..objectives import (
@@ -19,8 +19,6 @@ from ..objectives import (
     Situation,
 )
 from .vehicle import Drive, Vehicle
-
-length_of = attrgetter("length")
 
 
 class Waypoint(NamedTuple):
@@ -102,7 +100,7 @@ class VehicleRoute(NamedTuple):
 
     @property
     def remaining(self) -> float:
-        return sum(map(length_of, self.legs)) - self.station
+        return length_of(self.legs) - self.station
 
     @property
     def travelled(self) -> float:
@@ -123,8 +121,8 @@ class VehicleRoute(NamedTuple):
             return self.lanes.line
         return self.objective.points if isinstance(self.objective, Course) else np.empty((0, 3))
 
-    def lines_ahead(self) -> list[Array]:
-        return [self.leg.points[self.segment :], *(leg.points for leg in self.legs[1:])]
+    def stretches_ahead(self) -> list[Stretch]:
+        return [(self.leg.gear, self.leg.points[self.segment :]), *((leg.gear, leg.points) for leg in self.legs[1:])]
 
     def situation(self, frame: int, pose: Pose) -> Situation:
         return Situation(frame, np.array(pose[:3]), self.objective, self.travelled - self.joining_length)

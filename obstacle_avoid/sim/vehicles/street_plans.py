@@ -115,7 +115,7 @@ def along_lanes(
     middle, closed = vehicle.middle_at(pose), before.closed if before else frozenset()
     starts = [before.end] if before and before.end else starts_for(graph, middle, pose.yaw)
     refused = StreetPlan(
-        Plan(legs_of([], pose, vehicle.limits), False, pose), LaneRoute(refusal=NO_WAY if starts else WRONG_WAY)
+        Plan.standing_at(pose, vehicle.limits, is_complete=False), LaneRoute(refusal=NO_WAY if starts else WRONG_WAY)
     )
     for attempt in range(graph.params.max_closures + 1):
         trips = (find_trip(own, closed) for own in ways_out(starts, closed, graph.places_near(middle)))
@@ -152,7 +152,7 @@ def driven(traffic: Traffic, trip: Trip, pose: Pose, gear: int, short: float) ->
     along = stations(line)
     first, last = max(-2 * middle, 0.0), along[-1] - middle - short
     if last - first < limits.point_spacing:
-        return StreetPlan(Plan(legs_of([], pose, limits), True, pose), LaneRoute()), None
+        return StreetPlan(Plan.standing_at(pose, limits, is_complete=True), LaneRoute()), None
     line = between(line, along, first, last)
     lanes = LaneRoute(line, *drawn[1:], end=trip.end).shifted(middle)
     if vehicle.plans:
@@ -182,16 +182,16 @@ def swings_of(plan: Plan, line: Array, slack: float) -> tuple[Span, ...]:
 
 
 def then(traffic: Traffic, first: StreetPlan, second: StreetPlan) -> StreetPlan:
-    stretches = [(leg.gear, leg.points) for leg in (*first.plan.legs, *second.plan.legs) if len(leg.points) > 2]
+    stretches = [(gear, points) for gear, points in first.plan.stretches + second.plan.stretches if len(points) > 2]
     legs = legs_of(stretches, first.plan.end, traffic.vehicle.limits)
-    lanes = first.lanes.then(second.lanes.shifted(sum(leg.length for leg in first.plan.legs)))
+    lanes = first.lanes.then(second.lanes.shifted(first.plan.length))
     return StreetPlan(second.plan._replace(legs=legs), lanes)
 
 
 def through_places(traffic: Traffic, places: Array, pose: Pose, gear: int) -> tuple[StreetPlan, list[float]]:
     """With how far along each is passed. One with no legal way is left out, unless it is the last."""
     limits = traffic.vehicle.limits
-    found, distances = StreetPlan(Plan(legs_of([], pose, limits), True, pose), LaneRoute()), []
+    found, distances = StreetPlan(Plan.standing_at(pose, limits, is_complete=True), LaneRoute()), []
     for number, place in enumerate(places, 1):
         part = to_destination(
             traffic, Destination(GoTo(place[None]), place), found.plan.end, gear if found.plan.end is pose else 1
@@ -200,5 +200,5 @@ def through_places(traffic: Traffic, places: Array, pose: Pose, gear: int) -> tu
             found = then(traffic, found, part)
         else:
             found = found._replace(lanes=found.lanes._replace(refusal=part.lanes.refusal))
-        distances.append(sum(leg.length for leg in found.plan.legs) - limits.point_spacing)
+        distances.append(found.plan.length - limits.point_spacing)
     return found, distances
