@@ -130,9 +130,15 @@ def add_cars(starts, goal):
 
 
 def rings_of_cars(count):
-    """Ten to a ring, each following the one ahead, with a post beside each start."""
-    scene, posts = empty_scene(250), []
+    scene = empty_scene(250)
     ground()
+    add_rings(count)
+    return scene
+
+
+def add_rings(count):
+    """Ten cars to a ring, each following the one ahead, with a post beside each start."""
+    scene, posts = bpy.context.scene, []
     for number in range(count):
         centre, start = complex(120 * (number // 10 % 4) - 200, 120 * (number // 40) - 200), number * math.pi / 5
         ring = centre + 40 * np.exp(1j * (start + np.arange(48) * math.pi / 24))
@@ -148,6 +154,22 @@ def rings_of_cars(count):
         posts.append(centre + (ring[0] - centre) * 1.125)
     add("Posts", prisms([(own.real, own.imag) for own in posts], 0.3, 2.5, 16))
     bpy.context.view_layer.update()
+
+
+def long_route(add_actors, length):
+    """Past a post every 25 m. One second of it is baked, so that planning is what counts."""
+    scene, random = empty_scene(24), np.random.default_rng(0)
+    ground((-100, length + 100))
+    add("Posts", prisms([(x, random.uniform(-3, 3)) for x in range(20, length, 25)], PILLAR_RADIUS, 3, 8))
+    add_actors([(0, 0)], add("Goal", at=(length, 0)))
+    return scene
+
+
+def long_wall(length):
+    scene = empty_scene(250)
+    ground()
+    add("Wall", mesh([(0, side * length / 2, z) for side, z in ((-1, 0), (1, 0), (1, 3), (-1, 3))], [range(4)]))
+    add_agents([(-10, 0)], add("Goal", at=(10, 0)))
     return scene
 
 

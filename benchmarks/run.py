@@ -99,12 +99,15 @@ def large_scene(kind):
     return {"one tree": plain, "first bake / tree": first / plain, "next bake / tree": again / plain}
 
 
-def preview():
+def preview(has_jam):
+    """In a jam, all the cars make for one target."""
     field = fields.pillar_field(500)
     fields.add_agents(field.starts, field.goal)
-    fields.add_cars(
-        [(-20 - 12 * (own // 5), -36 - 5 * (own % 5)) for own in range(20)], fields.add("Far", at=(150, -50))
-    )
+    if has_jam:
+        starts = [(-20 - 12 * (number // 5), -36 - 5 * (number % 5)) for number in range(20)]
+        fields.add_cars(starts, fields.add("Far", at=(150, -50)))
+    else:
+        fields.add_rings(20)
     session, ticks = PreviewSession(field.scene), []
     while not session.simulation.is_finished:
         started = time.perf_counter()
@@ -134,12 +137,18 @@ CASES = {
     "5,000 agents": lambda: ours(5000),
     "200 agents, 250 frames": lambda: ours(200, 250, lead=200),
     "200 agents, 2,500 frames": lambda: ours(200, 2500, lead=200),
+    "agent, 200 m route": lambda: whole(fields.long_route(fields.add_agents, 200)),
+    "agent, 2 km route": lambda: whole(fields.long_route(fields.add_agents, 2000)),
+    "car, 200 m route": lambda: whole(fields.long_route(fields.add_cars, 200)),
+    "car, 2 km route": lambda: whole(fields.long_route(fields.add_cars, 2000)),
+    "round a 270 m wall": lambda: whole(fields.long_wall(270)),
     "300 capsules": lambda: characters(None),
     "300 characters, strips": lambda: characters("STRIPS"),
     "300 characters, keys": lambda: characters("KEYS"),
     "agent in a million triangles": lambda: large_scene("agent"),
     "car in a million triangles": lambda: large_scene("car"),
-    "preview": preview,
+    "preview, cars on rings": lambda: preview(False),
+    "preview, cars in a jam": lambda: preview(True),
 }
 RATIOS = [
     ("Boids", "1,000 agents"),
@@ -156,6 +165,8 @@ RATIOS = [
     ("300 characters, keys", "300 capsules"),
     ("5,000 agents", "500 agents"),
     ("200 agents, 2,500 frames", "200 agents, 250 frames"),
+    ("agent, 2 km route", "agent, 200 m route"),
+    ("car, 2 km route", "car, 200 m route"),
 ]
 
 

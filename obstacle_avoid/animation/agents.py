@@ -71,9 +71,11 @@ class ChannelSpaces(NamedTuple):
 
     @classmethod
     def of(cls, transforms: list[TransformBinding]) -> ChannelSpaces:
-        spaces = np.array([own.space[0] for own in transforms], float).reshape(-1, 4, 4)
-        deltas = np.reshape([column[:] for own in transforms for column in own.local.delta_rotation.col[:]], (-1, 3, 3))
-        shifts = np.reshape([own.local.delta_location for own in transforms], (-1, 3))
+        spaces = np.array([transform.space[0] for transform in transforms], float).reshape(-1, 4, 4)
+        deltas = np.reshape(
+            [column[:] for transform in transforms for column in transform.local.delta_rotation.col[:]], (-1, 3, 3)
+        )
+        shifts = np.reshape([transform.local.delta_location for transform in transforms], (-1, 3))
         linear, upright = spaces[:, :3, :3].copy(), spaces[:, :3, :3].copy()
         is_turned = (linear != np.eye(3)).any(axis=(1, 2))  # decomposing is slow, and most have no parent
         linear[is_turned], upright[is_turned] = np.linalg.pinv(linear[is_turned]), unscaled(linear[is_turned])
@@ -91,9 +93,9 @@ class BindingBatch:
         # All arrays are by agent, component and frame.
         self._yaws = np.array([binding.yaw for binding in bindings.values()])[:, :, None]
         rotations = (binding.transform.local.rotation for binding in bindings.values())
-        self._rotations = np.array([own if len(own) == 3 else Quaternion(own).normalized()[:] for own in rotations])[
-            :, :, None
-        ]
+        self._rotations = np.array(
+            [rotation if len(rotation) == 3 else Quaternion(rotation).normalized()[:] for rotation in rotations]
+        )[:, :, None]
         offsets = np.concatenate([binding.offset for binding in bindings.values()])[:, :, None]
         self._offsets, self._lifts = offsets[:, :2], offsets * [[0], [0], [1]]
 
@@ -136,9 +138,11 @@ def batches_of(bindings: list[AgentBinding]) -> Iterator[tuple[dict[int, AgentBi
     """A quaternion turns about any axis by simple arithmetic, and Euler angles only about their last."""
     for modes in (("XYZ", "YXZ"), ("QUATERNION",)):
         alike = [
-            (index, own)
-            for index, own in enumerate(bindings)
-            if own.is_upright and len(own.transform.space) == 1 and own.transform.local.rotation_mode in modes
+            (index, binding)
+            for index, binding in enumerate(bindings)
+            if binding.is_upright
+            and len(binding.transform.space) == 1
+            and binding.transform.local.rotation_mode in modes
         ]
         spaces = ChannelSpaces.of([own.transform for _, own in alike])
         fit = np.flatnonzero((lengths(spaces.axis[:, :2]) < ANGLE_TOLERANCE / 100) | ("QUATERNION" in modes)).tolist()
@@ -153,7 +157,7 @@ class AgentBindings:
     def __init__(self, bindings: list[AgentBinding]) -> None:
         self.bindings, batches = bindings, list(batches_of(bindings))
         batched = {index for batch, _ in batches for index in batch}
-        self._batches = [BindingBatch(*own) for own in batches]
+        self._batches = [BindingBatch(*batch) for batch in batches]
         self._unbatched = [(index, binding) for index, binding in enumerate(bindings) if index not in batched]
 
     def all_channels(self, motion: AgentMotion, origin: Array) -> Iterator[tuple[int, ObjectChannels]]:

@@ -82,7 +82,7 @@ def by_owner(parts: list[ObjectChannels]) -> list[ObjectChannels]:
     if len(parts) == 1:
         return parts
     merged: dict[Owner, ObjectChannels] = {}
-    for own in parts:
-        before = merged.get(own.owner)  # only a character has strips, and it comes first
-        merged[own.owner] = before._replace(channels=own.channels + before.channels) if before else own
+    for part in parts:
+        before = merged.get(part.owner)  # only a character has strips, and it comes first
+        merged[part.owner] = before._replace(channels=part.channels + before.channels) if before else part
     return list(merged.values())

@@ -49,7 +49,7 @@ class CarBinding:
         channels += self.rig.channels(motion, frames, self.in_car)
         yield ObjectChannels(
             self.transform.owner,
-            channels + [own for own in self._signals(motion, frames) if own.path not in self.users_own],
+            channels + [channel for channel in self._signals(motion, frames) if channel.path not in self.users_own],
         )
         first = len(self.rig.wheels)
         for index, trailer in enumerate(self.trailers):

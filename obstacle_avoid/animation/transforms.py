@@ -66,7 +66,10 @@ class TransformBinding:
     def poses(self, location: Array, rotation: Array) -> tuple[Array, Array]:
         """The origins and the turns that the channels' values stand for, from the first frame on."""
         frames = slice(len(location))
-        (_, to_channels, unbaked), space = (rows(own, frames) for own in self._conversions), rows(self.space, frames)
+        (_, to_channels, unbaked), space = (
+            (rows(series, frames) for series in self._conversions),
+            rows(self.space, frames),
+        )
         origins = turned(space[:, :3, :3], location + self.local.delta_location) + space[:, :3, 3]
         turns = rotation_matrices(self.local.rotation_mode, rotation)
         return origins, to_channels.swapaxes(1, 2) @ turns @ unbaked.swapaxes(1, 2)
@@ -94,7 +97,7 @@ def rotation_values(mode: str, matrices: Array, first: Any) -> Array:
     """Each frame's values are the nearest to the last frame's, or to `first`, so that nothing flips in between."""
     if mode not in ROTATION_PATHS:
         euler = Euler(first, mode)
-        return np.array([(euler := Matrix(own).to_euler(mode, euler))[:] for own in matrices.tolist()])
+        return np.array([(euler := Matrix(matrix).to_euler(mode, euler))[:] for matrix in matrices.tolist()])
     quaternions = quaternions_of(matrices)
     if mode == "QUATERNION":
         return aligned(quaternions, first)

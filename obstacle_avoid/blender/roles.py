@@ -83,5 +83,5 @@ def camera_of(actor: Object, hierarchy: Hierarchy) -> Object | None:
     if actor.type != "EMPTY":
         return actor if actor.type == "CAMERA" else None
     members = hierarchy.with_descendants(actor)
-    is_mount = all(own.type in {"CAMERA", "EMPTY", "LIGHT"} and not own.is_instancer for own in members)
-    return next((own for own in members if own.type == "CAMERA"), None) if is_mount else None
+    is_mount = all(member.type in {"CAMERA", "EMPTY", "LIGHT"} and not member.is_instancer for member in members)
+    return next((member for member in members if member.type == "CAMERA"), None) if is_mount else None

@@ -82,7 +82,7 @@ class SceneryRoles:
         owners = [*self.objects, *self._instanced.members]
         booleans: list[Any] = [modifier for obj in owners for modifier in obj.modifiers if modifier.type == "BOOLEAN"]
         collections = {modifier.collection for modifier in booleans if modifier.operand_type == "COLLECTION"} - {None}
-        return {modifier.object for modifier in booleans}.union(*(own.all_objects for own in collections))
+        return {modifier.object for modifier in booleans}.union(*(collection.all_objects for collection in collections))
 
 
 def scenery_role(obj: Object) -> str:

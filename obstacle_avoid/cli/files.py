@@ -76,7 +76,9 @@ def save_blend(path: Path) -> None:
 def replacing(paths: list[Path]) -> Iterator[dict[Path, Path]]:
     """A draft beside each path. They take the paths' places only if all are written whole."""
     targets = {path: checked_output(path).resolve() for path in paths}  # a symbolic link is written through
-    drafts = {path: own.with_name(f".{own.stem}.{os.getpid()}.draft{path.suffix}") for path, own in targets.items()}
+    drafts = {
+        path: target.with_name(f".{target.stem}.{os.getpid()}.draft{path.suffix}") for path, target in targets.items()
+    }
     try:
         for draft in drafts.values():  # an unusable folder is found before the work is done
             draft.parent.mkdir(parents=True, exist_ok=True)

@@ -88,8 +88,10 @@ class Pose(NamedTuple):
     def carried(self, move: Array) -> Pose:
         """By a rigid matrix that tips it only a little. Its slopes are left as they were."""
         (x, y, z), *feet = transformed(move, np.array([self[:3], *(foot[:3] for foot in self.feet)])).tolist()
-        moved = self._replace(x=x, y=y, z=z, yaw=self.yaw + turn_of(move), feet=tuple(GroundHit(*own) for own in feet))
-        return moved._replace(trailers=tuple(own.carried(move) for own in self.trailers))
+        moved = self._replace(
+            x=x, y=y, z=z, yaw=self.yaw + turn_of(move), feet=tuple(GroundHit(*foot) for foot in feet)
+        )
+        return moved._replace(trailers=tuple(trailer.carried(move) for trailer in self.trailers))
 
     def matrix(self) -> Matrix:
         # The roll is about the pitched axis, so it is a little less than the camber.
@@ -180,7 +182,7 @@ class Chassis:
                 continue
             x, y, z = (point - matrix.translation) @ matrix.to_3x3()  # what is wholly inside may cross no face
             is_inside = -size.tail < x < size.nose and abs(y) < size.half_width and bottom < z < size.height
-            if is_inside or surface.cuts([matrix @ own for own in corners], BOX_TRIANGLES):
+            if is_inside or surface.cuts([matrix @ corner for corner in corners], BOX_TRIANGLES):
                 return surface.piece_of(face).name
         return None
 

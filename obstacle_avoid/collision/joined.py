@@ -61,7 +61,7 @@ class JoinedSurface:
 
     def cuts(self, corners: Sequence[Vector], faces: Sequence[Sequence[int]]) -> bool:
         return self._still.cuts(corners, faces) or any(
-            surface.cuts([to_local @ own for own in corners], faces) for surface, to_local, _, _ in self._parts
+            surface.cuts([to_local @ corner for corner in corners], faces) for surface, to_local, _, _ in self._parts
         )
 
     def piece_of(self, face: int) -> Piece:
@@ -80,9 +80,9 @@ def joined(still: MeshTerrain, solids: Sequence[Placed], floors: Sequence[Placed
     if not (solids or floors):
         return still
     return Terrain(
-        JoinedSurface(still.walls, ((own.terrain.walls, own.to_local) for own in solids)),
-        JoinedSurface(still.barriers, ((own.terrain.barriers, own.to_local) for own in solids)),
-        JoinedSurface(still.floors, ((own.terrain.floors, own.to_local) for own in solids)),
+        JoinedSurface(still.walls, ((solid.terrain.walls, solid.to_local) for solid in solids)),
+        JoinedSurface(still.barriers, ((solid.terrain.barriers, solid.to_local) for solid in solids)),
+        JoinedSurface(still.floors, ((solid.terrain.floors, solid.to_local) for solid in solids)),
         JoinedSurface(still.floors, ((own.terrain.floors, own.to_local) for own in (*solids, *floors))),
         still.max_slope,
     )

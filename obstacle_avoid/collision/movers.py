@@ -127,7 +127,9 @@ class Mover:
         """As `bounds`, if a floor is taken to stay where it is on the frame `first`."""
         to_world = floor._to_world[min(first, self._last)]
         corners = (self._corners_against(floor, (frames - back).clip(0, self._last)) for back in (0, 1))
-        placed = (np.ascontiguousarray(transformed(to_world, own).swapaxes(0, 1)) for own in corners)  # to reduce fast
+        placed = (
+            np.ascontiguousarray(transformed(to_world, corner).swapaxes(0, 1)) for corner in corners
+        )  # to reduce fast
         return swept_bounds(*((own.min(axis=0), own.max(axis=0)) for own in placed))
 
     def stays_put(self, frame: int, speed: float, floor: Mover | None = None) -> bool:
@@ -225,9 +227,9 @@ class Mover:
             if len(self._terrains) == TERRAINS_KEPT:
                 del self._terrains[next(iter(self._terrains))]
             pieces = [Piece(lead.name, mesh, self._stretches[frame], lead.role)] + [
-                Piece(own.name, fixed, self._to_local[0] @ own.matrices[0], own.role)
-                for own in self._attached
-                if (fixed := own.meshes[0])
+                Piece(track.name, fixed, self._to_local[0] @ track.matrices[0], track.role)
+                for track in self._attached
+                if (fixed := track.meshes[0])
             ]
             self._terrains[key] = MeshTerrain(pieces, np.zeros(3), max_slope, up / lengths(up))
         return self._terrains[key]

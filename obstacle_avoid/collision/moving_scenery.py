@@ -25,13 +25,15 @@ MAX_FLOORS = 32  # that are joined to one actor's ground. Every query asks each 
 class MovingScenery:
     def __init__(self, tracks: Sequence[Track], fps: float) -> None:
         self.movers = [Mover(lead, attached, fps) for lead, attached in rigid_groups(tracks)]
-        self.by_key = {own.key: own for own in self.movers}
+        self.by_key = {mover.key: mover for mover in self.movers}
         shape = len(self.movers), len(tracks[0].meshes) if tracks else 1, 3
-        self._low = np.reshape([own.low for own in self.movers], shape).swapaxes(0, 1).copy()
-        self._high = np.reshape([own.high for own in self.movers], shape).swapaxes(0, 1).copy()
-        self._can_carry = np.array([own.can_carry for own in self.movers], bool)
+        self._low = np.reshape([mover.low for mover in self.movers], shape).swapaxes(0, 1).copy()
+        self._high = np.reshape([mover.high for mover in self.movers], shape).swapaxes(0, 1).copy()
+        self._can_carry = np.array([mover.can_carry for mover in self.movers], bool)
         self._has_floors = bool(self._can_carry.any())
-        self._halts = np.cumsum(sum((own.halts() for own in self.movers if own.can_carry), np.zeros(shape[1], int)))
+        self._halts = np.cumsum(
+            sum((mover.halts() for mover in self.movers if mover.can_carry), np.zeros(shape[1], int))
+        )
 
     def __iter__(self) -> Iterator[Mover]:
         return iter(self.movers)
@@ -93,9 +95,9 @@ class MovingScenery:
 
 def rigid_groups(tracks: Sequence[Track]) -> list[tuple[Track, list[Track]]]:
     """Each track that is fixed to no larger one, with those that are fixed to it, as a cabin is to its ship."""
-    groups: dict[Track, list[Track]] = {own: [] for own in tracks}
-    rigid = [own for own in tracks if own.is_rigid and own.meshes[0]]
-    starts = np.reshape([own.first_corners() for own in rigid], (-1, 8, 3))
+    groups: dict[Track, list[Track]] = {track: [] for track in tracks}
+    rigid = [track for track in tracks if track.is_rigid and track.meshes[0]]
+    starts = np.reshape([track.first_corners() for track in rigid], (-1, 8, 3))
     sizes, middles = lengths(starts[:, -1] - starts[:, 0]), starts.mean(axis=1)
     for index in np.argsort(-sizes, kind="stable")[:MAX_LEADS].tolist():
         lead = rigid[index]

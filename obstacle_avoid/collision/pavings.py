@@ -16,15 +16,15 @@ FLUSH = 1e-3  # of the height searched. Of two floors that are as level as that,
 
 class Pavings:
     def __init__(self, pieces: Sequence[Piece], origin: Array) -> None:
-        paved = [own for own in pieces if own.paving != PLAIN and own.role != "OBSTACLE"]
+        paved = [piece for piece in pieces if piece.paving != PLAIN and piece.role != "OBSTACLE"]
         vertices, triangles, owners = merged(paved, origin)
         has_area = face_normals(vertices, triangles)[1]
         self._surface = Surface(vertices, triangles[has_area], owners[has_area], paved)
-        corners = [(points.min(axis=0), points.max(axis=0)) for own in paved for points in [own.world_vertices()]]
+        corners = [(points.min(axis=0), points.max(axis=0)) for piece in paved for points in [piece.world_vertices()]]
         self._low, self._high = (np.reshape(corners, (-1, 2, 3)) - origin).swapaxes(0, 1)
-        speeds = np.array([math.hypot(*own.paving.velocity) for own in paved])
+        speeds = np.array([math.hypot(*piece.paving.velocity) for piece in paved])
         self._is_walkway, self.top_speed = speeds > 0, float(speeds.max(initial=0))
-        self.least_cost = min([1.0, *(own.paving.cost for own in paved)])
+        self.least_cost = min([1.0, *(piece.paving.cost for piece in paved)])
 
     def __bool__(self) -> bool:
         return bool(self._surface)

@@ -77,7 +77,7 @@ class Surface:
     @cached_property
     def _ranges(self) -> list[tuple[Array, Array]]:
         columns = (np.ascontiguousarray(column)[self.triangles.T] for column in self.vertices.T[:2])
-        return [(own.min(axis=0), own.max(axis=0)) for own in columns]
+        return [(column.min(axis=0), column.max(axis=0)) for column in columns]
 
 
 def surface_of(corners: Array) -> Surface:

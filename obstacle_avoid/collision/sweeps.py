@@ -99,7 +99,7 @@ class Passages:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self._passages = passages
         # By axis, passage and interval.
-        self._low, self._high = np.array([own.bounds for own in passages]).transpose(1, 3, 0, 2).copy()
+        self._low, self._high = np.array([passage.bounds for passage in passages]).transpose(1, 3, 0, 2).copy()
         self._least, self._most = self._low.min(axis=2), self._high.max(axis=2)
 
     def overlapping(self, body: Body, ways: Array, reach: float) -> Iterator[tuple[Passage, Array]]:

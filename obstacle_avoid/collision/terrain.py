@@ -79,8 +79,8 @@ class MeshTerrain(Terrain):
         barriers, floors = (Surface(vertices, triangles[own], owners[own], pieces) for own in (barrier, floor))
 
         # A paving's edges count too, so that a route's grid is fine there.
-        groups = np.array([(index + 1) * (own.paving != PLAIN) for index, own in enumerate(pieces)], "u8")
-        groups = groups.repeat([len(own.mesh.vertices) for own in pieces])
+        groups = np.array([(index + 1) * (piece.paving != PLAIN) for index, piece in enumerate(pieces)], "u8")
+        groups = groups.repeat([len(piece.mesh.vertices) for piece in pieces])
         slivers, faces = boundary_slivers(vertices, triangles[floor], np.sign(rising[floor]), triangles[wall], groups)
         sliver_triangles = len(vertices) + np.arange(3 * len(faces), dtype="i4").reshape(-1, 3)
         vertices = np.concatenate([vertices, slivers.reshape(-1, 3)])

@@ -73,7 +73,7 @@ def clear_articulation(tower: Array, trailer: Array) -> float:
 
 def length_with(footprint: Footprint, trailers: Sequence[Trailer]) -> float:
     """From the nose to the last tail, when all are in line."""
-    behind = sum(own.footprint.wheelbase - own.hitch_ahead for own in trailers)
+    behind = sum(trailer.footprint.wheelbase - trailer.hitch_ahead for trailer in trailers)
     return footprint.nose + behind + (trailers[-1].footprint if trailers else footprint).tail
 
 
@@ -85,7 +85,7 @@ class Combination(Chassis):
     def __init__(self, terrain: Terrain, footprint: Footprint, trailers: Sequence[Trailer]) -> None:
         super().__init__(terrain, footprint)
         self._trailers = trailers
-        self._units = [Chassis(terrain, own) for own in (footprint, *(own.footprint for own in trailers))]
+        self._units = [Chassis(terrain, own) for own in (footprint, *(trailer.footprint for trailer in trailers))]
 
     def units(self, pose: Pose) -> Sequence[tuple[Chassis, Pose]]:
         return list(zip(self._units, (pose, *pose.trailers)))
@@ -98,7 +98,7 @@ class Combination(Chassis):
             yaw = (pose.trailers[index] if index < len(pose.trailers) else tower).yaw
             hitch, z = trailer.hitch_on(tower), tower.z - tower.climb * (size.wheelbase - trailer.hitch_ahead)
             wheels = wheels_behind(hitch, yaw, size) if tower.feet else []
-            feet = [self.support.ground(*own, z + size.height / 2, z - size.height) for own in wheels]
+            feet = [self.support.ground(*wheel, z + size.height / 2, z - size.height) for wheel in wheels]
             poses.append(hitched(trailer, hitch, yaw, tuple(filter(None, feet)) if all(feet) else ()))
         return poses[0]._replace(trailers=tuple(poses[1:]))
 
@@ -112,7 +112,8 @@ class Combination(Chassis):
             was = before.matrix() @ Vector((size.wheelbase, 0.0, trailer.hitch_height))
             heading = trailed_yaw(before.yaw, hitch.x - was.x, hitch.y - was.y, size.wheelbase)
             feet = [
-                self.support.step_to(foot, *own) for foot, own in zip(before.feet, wheels_behind(hitch, heading, size))
+                self.support.step_to(foot, *wheel)
+                for foot, wheel in zip(before.feet, wheels_behind(hitch, heading, size))
             ]
             if not all(feet) or abs(math.remainder(heading - poses[-1].yaw, math.tau)) > trailer.max_articulation:
                 return None

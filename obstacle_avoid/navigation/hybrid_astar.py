@@ -110,7 +110,7 @@ class HybridAStar:
         """States in one cell count as the same."""
         (x, y, z, yaw), size = state.pose[:4], self.unit * self.params.cell
         heading = round(yaw / math.tau * self.params.headings) % self.params.headings
-        trailers = (round(own.yaw / math.tau * self.params.trailer_headings) for own in state.pose.trailers)
+        trailers = (round(trailer.yaw / math.tau * self.params.trailer_headings) for trailer in state.pose.trailers)
         return round(x / size), round(y / size), round(z / self.unit), heading, state.gear, *trailers
 
     def _estimate(self, pose: Pose) -> tuple[float, float, bool]:

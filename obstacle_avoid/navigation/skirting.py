@@ -73,7 +73,10 @@ class Skirting:
     def _measured(self, x: float, y: float, level: int) -> Clearance | None:
         """On hills a long ray strays from the ground, so that is looked for further off if need be."""
         body, heights = self._body, (1, self._params.skirting_drop)
-        feet = (body.support.ground(x, y, (level + own) * body.height, (level - own) * body.height) for own in heights)
+        feet = (
+            body.support.ground(x, y, (level + height) * body.height, (level - height) * body.height)
+            for height in heights
+        )
         foot = next(filter(None, feet), None)
         spot = foot and body.measure(foot)
         return spot if spot and self._wall_cost.capped_clearance(spot) == self._wall_cost.distance else None

@@ -99,7 +99,7 @@ def skeleton() -> dict[str, Bone]:
             ("Chest", ("Arm", "Forearm"), (SHOULDER, ELBOW, WRIST)),
         ):
             for name, ends in zip(names, pairwise(joints)):
-                bones[f"{name}.{letter}"] = Bone(parent, *(own * Vector((side, 1, 1)) for own in ends))
+                bones[f"{name}.{letter}"] = Bone(parent, *(end * Vector((side, 1, 1)) for end in ends))
                 parent = f"{name}.{letter}"
     return bones
 
@@ -108,7 +108,7 @@ def tubes() -> Iterator[list[Ring]]:
     yield from (TRUNK, SCALP, NOSE)
     for letter, side in SIDES.items():
         for rings in (SHOE, LEG, ARM):
-            yield [own._replace(x=side * own.x, bones=own.bones.replace(".", f".{letter}")) for own in rings]
+            yield [ring._replace(x=side * ring.x, bones=ring.bones.replace(".", f".{letter}")) for ring in rings]
 
 
 def new_skin(name: str) -> Any:

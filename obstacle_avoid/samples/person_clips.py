@@ -116,7 +116,7 @@ def moving(gait: Gait, phase: float) -> Pose:
     twist, hitch = gait.twist * left_ahead, -2 * math.cos(over_left)
     trunk = [turn(gait.lean / 2, hitch, -twist), turn(gait.lean, 0, twist), turn(gait.lean / 3)]
     swings = [-side * gait.arm_swing * left_ahead for side in SIDES.values()]
-    return posed(hips, trunk, feet, [(own - gait.elbow / 5, gait.elbow + own / 2) for own in swings])
+    return posed(hips, trunk, feet, [(swing - gait.elbow / 5, gait.elbow + swing / 2) for swing in swings])
 
 
 def standing_feet() -> list[Foot]:
@@ -151,10 +151,10 @@ def new_clip(name: str, kind: str, armature: Any, fps: float) -> Any:
     poses, values = [pose_at(own) for own in (frames / frames[-1]).tolist()], {}
     for bone, (parent, head, _) in BONES.items():
         rest, path = armature.bones[bone].matrix_local.to_quaternion(), f'pose.bones["{bone}"]'
-        local = ((own.turns[parent].inverted() if parent else Quaternion()) @ own.turns[bone] for own in poses)
+        local = ((pose.turns[parent].inverted() if parent else Quaternion()) @ pose.turns[bone] for pose in poses)
         values[f"{path}.rotation_quaternion"] = [(rest.inverted() @ own @ rest)[:] for own in local]
         if parent is None:
-            values[f"{path}.location"] = [(rest.inverted() @ (own.hips - head))[:] for own in poses]
+            values[f"{path}.location"] = [(rest.inverted() @ (pose.hips - head))[:] for pose in poses]
     action = bpy.data.actions.new(name)
     curves, _ = compat.editable_curves(action, 0, "Person")
     for path, rows in values.items():

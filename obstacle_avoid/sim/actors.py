@@ -46,15 +46,15 @@ class Actors:
         if crowd and agents and vehicles:
             self._pedestrians = Pedestrians(crowd, agents, crowd_orders(crowd, orders).is_present, frame)
         self.vehicles, self.states = vehicles, list(states)
-        self.present = [index for index, own in enumerate(vehicles) if orders.of(own.spec).is_present]
+        self.present = [index for index, vehicle in enumerate(vehicles) if orders.of(vehicle.spec).is_present]
         self._indices = {vehicles[index].spec.name: index for index in self.present}
         self._frames = [frame] * len(states)
         self._parked = {index for index in self.present if is_parked(vehicles[index], states[index])}
         self._tree = tree_of(np.array([states[index].drive.pose[:3] for index in self.present]))
         self._top_speed = max(
-            (max(own.drive.speed, car.spec.start_speed) for car, own in zip(vehicles, states)), default=0.0
+            (max(state.drive.speed, car.spec.start_speed) for car, state in zip(vehicles, states)), default=0.0
         )
-        self._longest = max((own.reach for own in vehicles), default=0.0)
+        self._longest = max((vehicle.reach for vehicle in vehicles), default=0.0)
         self._forecasts: dict[tuple[int, int, bool], list[Forecast]] = {}
         self._places: dict[tuple[int, int], list[Forecast]] = {}
 
@@ -77,14 +77,17 @@ class Actors:
             length = 0.0 if index in self._parked or state.driver.waits_at_signal else vehicle.length
             for has_right, mask in ((True, must_yield), (False, ~must_yield)):
                 found += (
-                    [Seen(own, mask, length, not state.drive.velocity) for own in self._forecast(index, has_right)]
+                    [
+                        Seen(forecast, mask, length, not state.drive.velocity)
+                        for forecast in self._forecast(index, has_right)
+                    ]
                     if mask.any()
                     else []
                 )
             if must_yield.any() and state.drive.velocity > 0:
                 found.append(Seen(headway_of(vehicle, state, frame), must_yield))
             if is_waiting.any():
-                found += [Seen(own, is_waiting) for own in way_through(vehicle, state, frame, crowd.index_of)]
+                found += [Seen(headway, is_waiting) for headway in way_through(vehicle, state, frame, crowd.index_of)]
         return found
 
     def traffic_round(self, index: int) -> Traffic:
@@ -123,8 +126,10 @@ class Actors:
 
     def leading_cars(self, index: int) -> list[Forecast]:
         seconds = self.vehicles[index].params.right_of_way.horizon_time
-        others = (self._indices[own.key] for own in self.states[index].driver.leaders if own.key in self._indices)
-        return [own for other in others for own in self._far_forecast(other, seconds)]
+        others = (
+            self._indices[leader.key] for leader in self.states[index].driver.leaders if leader.key in self._indices
+        )
+        return [forecast for other in others for forecast in self._far_forecast(other, seconds)]
 
     def far_ahead(self, index: int, seconds: float, reach: float) -> list[DynamicObstacle]:
         """All that could come within reach of where a car is, over some seconds."""

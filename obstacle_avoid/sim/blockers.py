@@ -56,7 +56,9 @@ def is_queuing_at_signal(simulation: Simulation, index: int) -> bool:
         if state.driver.waits_at_signal:
             return True
         ahead = (
-            own.key for own in holders(simulation.vehicles[index], state.drive, state.driver.leaders) if own.is_ahead
+            leader.key
+            for leader in holders(simulation.vehicles[index], state.drive, state.driver.leaders)
+            if leader.is_ahead
         )
         if (name := next(ahead, "")) not in simulation.vehicle_index:
             break
@@ -73,7 +75,9 @@ def vehicle_blocker(simulation: Simulation, index: int) -> str | None:
     pose, size = state.drive.pose, vehicle.footprint
     distances = np.arange(0, 2 * size.length, size.half_width) * state.route.leg.gear
     poses = [
-        pose._replace(x=x, y=y, z=pose.z + pose.climb * own) for own in distances.tolist() for x, y in [pose.ahead(own)]
+        pose._replace(x=x, y=y, z=pose.z + pose.climb * distance)
+        for distance in distances.tolist()
+        for x, y in [pose.ahead(distance)]
     ]
     # A car that cannot get past another ends up against the scenery beside it.
     names = (touched(own, vehicle.margin) for touched in (traffic.touching, vehicle.chassis.touched) for own in poses)
@@ -87,7 +91,7 @@ def lasting_occupant(simulation: Simulation, actor: ActorSpec) -> str | None:
     if actor.name in state.directing.due:
         places = [watch(actor).position] if (actor.cues.entrance or 0) <= frame else []
     elif call and call.place is None:
-        places = [at(own.places, frame) for own in director.tours[actor.name].stop(call.number).places]
+        places = [at(place.places, frame) for place in director.tours[actor.name].stop(call.number).places]
     else:
         return None
 
@@ -101,5 +105,5 @@ def lasting_occupant(simulation: Simulation, actor: ActorSpec) -> str | None:
 
     ended = [(own, watch(own)) for own in director.actors if has_ended(own)]
     reach = actor.half_width * (1 + simulation.shot.params.directing.entrance_gap)
-    gaps = [Bodies(ended).gaps_to(own) for own in places]
-    return ended[gaps[0].argmin()][0].name if ended and gaps and all(own.min() < reach for own in gaps) else None
+    gaps = [Bodies(ended).gaps_to(place) for place in places]
+    return ended[gaps[0].argmin()][0].name if ended and gaps and all(gap.min() < reach for gap in gaps) else None

@@ -54,7 +54,7 @@ class CarMotion:
     """Indexed by frame."""
 
     def __init__(self, frames: int, spec: CarSpec, params: SensorParams) -> None:
-        wheels = len(spec.wheels) + sum(len(own.wheels) for own in spec.trailers)
+        wheels = len(spec.wheels) + sum(len(trailer.wheels) for trailer in spec.trailers)
         self.matrix = np.zeros((frames, 4, 4))  # the pivot's frame: x ahead, y left, on the ground
         self.trailers = np.zeros((frames, len(spec.trailers), 4, 4))  # likewise
         self.yaw = np.zeros(frames)

@@ -127,7 +127,7 @@ def target_before(stage: GoToNearest | Visit, previous: Objective | None) -> int
     if previous.stage is stage:
         return previous.target
     name = previous.stage.targets[previous.target].name
-    return next((index for index, own in enumerate(stage.targets) if own.name == name), None)
+    return next((index for index, target in enumerate(stage.targets) if target.name == name), None)
 
 
 def is_same_list(stage: GoToNearest | Visit, earlier: GoToNearest | Visit) -> bool:
@@ -150,12 +150,12 @@ def nearest_of(
     places: Sequence[Destination], start: Array, route_to: Router | None, max_routes: float = math.inf
 ) -> int:
     """No route is shorter than the straight line, so most places need none. If none has one, that line decides."""
-    points = [own.point for own in places]
+    points = [place.point for place in places]
     best, least = min(range(len(points)), key=lambda index: math.dist(points[index], start)), math.inf
     if route_to is None or len(places) == 1:
         return best
     # In plan, since a target may hang above the place that it stands for.
-    for bound, index in sorted((math.dist(own[:2], start[:2]), index) for index, own in enumerate(points)):
+    for bound, index in sorted((math.dist(point[:2], start[:2]), index) for index, point in enumerate(points)):
         if bound >= least or max_routes < 1:
             break
         route = route_to(points[index], 0.0 if places[index].is_moving else places[index].size)

@@ -103,12 +103,12 @@ def outcome_from(simulation: Simulation, actor: ActorSpec, trace: Trace, box: Ac
         stuck_frame=first + since if is_stuck else None,
         distance=trace.distance,
         least_clearance=trace.least_clearance,
-        trouble_frames=[first + own for own in trace.stalls],
+        trouble_frames=[first + stall for stall in trace.stalls],
         contact_frame=first + contact.frame if contact else None,
         contact_object=contact.obstacle if contact else None,
         blocker=occupant or (trace.find_blocker() if is_stuck and exit_frame is None else None),
         exit_frame=None if exit_frame is None else first + exit_frame,
-        stops=[entry_for(own, first) for own in simulation.state.directing.history_of(actor.name).visits],
+        stops=[entry_for(visit, first) for visit in simulation.state.directing.history_of(actor.name).visits],
         **box._asdict(),
     )
 
@@ -118,7 +118,7 @@ def status_of(simulation: Simulation, actor: ActorSpec, trace: Trace) -> tuple[s
     directing, progress, director = simulation.state.directing, trace.progress, simulation.director
     call, exit_frame = directing.calls.get(actor.name), directing.exits.get(actor.name)
     stopped = int(progress.arrived_on if progress.has_arrived else progress.gained_on)
-    missed = next((own.departure for own in call.log if own.arrival is None), None) if call else None
+    missed = next((visit.departure for visit in call.log if visit.arrival is None), None) if call else None
     if missed is not None:
         return "unreachable", missed
     if exit_frame is not None:

@@ -82,14 +82,16 @@ class Simulation:
         """Cars go first, since an agent can react within the frame and a car cannot."""
         actors, agents, frame, orders = self.actors, self.state.agents, self.frame, self.orders
         met = kept(step_vehicles, actors, self._rays, orders, frame)
-        contacts = [own for own in met if own.obstacle not in self.agent_index]  # to a car, an agent is a box
+        contacts = [
+            contact for contact in met if contact.obstacle not in self.agent_index
+        ]  # to a car, an agent is a box
         if self.crowd and agents:
             agents, met = kept(
                 step_agents, self.crowd, agents, actors.cars_for_agents(self.crowd, agents), frame, orders
             )
-            with_cars = [own for own in met if own.obstacle in self.vehicle_index]
-            contacts += met + [Contact(own.frame, own.obstacle, own.actor) for own in with_cars]
-        cars = tuple(carry(vehicle, own, frame) for vehicle, own in zip(self._placed, actors.states))
+            with_cars = [contact for contact in met if contact.obstacle in self.vehicle_index]
+            contacts += met + [Contact(contact.frame, contact.obstacle, contact.actor) for contact in with_cars]
+        cars = tuple(carry(vehicle, state, frame) for vehicle, state in zip(self._placed, actors.states))
         directing = self.director.step(self.state.directing, partial(self.whereabouts, agents, cars), frame + 1)
         self._advance_to(SimState(frame + 1, agents, cars, directing), contacts)
 

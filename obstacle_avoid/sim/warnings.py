@@ -27,7 +27,7 @@ def late_warnings(shot: Shot, outcomes: dict[str, Outcome]) -> Iterator[str]:
         tour, outcome = actor.itinerary[-1], outcomes[actor.name]
         marks = [("its goal", actor.cues.mark, outcome.arrival_frame)]
         if isinstance(tour, Tour):
-            arrivals = {own["stop"]: own["arrival_frame"] for own in reversed(outcome.stops)}
+            arrivals = {stop["stop"]: stop["arrival_frame"] for stop in reversed(outcome.stops)}
             marks = [(f"stop {n}", stop.mark, arrivals.get(n)) for n, stop in enumerate(tour.stops, 1)]
         for place, mark, arrival in marks:
             if mark is not None and (last if arrival is None else arrival - shot.first_frame) > mark + slack:

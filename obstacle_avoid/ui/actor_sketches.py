@@ -74,8 +74,8 @@ def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, ActorShape]:
                 start = np.array([sensors.ahead, left, sensors.height])
                 mounts.line(SHAPE, np.array([start, start + length * direction(angle)]))
         boxes = {
-            own.binding.owner.name: Sketch().add(box(own.footprint), np.linalg.inv(own.binding.in_trailer))
-            for own in trailers
+            trailer.binding.owner.name: Sketch().add(box(trailer.footprint), np.linalg.inv(trailer.binding.in_trailer))
+            for trailer in trailers
         }
         shapes[actor.name_full] = ActorShape(
             size, body, mounts, np.linalg.pinv(matrix) @ frame, saved_debug_view(actor), boxes
@@ -85,9 +85,9 @@ def shapes_of(scene: Scene, actors: list[Object]) -> dict[str, ActorShape]:
 
 def trailers_now(scene: Scene, shape: ActorShape) -> Sketch:
     sketch = Sketch()
-    for name, own in shape.trailers.items():
+    for name, trailer in shape.trailers.items():
         rig: Any = scene.objects[name]
-        sketch.add(own, np.array(rig.matrix_world @ rig.pose.bones[BODY].matrix))
+        sketch.add(trailer, np.array(rig.matrix_world @ rig.pose.bones[BODY].matrix))
     return sketch
 
 
@@ -139,7 +139,7 @@ def live(simulation: Simulation, names: set[str]) -> Sketch:
             sketch.add(box(trailer.footprint), own)
         sketch.add(sensor_rays(driven.rays[frame], size), placed(driven.position[frame], 0.0))
         draw_trail(sketch, driven.position[past], driven.is_stalled[past], size.half_width)
-        for points in simulation.state.vehicles[index].route.lines_ahead():
+        for _, points in simulation.state.vehicles[index].route.stretches_ahead():
             sketch.line(ROUTE, points)
     return Sketch().add(sketch, placed(shot.scenery.origin, 0.0))
 

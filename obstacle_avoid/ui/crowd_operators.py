@@ -124,8 +124,11 @@ class SelectCrowd(OnActor):
     bl_idname, bl_label = "obstacle_avoid.select_crowd", "Select Crowd"
 
     def run(self, context: Context) -> None:
-        collections = {own for actor in selected_actors(context) for own in actor.users_collection}
-        crowd, active = {obj for own in collections for obj in own.objects if is_actor(obj)}, active_actor(context)
+        collections = {collection for actor in selected_actors(context) for collection in actor.users_collection}
+        crowd, active = (
+            {obj for collection in collections for obj in collection.objects if is_actor(obj)},
+            active_actor(context),
+        )
         select_only(context, [*(crowd - {active}), active])
         if hidden := len(crowd - set(context.selected_objects)):
             self.report({"WARNING"}, f"{hidden} more are hidden on this frame. Press Clear to select them too")

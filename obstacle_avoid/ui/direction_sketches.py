@@ -25,7 +25,7 @@ Label = tuple[Array, str]
 def stops_sketch(actors: Iterable[Object], size: float) -> Sketch:
     """A ring at each place, and a line that joins the stops in order."""
     sketch, rings, lines = Sketch(), dict[Object, bool](), set[tuple[Object, ...]]()
-    for settings in (settings_of(own) for own in actors if settings_of(own).goal == "STOPS"):
+    for settings in (settings_of(actor) for actor in actors if settings_of(actor).goal == "STOPS"):
         each = [(places_of(stop)[:MAX_PLACES], stop.use_target_facing) for stop in settings.stops]
         rings |= {place: has_facing for places, has_facing in each for place in places}
         firsts = [places[0] for places, _ in each if places]
@@ -61,7 +61,7 @@ def walkways_sketch(objects: Iterable[Object]) -> Sketch:
 def labels_for(actors: Iterable[Object], objects: Iterable[Object]) -> list[Label]:
     """The numbers of the actors' stops, and the cost of each of some floors."""
     numbers: dict[Object, set[int]] = {}
-    for settings in (settings_of(own) for own in actors if settings_of(own).goal == "STOPS"):
+    for settings in (settings_of(actor) for actor in actors if settings_of(actor).goal == "STOPS"):
         for number, stop in enumerate(settings.stops, 1):
             for place in places_of(stop)[:MAX_PLACES]:
                 numbers.setdefault(place, set()).add(number)

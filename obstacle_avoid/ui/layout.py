@@ -44,7 +44,9 @@ def paragraph(layout: Any, context: Context, text: str, icon: str) -> None:
 
 def known_name(obj: Object) -> str:
     """Make Car calls each rig Car, so one that has not been renamed goes by its model too."""
-    parts = [own for own in obj.children if own.parent_bone == BODY] if re.fullmatch(r"Car(\.\d+)?", obj.name) else []
+    parts = (
+        [child for child in obj.children if child.parent_bone == BODY] if re.fullmatch(r"Car(\.\d+)?", obj.name) else []
+    )
     model = max(parts, key=lambda own: (len(own.children), own.dimensions.length), default=None)
     return f"{model.name} ({obj.name})" if model and not model.name.startswith("Car") else obj.name
 

@@ -64,7 +64,7 @@ class ScatterCars(WithEntranceFrames, Operator):
 
     @classmethod
     def why_disabled(cls, context: Context) -> str | None:
-        are_cars = {settings_of(own).role for own in selected_actors(context)} == {"CAR"}
+        are_cars = {settings_of(actor).role for actor in selected_actors(context)} == {"CAR"}
         return needs_actor(context) if are_cars else "Select the cars to copy, and no agent"
 
     def draw(self, context: Context) -> None:

@@ -116,7 +116,7 @@ class CharacterBinding:
         params, channels = PARAMS.keying, [constant_channel(path, value, count) for path, value in self.held.items()]
         carrying = (bone for leg in self.character.legs for own in leg.bones for bone in own.lineage())
         fine = {path for bone in carrying for path in bone.paths}
-        for path, rows in reduce(layered, (own.during(frames) for own in self.layers), poses).items():
+        for path, rows in reduce(layered, (layer.during(frames) for layer in self.layers), poses).items():
             tolerance = params.leg_tolerance if path in fine else params.tolerance
             channels.append(Channel(path, normalize(rows) if path.endswith("quaternion") else rows, tolerance))
         return channels

@@ -69,7 +69,7 @@ class Layout:
         """`upright` goes from the armature's space to that which `gaits` measures in."""
         self._walk, self._feet, self._legs, self._upright = walk, feet, legs, upright
         lineages = (reversed([*bone.lineage()]) for leg in legs for bone in leg.bones)
-        self._bones = list(dict.fromkeys(bone for own in lineages for bone in own))
+        self._bones = list(dict.fromkeys(bone for lineage in lineages for bone in lineage))
         self._reference = self._parts(walk)
         ends = np.cumsum([own.shape[1] for own in self._reference.values()]).tolist()
         self.columns = {key: slice(*own) for key, own in zip(self._reference, zip([0, *ends], ends))}
@@ -94,7 +94,7 @@ class Layout:
         """
         cycle = self.cycle_of(measured)
         legs = [self.columns[bone] for bone in self._bones]
-        if all(np.abs(cycle.rows[:, own] - standing[own]).max() < PARAMS.measuring.same_pose for own in legs):
+        if all(np.abs(cycle.rows[:, leg] - standing[leg]).max() < PARAMS.measuring.same_pose for leg in legs):
             for key in self.columns.keys() - paths:
                 cycle.rows[:, self.columns[key]] = np.nan
         elif self._legs:
@@ -132,7 +132,7 @@ class Layout:
             leg, flat = self._legs[index] if self._legs else None, at_shares(rows, np.array([stance.middle]))[0]
             trunk = {bone for other in self._feet if other is not foot for bone in other.bone.lineage()}
             lineages = (bone.lineage() for bone in (foot.bone, *(leg.bones if leg else ())))
-            bones = {bone for own in lineages for bone in own if not (bone in trunk or bone.parent is None)}
+            bones = {bone for lineage in lineages for bone in lineage if not (bone in trunk or bone.parent is None)}
             bones |= {foot.bone, *foot.toes}
             for key in {leg, *bones, *(path for bone in bones for path in bone.paths)} & self.columns.keys():
                 neutral[self.columns[key]] = flat[self.columns[key]]

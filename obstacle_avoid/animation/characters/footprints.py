@@ -40,7 +40,7 @@ class FootPath:
     def corrections(self, is_down: Array, freedom: Array) -> Array:
         """By frame."""
         found, stances = np.zeros((len(is_down), TWIST + 1)), self._stances(is_down)
-        prints = [self._hold(found, *own, freedom) for own in stances]
+        prints = [self._hold(found, *stance, freedom) for stance in stances]
         edges = [(-1, 0), *stances, (len(found), len(found))]
         for number, ((_, start), (end, _)) in enumerate(pairwise(edges)):
             if start < end:
@@ -120,7 +120,7 @@ class FootPath:
             """A row of height and slopes for each. Where there is none, the foot stays level with the agent."""
             places = (centre + way * spacing * steps[:, None]).tolist()
             hits = (self._ground.under(frame, x, y, self._reach) for x, y, _ in places)
-            return np.array([own[2:5] if own else (np.nan, 0, 0) for own in hits])
+            return np.array([hit[2:5] if hit else (np.nan, 0, 0) for hit in hits])
 
         samples, shift = ground_at(ends := np.array([-half, 0, half])), 0
         z, *slopes = samples[1]
@@ -163,7 +163,9 @@ class FootPath:
             found[frames]
         ).swapaxes(1, 2)
         if level is None:
-            depth = np.array([self._depth(frame, self._outline(frame, own)) for frame, own in enumerate(points, start)])
+            depth = np.array(
+                [self._depth(frame, self._outline(frame, point)) for frame, point in enumerate(points, start)]
+            )
         else:
             depth = level - points[..., 2].min(axis=1)
         twist = params.turning_arm * self._height * abs(self._ground.yaw[after] - self._ground.yaw[before])

@@ -61,11 +61,11 @@ def measure_travel(points: Array) -> Travel | None:
 
 
 def footfall_of(soles: list[Array], travel: Travel, may_walk: bool) -> Footfall:
-    found = [stances_of(own, travel) or [lowest_stance(own)] for own in soles]
+    found = [stances_of(sole, travel) or [lowest_stance(sole)] for sole in soles]
     repeats, start = min(map(len, found)), found[0][0].middle
     is_walk = may_walk and travel.steps.sum() / repeats < PARAMS.measuring.walking_stride
     stances = evened([Stance((own.middle - start) * repeats % 1, own.length * repeats) for own, *_ in found], is_walk)
-    in_clip = (Stance(start + own.middle / repeats, own.length / repeats) for own in stances)
+    in_clip = (Stance(start + stance.middle / repeats, stance.length / repeats) for stance in stances)
     strides = [stride_in(own, sole, travel) for own, sole in zip(in_clip, soles)]
     return Footfall(stances, start, repeats, float(np.mean(strides)))
 
@@ -97,8 +97,8 @@ def stances_of(foot: Array, travel: Travel) -> list[Stance]:
         is_same = runs and start - runs[-1][1] < params.stance_gap * count
         runs.append((runs.pop()[0] if is_same else start, end))
     stances = [Stance(((start + end) / 2 + first) / count % 1, (end - start) / count) for start, end in runs]
-    longest = max(own.length for own in stances)
-    return sorted((own for own in stances if own.length > longest / 2), key=lambda own: -own.length)
+    longest = max(stance.length for stance in stances)
+    return sorted((stance for stance in stances if stance.length > longest / 2), key=lambda own: -own.length)
 
 
 def lowest_stance(foot: Array) -> Stance:
@@ -112,7 +112,7 @@ def evened(stances: list[Stance], is_walk: bool) -> list[Stance]:
     if len(stances) == 2 and abs(skew := (stances[1].middle - stances[0].middle) % 1 - 0.5) < params.evenness:
         middle, length = stances[0].middle + skew / 2, (stances[0].length + stances[1].length) / 2
         stances = [Stance(middle, length), Stance(middle + 0.5, length)]
-    return [own._replace(length=max(own.length, is_walk * params.feet_down / len(stances))) for own in stances]
+    return [stance._replace(length=max(stance.length, is_walk * params.feet_down / len(stances))) for stance in stances]
 
 
 def is_standing(points: Array) -> bool:

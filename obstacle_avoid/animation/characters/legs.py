@@ -66,8 +66,8 @@ def find_feet(posed: Posed, owners: Sequence[Bone | None], upright: Array, trave
     touching = dict.fromkeys(own for own in touching if ankles[own] < params.ankle_height) or touching
     feet = []
     for bone in (own for own in touching if not any(above in touching for above in [*own.lineage()][1:])):
-        toes = {own for own in set(owners) if own and bone in own.lineage()}
-        skin = np.flatnonzero([own in toes for own in owners])
+        toes = {owner for owner in set(owners) if owner and bone in owner.lineage()}
+        skin = np.flatnonzero([owner in toes for owner in owners])
         if stances := stances_of(points[:, skin], travel):  # a tail that drags has none
             flat = points[round(stances[0].middle * (len(points) - 1)), skin]
             sole = np.append((flat @ HULL_DIRECTIONS.T).argmax(axis=0), points[:, skin, 2].argmin(axis=1))
@@ -77,7 +77,7 @@ def find_feet(posed: Posed, owners: Sequence[Bone | None], upright: Array, trave
 
 def find_legs(feet: list[Foot], walk: Poses, posed: Posed, height: float, controls: Controls) -> list[Leg]:
     """Empty unless there are at least two, and every foot can be placed. `height` is in the armature's space."""
-    legs, heads = [], {bone: own[:, :3, 3] for bone, own in posed.matrices.items()}
+    legs, heads = [], {bone: matrix[:, :3, 3] for bone, matrix in posed.matrices.items()}
     for foot in feet:
         others = [own.bone for own in feet if own is not foot]
         trunk = {bone for other in others for bone in other.lineage()}
@@ -85,15 +85,15 @@ def find_legs(feet: list[Foot], walk: Poses, posed: Posed, height: float, contro
         limb = limb_in(chain, foot.bone, walk, posed)
         is_attached = limb is not None
         if limb is None and (shin := shin_for(foot.bone, posed, trunk, height)):
-            limb = limb_in([own for own in shin.lineage() if own not in trunk], foot.bone, walk, posed)
+            limb = limb_in([bone for bone in shin.lineage() if bone not in trunk], foot.bone, walk, posed)
         if is_free(foot.bone, walk, posed) and (limb.is_free if limb and is_attached else not foot.bone.is_connected):
             control: Bone | None = foot.bone
         else:
             reach = PARAMS.measuring.control_reach * height
-            near = (own for own in heads if lengths(heads[own] - heads[foot.bone]).max() < reach)
+            near = (bone for bone in heads if lengths(heads[bone] - heads[foot.bone]).max() < reach)
             loose = (own for own in near if not own.is_connected and own is not foot.bone and is_free(own, walk, posed))
             by_depth = sorted(loose, key=lambda own: len([*own.lineage()]))
-            control = next((own for own in by_depth if controls(own, foot.bone, others)), None)
+            control = next((bone for bone in by_depth if controls(bone, foot.bone, others)), None)
         if control is None or (limb is None and chain and is_far_from_parent(foot.bone, height)):
             return []
         legs.append(Leg(foot, control, limb))
@@ -135,7 +135,7 @@ def limb_in(chain: list[Bone], foot: Bone, walk: Poses, posed: Posed) -> Limb | 
         thigh, shin = lengths(heads[upper] - heads[lower]).mean(), lengths(heads[lower] - ankle).mean()
         return float(thigh * shin * np.sqrt(turning[upper] * turning[lower]))
 
-    upper, lower = max(((above, own) for index, own in enumerate(chain) for above in chain[index + 1 :]), key=fitness)
+    upper, lower = max(((above, bone) for index, bone in enumerate(chain) for above in chain[index + 1 :]), key=fitness)
     if not fitness((upper, lower)):
         return None
     axes = np.cross(heads[lower] - heads[upper], ankle - heads[lower])

@@ -45,7 +45,7 @@ def planted(character: Character, rows: Array, placement: Array, footing: Footin
     # Each clip has its soles at a height of its own.
     standing = np.tile(placement, (len(rows), 1, 1))
     standing[:, 2, 3] = -rows[:, character.columns[FLOOR]][:, 0] * height
-    upright = {bone: standing @ own for bone, own in matrices.items()}
+    upright = {bone: standing @ matrix for bone, matrix in matrices.items()}
     body = pitched([upright[leg.limb.upper][:, :3, 3] for leg in character.legs if leg.limb], ground, height, fps)
 
     targets, drop = [], np.zeros(len(rows))
@@ -70,7 +70,7 @@ def planted(character: Character, rows: Array, placement: Array, footing: Footin
 
     body = np.linalg.inv(placement) @ body @ standing
     poses = moved_whole(character.channels_in(rows), character.roots, body)
-    matrices = {bone: body @ own for bone, own in matrices.items()}
+    matrices = {bone: body @ matrix for bone, matrix in matrices.items()}
     for leg, target in zip(character.legs, targets):
         for bone, basis in solved(leg, matrices, body, target).items():
             poses |= bone.channels_for(basis, poses)
@@ -88,7 +88,7 @@ def matrices_in(character: Character, rows: Array) -> Matrices:
 def pitched(hips: list[Array], ground: Ground, height: float, fps: float) -> Array:
     """By frame, the move that lays a long body parallel to the ground between its front and its hind legs."""
     params, rises = PARAMS.planting, np.zeros(len(ground.yaw))
-    places = np.array([own.mean(axis=0) for own in hips] or [np.zeros(3)])
+    places = np.array([hip.mean(axis=0) for hip in hips] or [np.zeros(3)])
     if (length := np.ptp(places[:, 0])) > params.long_body * height:
         ways = np.column_stack([np.cos(ground.yaw), np.sin(ground.yaw)])
         for frame, (feet, way) in enumerate(zip(ground.feet[:, :2], ways)):
@@ -128,7 +128,7 @@ def solved(leg: Leg, matrices: Matrices, body: Array, target: Target) -> Matrice
         place = hip + normalize(place - hip) * np.minimum(lengths(place - hip), straight)[:, None]
         if limb.is_free:
             bend, aim = limb_turns(limb, matrices, ankle, place, target.twist)
-            found |= {bone: aim @ bend @ own for bone, own in matrices.items() if limb.lower in bone.lineage()}
+            found |= {bone: aim @ bend @ matrix for bone, matrix in matrices.items() if limb.lower in bone.lineage()}
             between = (bone for bone in limb.lower.lineage() if limb.upper in bone.lineage() and bone is not limb.lower)
             found |= {bone: aim @ matrices[bone] for bone in between}
     move = about(target.ankle, target.turn)

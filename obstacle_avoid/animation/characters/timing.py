@@ -42,7 +42,9 @@ def timing_of(gaits: list[Gait], rates: Rates, fps: float, draw: float, shortens
     If it `foresees` a stop, it takes on its idle with its last step, and not after it.
     """
     params, speed = PARAMS.blending, rates.speed
-    strides, cadences = np.array([(own.stride, (own.cycle.source.fps or fps) / own.cycle.frames) for own in gaits]).T
+    strides, cadences = np.array(
+        [(gait.stride, (gait.cycle.source.fps or fps) / gait.cycle.frames) for gait in gaits]
+    ).T
     weights = gait_weights(strides * cadences, speed)
     stride, own = weights @ strides, weights @ cadences
     turn, climb = (np.abs(blurred(rate, params.rate_lag * fps)) for rate in (rates.turn, rates.climb))
@@ -125,6 +127,6 @@ def lead_for_treads(phase: Array, risers: Array, fps: float) -> Array:
 
 def contacts_of(gaits: list[Gait], timing: Timing) -> Array:
     """By leg and frame, whether the foot is down."""
-    middles, lengths = np.array([own.stances for own in gaits]).T
+    middles, lengths = np.array([gait.stances for gait in gaits]).T
     middle = np.angle(np.exp(2j * np.pi * middles) @ timing.weights.T) / (2 * np.pi)
     return np.abs((timing.phase - middle + 0.5) % 1 - 0.5) <= lengths @ timing.weights.T / 2

@@ -65,7 +65,7 @@ class Poser:
     def __init__(self, armature: Object, skins: list[Object]) -> None:
         self.armature: Any = armature
         self.bones, self.skins = bones_of(armature), skins
-        self.roots = [own for own in self.bones if own.parent is None and not own.is_constrained]
+        self.roots = [bone for bone in self.bones if bone.parent is None and not bone.is_constrained]
 
     def posed(self, poses: Poses) -> Posed:
         matrices, points = [], []
@@ -98,29 +98,31 @@ class Poser:
         location = first.get(path, np.tile(snapshots.value_at(self.armature, path), (2, 1)))
         axes = (before[control.parent][0] @ control.rest if control.parent else control.rest)[:3, :3]
         first[path] = location + np.array([np.zeros(3), np.linalg.solve(axes @ control.location_axes, nudge)])
-        moves = {bone: own[1, :3, 3] - own[0, :3, 3] for bone, own in self.posed(first).matrices.items()}
-        return bool(max(lengths(moves[foot] - nudge), *(lengths(moves[own]) for own in others)) < lengths(nudge) / 4)
+        moves = {bone: matrix[1, :3, 3] - matrix[0, :3, 3] for bone, matrix in self.posed(first).matrices.items()}
+        return bool(
+            max(lengths(moves[foot] - nudge), *(lengths(moves[other]) for other in others)) < lengths(nudge) / 4
+        )
 
     @cached_property
     def owners(self) -> list[Bone | None]:
         """For each point, the bone that moves it most."""
-        by_name, depsgraph = {own.name: own for own in self.bones}, evaluate()
+        by_name, depsgraph = {bone.name: bone for bone in self.bones}, evaluate()
         if not self.skins:
             return [*self.bones, *self.bones]
-        deforming = {own.name: by_name[own.name] for own in self.armature.data.bones if own.use_deform}
+        deforming = {bone.name: by_name[bone.name] for bone in self.armature.data.bones if bone.use_deform}
         found: list[Bone | None] = []
         for skin in self.skins:
-            groups, whole = [deforming.get(own.name) for own in skin.vertex_groups], by_name.get(skin.parent_bone)
+            groups, whole = [deforming.get(group.name) for group in skin.vertex_groups], by_name.get(skin.parent_bone)
             data: Any = skin.evaluated_get(depsgraph).data
             for vertex in data.vertices[:][:: self._spacing]:
-                weights = [(own.weight, own.group) for own in vertex.groups if groups[own.group]]
+                weights = [(group.weight, group.group) for group in vertex.groups if groups[group.group]]
                 found.append(groups[max(weights)[1]] if weights and skin.find_armature() else whole)
         return found
 
     @cached_property
     def _spacing(self) -> int:
-        meshes: list[Any] = [own.evaluated_get(evaluate()).data for own in self.skins]
-        return sum(len(own.vertices) for own in meshes) // MAX_POINTS + 1
+        meshes: list[Any] = [skin.evaluated_get(evaluate()).data for skin in self.skins]
+        return sum(len(mesh.vertices) for mesh in meshes) // MAX_POINTS + 1
 
     def _matrices(self) -> Array:
         bones = self.armature.evaluated_get(evaluate()).pose.bones
@@ -128,13 +130,13 @@ class Poser:
 
     def _points(self, matrices: Array) -> Array:
         if not self.skins:
-            ends = np.array([[own.bone.length] for own in self.armature.pose.bones]) * matrices[:, :3, 1]
+            ends = np.array([[bone.bone.length] for bone in self.armature.pose.bones]) * matrices[:, :3, 1]
             return np.vstack([matrices[:, :3, 3], matrices[:, :3, 3] + ends])
         depsgraph = evaluate()
         to_armature = self.armature.evaluated_get(depsgraph).matrix_world.inverted_safe()
         shown: list[Any] = [skin.evaluated_get(depsgraph) for skin in self.skins]
         parts = ((array_of(to_armature @ own.matrix_world), vertices_of(own.data)[:: self._spacing]) for own in shown)
-        return np.concatenate([transformed(*own) for own in parts], dtype="f4")
+        return np.concatenate([transformed(*part) for part in parts], dtype="f4")
 
     def _show(self, channels: dict[str, Array]) -> None:
         """Setting a bone's property would have Blender evaluate every copy of the armature again."""

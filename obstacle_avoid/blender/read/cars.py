@@ -50,7 +50,7 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarBinding]:
         steer_speed=settings.steer_speed * max_steer / settings.max_steer,
         time_gap=settings.time_gap,
         overtakes=settings.use_overtaking,
-        trailers=tuple(own.spec for own in trailers),
+        trailers=tuple(trailer.spec for trailer in trailers),
     )
     in_car = np.linalg.inv(geometry.frame) @ matrix
     return spec, CarBinding(
@@ -59,7 +59,7 @@ def read_car(obj: Object, reader: ActorReader) -> tuple[CarSpec, CarBinding]:
         geometry.footprint,
         geometry.frame,
         in_car,
-        tuple(own.binding for own in trailers),
+        tuple(trailer.binding for trailer in trailers),
         tuple(map(property_path, users_signals(obj))),
     )
 

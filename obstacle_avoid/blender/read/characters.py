@@ -34,14 +34,16 @@ class CharacterReader:
     def read(self, spec: AgentSpec, agent: AgentBinding) -> CharacterBinding | None:
         actor = agent.transform.owner
         settings = settings_of(actor)
-        at_stops = [(i, own.action) for i, own in enumerate(settings.stops) if own.action and settings.goal == "STOPS"]
+        at_stops = [
+            (i, stop.action) for i, stop in enumerate(settings.stops) if stop.action and settings.goal == "STOPS"
+        ]
         if settings.walk_action is None and not at_stops:
             return None
         armature = keyable_armature(actor, armature_of(actor, self.hierarchy), [stop for stop, _ in at_stops])
         uses_strips = settings.cycle_output == "STRIPS" and settings.walk_action is not None
         check_playable(actor, armature, uses_strips)
         placement, is_timed = placement_of(armature, agent), spec.flies or settings.walk_action is None
-        faster = [(own.action, own.stride) for own in settings.gaits if own.action and not is_timed]
+        faster = [(gait.action, gait.stride) for gait in settings.gaits if gait.action and not is_timed]
         gaits = [(settings.walk_action, settings.stride), *faster]
         choice = Choice(
             tuple((action, round(stride / scale_of(placement), 5)) for action, stride in gaits),
@@ -62,8 +64,10 @@ class CharacterReader:
     def _prepared(self, actor: Object, armature: Object, placement: Array, choice: Choice) -> Prepared:
         skins = skins_of(armature, self.hierarchy.with_descendants(actor), self._shown)
         orientation = (placement[:3, :3] / scale_of(placement)).round(3).flat
-        modes = (own.rotation_mode for own in armature.pose.bones) if armature.pose else ()
-        known = self._known.setdefault((armature.data, *(own.data for own in skins), *orientation, *modes, choice), [])
+        modes = (bone.rotation_mode for bone in armature.pose.bones) if armature.pose else ()
+        known = self._known.setdefault(
+            (armature.data, *(skin.data for skin in skins), *orientation, *modes, choice), []
+        )
         for values, own in known:
             if snapshots.capture(armature, own.unkeyed) == values:
                 return own

@@ -31,7 +31,7 @@ def goal_objects(actor: Object, hierarchy: Hierarchy) -> list[Object]:
         return members_of(settings.targets)
     if settings.goal == "PATH" and settings.path:
         return [settings.path] + ([] if settings.path.type == "CURVE" else hierarchy.children[settings.path])
-    return [own for stop in settings.stops for own in places_of(stop)] if settings.goal == "STOPS" else []
+    return [place for stop in settings.stops for place in places_of(stop)] if settings.goal == "STOPS" else []
 
 
 def leaders_of(companion: Object) -> list[Object]:
@@ -68,7 +68,7 @@ def goal_problems(actor: Object, in_scene: set[Object]) -> Iterator[str | None]:
         if not (settings.targets and settings.targets.all_objects):
             yield "has no targets. Choose a collection with objects in it"
         else:
-            yield from (goal_object_problem(in_scene, actor, "target", own) for own in settings.targets.all_objects)
+            yield from (goal_object_problem(in_scene, actor, "target", obj) for obj in settings.targets.all_objects)
     elif (noun := settings.goal.lower()) in {"target", "path"}:
         yield goal_object_problem(in_scene, actor, noun, getattr(settings, noun))
 
@@ -79,7 +79,7 @@ def companion_problems(actor: Object, in_scene: set[Object]) -> Iterator[str | N
     elif not (leaders := leaders_of(actor)):
         yield "has nobody to walk beside. Choose another agent as its Target"
     else:
-        yield from (goal_object_problem(in_scene, actor, "leader", own) for own in leaders[:1])
+        yield from (goal_object_problem(in_scene, actor, "leader", leader) for leader in leaders[:1])
         if is_companion(leaders[-1]) and settings_of(leaders[-1]).target:
             yield f'walks beside "{leaders[0].name}", but nobody in that group leads. Give one of them another goal'
         yield goal_object_problem(in_scene, actor, "leader", leaders[-1])
@@ -97,7 +97,9 @@ def stop_problems(actor: Object, in_scene: set[Object]) -> Iterator[str | None]:
             yield f"has no target for stop {number}. Choose one, or remove the stop"
         elif not places_of(stop) and stop.targets:
             yield f'has an empty collection, "{stop.targets.name}", for stop {number}. Put the places in it'
-        yield from (goal_object_problem(in_scene, actor, f"target for stop {number}", own) for own in places_of(stop))
+        yield from (
+            goal_object_problem(in_scene, actor, f"target for stop {number}", place) for place in places_of(stop)
+        )
         if mark and free_from and mark <= free_from:
             yield (
                 f"is to reach stop {number} on frame {mark}, but cannot set off before frame {free_from}, because of "

@@ -50,17 +50,17 @@ class StageReader:
         if settings.goal == "BESIDE":
             return Beside(**vars(self._go_to(goal_objects(actor, self.hierarchy)[0], None)))
         if settings.goal == "STOPS":
-            stops = (self._read_stop(settings, own, mark) for own, mark in zip(settings.stops, marks_of(settings)))
+            stops = (self._read_stop(settings, stop, mark) for stop, mark in zip(settings.stops, marks_of(settings)))
             return Tour(tuple(stops), settings.use_loop)
         if settings.goal in {"TARGET", "COLLECTION"}:
             targets = goal_objects(actor, self.hierarchy)
             if settings.goal == "COLLECTION" and settings.targets:
                 name = str(settings.targets.session_uid)
                 if settings.target_choice == "FREE":
-                    places = tuple(self._place(own, facing) for own in targets)
+                    places = tuple(self._place(target, facing) for target in targets)
                     return Tour((Stop(places, name, mark=self.frame_of(settings.arrive_frame), is_choice=True),))
                 if len(targets) > 1 and settings.target_choice == "NEAREST":
-                    return GoToNearest(tuple(self._go_to(own, facing) for own in targets), name)
+                    return GoToNearest(tuple(self._go_to(target, facing) for target in targets), name)
             return self._go_to(targets[int(chance * len(targets))], facing)
         if settings.goal == "PATH" and settings.path:
             if settings.path not in self._paths:
@@ -84,7 +84,7 @@ class StageReader:
     def _read_stop(self, settings: ObjectSettings, stop: StopSettings, mark: int) -> Stop:
         is_goal = stop == settings.stops[-1] and not settings.use_loop
         facing = facing_for(settings, stop.use_target_facing or (is_goal and settings.use_target_facing))
-        places, source = tuple(self._place(own, facing) for own in places_of(stop)), stop.target or stop.targets
+        places, source = tuple(self._place(place, facing) for place in places_of(stop)), stop.target or stop.targets
         assert source
         name, is_choice = str(source.session_uid), stop.target is None
         return Stop(places, name, stop.wait, stop.wait_variation, self.frame_of(mark), is_choice)
@@ -93,7 +93,7 @@ class StageReader:
         """Waypoints, if they need what only stops can do."""
         if not (settings.use_loop or settings.arrive_frame):
             return path
-        *passed, last = (Stop((own,), own.name) for own in path.targets)
+        *passed, last = (Stop((target,), target.name) for target in path.targets)
         is_loop = settings.use_loop and bool(passed)
         return Tour((*passed, last if is_loop else replace(last, mark=self.frame_of(settings.arrive_frame))), is_loop)
 
@@ -105,7 +105,7 @@ class StageReader:
         if facing is None:
             return self._read_target(target)
         axis = settings_of(target).forward_axis
-        yaws = np.array([level_forward(own, axis) for own in self.timeline.matrices(target)[facing:]])
+        yaws = np.array([level_forward(matrix, axis) for matrix in self.timeline.matrices(target)[facing:]])
         return replace(self._go_to(target, None), facing=yaws)
 
     def _read_target(self, target: Object) -> GoTo:
@@ -140,8 +140,8 @@ class StageReader:
                 points - self.origin, closed, str(path.session_uid), len(self.timeline.matrices(path)) > 1
             )
         targets = (
-            GoTo(self.timeline.matrices(own)[:, :3, 3] - self.origin, name=str(own.session_uid), label=own.name_full)
-            for own in nodes
+            GoTo(self.timeline.matrices(node)[:, :3, 3] - self.origin, name=str(node.session_uid), label=node.name_full)
+            for node in nodes
         )
         return Visit(tuple(targets), str(path.session_uid))
 
@@ -158,7 +158,7 @@ def lowered(stage: Stage | Tour, drop: float) -> Stage | Tour:
     if isinstance(stage, GoTo):
         return lowered_target(stage)
     if isinstance(stage, Tour):
-        stops = (replace(own, places=tuple(map(lowered_target, own.places))) for own in stage.stops)
+        stops = (replace(stop, places=tuple(map(lowered_target, stop.places))) for stop in stage.stops)
         return replace(stage, stops=tuple(stops))
     if isinstance(stage, GoToNearest | Visit):
         return replace(stage, targets=tuple(map(lowered_target, stage.targets)))

@@ -81,4 +81,4 @@ def action_times(strip: Any, frames: Array) -> Array:
 def controlled(strip: Any, name: str, frames: Array) -> Array:
     curve = strip.fcurves.find(name)
     is_keyed = curve and curve.keyframe_points
-    return np.array([curve.evaluate(own) if is_keyed else getattr(strip, name) for own in frames.tolist()])
+    return np.array([curve.evaluate(frame) if is_keyed else getattr(strip, name) for frame in frames.tolist()])

@@ -36,7 +36,7 @@ class Obstacles:
     ) -> None:
         """`actors` are all of them, whether they are being baked or replayed."""
         tracks = timeline.scenery.finish(
-            [(own.actor, Shape(own.mesh, "OBSTACLE"), own.matrices, own.is_hidden) for own in replays]
+            [(replay.actor, Shape(replay.mesh, "OBSTACLE"), replay.matrices, replay.is_hidden) for replay in replays]
         )
         recorded, is_still = {owner for owner, _ in tracks.keys}, tracks.is_still()
         still = [item.piece for item in items if item.piece.role not in ACTOR_ROLES and item.owner not in recorded]

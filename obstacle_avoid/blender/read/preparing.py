@@ -83,10 +83,10 @@ class Gauge:
 def prepared(actor: Object, gauge: Gauge, choice: Choice) -> Prepared:
     keyed, count = checked_actions(actor, gauge.poser, choice), len(choice.gaits)
     clips = sample_clips(gauge.poser, keyed)
-    gaits, idle = [Measured(closed(own)) for own in clips[:count]], Measured(closed(clips[count]))
+    gaits, idle = [Measured(closed(clip)) for clip in clips[:count]], Measured(closed(clips[count]))
     if not choice.is_timed:
-        gaits = [measured_gait(actor, gauge, own.clip, stride) for own, (_, stride) in zip(gaits, choice.gaits)]
-    feet, legs = gauge.legs(gaits[0], choice.plants and all(own.travel for own in gaits))
+        gaits = [measured_gait(actor, gauge, gait.clip, stride) for gait, (_, stride) in zip(gaits, choice.gaits)]
+    feet, legs = gauge.legs(gaits[0], choice.plants and all(gait.travel for gait in gaits))
     if legs and choice.idle:
         idle = gauge.measured(idle.clip)._replace(travel=None)
 
@@ -94,7 +94,7 @@ def prepared(actor: Object, gauge: Gauge, choice: Choice) -> Prepared:
     planted = [*roots, *(bone for leg in legs for bone in leg.bones)] if legs else []
     paths = [*(path for own in (*gaits, idle) for path in own.clip.poses), *paths_of(planted)]
     *gaits, idle = (own._replace(clip=gauge.completed(own.clip, paths)) for own in (*gaits, idle))
-    travelling = {path for own in clips[:count] for path in travelling_paths(own, gauge.height)}
+    travelling = {path for clip in clips[:count] for path in travelling_paths(clip, gauge.height)}
     layout = Layout(gaits[0], feet, legs, gauge.upright)
     character = Character(
         layout.columns,

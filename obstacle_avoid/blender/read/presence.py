@@ -25,7 +25,7 @@ class Presence:
 
     def __init__(self, scene: Scene, hierarchy: Hierarchy, actors: Collection[Object]) -> None:
         self._hierarchy, frames = hierarchy, np.arange(scene.frame_start, scene.frame_end + 1)
-        self.keyed = [obj for own in actors for obj in hierarchy.with_descendants(own) if has_keyed_visibility(obj)]
+        self.keyed = [obj for actor in actors for obj in hierarchy.with_descendants(actor) if has_keyed_visibility(obj)]
         self._switches: dict[tuple[Object, str], Array] = {}
         played = []
         for obj, path in [(obj, path) for obj in self.keyed for path in HIDING_PATHS if is_keyed(obj, path)]:
@@ -43,8 +43,12 @@ class Presence:
         """Those on which it is hidden, or all of its model is. None if there are none."""
         if not self._switches:
             return None
-        parts = [own for own in self._hierarchy.with_descendants(actor) if own.type in SHOWN_TYPES or own.is_instancer]
-        shown = [own for own in parts if not own.hide_render or (own, "hide_render") in self._switches]
+        parts = [
+            member
+            for member in self._hierarchy.with_descendants(actor)
+            if member.type in SHOWN_TYPES or member.is_instancer
+        ]
+        shown = [part for part in parts if not part.hide_render or (part, "hide_render") in self._switches]
         hidden = self._hidden(actor) | (
             np.all(np.broadcast_arrays(*map(self._hidden, shown)), axis=0) if shown else False
         )
@@ -54,12 +58,12 @@ class Presence:
         """What the user has switched off for good is left alone."""
         found = []
         for obj in self._hierarchy.with_descendants(actor):
-            paths = [own for own in HIDING_PATHS if (obj, own) in self._switches or not getattr(obj, own)]
+            paths = [path for path in HIDING_PATHS if (obj, path) in self._switches or not getattr(obj, path)]
             if obj.library or driven_paths(obj) & set(paths):
                 fix = "Make a library override of it" if obj.library else "Remove the driver on its visibility"
                 raise SetupError(f'"{actor.name}" is to be hidden, but "{obj.name}" cannot be keyed. {fix}')
             if paths:
-                found.append(VisibilityBinding(obj, {own: self._switches.get((obj, own), SHOWN) for own in paths}))
+                found.append(VisibilityBinding(obj, {path: self._switches.get((obj, path), SHOWN) for path in paths}))
         return found
 
     def _hidden(self, obj: Object) -> Array:

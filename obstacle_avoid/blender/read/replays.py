@@ -53,7 +53,9 @@ def moves_by_its_bake(actor: Object) -> bool:
 
 def baked_transform(actor: Object, frames: Array) -> tuple[Array, Array] | None:
     """The values of its location and its rotation."""
-    location, rotation = (baked_values(actor, own, len(getattr(actor, own)), frames) for own in transform_paths(actor))
+    location, rotation = (
+        baked_values(actor, path, len(getattr(actor, path)), frames) for path in transform_paths(actor)
+    )
     return None if location is None or rotation is None else (location, rotation)
 
 
@@ -93,10 +95,10 @@ class Replays:
         if settings_of(actor).role == "CAR" and len(points) and np.ptp(points, axis=0).min() > 0:
             car = measure_car(actor, points, matrices[0])
             found = [replayed_box(actor, car.footprint, matrices @ to_model @ car.frame, hidden)]
-            for own in measure_trailers(actor, car, matrices[0], models.trailers(actor)):
-                swings = baked_swings(own.binding.owner, self._frames)
-                frames = own.binding.frames_from(found[0].matrices, swings)
-                found.append(replayed_box(own.binding.owner, own.footprint, frames, hidden))
+            for trailer in measure_trailers(actor, car, matrices[0], models.trailers(actor)):
+                swings = baked_swings(trailer.binding.owner, self._frames)
+                frames = trailer.binding.frames_from(found[0].matrices, swings)
+                found.append(replayed_box(trailer.binding.owner, trailer.footprint, frames, hidden))
             return found
         bounds = bounding_capsule(actor, points, matrices[0], metre_of(self._timeline.scene))
         values, feet = agent_defaults(settings_of(actor), bounds), bounds.feet

@@ -94,7 +94,9 @@ def read(
         evaluate_with_matrices(scene)
         roles, hierarchy = SceneryRoles(scene, actors), Hierarchy(scene)
         check_actors(actors, set(roles.objects))
-        goals = {obj for own in actors for obj in (*goal_objects(own, hierarchy), settings_of(own).look_at) if obj}
+        goals = {
+            obj for actor in actors for obj in (*goal_objects(actor, hierarchy), settings_of(actor).look_at) if obj
+        }
         goals |= (of_streets := street_objects(on_streets := street_parts(roles))).intersection(roles.objects)
         others = sorted(set(filter(is_actor, roles.objects)) - simulated, key=lambda obj: obj.name_full)
         # A hidden goal has a stale matrix until it is evaluated.
@@ -109,10 +111,10 @@ def read(
 
         timeline, collector = Timeline(scene), GeometryCollector(roles, cache.mesh_reader())
         check_shot(timeline, collector, actors)
-        starts = {obj: Start(own, Placement.of(obj, scene.frame_start)) for obj, own in zip(actors, channels)}
+        starts = {obj: Start(channel, Placement.of(obj, scene.frame_start)) for obj, channel in zip(actors, channels)}
         warnings += driver_warnings(evaluate()) + delta_warnings(actors)
         played = {*filter(needs_recording, actors), *(obj for obj in others if not moves_by_its_bake(obj))}
-        parts, parents = animated_car_parts(actors, hierarchy), (own.parent for own in actors if own.parent)
+        parts, parents = animated_car_parts(actors, hierarchy), (actor.parent for actor in actors if actor.parent)
         yield from timeline.record(collector, {*goals, *of_streets, *played, *parents, *parts, *parts.values()}, actors)
 
         items = collector.items()
@@ -140,7 +142,7 @@ def read(
         frames = np.array(timeline.frames[: join + 2])
         each: list[AgentBinding | CarBinding] = [*bindings.agents.bindings, *bindings.cars]
         takes = {own.transform.owner.name_full: take_of(own, origin, frames) for own in each}
-        underway = underway or Underway(np.array([own.position[join] for own in takes.values()]) + origin, 0.0)
+        underway = underway or Underway(np.array([take.position[join] for take in takes.values()]) + origin, 0.0)
         due = (own.name for own in (*agents, *cars) if own.cues.entrance is not None)
         for name in [own for own in due if takes[own].is_hidden[: join + 1].all()]:
             del takes[name]  # nobody has seen it yet, so it may start anew

@@ -71,7 +71,7 @@ def street_parts(roles: SceneryRoles) -> list[StreetPart]:
 
 def street_objects(parts: list[StreetPart]) -> set[Object]:
     """All that place them."""
-    return {obj for own in parts for obj in (own.obj, *own.instancers)}
+    return {obj for part in parts for obj in (part.obj, *part.instancers)}
 
 
 def streets_over(timeline: Timeline, parts: list[StreetPart], obstacles: Obstacles) -> Streets:
@@ -129,7 +129,7 @@ def read_streets(
 def graph_of(scene: Scene, roads: list[Road], floor_near: FloorFinder) -> LaneGraph:
     if not (sections := sections_of(roads, PARAMS)):
         raise SetupError(f'"{roads[0].name}" is too small a road for its Lane Width. Scale it up')
-    sections = [draped(own, floor_near, PARAMS) for own in sections]
+    sections = [draped(section, floor_near, PARAMS) for section in sections]
     return LaneGraph(sections, 1 if settings_of(scene).drive_side == "LEFT" else -1, PARAMS)
 
 

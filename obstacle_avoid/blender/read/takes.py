@@ -56,13 +56,13 @@ def take_of(binding: AgentBinding | CarBinding, origin: Array, frames: Array) ->
     keys, views = baked_transform(actor, frames), saved_debug_view(actor)
     assert keys
     switches = [baked_values(actor, path, 1, frames) for path in HIDING_PATHS] if was_hidden_by_bake(actor) else []
-    is_hidden = np.any([np.zeros(len(frames)), *(own[:, 0] for own in switches if own is not None)], axis=0)
+    is_hidden = np.any([np.zeros(len(frames)), *(switch[:, 0] for switch in switches if switch is not None)], axis=0)
     blank = np.zeros_like(next(iter(views.values()))) if views else None
-    view = np.array([views.get(own, blank) for own in frames.tolist()]) if views else None
+    view = np.array([views.get(frame, blank) for frame in frames.tolist()]) if views else None
     take = Take(*binding.motion_from(*keys, origin), is_hidden, outcome_of(actor), view)
     if isinstance(binding, AgentBinding):
         return take
     cars = composed(take.position, take.rotation)
     return take._replace(
-        trailers=tuple(own.frames_from(cars, baked_swings(own.owner, frames)) for own in binding.trailers)
+        trailers=tuple(trailer.frames_from(cars, baked_swings(trailer.owner, frames)) for trailer in binding.trailers)
     )

@@ -65,7 +65,7 @@ def animated_car_parts(actors: list[Object], hierarchy: Hierarchy) -> dict[Objec
         if settings_of(car).role == "CAR"
         for part in hierarchy.with_descendants(car)[1:]
         if (part.type in SHAPED_TYPES or hierarchy.children[part])
-        and (is_keyed(part, "location") or any(own.name != MODIFIER for own in moving_constraints(part)))
+        and (is_keyed(part, "location") or any(constraint.name != MODIFIER for constraint in moving_constraints(part)))
     }
 
 

@@ -29,7 +29,7 @@ def wheel_notes(parts: list[Part], layout: Layout, is_trailer: bool) -> Iterator
         yield NO_WHEELS.replace("car drives", "trailer follows") if is_trailer else NO_WHEELS
     elif not is_trailer and np.ptp([wheel.hub[1] for wheel in wheels]) < wheels[0].radius:
         yield ONE_AXLE
-    elif layout.is_single_track and not any(part.words & FORK_WORDS for own in wheels for part in own.steering):
+    elif layout.is_single_track and not any(part.words & FORK_WORDS for wheel in wheels for part in wheel.steering):
         yield NO_FORK
 
     turning = {part for wheel in wheels for part in (*wheel.spinning, *wheel.steering)}

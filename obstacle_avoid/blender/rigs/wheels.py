@@ -102,7 +102,7 @@ def layout_along(parts: list[Part], axes: Array, picked: Collection[Object]) -> 
     lone = [wheel for wheel in on_road if not wheel.side and not any(is_coaxial(wheel, other) for other in paired)]
     layout.wheels = paired + lone if len(paired + lone) > 1 else []
     if picked:
-        layout.wheels = [wheel for wheel in wheels if wheel.side or not any(is_coaxial(wheel, own) for own in paired)]
+        layout.wheels = [wheel for wheel in wheels if wheel.side or not any(is_coaxial(wheel, mate) for mate in paired)]
     layout.unpaired = [wheel for wheel in on_road if wheel.side and wheel not in layout.wheels]
     return layout
 

@@ -67,7 +67,7 @@ def make_agents(scene: Scene, roots: list[Object]) -> None:
 
 def find_clips(scene: Scene, actors: list[Object], replaces: bool) -> list[Object]:
     """Measure the agents' clips, having first looked for new ones if it `replaces` them. Returns those with none."""
-    characters, agents = Characters(Hierarchy(scene)), [own for own in actors if settings_of(own).role == "AGENT"]
+    characters, agents = Characters(Hierarchy(scene)), [actor for actor in actors if settings_of(actor).role == "AGENT"]
     for agent in agents:
         make_editable(agent)
         characters.fill_in_clips(agent, fps_of(scene), replaces)
@@ -103,6 +103,6 @@ class Characters:
 
     def _poser(self, actor: Object, armature: Object) -> Poser:
         skins = skins_of(armature, self._hierarchy.with_descendants(actor), self._shown)
-        if (key := (armature.data, *(own.data for own in skins))) not in self._posers:
+        if (key := (armature.data, *(skin.data for skin in skins))) not in self._posers:
             self._posers[key] = Poser(armature, skins)
         return self._posers[key]

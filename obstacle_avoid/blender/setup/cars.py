@@ -93,7 +93,7 @@ def members_of(scene: Scene, selection: list[Object]) -> list[Object]:
     """With the armatures that move the selection, and all that hangs on either."""
     hierarchy = Hierarchy(scene)
     holders = (own for obj in selection for own in (obj.find_armature(), obj.parent))
-    armatures = [own for own in holders if own and own.type == "ARMATURE"]
+    armatures = [holder for holder in holders if holder and holder.type == "ARMATURE"]
     return list(dict.fromkeys(member for obj in [*selection, *armatures] for member in hierarchy.with_descendants(obj)))
 
 

@@ -67,7 +67,7 @@ def attached_to(armature: Object) -> list[Action]:
     """The actions that came with it: the playing one, those of its strips, and takes that are named after it."""
     animation = armature.animation_data
     strips = (strip.action for track in animation.nla_tracks for strip in track.strips) if animation else ()
-    takes = (own for own in bpy.data.actions if own.name.startswith(f"{armature.name}|"))
+    takes = (action for action in bpy.data.actions if action.name.startswith(f"{armature.name}|"))
     return list(filter(None, [user_animation(armature)[0], *strips, *takes]))
 
 
@@ -78,8 +78,8 @@ class ClipFinder:
         self._poser, armature = poser, poser.armature
         self._gauge = Gauge(poser, array_of(armature.matrix_world))
         self._attached = attached_to(armature)
-        others = {rig for own in bpy.data.objects if (rig := own.find_armature()) and rig.data != armature.data}
-        self._foreign = {action for own in others for action in attached_to(own)} - set(self._attached)
+        others = {rig for obj in bpy.data.objects if (rig := obj.find_armature()) and rig.data != armature.data}
+        self._foreign = {action for other in others for action in attached_to(other)} - set(self._attached)
         self._candidate = cache(self._measure)
 
     def assign(self, actor: Object, armature: Object) -> None:
@@ -97,12 +97,12 @@ class ClipFinder:
 
         gaits = [own for own in found if own.speed and (own.is_named(WALK) or not own.is_named(IDLE))]
         gaits = gaits or [own for own in map(self._candidate, self._attached) if own and own.speed]
-        named = [own for own in gaits if own.is_named(WALK)]
+        named = [gait for gait in gaits if gait.is_named(WALK)]
         slowest = sorted(gaits, key=lambda own: (cosine(own, forward) < LEAST_FORWARD, own.has_flight, own.speed))
         if not (walk := next(iter(named or slowest), None)):
             return
         way, chosen = normalize(turn @ walk.way), [walk]
-        faster = [own for own in gaits if own.speed > SPEED_STEP * walk.speed and cosine(own, way) > LEAST_FORWARD]
+        faster = [gait for gait in gaits if gait.speed > SPEED_STEP * walk.speed and cosine(gait, way) > LEAST_FORWARD]
         for own in sorted([own for own in faster if own.is_named(FAST)] or faster, key=lambda own: own.speed):
             if own.speed > SPEED_STEP * chosen[-1].speed:
                 chosen.append(own)
@@ -122,7 +122,7 @@ class ClipFinder:
     def note_speeds(self, actor: Object, armature: Object, fps: float) -> None:
         """For the panel to show. They are saved for a scale of 1, so that they hold for a resized copy."""
         settings, scale = settings_of(actor), armature.matrix_world.median_scale / actor.matrix_world.median_scale
-        actions = filter(None, [settings.walk_action, *(own.action for own in settings.gaits)])
+        actions = filter(None, [settings.walk_action, *(gait.action for gait in settings.gaits)])
         speeds = ((action, found.speed if (found := self._candidate(action)) else 0) for action in actions)
         settings.clip_speeds = json.dumps(
             {action.name: own * action.get(CLIP_FPS, fps) * scale for action, own in speeds}
@@ -133,7 +133,9 @@ class ClipFinder:
 
         Another character's count only if there is no gait without them.
         """
-        words = {own: words_of(own, self._poser.armature) for own in bpy.data.actions if not own.get(BAKE_MARK)}
+        words = {
+            action: words_of(action, self._poser.armature) for action in bpy.data.actions if not action.get(BAKE_MARK)
+        }
         plain = (own for own in words if not any(map(OTHER.fullmatch, words[own])))
         ranked = sorted(plain, key=lambda own: (own not in self._attached, len(words[own]), own.name))
         own = list(filter(None, (self._candidate(action) for action in ranked if action not in self._foreign)))

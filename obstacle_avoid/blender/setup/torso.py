@@ -21,7 +21,7 @@ BARE_RADIUS = 0.14  # for bones with no skin
 def torso_of(poser: Poser, linear: Array, yaw: float) -> tuple[float, float] | None:
     """Its radius and height in the world, which `linear` takes the armature's space to. None if it has no limbs."""
     rest, turn = poser.at_rest, rotations_about(2, np.array(-yaw)) @ linear
-    points, heads = rest.points[0] @ turn.T, np.array([own[0, :3, 3] for own in rest.matrices.values()]) @ turn.T
+    points, heads = rest.points[0] @ turn.T, np.array([matrix[0, :3, 3] for matrix in rest.matrices.values()]) @ turn.T
     middle, height = (points.min(axis=0) + points.max(axis=0)) / 2, float(np.ptp(points[:, 2]))
     if not poser.skins:
         return BARE_RADIUS * height, height
@@ -33,7 +33,7 @@ def torso_of(poser: Poser, linear: Array, yaw: float) -> tuple[float, float] | N
 
     across = min((1, 0), key=asymmetry)  # the Forward Axis may yet be wrong
     spine = {bone for bone, head in zip(rest.matrices, heads) if abs(head[across]) < SPINE * height}
-    is_torso = np.array([own in spine for own in poser.owners])
+    is_torso = np.array([owner in spine for owner in poser.owners])
     if is_torso.all() or not is_torso.any():
         return None
     half_width, half_depth = np.abs(points[is_torso, across]).max(), np.ptp(points[is_torso, 1 - across]) / 2

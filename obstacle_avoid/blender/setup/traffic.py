@@ -67,11 +67,13 @@ def scatter_cars(
     graph = lane_graph_of(scene, scenery)
     random = generator_for(scene, sources)
     wanted = list(islice(cycle(measured(scene, sources, scenery)), count))
-    entries = [own for own in graph.carriageways if graph.is_dead_end(own.start)] if frames else []
+    entries = (
+        [carriageway for carriageway in graph.carriageways if graph.is_dead_end(carriageway.start)] if frames else []
+    )
     if entries:
         slots = list(at_entries(graph, wanted, entries, scenery.origin, random))
     else:
-        taken = [(*(own.feet + scenery.origin), own.body.radius) for own in capsules.values()]
+        taken = [(*(capsule.feet + scenery.origin), capsule.body.radius) for capsule in capsules.values()]
         slots = list(in_lanes(graph, wanted, np.array(taken), scenery.origin, random))
 
     traffic, hierarchy, exits = bpy.data.collections.new("Traffic"), Hierarchy(scene), dict[Carriageway, Object]()
@@ -102,7 +104,7 @@ def measured(scene: Scene, sources: list[Object], scenery: Scenery) -> Iterator[
         models = Models.shown_now(scene, sources)
         for obj in sources:
             car = measure_car(obj, models.points(obj), matrix := model_matrix(obj))
-            trailers = [own.spec for own in measure_trailers(obj, car, matrix, models.trailers(obj))]
+            trailers = [trailer.spec for trailer in measure_trailers(obj, car, matrix, models.trailers(obj))]
             chassis = chassis_for(scenery.terrain(settings_of(obj).max_slope), car.footprint, trailers)
             yield Source(obj, chassis, car.frame, length_with(car.footprint, trailers))
 
@@ -124,7 +126,7 @@ def in_lanes(
     graph: LaneGraph, wanted: list[Source], taken: Array, origin: Array, random: np.random.Generator
 ) -> Iterator[Slot]:
     """Clear of the junctions and of each other. `taken` has a row of x, y, z and radius for each other actor."""
-    ways = [own for own in graph.carriageways if own in graph.escapable] or graph.carriageways
+    ways = [carriageway for carriageway in graph.carriageways if carriageway in graph.escapable] or graph.carriageways
     shares, placed = np.array([own.length * own.lanes for own in ways]), np.empty((0, 3))
     for number, source in enumerate(wanted):
         for index in random.choice(len(ways), TRIES_PER_COPY, p=shares / shares.sum()).tolist():
@@ -164,9 +166,9 @@ def at_entries(
     for source, turn in zip(wanted, random.permutation(len(wanted)).tolist()):
         ways = (entries[(turn + later) % len(entries)] for later in range(len(entries)))
         slots = (
-            slot_at(source, own, source.length, random.integers(own.lanes), origin)
-            for own in ways
-            if own.length > source.length
+            slot_at(source, way, source.length, random.integers(way.lanes), origin)
+            for way in ways
+            if way.length > source.length
         )
         if (slot := next(filter(None, slots), None)) is None:
             raise SetupError(
@@ -177,7 +179,11 @@ def at_entries(
 
 def exit_from(graph: LaneGraph, start: Place, random: np.random.Generator) -> Place | None:
     """Another end of the roads, which there is a legal way to."""
-    ways = [own for own in graph.carriageways if graph.is_dead_end(own.end) and own.end != start.carriageway.start]
+    ways = [
+        carriageway
+        for carriageway in graph.carriageways
+        if graph.is_dead_end(carriageway.end) and carriageway.end != start.carriageway.start
+    ]
     ends = (
         Place(own, max(own.length - own.road.lane_width / 2, 0.0), own.offset(0))
         for own in map(ways.__getitem__, random.permutation(len(ways)))

@@ -59,7 +59,7 @@ class ActionWriter:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        bpy.data.batch_remove(self._made if error else [own.action for own in self._templates.values()])
+        bpy.data.batch_remove(self._made if error else [template.action for template in self._templates.values()])
 
     def write(self, all_channels: Iterator[ObjectChannels]) -> Iterator[BakedAction]:
         for batch in batches(all_channels):
@@ -69,7 +69,7 @@ class ActionWriter:
             actions = [self._copy(template, own.owner) for template, own in zip(templates[::-1], batch[::-1])][::-1]
             for (obj, channels, strips, _), template, action in zip(batch, templates, actions):
                 curves = compat.curves_of(action, template.slot)[:]
-                checksum, switches = 0, {own.path for own in channels if own.is_switch}
+                checksum, switches = 0, {channel.path for channel in channels if channel.is_switch}
                 start: Snapshot = {}
                 for (index, path), own in zip(template.curves, keys):
                     checksum += fcurves.checksum_of(path, own)
@@ -80,7 +80,7 @@ class ActionWriter:
                     elif path in TRANSFORM_PATHS:
                         start.setdefault(path, []).append(own.item(1))
                 action[CHECKSUM] = str(checksum)  # too large for an integer property
-                tracks = [self._negating(own) if isinstance(own, Negation) else own for own in strips]
+                tracks = [self._negating(strip) if isinstance(strip, Negation) else strip for strip in strips]
                 yield BakedAction(
                     obj, action, template.slot, template.paths, start, template.carried, tracks, self._frames
                 )
@@ -117,7 +117,7 @@ class ActionWriter:
 
     def _template_for(self, channels: ObjectChannels) -> Template:
         """Copying one is several times faster than making an action's slot, curves and groups."""
-        layout = tuple((own.path, own.values.shape[1]) for own in channels.channels)
+        layout = tuple((channel.path, channel.values.shape[1]) for channel in channels.channels)
         key = *user_animation(channels.owner), layout, channels.played
         if key not in self._templates:
             self._templates[key] = self._template(*key)

@@ -17,7 +17,7 @@ from .records import baked_curves, is_baked
 def baked_values(obj: Object, path: str, width: int, frames: Array) -> Array | None:
     """By frame and component. None unless the bake has all the property's curves."""
     curves = curves_for(obj, path, width)
-    return np.array([values_of(own, frames) for own in curves]).T if curves else None
+    return np.array([values_of(curve, frames) for curve in curves]).T if curves else None
 
 
 def kept_keys(obj: Object, path: str, width: int, frames: Array) -> KeptKeys | None:

@@ -183,14 +183,14 @@ def restore(obj: Object, start: Snapshot) -> None:
 def state_of(obj: Object, paths: Iterable[str]) -> ObjectState:
     record = record_of(obj)
     rest = json.loads(record.rest) if record.rest else {}
-    shown, tracks = snapshots.capture(obj, {*rest, *paths}), [own.name for own in tracks_of(obj)]
+    shown, tracks = snapshots.capture(obj, {*rest, *paths}), [track.name for track in tracks_of(obj)]
     return ObjectState(record, rest, shown, playing(obj) if obj.animation_data else None, tracks)
 
 
 def roll_back(obj: Object, before: ObjectState) -> None:
     if before.animation:
         play(obj, *before.animation)
-        remove_tracks(obj, {own.name for own in tracks_of(obj)} - set(before.tracks))
+        remove_tracks(obj, {track.name for track in tracks_of(obj)} - set(before.tracks))
     else:
         obj.animation_data_clear()
     set_record(obj, before.record)
@@ -203,7 +203,9 @@ def delete_unused_actions(previous: list[ObjectState]) -> None:
     actions = [*played, *(action for record in records for action in (record.action, record.user_action))]
     unused = {action for action in actions if action and not action.users}
     obsolete = {
-        own.action for own in records if own.action in unused and own.action and ACTION_NAME.fullmatch(own.action.name)
+        record.action
+        for record in records
+        if record.action in unused and record.action and ACTION_NAME.fullmatch(record.action.name)
     }
     for action in unused - obsolete:
         action.use_fake_user = True

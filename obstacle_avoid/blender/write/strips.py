@@ -66,4 +66,4 @@ def remove_tracks(obj: Object, names: Collection[str]) -> None:
 
 
 def delete_unshared_actions() -> None:
-    bpy.data.batch_remove([own for own in bpy.data.actions if not own.users and own.get(SHARED_MARK)])
+    bpy.data.batch_remove([action for action in bpy.data.actions if not action.users and action.get(SHARED_MARK)])

@@ -64,8 +64,8 @@ def playback_faults(scene: Scene, shot: Shot, bindings: ShotBindings, motion: Mo
 
 def wheel_aliasing_warnings(shot: Shot, motion: Motion) -> list[str]:
     warnings = []
-    for spec, own in zip(shot.cars, motion.cars):
-        half_turns = float(np.abs(np.diff(own.wheels[:, :, 2], axis=0)).max(initial=0)) / math.pi
+    for spec, car in zip(shot.cars, motion.cars):
+        half_turns = float(np.abs(np.diff(car.wheels[:, :, 2], axis=0)).max(initial=0)) / math.pi
         if half_turns > 1:
             warnings.append(
                 f'The wheels of "{spec.name}" turn more than half a revolution per frame, so they will play '
@@ -76,7 +76,7 @@ def wheel_aliasing_warnings(shot: Shot, motion: Motion) -> list[str]:
 
 
 def key_count_warnings(bindings: ShotBindings, shot: Shot) -> tuple[str, ...]:
-    count = sum(own.key_count(shot.frame_count) for own in bindings.characters.values())
+    count = sum(character.key_count(shot.frame_count) for character in bindings.characters.values())
     warning = (
         f"The characters' bones take about {count / 1e6:.0f} million keys, or {count * KEY_BYTES / 1e6:.0f} MB. "
         "For extras, set Character > Output (cycle_output) to Strips"

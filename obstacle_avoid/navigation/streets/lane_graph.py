@@ -74,11 +74,11 @@ class LaneGraph:
         self.kerb, self.params, self.sections = kerb, params, sections
         self.directions = [
             [
-                Carriageway(own, bool(is_back), kerb)
-                for is_back, count in enumerate((own.road.lanes, own.road.lanes_back))
+                Carriageway(section, bool(is_back), kerb)
+                for is_back, count in enumerate((section.road.lanes, section.road.lanes_back))
                 if count
             ]
-            for own in self.sections
+            for section in self.sections
         ]
         self.carriageways = [own for pair in self.directions for own in pair]
         self.arms: dict[int, list[int]] = defaultdict(list)  # by node, the sections that end there
@@ -87,10 +87,12 @@ class LaneGraph:
             self.arms[own.end].append(index)
         self.onward = self._turns()
 
-        lines = [resampled(own.points, params.sample_spacing * own.road.lane_width) for own in self.sections]
+        lines = [
+            resampled(section.points, params.sample_spacing * section.road.lane_width) for section in self.sections
+        ]
         self._tree = tree_of(np.concatenate(lines) * (1, 1, 0))
         self._samples = [(index, z) for index, line in enumerate(lines) for z in line[:, 2].tolist()]
-        self._widest = max(own.road.half_width + own.road.lane_width for own in sections)
+        self._widest = max(section.road.half_width + section.road.lane_width for section in sections)
 
     def is_junction(self, node: int) -> bool:
         return len(self.arms[node]) > 2
@@ -143,7 +145,7 @@ class LaneGraph:
     def rings(self) -> set[Carriageway]:
         """Those of the roundabouts: short one-way circles with no sharp corner, that bend away from the kerb."""
         found = set()
-        for first in (own for own in self.carriageways if own.is_one_way):
+        for first in (carriageway for carriageway in self.carriageways if carriageway.is_one_way):
             ring, length = [first], first.length
             while length < self.params.ring_length * first.road.lane_width:
                 turns = {own: angle for own, angle in self.onward[ring[-1]].items() if own.is_one_way}

@@ -47,7 +47,7 @@ class LaneLiner:
         parts = trip.centre_lines()
         points = np.concatenate(parts)
         along = stations(points)
-        self._bounds = np.append(0.0, along[np.cumsum([len(own) for own in parts]) - 1])  # of each carriageway
+        self._bounds = np.append(0.0, along[np.cumsum([len(part) for part in parts]) - 1])  # of each carriageway
         self._along = np.linspace(0, along[-1], max(math.ceil(along[-1] / spacing), 2) + 1)
         self._centre = sampled(points, along, self._along)
         steps = np.diff(self._centre, axis=0)
@@ -64,18 +64,18 @@ class LaneLiner:
 
         def spans(rows: list[tuple[float, float, float]]) -> tuple[Span, ...]:
             ends = np.interp(np.reshape(rows, (-1, 3))[:, :2], along, driven).tolist()
-            return tuple(Span(start, end, own[2]) for (start, end), own in zip(ends, rows))
+            return tuple(Span(start, end, row[2]) for (start, end), row in zip(ends, rows))
 
         ways = self._trip.carriageways
         yielding = [at for at, pair in zip(self._bounds[1:], pairwise(ways)) if self._graph.gives_way(*pair)]
         boxes = [
-            (at, self._graph.half_width_at(own.end) + self._params.box_reach * self._width)
-            for at, own in zip(self._bounds[1:-1], ways)
-            if self._graph.is_junction(own.end) and own not in self._graph.rings
+            (at, self._graph.half_width_at(way.end) + self._params.box_reach * self._width)
+            for at, way in zip(self._bounds[1:-1], ways)
+            if self._graph.is_junction(way.end) and way not in self._graph.rings
         ]
         return LaneLine(
             smoothed(resampled(line, spacing), self._params.corner_blur * self._spacing / spacing),
-            spans([(*ends, own.road.speed_limit) for ends, own in zip(pairwise(self._bounds), ways)]),
+            spans([(*ends, way.road.speed_limit) for ends, way in zip(pairwise(self._bounds), ways)]),
             spans(changes),
             spans([(at - reach, at + reach, 0.0) for at in yielding]),
             spans([(at - size, at + size, 0.0) for at, size in boxes]),
@@ -94,8 +94,8 @@ class LaneLiner:
         trip, params, bounds, ways = self._trip, self._params, self._bounds.tolist(), self._trip.carriageways
         turns = [
             (index, 0.0 if turn * self._graph.kerb > 0 else math.inf)
-            for index, own in enumerate(ways[1:], 1)
-            if self._graph.is_junction(own.start) and abs(turn := self._turn_at(bounds[index])) > params.turn_angle
+            for index, way in enumerate(ways[1:], 1)
+            if self._graph.is_junction(way.start) and abs(turn := self._turn_at(bounds[index])) > params.turn_angle
         ]
         lead, half = params.change_lead * self._width, params.change_length * self._width / 2
         lanes, first, lane, swings_wide = [], 0, float(trip.start.lane), False

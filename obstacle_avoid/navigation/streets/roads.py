@@ -68,7 +68,7 @@ def draped(section: Section, floor_near: FloorFinder, params: StreetParams) -> S
     """On the scenery, since a map is often flat where its ground is not."""
     along, width = stations(section.points), section.road.lane_width
     points = sampled(section.points, along, np.union1d(along, np.arange(0, along[-1], params.piece * width)))
-    heights = np.array([floor_near(tuple(own)) for own in points.tolist()])
+    heights = np.array([floor_near(tuple(point)) for point in points.tolist()])
     if np.abs(heights - points[:, 2]).max() < params.same_point * width:
         return section
     return section._replace(points=np.column_stack([points[:, :2], heights]))
@@ -99,7 +99,7 @@ class Pieces:
         self._widths, self._halves = np.array([(own.lane_width, own.half_width) for own in roads])[self._road].T
 
     def crossings(self) -> Iterator[tuple[Cut, Cut]]:
-        near = (self._tree.find_range(own, self._longest) for own in self._middles.tolist())
+        near = (self._tree.find_range(middle, self._longest) for middle in self._middles.tolist())
         pairs = [(index, other) for index, found in enumerate(near) for _, other, _ in found if other > index]
         a, b = np.array(pairs, int).reshape(-1, 2).T
         offset, determinant = self._start[b] - self._start[a], cross(self._step[a], self._step[b])

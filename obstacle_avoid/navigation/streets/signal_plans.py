@@ -29,9 +29,9 @@ class Arm(NamedTuple):
 def node_places(graph: LaneGraph) -> dict[int, Array]:
     """Where most of each node's arms end."""
     ends = defaultdict(list)
-    for own in graph.sections:
-        ends[own.start].append(own.points[0])
-        ends[own.end].append(own.points[-1])
+    for section in graph.sections:
+        ends[section.start].append(section.points[0])
+        ends[section.end].append(section.points[-1])
     return {node: np.median(points, axis=0) for node, points in ends.items()}
 
 
@@ -87,7 +87,7 @@ def mouth_of(graph: LaneGraph, outward: Carriageway, least: float, kerb: float) 
         least, min(params.junction_size * width, outward.length), params.sample_spacing * width
     ).tolist():
         posts = (outward.point_at(station, side * kerb) for side in (1, -1))
-        if all(own.overhang >= -params.same_point * width for post in posts for own in graph.places_near(post)):
+        if all(place.overhang >= -params.same_point * width for post in posts for place in graph.places_near(post)):
             return station
     return least
 

@@ -23,9 +23,12 @@ class Trip(NamedTuple):
 
     def centre_lines(self) -> list[Array]:
         """The part of each carriageway that is driven."""
-        spans = [[0.0, own.length] for own in self.carriageways]
+        spans = [[0.0, carriageway.length] for carriageway in self.carriageways]
         spans[0][0], spans[-1][1] = self.start.station, self.end.station
-        return [between(own.points, own.stations, *span) for own, span in zip(self.carriageways, spans)]
+        return [
+            between(carriageway.points, carriageway.stations, *span)
+            for carriageway, span in zip(self.carriageways, spans)
+        ]
 
 
 def starts_for(graph: LaneGraph, point: Array, yaw: float) -> list[Place]:
@@ -43,12 +46,14 @@ def starts_for(graph: LaneGraph, point: Array, yaw: float) -> list[Place]:
 
 def nearest_places(graph: LaneGraph, point: Array) -> list[Place]:
     """All that a point is on. If it is on none, both directions of the nearest road."""
-    if on_road := [own for own in graph.places_near(point) if own.overhang <= 0]:
+    if on_road := [place for place in graph.places_near(point) if place.overhang <= 0]:
         return on_road
     places = graph.places_near(point, graph.distance_to(point))
     nearest = min(places, key=lambda own: own.overhang, default=None)
     return [
-        own for own in places if nearest and own.overhang < nearest.overhang + 1e-3 * own.carriageway.road.lane_width
+        place
+        for place in places
+        if nearest and place.overhang < nearest.overhang + 1e-3 * place.carriageway.road.lane_width
     ]
 
 
@@ -57,8 +62,12 @@ def ends_for(graph: LaneGraph, point: Array) -> list[Place]:
     places = nearest_places(graph, point)
     if not places or places[0].overhang > 0:
         return places
-    least = min(own.off_lanes for own in places)
-    return [own for own in places if own.off_lanes <= least + graph.params.lane_slack * own.carriageway.road.lane_width]
+    least = min(place.off_lanes for place in places)
+    return [
+        place
+        for place in places
+        if place.off_lanes <= least + graph.params.lane_slack * place.carriageway.road.lane_width
+    ]
 
 
 def shortest_trip(
@@ -118,7 +127,7 @@ def roaming_trip(
         if not (options := list(graph.onward[way[-1]])):
             return Trip(tuple(way), start, Place(way[-1], way[-1].length, way[-1].offset(0)))
         least = min(map(drawbacks, options))
-        options = [own for own in options if drawbacks(own) == least]
+        options = [option for option in options if drawbacks(option) == least]
         way.append(options[random.integers(len(options))])
         length += way[-1].length
     station = min(way[-1].length, params.change_length * width) / 2 if len(way) > 1 else start.station + wanted / 2

@@ -13,8 +13,12 @@ class Rides:
     """From one frame to the next."""
 
     def __init__(self, carriers: dict[int, Mover], frame: int) -> None:
-        moves = {own: own.carries(frame, frame + 1) for own in set(carriers.values()) if own.travel(frame + 1)}
-        self.moves = {index: moves[own] for index, own in carriers.items() if own in moves}
+        moves = {
+            carrier: carrier.carries(frame, frame + 1)
+            for carrier in set(carriers.values())
+            if carrier.travel(frame + 1)
+        }
+        self.moves = {index: moves[carrier] for index, carrier in carriers.items() if carrier in moves}
 
     def carried(self, points: Array) -> Array:
         """A point for each agent, as it is on the next frame."""

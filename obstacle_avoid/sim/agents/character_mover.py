@@ -40,8 +40,8 @@ def collide(
     held = to_hold_back(start, end, close)
     return Moved(
         np.where(held[:, None], start, end),
-        {index: own for index, own in swept.items() if not held[index]},
-        {index: own for index, own in stepped.items() if not held[index]},
+        {index: spot for index, spot in swept.items() if not held[index]},
+        {index: hit for index, hit in stepped.items() if not held[index]},
     )
 
 
@@ -52,7 +52,7 @@ def sweep_all(crowd: Crowd, step: Array, around: Surroundings) -> Moved:
     is_in_budget = clearances.used(end) < clearances.budget(crowd)
     stepped = find_ground(around, end, np.flatnonzero(is_in_budget & is_moving & ~is_on_face))
     if stepped:
-        is_on_face[list(stepped)], end[list(stepped), 2] = True, [own.z for own in stepped.values()]
+        is_on_face[list(stepped)], end[list(stepped), 2] = True, [hit.z for hit in stepped.values()]
     is_inside = clearances.clearance < -GRAZE * crowd.radius
     checked = np.flatnonzero(~(is_on_face & is_in_budget) & (is_moving | is_inside))
     easing = crowd.params.collision.depenetration_speed * crowd.dt
@@ -62,7 +62,7 @@ def sweep_all(crowd: Crowd, step: Array, around: Surroundings) -> Moved:
     }
     np.copyto(end, start, where=~is_moving[:, None])
     if swept:
-        end[checked] = [own.foot[:3] for own in swept.values()]
+        end[checked] = [spot.foot[:3] for spot in swept.values()]
     return Moved(end, swept, stepped)
 
 

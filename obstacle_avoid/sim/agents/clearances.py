@@ -84,13 +84,13 @@ def with_measurements(
     before: Clearances, crowd: Crowd, measured: dict[int, Clearance], stepped: dict[int, GroundHit] | None = None
 ) -> Clearances:
     """`stepped` holds those that have come onto another triangle within their budget."""
-    feet = {index: own.foot for index, own in measured.items()} | (stepped or {})
+    feet = {index: spot.foot for index, spot in measured.items()} | (stepped or {})
     after = before._replace(underfoot=with_feet(before.underfoot, crowd, feet))
     if not measured:
         return after
     numbers = chain.from_iterable(
-        (*own.foot[:3], *own.normal, *own.lateral_normal, own.clearance, own.lateral_clearance, *own[5:])
-        for own in measured.values()
+        (*spot.foot[:3], *spot.normal, *spot.lateral_normal, spot.clearance, spot.lateral_clearance, *spot[5:])
+        for spot in measured.values()
     )
     return with_rows(after, np.array(list(measured)), np.fromiter(numbers, float).reshape(len(measured), -1))
 

@@ -25,7 +25,10 @@ def keep_formation(tick: Tick, before: Formation, remaining: Array, elapsed: flo
     for number, party in enumerate(tick.crowd.parties):
         leader = leader_of(tick, party, before.leaders[number] if before.leaders else None, remaining, elapsed)
         known = before.places or first_places(tick, party, leader)
-        places |= {own: next_place(tick, own, party, leader, known[own], elapsed) for own in party.companions}
+        places |= {
+            companion: next_place(tick, companion, party, leader, known[companion], elapsed)
+            for companion in party.companions
+        }
         leaders.append(leader)
     return Formation(leaders, places)
 
@@ -58,7 +61,7 @@ def first_places(tick: Tick, party: Party, leader: Leader) -> dict[int, Place]:
         side = 1 if first > sum(others) else -1
         places |= {own: Place(rank + step, side * (1 - 2 * step)) for step, own in enumerate(order[rank : rank + 2])}
     if party.leader is not None and not tick.crowd.flies[party.leader]:
-        return {index: own._replace(rise=offsets[index][2]) for index, own in places.items()}
+        return {index: place._replace(rise=offsets[index][2]) for index, place in places.items()}
     return places
 
 
@@ -113,7 +116,7 @@ def leaders_paces(tick: Tick, formation: Formation, routing: Routing, stalled: A
     crowd, params, pace = tick.crowd, tick.crowd.params.companions, np.full(tick.crowd.count, np.inf)
     can_come = tick.ordered.is_shown & routing.routes.is_complete & (stalled < params.give_up_time) & (setting > 0)
     for party in (own for own in crowd.parties if own.leader is not None):
-        for index in (own for own in party.companions if can_come[own]):
+        for index in (companion for companion in party.companions if can_come[companion]):
             near, far = (own * crowd.height[index] for own in params.waiting_heights)
             share = clamp((far - formation.places[index].lag) / (far - near), 0, 1)
             speed = share * min(setting[party.leader], params.speed_share * setting[index])

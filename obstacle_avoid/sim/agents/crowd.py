@@ -46,7 +46,9 @@ class Crowd:
         self.side = np.array([spec.side or 1 - spec.seed % 2 * 2 for spec in self.specs], "f4")
         self.stair_pace = self.column("stair_pace")
         self.cameras = {index: spec.camera for index, spec in enumerate(self.specs) if spec.camera}
-        self.acceleration, self.velocity_lag = np.array([response_of(own, self.params) for own in self.specs]).T.copy()
+        self.acceleration, self.velocity_lag = np.array(
+            [response_of(spec, self.params) for spec in self.specs]
+        ).T.copy()
         self.velocity_easing = np.array([[eased(self.dt, lag)] for lag in self.velocity_lag.tolist()])
         self.height = np.maximum(self.column("height"), 2 * self.radius)
         self.free_axes = from_columns(np.ones(self.count), np.ones(self.count), self.flies)  # a walker cannot steer up
@@ -60,8 +62,8 @@ class Crowd:
         self.party, self.flock = party_numbers(self.parties, self.count), flock_numbers(self.specs)
         self.flocks, self.flocking = np.array([can_flock(spec) for spec in self.specs]), self.column("flocking")
         ranges = [own if flocks and isinstance(own, Wander) else NO_RANGE for own, flocks in zip(stages, self.flocks)]
-        self.range_centre = np.asfortranarray([own.centre for own in ranges])
-        self.range_radius = np.array([own.radius for own in ranges])
+        self.range_centre = np.asfortranarray([span.centre for span in ranges])
+        self.range_radius = np.array([span.radius for span in ranges])
         self.roams = np.array([isinstance(stage, Roam) for stage in stages]) | np.isfinite(self.range_radius)
         self.phases = (self.column("seed", np.int64)[:, None] >> np.array([0, 10, 20]) & 1023) * (math.tau / 1024)
         self.altitudes = self.column("altitudes")
@@ -87,10 +89,10 @@ class Crowd:
         self._keyed_speeds = {index: spec.speed for index, spec in enumerate(self.specs) if len(spec.speed) > 1}
 
         body = cache(Capsule)  # agents of one size share a body, and through it their searches
-        self._still_terrains = [shot.scenery.terrain(own.max_slope) for own in self.specs]
+        self._still_terrains = [shot.scenery.terrain(spec.max_slope) for spec in self.specs]
         self.bodies = [
-            body(terrain, own.radius, own.height, own.step_height, own.grounded, own.flies)
-            for own, terrain in zip(self.specs, self._still_terrains)
+            body(terrain, spec.radius, spec.height, spec.step_height, spec.grounded, spec.flies)
+            for spec, terrain in zip(self.specs, self._still_terrains)
         ]
         self.terrains, self.tiles = (
             masks_of(self._still_terrains),

@@ -37,7 +37,7 @@ class Formation(NamedTuple):
     places: dict[int, Place]
 
     def keeping_up(self) -> list[int]:
-        return [index for index, own in self.places.items() if own.keeps_up]
+        return [index for index, place in self.places.items() if place.keeps_up]
 
 
 NO_FORMATION = Formation([], {})

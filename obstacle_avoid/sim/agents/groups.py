@@ -40,7 +40,7 @@ def party_numbers(parties: list[Party], count: int) -> Array:
 def flock_numbers(specs: Sequence[AgentSpec]) -> Array:
     """By agent. Those that do not flock each have their own. Walkers and flyers never flock together."""
     first: dict[Hashable, int] = {}
-    keys = ((own.flies, goal_of(own.itinerary[-1])) if can_flock(own) else own.name for own in specs)
+    keys = ((spec.flies, goal_of(spec.itinerary[-1])) if can_flock(spec) else spec.name for spec in specs)
     return np.array([first.setdefault(key, index) for index, key in enumerate(keys)])
 
 

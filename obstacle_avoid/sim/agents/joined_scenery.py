@@ -47,7 +47,7 @@ def footing_of(crowd: Crowd, feet: Array, frame: int) -> Footing:
 
 
 def joined_to(footing: Footing, settled: Iterable[tuple[str, int]] = ()) -> Joined:
-    solids = defaultdict(set, {index: {own.key} for index, own in footing.carriers.items()})
+    solids = defaultdict(set, {index: {carrier.key} for index, carrier in footing.carriers.items()})
     for key, index in settled:
         solids[index].add(key)
     return Joined({index: tuple(sorted(keys)) for index, keys in solids.items()}, footing.floors)

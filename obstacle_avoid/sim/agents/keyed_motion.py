@@ -62,15 +62,15 @@ def guided_by_keys(crowd: Crowd, guidance: Guidance, playbacks: dict[int, Playba
     if not playbacks:
         return guidance
     guidance = Guidance(*map(np.copy, guidance))
-    for index, own in playbacks.items():
-        guidance.velocity[index], guidance.bearing[index] = own.velocity, normalize(own.velocity)
+    for index, playback in playbacks.items():
+        guidance.velocity[index], guidance.bearing[index] = playback.velocity, normalize(playback.velocity)
         guidance.onward[index] = guidance.bearing[index]
-        guidance.remaining[index] = guidance.aim_distance[index] = own.remaining
-        until_next_tick = lengths(own.keyed_velocity) * (crowd.steering_period - 1) * crowd.dt
+        guidance.remaining[index] = guidance.aim_distance[index] = playback.remaining
+        until_next_tick = lengths(playback.keyed_velocity) * (crowd.steering_period - 1) * crowd.dt
         guidance.is_at_end[index] = (
-            own.remaining - until_next_tick < crowd.params.arrival.arrival_radii * crowd.radius[index]
+            playback.remaining - until_next_tick < crowd.params.arrival.arrival_radii * crowd.radius[index]
         )
-        guidance.is_on_keys[index] = own.is_on_keys
+        guidance.is_on_keys[index] = playback.is_on_keys
     return guidance
 
 

@@ -74,7 +74,7 @@ class MovingObstacleAvoidance:
         for rows in np.array_split(cost.argsort(kind="stable"), params.candidate_batches):
             if not len(rows := rows[cost[rows] < least]):
                 break
-            durations = [self._free_time(index, candidates[own]) if own else time_to_stop for own in rows.tolist()]
+            durations = [self._free_time(index, candidates[row]) if row else time_to_stop for row in rows.tolist()]
             seconds = self._times_to_meet(
                 index, candidates[rows], np.minimum(durations, params.horizon), near, math.inf
             )

@@ -35,8 +35,8 @@ class Obstacles:
         """A car is taken as it is: its forecast leaves out its being carried, and one that is near is carried alike."""
         self._crowd, self._seen, self._frame = crowd, list(cars), frame
         self._cars = {own.key: own for own, *_ in cars if not isinstance(own, Headway)}
-        self.standing_cars = {own.obstacle.key for own in cars if own.stands}
-        self._floors = {index: own for index, own in carriers.items() if not own.stays_put(frame, 0.0)}
+        self.standing_cars = {car.obstacle.key for car in cars if car.stands}
+        self._floors = {index: carrier for index, carrier in carriers.items() if not carrier.stays_put(frame, 0.0)}
         for floor in dict.fromkeys(self._floors.values()):
             riders = np.zeros(crowd.count, bool)
             riders[[index for index, own in self._floors.items() if own is floor]] = True

@@ -28,7 +28,7 @@ def carry(tick: Tick, state: AgentState) -> tuple[AgentState, list[Contact]]:
     rides, bodies = Rides(tick.carriers, tick.frame), bodies_among(crowd, tick.joined, tick.obstacles, frame)
     position = rides.carried(now.position)
     measured = {index: bodies[index].measure_at(position[index].tolist()) for index in moved}
-    position[moved] = [own.foot[:3] for own in measured.values()]
+    position[moved] = [spot.foot[:3] for spot in measured.values()]
     clearances = with_measurements(state.clearances, crowd, measured)
     now = now._replace(
         position=position, velocity=rides.turned(now.velocity), yaw=rides.turned_yaws(now.yaw), lift=clearances.lift

@@ -49,7 +49,7 @@ class SceneryChanges(NamedTuple):
 def first_routes(
     crowd: Crowd, situations: list[Situation], around: Surroundings, solids: Keys, orders: Orders
 ) -> Routing:
-    each = [kept(plan_route, crowd, index, own, around, orders) for index, own in enumerate(situations)]
+    each = [kept(plan_route, crowd, index, situation, around, orders) for index, situation in enumerate(situations)]
     routes = new_routes(each, crowd.free_axes)
     return Routing(
         routes,

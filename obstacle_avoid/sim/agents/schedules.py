@@ -77,8 +77,8 @@ def guided_by_schedules(
     if not schedules:
         return guidance
     lead, velocity, aim_distance = crowd.params.schedules.lead, np.copy(guidance.velocity), guidance.aim_distance.copy()
-    for index, own in schedules.items():
-        toward = (own.place_on(frame + math.ceil(lead / crowd.dt)) - feet[index]) * crowd.free_axes[index]
+    for index, schedule in schedules.items():
+        toward = (schedule.place_on(frame + math.ceil(lead / crowd.dt)) - feet[index]) * crowd.free_axes[index]
         velocity[index] = capped(toward / (math.ceil(lead / crowd.dt) * crowd.dt), guidance.speed_setting[index])
         aim_distance[index] = lengths(toward)
     return guidance._replace(velocity=velocity, aim_distance=aim_distance)
@@ -92,7 +92,7 @@ class Scheduler:
         self._body, self._here = around.of(index)
         self._grid, self._max_speed = crowd.planner(index, self._body).fine, crowd.max_speed.item(index)
         self._count, self._slack = round(self.params.horizon / crowd.dt), math.ceil(self.params.slack / crowd.dt)
-        self._passages = Passages([Passage(own, frame, self._count) for own in movers])
+        self._passages = Passages([Passage(mover, frame, self._count) for mover in movers])
         # A place stands for the moves to its neighbours too.
         self._reach = math.hypot((1 + self.params.margin) * self._body.radius, self._grid.size / math.sqrt(2))
         self._body = self._body.raised_for(self._reach)
@@ -101,7 +101,7 @@ class Scheduler:
         """To the first place on the route that is past what crosses it. None if nothing does, or there is no way."""
         distances = along + np.arange(0, self.params.distance_time * self._max_speed, self._grid.size)
         places = [(x, y, z) for x, y, z in table.points_of(self._index, distances).tolist()]
-        is_crossed = np.array([self._safe_intervals(own) != [(0, math.inf)] for own in places])
+        is_crossed = np.array([self._safe_intervals(place) != [(0, math.inf)] for place in places])
         if not is_crossed[: len(places) // 2].any():
             return None
         is_clear = np.convolve(is_crossed, np.ones(5), "same") == 0
@@ -137,5 +137,5 @@ class Scheduler:
 
 
 def places_between(moments: list[Moment]) -> Array:
-    points, frames = np.array([own.node.point for own in moments]), np.array([own.frame for own in moments])
+    points, frames = np.array([moment.node.point for moment in moments]), np.array([moment.frame for moment in moments])
     return sampled(points, frames, np.arange(math.ceil(frames[-1]) + 1))

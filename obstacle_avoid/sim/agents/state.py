@@ -125,19 +125,24 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, orders
         zero_vectors(crowd.count),
         np.zeros(crowd.count, bool),
     )
-    bodies, joined = first_bodies(crowd, np.array([own.situation.position for own in starts]), frame)
-    measured = {index: bodies[index].measure_at(own.situation.position.tolist()) for index, own in enumerate(starts)}
-    position = np.asfortranarray([own.foot[:3] for own in measured.values()])
-    velocity = np.asfortranarray([own.velocity for own in starts]) * crowd.free_axes
-    yaw, yaw_rate = np.array([own.yaw for own in starts]), np.array([own.yaw_rate for own in starts])
+    bodies, joined = first_bodies(crowd, np.array([start.situation.position for start in starts]), frame)
+    measured = {
+        index: bodies[index].measure_at(start.situation.position.tolist()) for index, start in enumerate(starts)
+    }
+    position = np.asfortranarray([spot.foot[:3] for spot in measured.values()])
+    velocity = np.asfortranarray([start.velocity for start in starts]) * crowd.free_axes
+    yaw, yaw_rate = np.array([start.yaw for start in starts]), np.array([start.yaw_rate for start in starts])
     clearances = with_measurements(Clearances.unmeasured(count), crowd, measured)
-    bank, pitch = np.array([own.bank for own in starts]), np.array([own.pitch for own in starts]) * (crowd.pitch > 0)
+    bank, pitch = (
+        np.array([start.bank for start in starts]),
+        np.array([start.pitch for start in starts]) * (crowd.pitch > 0),
+    )
     now = Kinematics(position, velocity, yaw, yaw_rate, bank, pitch, clearances.lift)
     routing = first_routes(
-        crowd, [own.situation for own in starts], Surroundings(bodies, clearances, position), joined.solids, orders
+        crowd, [start.situation for start in starts], Surroundings(bodies, clearances, position), joined.solids, orders
     )
-    headings = [direction(own.yaw) if own.roaming_heading is None else own.roaming_heading for own in starts]
-    progress = Progress.starting(np.array([own.arrived_on for own in starts]), frame)
+    headings = [direction(start.yaw) if start.roaming_heading is None else start.roaming_heading for start in starts]
+    progress = Progress.starting(np.array([start.arrived_on for start in starts]), frame)
     steering = Steering(
         frame - crowd.steering_period,
         routing,
@@ -171,7 +176,7 @@ def first_agent_state(crowd: Crowd, starts: list[AgentStart], frame: int, orders
     at_rest = Playback(frame, np.zeros(3), np.zeros(3), 0.0, 0.0, True)
     playbacks = {index: starts[index].playback or at_rest for index in crowd.keys}
     views = {
-        index: starts[index].view or first_view(own, position[index], yaw[index], frame, orders.locate)
-        for index, own in crowd.cameras.items()
+        index: starts[index].view or first_view(camera, position[index], yaw[index], frame, orders.locate)
+        for index, camera in crowd.cameras.items()
     }
     return AgentState(now, clearances, joined, playbacks, steering, views)

@@ -43,6 +43,8 @@ def begin_tick(crowd: Crowd, state: AgentState, cars: list[Seen], frame: int, or
     bodies = bodies_among(crowd, joined, obstacles, frame)
     stale = [index for before, after in zip(state.joined, joined) for index in changed_between(before, after)]
     around = look_around(crowd, state.clearances, now, bodies, stale, frame)
-    playbacks = {i: advance_playback(crowd, i, own, now, bodies[i], frame) for i, own in state.playbacks.items()}
+    playbacks = {
+        i: advance_playback(crowd, i, playback, now, bodies[i], frame) for i, playback in state.playbacks.items()
+    }
     moving = MovingObstacleAvoidance(crowd, now, around, obstacles, joined.solids, ordered, frame)
     return Tick(crowd, frame, now, footing.carriers, obstacles, joined, around, moving, playbacks, orders, ordered)

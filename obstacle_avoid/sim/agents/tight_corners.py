@@ -32,7 +32,7 @@ def with_corners_of(
             places = routes.table.points_of(
                 index, (along[is_sharp, None] + np.array([0, 1, 2]) * lag * speed / 2).ravel()
             )
-            room = np.reshape([bodies[index].measure_at(own).lateral_clearance for own in places.tolist()], (-1, 3))
+            room = np.reshape([bodies[index].measure_at(place).lateral_clearance for place in places.tolist()], (-1, 3))
             found[index] = np.column_stack([along[is_sharp], (room.min(axis=1).clip(0) + allowed) / swings[is_sharp]])
     return found
 

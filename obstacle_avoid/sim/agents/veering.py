@@ -102,7 +102,7 @@ def candidate_veers(params: VeeringParams, before: Array, flies: Array) -> Array
 
 @cache
 def veer_changes(params: VeeringParams, axes: int) -> Array:
-    steps = np.radians([0, 0, *(side * own for own in params.changes for side in (-1, 1))])
+    steps = np.radians([0, 0, *(side * change for change in params.changes for side in (-1, 1))])
     level = np.column_stack([steps, 0 * steps])
     return (np.vstack([level, level[2:, ::-1]]) if axes == 2 else level[:, :1]).astype("f4")
 

@@ -103,8 +103,8 @@ def spots_round(ways: Ways, actor: ActorSpec, floor: Mover, centre: Array, yaw: 
     steps = np.linspace(1, -1, params.berth_steps) * params.berth_reach
     sides = steps * actor.half_width if isinstance(actor, AgentSpec) else [0.0]
     offsets = (
-        direction(yaw) * own * actor.half_length + direction(yaw + math.pi / 2) * side
-        for own in steps
+        direction(yaw) * step * actor.half_length + direction(yaw + math.pi / 2) * side
+        for step in steps
         for side in sides
     )
     gap = params.berth_gap * actor.half_width

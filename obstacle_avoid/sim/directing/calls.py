@@ -104,7 +104,7 @@ def waypoints_from(ways: Ways, actor: ActorSpec, tour: Tour, first: int, start: 
         start = at(targets[-1].places, frame)
         if number == first + len(tour.stops) or halts_at(ways, actor, tour, number, frame):
             break
-    return Visit(tuple(replace(own, facing=None) for own in targets), f"stops from {first}")
+    return Visit(tuple(replace(target, facing=None) for target in targets), f"stops from {first}")
 
 
 def advanced(ways: Ways, actor: ActorSpec, tour: Tour, call: Call, now: Whereabouts, frame: int) -> Call:
@@ -114,7 +114,7 @@ def advanced(ways: Ways, actor: ActorSpec, tour: Tour, call: Call, now: Whereabo
             return call
         assert call.place
         alighting = call.alighting or alighting_for(ways, actor, call.place, tour.stop(call.number + 1), frame)
-        if not any(frame in own for own in alighting):
+        if not any(frame in rest for rest in alighting):
             return call._replace(alighting=alighting)
         return Call(call.number + 1, (*call.log[:-1], call.log[-1]._replace(departure=frame)))
     if not (now.objective and now.follows(call.stage)):
@@ -189,7 +189,7 @@ def stop_for(tour: Tour, first: int, visit: StopVisit) -> tuple[int, GoTo] | Non
     """The next stop with a visit's target."""
     ahead = range(first, first + len(tour.stops) if tour.loops else len(tour.stops))
     return next(
-        ((number, own) for number in ahead for own in tour.stop(number).places if own.label == visit.target), None
+        ((number, place) for number in ahead for place in tour.stop(number).places if place.label == visit.target), None
     )
 
 

@@ -42,16 +42,16 @@ class Allotter:
 
     def __init__(self, ways: Ways, callers: Mapping[str, Caller], queues: Mapping[str, Queue], frame: int) -> None:
         self._ways, self._callers, self._frame, self._params = ways, callers, frame, ways.shot.params.directing
-        self._bodies = Bodies([(own.actor, own.now) for own in callers.values()])
+        self._bodies = Bodies([(caller.actor, caller.now) for caller in callers.values()])
         self._rows = {name: row for row, name in enumerate(callers)}
         self._held = {
-            own.call.place.name
-            for own in callers.values()
-            if own.call.place and is_exclusive(own.actor, own.tour, own.call.number)
+            caller.call.place.name
+            for caller in callers.values()
+            if caller.call.place and is_exclusive(caller.actor, caller.tour, caller.call.number)
         }
         self._places: dict[str, GoTo] = {}
-        self._ruled_out = {name: own.call.ruled_out for name, own in callers.items()}
-        self._before, members = queues, {own.actor.name for queue in queues.values() for own in queue.members}
+        self._ruled_out = {name: caller.call.ruled_out for name, caller in callers.items()}
+        self._before, members = queues, {member.actor.name for queue in queues.values() for member in queue.members}
         self._is_queueing = np.array([name in members for name in callers])
 
     def allot(self, wanting: list[Caller]) -> Allotment:
@@ -82,7 +82,9 @@ class Allotter:
             return places[0]
         start = caller.now.position
         planner = self._ways.planner_at(caller.actor, start, self._frame)
-        goals = [Destination(own, at(own.places, self._frame), own.size, is_moving=own.is_moving) for own in places]
+        goals = [
+            Destination(place, at(place.places, self._frame), place.size, is_moving=place.is_moving) for place in places
+        ]
         router = partial(route_between, planner, start) if caller.actor.planning else None
         return places[nearest_of(goals, start, router, self._params.max_routes)]
 
@@ -137,4 +139,4 @@ class Allotter:
     def _distance(self, caller: Caller) -> float:
         if caller.now.follows(caller.call.stage):
             return caller.now.remaining
-        return min(math.dist(caller.now.position, at(own.places, self._frame)) for own in caller.stop.places)
+        return min(math.dist(caller.now.position, at(place.places, self._frame)) for place in caller.stop.places)

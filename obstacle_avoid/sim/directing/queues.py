@@ -60,10 +60,10 @@ def joined_by(ways: Ways, queue: Queue, actor: ActorSpec, frame: int) -> Queue:
 def moved_up(queue: Queue, is_clear: Callable[[ActorSpec, GoTo], bool], params: DirectingParams) -> Queue:
     """Each waits until the one in front has made room, so that moving up runs back along the queue."""
     members: list[Member] = []
-    for own in queue.members:
-        station = station_behind(members, own.actor, params)
-        ahead = member_at(queue, own.actor, station) if station < own.station else own
-        members.append(ahead if ahead is own or is_clear(own.actor, ahead.place) else own)
+    for member in queue.members:
+        station = station_behind(members, member.actor, params)
+        ahead = member_at(queue, member.actor, station) if station < member.station else member
+        members.append(ahead if ahead is member or is_clear(member.actor, ahead.place) else member)
     return queue._replace(members=tuple(members))
 
 
@@ -84,8 +84,8 @@ def lengthened(ways: Ways, queue: Queue, actor: ActorSpec, length: float, frame:
     line, heading = queue.line + origin, queue.heading
     planner = ways.planner_at(actor, line[0], frame)
     while stations(line)[-1] < length:
-        turns = (heading + math.radians(own) for own in ways.shot.params.directing.queue_turns)
-        ends = ((own, end) for own in turns if (end := next_in_line(planner, line, direction(own) * stride)))
+        turns = (heading + math.radians(turn) for turn in ways.shot.params.directing.queue_turns)
+        ends = ((turn, end) for turn in turns if (end := next_in_line(planner, line, direction(turn) * stride)))
         heading, end = next(ends, (heading, None))
         if end is None:
             break

@@ -52,11 +52,11 @@ class Director:
     def __init__(self, ways: Ways) -> None:
         self.ways, self.shot = ways, ways.shot
         self.actors: list[ActorSpec] = [*ways.shot.agents, *ways.shot.cars]
-        self.tours = {own.name: last for own in self.actors if isinstance(last := own.itinerary[-1], Tour)}
-        self.directed = [own for own in self.actors if own.cues is not NO_CUES or own.name in self.tours]
+        self.tours = {actor.name: last for actor in self.actors if isinstance(last := actor.itinerary[-1], Tour)}
+        self.directed = [actor for actor in self.actors if actor.cues is not NO_CUES or actor.name in self.tours]
 
     def first(self, histories: Mapping[str, History], watch: Watcher, frame: int) -> Directing:
-        known = {own: histories.get(own.name, History()) for own in self.directed}
+        known = {actor: histories.get(actor.name, History()) for actor in self.directed}
         due = frozenset(own.name for own, was in known.items() if own.cues.entrance is not None and not was.has_entered)
         exits = {own.name: was.exit for own, was in known.items() if was.exit is not None}
         calls = {
@@ -71,7 +71,7 @@ class Director:
             return before
         watch = cache(watch)
         due = before.due - self._entering(before, watch, frame)
-        active = [own for own in self.directed if own.name not in due and own.name not in before.exits]
+        active = [actor for actor in self.directed if actor.name not in due and actor.name not in before.exits]
         exits = before.exits | {own.name: frame for own in active if self._is_exiting(own, before, watch, frame)}
         calls = before.calls | {
             name: departed(self.tours[name], before.calls[name], frame)
@@ -84,15 +84,15 @@ class Director:
         }
         followed, queues = follow_stops(self.ways, callers, before.queues, frame)
         after = Directing(due, exits, calls | followed, queues, {})
-        return after._replace(orders={own.name: self._order(own, after, watch, frame) for own in self.directed})
+        return after._replace(orders={actor.name: self._order(actor, after, watch, frame) for actor in self.directed})
 
     def _entering(self, before: Directing, watch: Watcher, frame: int) -> set[str]:
         """The longest overdue comes first."""
-        due = [own for own in self.directed if own.name in before.due and (own.cues.entrance or 0) <= frame]
+        due = [actor for actor in self.directed if actor.name in before.due and (actor.cues.entrance or 0) <= frame]
         if not due:
             return set()
         due.sort(key=lambda own: own.cues.entrance or 0)
-        present = (own for own in self.actors if is_present(self.shot, own, before, frame))
+        present = (actor for actor in self.actors if is_present(self.shot, actor, before, frame))
         return set(
             admitted(self.shot, ((own, watch(own)) for own in due), ((own, watch(own)) for own in present), frame)
         )

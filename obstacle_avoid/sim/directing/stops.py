@@ -17,8 +17,10 @@ def follow_stops(
     ways: Ways, before: Mapping[str, Caller], queues: Mapping[str, Queue], frame: int
 ) -> tuple[dict[str, Call], dict[str, Queue]]:
     callers = {name: own._replace(call=with_waypoints(ways, own, frame)) for name, own in before.items()}
-    wanting = [own for own in callers.values() if own.call.place is None and not isinstance(own.call.stage, Visit)]
-    calls, after = {name: own.call for name, own in callers.items()}, dict[str, Queue]()
+    wanting = [
+        caller for caller in callers.values() if caller.call.place is None and not isinstance(caller.call.stage, Visit)
+    ]
+    calls, after = {name: caller.call for name, caller in callers.items()}, dict[str, Queue]()
     if wanting:
         allotter = Allotter(ways, callers, queues, frame)
         places, after, ruled_out = allotter.allot(wanting)
@@ -86,7 +88,7 @@ def berth_in_turn(ways: Ways, caller: Caller, landing: Landing, others: list[Cal
             return theirs >= distance
         return theirs < distance - gap or ways.floor_under(other.actor, other.now.position, frame) is landing.floor
 
-    taken = [own.call.berth for own in holders if own.call.berth]
+    taken = [holder.call.berth for holder in holders if holder.call.berth]
     return (
         berth_for(ways, actor, landing, taken, len(others) + 1, frame)
         if is_near and all(map(lets_it_go, others))

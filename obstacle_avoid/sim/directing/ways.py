@@ -25,7 +25,7 @@ class Ways:
     def __init__(self, shot: Shot, vehicles: list[Vehicle]) -> None:
         self.shot, self._planners = shot, lru_cache(CACHE_SIZE)(self._new_planner)
         self._stairs = lru_cache(CACHE_SIZE)(stairs_along)
-        self._vehicles = {own.spec.name: own for own in vehicles}
+        self._vehicles = {vehicle.spec.name: vehicle for vehicle in vehicles}
 
     def floor_under(self, actor: ActorSpec, point: Array, frame: int) -> Mover | None:
         """The moving floor that would carry the actor there."""

@@ -61,8 +61,8 @@ def fill_cars(simulation: Simulation, takes: Mapping[str, Take], tracks: Mapping
             track = tracks[car.name]
             driven.matrix[past, :3, :3], driven.matrix[past, :3, 3] = take.rotation[past], take.position[past]
             driven.yaw[past], driven.steer[past] = track.yaw[past], steering_of(car, take, track)[past]
-            for index, own in enumerate(take.trailers):
-                driven.trailers[past, index] = own[past]
+            for index, trailer in enumerate(take.trailers):
+                driven.trailers[past, index] = trailer[past]
             driven.speed[past] = dot(track.velocity, take.rotation[:, :, 0])[past]
             driven.rays[past] = view_of(take, driven.rays[past])
             driven.sensors[past] = sensor_distances(driven.rays[past], car.footprint.length)
@@ -82,7 +82,7 @@ def fill_record(simulation: Simulation, name: str, take: Take, history: History)
     else:
         stalls = motion.cars[simulation.vehicle_index[name]].is_stalled
     if outcome := take.outcome:
-        stalls[[frames.index(own) for own in outcome.trouble_frames if own in frames]] = True
+        stalls[[frames.index(frame) for frame in outcome.trouble_frames if frame in frames]] = True
         if outcome.contact_frame is not None and outcome.contact_frame in frames:
             motion.contacts[name] = Contact(frames.index(outcome.contact_frame), name, outcome.contact_object or "")
 

@@ -80,7 +80,7 @@ def vehicle_start_at(ways: Ways, car: CarSpec, take: Take, track: Track, frame: 
         velocity_at(ways.shot, car, track, frame) @ take.rotation[frame, :, 0],
     )
     lean = float(tilt_and_bank(take.rotation[frame])[1]) * (car.footprint.half_track == 0)
-    trailers = tuple(Pose(x, y, z, turn_of(own[frame])) for own in take.trailers)
+    trailers = tuple(Pose(x, y, z, turn_of(trailer[frame])) for trailer in take.trailers)
     pose = Pose(x, y, z, float(track.yaw[frame]), lean=lean, trailers=trailers)
     drive = Drive(pose, float(speed), float(steering_of(car, take, track)[frame]))
     return VehicleStart(situation_at(ways, car, take, frame), drive, arrived_on=arrival_by(ways.shot, take, frame))

@@ -57,7 +57,7 @@ def keep_to_plan(traffic: Traffic, route: VehicleRoute, start: Drive, side: floa
     vehicle = traffic.vehicle
     rollout = roll_out(traffic, start, pursuit(vehicle, route, start.speed), distance, vehicle.margin)
     # A plan keeps its distance from what it knows. It may graze anything else.
-    unplanned = traffic._replace(to_pass=[own for own in traffic.to_pass if own.key not in route.parked])
+    unplanned = traffic._replace(to_pass=[obstacle for obstacle in traffic.to_pass if obstacle.key not in route.parked])
     for index, pose in enumerate(rollout.poses[1:], 1):
         if unplanned.is_in_the_way(pose, vehicle.traffic_margin, index * rollout.stride / start.speed):
             return None

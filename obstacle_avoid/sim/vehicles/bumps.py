@@ -34,14 +34,14 @@ def feel_ahead(vehicle: Vehicle, before: Bumps, route: VehicleRoute, now: Drive)
     sight = vehicle.stopping_distance(now.speed) / braking.gentle_share + 2 * braking.reaction_time * now.speed
     end = min(route.station + sight + 2 * size.wheelbase, leg.length + size.wheelbase)
     along = np.arange(before.end + spacing, end, spacing)
-    tracks, limits = before.tracks, [own for own in before.limits if own[0] > route.station + size.rear_axle]
+    tracks, limits = before.tracks, [limit for limit in before.limits if limit[0] > route.station + size.rear_axle]
     for station, (x, y, _, yaw) in zip(along.tolist(), leg.poses_at(along).tolist()):
         dx, dy, (left, right) = -size.half_track * math.sin(yaw), size.half_track * math.cos(yaw), tracks
         tracks = (
             (*left[1 - kept :], step_to(left[-1], x + dx, y + dy) or left[-1]),
             (*right[1 - kept :], step_to(right[-1], x - dx, y - dy) or right[-1]),
         )
-        height = max(bump_height(own, params.span) for own in tracks) if len(left) >= kept - 1 else 0.0
+        height = max(bump_height(track, params.span) for track in tracks) if len(left) >= kept - 1 else 0.0
         if (felt := height - params.absorbed * size.step_height) > 0:
             speed = params.speed_factor * size.wheelbase * math.sqrt(vehicle.spec.cornering / felt)
             limits.append((station - 2 * params.span * spacing, max(speed, vehicle.crawl)))

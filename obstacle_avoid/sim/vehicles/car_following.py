@@ -55,11 +55,11 @@ def acceleration_behind(vehicle: Vehicle, speed: float, leader: Leader) -> float
 def holders(vehicle: Vehicle, now: Drive, leaders: Iterable[Leader]) -> list[Leader]:
     """Those that keep the car from moving off, or from speeding up. The nearest is first."""
     least = vehicle.params.following.moving_off * vehicle.spec.acceleration
-    found = (own for own in leaders if acceleration_behind(vehicle, now.speed, own) < least)
+    found = (leader for leader in leaders if acceleration_behind(vehicle, now.speed, leader) < least)
     return sorted(found, key=lambda own: own.stop)
 
 
 def allowed_acceleration(vehicle: Vehicle, now: Drive, leaders: tuple[Leader, ...]) -> float:
     if not now.velocity and holders(vehicle, now, leaders):
         return 0.0
-    return min((acceleration_behind(vehicle, now.speed, own) for own in leaders), default=math.inf)
+    return min((acceleration_behind(vehicle, now.speed, leader) for leader in leaders), default=math.inf)

@@ -27,7 +27,9 @@ class Driver(NamedTuple):
         return self.decision is not None and self.decision.to_signal < math.inf
 
     def later(self, driven: float, dt: float) -> Driver:
-        return self._replace(leaders=tuple(own.later(driven, dt) for own in self.leaders)) if self.leaders else self
+        return (
+            self._replace(leaders=tuple(leader.later(driven, dt) for leader in self.leaders)) if self.leaders else self
+        )
 
 
 def must_decide(vehicle: Vehicle, driver: Driver, now: Drive, recovery: Recovery, frame: int) -> bool:
@@ -53,7 +55,7 @@ def avoid(
     side = 0.0 if recovery.is_trying and vehicle.plans else before.side
     decision = decide(traffic, route, now, rays, side, top_speed)
     decision = heeding_signals(vehicle, decision, route, now, top_speed, traffic.frame)
-    passing = decision.hazards.oncoming | (before.passing & {own.key for own in traffic.to_pass})
+    passing = decision.hazards.oncoming | (before.passing & {obstacle.key for obstacle in traffic.to_pass})
     return Driver(decision, decision.side if route.leg.gear > 0 else side, passing, before.leaders)
 
 
@@ -67,6 +69,6 @@ def controls_of(vehicle: Vehicle, driver: Driver, now: Drive, route: VehicleRout
 def launched(vehicle: Vehicle, driver: Driver, now: Drive) -> Drive:
     """A car that sets off at its Start Speed is no faster than it could stop from."""
     braking = vehicle.params.driving.emergency_braking * vehicle.spec.braking * vehicle.params.braking.share
-    rooms = [own.stop + own.is_ahead * own.speed**2 / (2 * braking) for own in driver.leaders]
+    rooms = [leader.stop + leader.is_ahead * leader.speed**2 / (2 * braking) for leader in driver.leaders]
     room = min((*rooms, driver.decision.rollout.free if driver.decision else 0.0))
     return now._replace(velocity=math.copysign(min(now.speed, math.sqrt(2 * braking * max(room, 0.0))), now.velocity))

@@ -24,14 +24,14 @@ class Envelope:
         self.poses, self.gear, self.stations = poses, gear, stations(poses[:, :2])
         self.headings = poses[:, 3] + math.pi * (gear < 0)
         self._units = [
-            boxes_at(size, own) for (_, size), own in zip(vehicle.boxes(lean), vehicle.unit_poses(now, poses))
+            boxes_at(size, unit) for (_, size), unit in zip(vehicle.boxes(lean), vehicle.unit_poses(now, poses))
         ]
-        self.radius = max(own.radius for own in self._units)
+        self.radius = max(unit.radius for unit in self._units)
 
     @property
     def bounds(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """The low and the high corner, seen from above."""
-        left, front, right, back = zip(*(own.bounds for own in self._units))
+        left, front, right, back = zip(*(unit.bounds for unit in self._units))
         return (min(left), min(front)), (max(right), max(back))
 
     def separations(self, other: Envelope, own: slice = slice(None), theirs: slice = slice(None)) -> Array:

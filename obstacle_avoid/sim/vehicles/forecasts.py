@@ -47,13 +47,13 @@ def near_forecasts(vehicle: Vehicle, state: VehicleState, frame: int, has_right_
 
 def way_through(vehicle: Vehicle, state: VehicleState, frame: int, people: Container[str]) -> list[Headway]:
     """Where it would go if no person were in its way, with the margin that it keeps from one."""
-    leaders = [own for own in state.driver.leaders if own.key not in people]
+    leaders = [leader for leader in state.driver.leaders if leader.key not in people]
     if state.keeps_keys or not (way := along_rollout(vehicle, state, frame, True, leaders)):
         return []
     (frames, poses), pose, margin = way, state.drive.pose, vehicle.traffic_margin
     return [
-        Headway(name, size._replace(half_width=size.half_width + margin), frames, own.tolist(), False)
-        for (name, size), own in zip(vehicle.boxes(pose.lean), vehicle.unit_poses(pose, poses))
+        Headway(name, size._replace(half_width=size.half_width + margin), frames, unit.tolist(), False)
+        for (name, size), unit in zip(vehicle.boxes(pose.lean), vehicle.unit_poses(pose, poses))
     ]
 
 
@@ -64,7 +64,7 @@ def along_rollout(
     now, decision, top_speed = state.drive, state.driver.decision, top_speed_on(vehicle, state.driven_route, frame)
     if not (decision and top_speed) or state.progress.has_arrived:
         return None
-    stops = [own.stop + own.is_ahead * vehicle.stopping_distance(own.speed) for own in leaders]
+    stops = [leader.stop + leader.is_ahead * vehicle.stopping_distance(leader.speed) for leader in leaders]
     claim = min((*stops, math.inf if has_right_of_way else vehicle.stopping_distance(now.speed)))
     rollout, driven = decision.rollout, decision.rollout.driven_by(now.pose)
     poses = [

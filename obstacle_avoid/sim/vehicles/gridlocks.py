@@ -37,14 +37,16 @@ class Backing(NamedTuple):
 
 
 def ways_out(parties: Sequence[Party], rulings: dict[str, Ruling]) -> dict[str, WayOut]:
-    standing = {own.name: own for own in parties if not own.state.drive.velocity}
+    standing = {party.name: party for party in parties if not party.state.drive.velocity}
     held_by = {
-        name: [each for each in holders(own.vehicle, own.state.drive, rulings[name].leaders) if each.key in standing]
-        for name, own in standing.items()
+        name: [
+            each for each in holders(party.vehicle, party.state.drive, rulings[name].leaders) if each.key in standing
+        ]
+        for name, party in standing.items()
     }
-    waits_for, found = {name: {own.key for own in leaders} for name, leaders in held_by.items()}, {}
+    waits_for, found = {name: {leader.key for leader in leaders} for name, leaders in held_by.items()}, {}
     for name, leaders in held_by.items():
-        for blocker in (standing[own.key] for own in leaders if not own.is_ahead):
+        for blocker in (standing[leader.key] for leader in leaders if not leader.is_ahead):
             if is_held_by_red(standing[name], blocker) and (best := backing_for(blocker, standing[name], parties)):
                 found[best.name], waits_for[best.name] = way_back(best, blocker), set()
     for name in standing:
@@ -94,7 +96,9 @@ def backing_for(party: Party, waiter: Party, parties: Sequence[Party]) -> Backin
             return None
         pose = behind
     others = (own for own in parties if own is not party and math.dist(own.state.drive.pose[:2], pose[:2]) < 2 * reach)
-    in_the_way = [own for own in others if envelope.separations(own.way, slice(1, count), BODY).min() < vehicle.margin]
+    in_the_way = [
+        other for other in others if envelope.separations(other.way, slice(1, count), BODY).min() < vehicle.margin
+    ]
     if any(own is waiter or own.state.backing for own in in_the_way):
         return None
     return Backing(bool(in_the_way), vehicle.spec.priority, envelope.stations[count - 1], party.name, poses[:count, :3])

@@ -116,13 +116,13 @@ def avoid_obstacles(intent: Intent, rays: list[Ray]) -> Intent:
         driver = avoid(traffic, driver, now, route, rays, state.recovery, intent.top_speed)
     elif must_decide(vehicle, driver, now, state.recovery, traffic.frame):
         decision = Decision(None, math.inf, 0.0, Rollout([now.pose], vehicle.wheelbase, math.inf), gear=route.leg.gear)
-        driver = Driver(decision, 0.0, driver.passing & {own.key for own in traffic.to_pass}, driver.leaders)
+        driver = Driver(decision, 0.0, driver.passing & {obstacle.key for obstacle in traffic.to_pass}, driver.leaders)
     return intent._replace(state=state._replace(driver=driver))
 
 
 def among_cars(intents: dict[int, Intent], actors: Actors) -> dict[int, Intent]:
     """Those that have just decided, with their leaders."""
-    deciding = {index: own for index, own in intents.items() if own.has_decided}
+    deciding = {index: intent for index, intent in intents.items() if intent.has_decided}
     under_way = [own for own in actors.present if not is_parked(actors.vehicles[own], actors.states[own])]
     rulings: dict[str, Ruling] = {}
     exits: dict[str, WayOut] = {}
@@ -130,7 +130,7 @@ def among_cars(intents: dict[int, Intent], actors: Actors) -> dict[int, Intent]:
         parties = [party_of(actors, index, intents.get(index)) for index in under_way]
         rulings = rulings_for(parties)
         exits = ways_out(parties, rulings)
-    return {index: ruled(own, actors, rulings, exits) for index, own in deciding.items()}
+    return {index: ruled(intent, actors, rulings, exits) for index, intent in deciding.items()}
 
 
 def party_of(actors: Actors, index: int, intent: Intent | None) -> Party:

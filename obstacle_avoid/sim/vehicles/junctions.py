@@ -48,7 +48,7 @@ class Queues:
         while name in self._cars and name not in self._runs:
             self._runs[name] = math.inf  # as it stays in a ring
             line.append(name)
-            ahead = (own for own in self._cars[name].cars if own.is_ahead)
+            ahead = (car for car in self._cars[name].cars if car.is_ahead)
             name = min(ahead, key=lambda own: own.stop, default=Leader("", 0.0)).key
         for own in reversed(line):
             vehicle, _, _, leaders, hazards = self._cars[own]

@@ -55,7 +55,11 @@ def can_keep_keys(vehicle: Vehicle, now: Drive, obstacles: Sequence[DynamicObsta
             ):
                 return False
             pose = ahead
-        near = (own for own in obstacles if not are_apart((pose[:3], pose[:3]), own.extent(later - 1, later), reach))
+        near = (
+            obstacle
+            for obstacle in obstacles
+            if not are_apart((pose[:3], pose[:3]), obstacle.extent(later - 1, later), reach)
+        )
         if any(touched_by_car(own, later, vehicle.chassis, pose, vehicle.margin) for own in near):
             return False
     return True

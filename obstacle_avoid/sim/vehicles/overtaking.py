@@ -33,7 +33,7 @@ def one_to_overtake(
 ) -> Leader | None:
     params = vehicle.params.overtaking
     is_due = (frame - 1) % (params.period * vehicle.shared_params.avoidance_period(vehicle.fps)) == 0
-    if not (vehicle.spec.overtakes and is_due) or any(own.end > route.travelled for own in route.lane_changes):
+    if not (vehicle.spec.overtakes and is_due) or any(change.end > route.travelled for change in route.lane_changes):
         return None
     leader = min((own for own in leaders if own.is_ahead), key=lambda own: own.gap, default=None)
     is_near = leader and leader.gap < params.notice * desired_gap(vehicle, now.speed, leader.speed)
@@ -50,7 +50,7 @@ def overtaking(
     offsets = [side * share * width for side, share in product((1, -1), params.widths)]
     if vehicle.streets and route.lanes:
         places = starts_for(vehicle.streets, vehicle.middle_at(now.pose), now.pose.yaw)
-        offsets = [-vehicle.streets.kerb * own.carriageway.road.lane_width for own in places[:1]]
+        offsets = [-vehicle.streets.kerb * place.carriageway.road.lane_width for place in places[:1]]
     for offset in offsets:
         if found := Overtake(traffic, route, now, leader, top_speed, offset).shortest(others):
             return found
@@ -113,7 +113,7 @@ class Overtake:
         """How far along it comes within a headway of another. Pulling out behind the leader is left to following."""
         count = min(int(np.searchsorted(self._along, start + self._in)) + 1, len(self._along))
         rows = np.column_stack([self._moved(self._poses[:, :3], self._along, start), self._poses[:, 3]])[:count]
-        units = zip(*(own.tolist() for own in self._vehicle.unit_poses(self._now.pose, rows)))
+        units = zip(*(unit.tolist() for unit in self._vehicle.unit_poses(self._now.pose, rows)))
         poses = [Pose(*first)._replace(trailers=tuple(Pose(*own) for own in rest)) for first, *rest in units]
         timetable = Timetable(self._vehicle, poses, seconds[:count].tolist(), self._traffic.frame)
         out, meetings = int(np.searchsorted(self._along, self._out)), []
@@ -121,7 +121,7 @@ class Overtake:
             if (near := timetable.nearness(other)) is not None:
                 is_in_line = other.key == self._leader.key or near[0].any()
                 meetings.append(timetable.meeting(other, near, out if is_in_line and self._leader.speed else 1))
-        return min((self._along[own] for own in meetings if own is not None), default=None)
+        return min((self._along[meeting] for meeting in meetings if meeting is not None), default=None)
 
     def _route_for(self, start: float) -> VehicleRoute | None:
         """None if the scenery is in the way."""

@@ -170,7 +170,7 @@ def round_parked(traffic: Traffic, route: VehicleRoute, pose: Pose) -> VehicleRo
     Cars that share a path line up at its end.
     """
     vehicle, leg = traffic.vehicle, route.leg
-    new = [own for own in traffic.parked if own.key not in route.parked]
+    new = [obstacle for obstacle in traffic.parked if obstacle.key not in route.parked]
     if not new or leg.gear < 0:
         return route
     sight, margin = vehicle.sight(vehicle.spec.top_speed), vehicle.footprint.length

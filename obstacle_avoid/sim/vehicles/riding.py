@@ -37,6 +37,6 @@ def carried_route(route: VehicleRoute, move: Array) -> VehicleRoute:
         objective=carried_objective(route.objective, move),
         legs=tuple(leg.carried(move) for leg in route.legs),
         end=route.end.carried(move),
-        waypoints=tuple(own._replace(place=transformed(move, own.place)) for own in route.waypoints),
+        waypoints=tuple(waypoint._replace(place=transformed(move, waypoint.place)) for waypoint in route.waypoints),
         quarry=route.quarry and route.quarry._replace(point=transformed(move, route.quarry.point)),
     )

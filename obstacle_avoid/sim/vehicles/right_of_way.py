@@ -73,7 +73,7 @@ class Precedence(NamedTuple):
 
 
 def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
-    rulings, crossings = {own.name: Ruling([], set()) for own in parties}, []
+    rulings, crossings = {party.name: Ruling([], set()) for party in parties}, []
     for a, b, conflict in conflicts_among(parties):
         if isinstance(conflict, InLine):
             rulings[a.name].leaders.extend(followed(a, b, conflict.gaps[0]))
@@ -83,7 +83,7 @@ def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
             crossings.append((Side(a, conflict.sections[0]), Side(b, conflict.sections[1]), is_opposed))
 
     add_junction_waits(parties, rulings)  # one that waits for room lets those who cross go first
-    rooms = {own.name: room_of(own, rulings[own.name].leaders) for own in parties}
+    rooms = {party.name: room_of(party, rulings[party.name].leaders) for party in parties}
     orders, sections = [], defaultdict(list)
     for one, two, is_opposed in crossings:
         order = precedence(one, two, is_opposed, rooms)
@@ -96,7 +96,7 @@ def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
             elif own.section.to_body < math.inf:
                 rulings[own.party.name].leaders.append(Leader(other.party.name, own.section.to_body))
 
-    waits_for = {name: {own.key for own in ruling.leaders} for name, ruling in rulings.items()}
+    waits_for = {name: {leader.key for leader in ruling.leaders} for name, ruling in rulings.items()}
     for first, second in without_cycles(orders, waits_for):
         rulings[second.party.name].leaders.append(given_way_to(second, first, sections[second.party.name]))
     add_junction_waits(parties, rulings)
@@ -116,7 +116,7 @@ def add_junction_waits(parties: Sequence[Party], rulings: dict[str, Ruling]) -> 
         )
         for party in on_lanes:
             leaders = rulings[party.name].leaders
-            leaders += [own for own in queues.short_of_junctions(party.name) if own not in leaders]
+            leaders += [leader for leader in queues.short_of_junctions(party.name) if leader not in leaders]
 
 
 def given_way_to(own: Side, other: Side, sections: list[Section]) -> Leader:
@@ -134,8 +134,8 @@ def followed(own: Party, other: Party, gap: float) -> list[Leader]:
 
 
 def conflicts_among(parties: Sequence[Party]) -> Iterator[tuple[Party, Party, InLine | Crossing]]:
-    margins = np.array([own.vehicle.traffic_margin for own in parties])
-    low, high = (np.array(ends) for ends in zip(*(own.way.bounds for own in parties)))
+    margins = np.array([party.vehicle.traffic_margin for party in parties])
+    low, high = (np.array(ends) for ends in zip(*(party.way.bounds for party in parties)))
     firsts, seconds = near_pairs(low - margins[:, None], high + margins[:, None], low, high)
     pairs = zip(firsts.tolist(), seconds.tolist())
     for first, second in sorted({(min(own), max(own)) for own in pairs if own[0] != own[1]}):
@@ -150,7 +150,9 @@ def conflicts_among(parties: Sequence[Party]) -> Iterator[tuple[Party, Party, In
 def room_of(party: Party, ahead: list[Leader]) -> float:
     """How far it gets before it must stand in a queue, or wait for a hazard."""
     vehicle, leaders = party.vehicle, (*ahead, *party.hazards)
-    return min((own.stop - vehicle.standstill_gap for own in leaders if own.speed < vehicle.crawl), default=math.inf)
+    return min(
+        (leader.stop - vehicle.standstill_gap for leader in leaders if leader.speed < vehicle.crawl), default=math.inf
+    )
 
 
 def precedence(one: Side, two: Side, is_opposed: bool, rooms: dict[str, float]) -> Precedence | None:

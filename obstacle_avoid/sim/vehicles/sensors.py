@@ -48,7 +48,7 @@ def mounts_of(spec: SensorSpec, params: SensorParams) -> list[tuple[float, float
 
 def read_sensors(vehicle: Vehicle, pose: Pose, obstacles: Sequence[DynamicObstacle], frame: int) -> list[Ray]:
     sensors = Sensors(vehicle, pose, obstacles, frame)
-    return [sensors.cast(*own) for own in mounts_of(vehicle.spec.sensors, vehicle.params.sensors)]
+    return [sensors.cast(*mount) for mount in mounts_of(vehicle.spec.sensors, vehicle.params.sensors)]
 
 
 def advice_from(vehicle: Vehicle, pose: Pose, hits: list[SensorHit | None]) -> Advice:
@@ -83,7 +83,7 @@ class Sensors:
     def __init__(self, vehicle: Vehicle, pose: Pose, obstacles: Sequence[DynamicObstacle], frame: int) -> None:
         self._spec, self._params, self._terrain = vehicle.spec.sensors, vehicle.params.sensors, vehicle.chassis.terrain
         self._pose, self._matrix, self._frame = pose, pose.matrix(), frame
-        self._circles = [(own, *circle_round(own.extent(frame, frame))) for own in obstacles]
+        self._circles = [(obstacle, *circle_round(obstacle.extent(frame, frame))) for obstacle in obstacles]
         # Within this distance of the nose, no segment need be cast against the scenery.
         self._nose = self._matrix @ Vector((self._spec.ahead, 0.0, self._spec.height))
         to_walls = self._terrain.walls.distance(self._nose, 2 * self._spec.length)

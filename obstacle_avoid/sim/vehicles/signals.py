@@ -24,7 +24,7 @@ def heeding_signals(
         return decision
     horizon = horizon_of(vehicle, now.speed, top_speed)
     ahead = slice(route.segment, int(np.searchsorted(leg.stations, route.station + horizon)) + 1)
-    near = (own for own in vehicle.stop_lines if math.dist(own.middle, now.pose[:3]) < horizon + own.half_width)
+    near = (line for line in vehicle.stop_lines if math.dist(line.middle, now.pose[:3]) < horizon + line.half_width)
     crossings = [
         (station, own.signal) for own in near if (station := own.crossed_at(leg.points[ahead], leg.stations[ahead]))
     ]

@@ -53,7 +53,7 @@ def to_destination(traffic: Traffic, goal: Destination, pose: Pose, gear: int) -
     if math.dist(middle[:2], goal.point[:2]) < near and (not leaves or graph.overhang(tuple(middle.tolist())) > 0):
         return StreetPlan(plan_to(traffic, goal, pose, gear), LaneRoute())
     if leaves:
-        ends = [own._replace(offset=own.carriageway.offset(own.lane)) if own.overhang > 0 else own for own in ends]
+        ends = [end._replace(offset=end.carriageway.offset(end.lane)) if end.overhang > 0 else end for end in ends]
 
     radius = corner_radius(vehicle, graph)
     found = along_lanes(
@@ -86,7 +86,8 @@ def legal_route(vehicle: Vehicle, point: Array) -> Route:
     assert graph
     ends, here = ends_for(graph, on_ground(vehicle, point[None], pose)[0]), vehicle.middle_at(pose)
     trips = (
-        shortest_trip(graph, own, ends, corner_radius(vehicle, graph)) for own in starts_for(graph, here, pose.yaw)[:1]
+        shortest_trip(graph, start, ends, corner_radius(vehicle, graph))
+        for start in starts_for(graph, here, pose.yaw)[:1]
     )
     if trip := next(trips, None):
         return Route(np.vstack([vehicle.spec.position, *trip.centre_lines(), point]))
@@ -102,7 +103,7 @@ def drawn_radius(vehicle: Vehicle, graph: LaneGraph) -> float:
 
 def corner_radius(vehicle: Vehicle, graph: LaneGraph) -> float:
     """Of an arc that cuts a corner about as far as the vehicle's inner side does, at its last axle."""
-    trailing = sum(own.footprint.wheelbase for own in vehicle.spec.trailers) / 2
+    trailing = sum(trailer.footprint.wheelbase for trailer in vehicle.spec.trailers) / 2
     return drawn_radius(vehicle, graph) + 2 * vehicle.footprint.half_width + trailing
 
 
@@ -118,7 +119,7 @@ def along_lanes(
         Plan.standing_at(pose, vehicle.limits, is_complete=False), LaneRoute(refusal=NO_WAY if starts else WRONG_WAY)
     )
     for attempt in range(graph.params.max_closures + 1):
-        trips = (find_trip(own, closed) for own in ways_out(starts, closed, graph.places_near(middle)))
+        trips = (find_trip(start, closed) for start in ways_out(starts, closed, graph.places_near(middle)))
         if (trip := next(filter(None, trips), None)) is None:
             break
         found, blocked = driven(traffic, trip, pose, gear, short)
@@ -136,7 +137,7 @@ def ways_out(starts: list[Place], closed: frozenset[Carriageway], near: list[Pla
     if starts and starts[0].carriageway in closed:
         own = starts[0].carriageway
         return [back for back in near if back.carriageway.road is own.road and back.carriageway.end == own.start]
-    return [own for own in starts if own.overhang > 0 or own.off_lanes <= starts[0].off_lanes]
+    return [start for start in starts if start.overhang > 0 or start.off_lanes <= starts[0].off_lanes]
 
 
 def driven(traffic: Traffic, trip: Trip, pose: Pose, gear: int, short: float) -> tuple[StreetPlan, Carriageway | None]:
@@ -168,7 +169,7 @@ def driven(traffic: Traffic, trip: Trip, pose: Pose, gear: int, short: float) ->
         return StreetPlan(plan, lanes._replace(swings=swings_of(plan, line, slack))), None
     along, apart = nearest_points(line, np.array(plan.end[:3]))
     blocked_at = along[apart.argmin()] + limits.footprint.nose
-    index = int(np.searchsorted([own.start for own in lanes.carriageways[1:]], blocked_at))
+    index = int(np.searchsorted([carriageway.start for carriageway in lanes.carriageways[1:]], blocked_at))
     return StreetPlan(plan, lanes), trip.carriageways[index]
 
 
@@ -177,7 +178,7 @@ def swings_of(plan: Plan, line: Array, slack: float) -> tuple[Span, ...]:
         np.concatenate([leg.points for leg in plan.legs]) * (1, 1, 0),
         tree_of(resampled(line, slack) * (1, 1, 0)),
     )
-    along, is_off = stations(points).tolist(), np.array([tree.find(own)[2] > slack for own in points.tolist()])
+    along, is_off = stations(points).tolist(), np.array([tree.find(point)[2] > slack for point in points.tolist()])
     return tuple(Span(along[first], along[end - 1]) for first, end in runs_of(is_off))
 
 

@@ -42,7 +42,7 @@ class Vehicle:
         self.traffic_margin = max(spec.wall_distance / 2, 2 * self.margin)  # that it keeps from what moves
         self.standstill_gap = self.params.following.standstill_gap * self.wheelbase
         self.reach = spec.footprint.length + sum(
-            own.footprint.length + own.footprint.wheelbase for own in spec.trailers
+            trailer.footprint.length + trailer.footprint.wheelbase for trailer in spec.trailers
         )
         towed = self.reach - spec.footprint.length
         self._radius = spec.footprint.radius(self.margin) + spec.footprint.height / 2 + towed
@@ -50,7 +50,7 @@ class Vehicle:
         self.is_two_wheeler = not spec.footprint.half_track
         self.limits = VehicleLimits(
             spec.footprint,
-            max((self.wheelbase / math.tan(spec.max_steer), *(own.turning_radius for own in spec.trailers))),
+            max((self.wheelbase / math.tan(spec.max_steer), *(trailer.turning_radius for trailer in spec.trailers))),
             spec.top_speed,
             spec.cornering,
             spec.braking,
@@ -70,7 +70,7 @@ class Vehicle:
         # One that starts on a road, if only with two wheels, keeps to the lanes.
         graph, self.stop_lines = shot.streets.graph, shot.streets.lines_for_cars
         places = graph.places_near(self.middle_at(self.start)) if graph else []
-        self.streets = graph if any(own.overhang < spec.footprint.half_width for own in places) else None
+        self.streets = graph if any(place.overhang < spec.footprint.half_width for place in places) else None
         self.first_carrier = self._carrier_under(self.start, 0)
 
     @cached_property
@@ -83,8 +83,8 @@ class Vehicle:
         if not (floors and pose.feet):
             return self
         carrier = self._carrier_under(pose, frame)
-        solids = [own for own in floors if carrier and own.key == carrier.key]
-        return self._on(joined(self.still, solids, [own for own in floors if own not in solids]), carrier)
+        solids = [floor for floor in floors if carrier and floor.key == carrier.key]
+        return self._on(joined(self.still, solids, [floor for floor in floors if floor not in solids]), carrier)
 
     def among_all_floors(self, pose: Pose, frame: int) -> Vehicle | None:
         """The same with the moving floors as scenery, however far they are. None if there are none."""
@@ -142,7 +142,7 @@ class Vehicle:
         if lean:  # rounded up, so that boxes are shared
             reach = math.ceil(size.height * abs(math.sin(lean)) / self.margin) * self.margin
             size = size._replace(half_width=size.half_width + reach)
-        return [(self.spec.name, size), *((own.name, own.footprint) for own in self.spec.trailers)]
+        return [(self.spec.name, size), *((trailer.name, trailer.footprint) for trailer in self.spec.trailers)]
 
     def unit_poses(self, now: Pose, poses: Array) -> list[Array]:
         """For each unit, its rows of x, y, z and yaw while the vehicle passes through `poses` from `now` on."""
@@ -155,9 +155,11 @@ class Vehicle:
     def _first_pose(self) -> Pose:
         """A model that is sunk into the road is set on it."""
         x, y, z = self.spec.position.tolist()
-        pose = Pose(x, y, z, self.spec.yaw, trailers=tuple(Pose(x, y, z, own.yaw) for own in self.spec.trailers))
+        pose = Pose(
+            x, y, z, self.spec.yaw, trailers=tuple(Pose(x, y, z, trailer.yaw) for trailer in self.spec.trailers)
+        )
         tries = [self.stand(pose._replace(z=z + share * self.footprint.height), 0) for share in (0, 0.5)]
-        return next((own for own in tries if own.feet), tries[0])
+        return next((attempt for attempt in tries if attempt.feet), tries[0])
 
     def _on(self, terrain: Terrain, carrier: Mover | None) -> Vehicle:
         other = copy.copy(self)
