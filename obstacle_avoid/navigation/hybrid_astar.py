@@ -63,13 +63,16 @@ class HybridAStar:
         self._guide = resampled(guide, self.unit / 2)
         along = stations(self._guide)
         self._left = (along[-1] - along).tolist()
-        self._moves = [own for own in MOVES if own[0] > 0 or validator.limits.can_reverse]
+        length, curvature = self.params.arc_length * self.unit, self.params.lock_share / validator.radius
+        gears = (1, -1) if validator.limits.can_reverse else (1,)
+        self._moves = [(gear * length, share * curvature) for gear, share in MOVES if gear in gears]
+        self._tested = 0  # poses so far
 
     @pausable
     def run(self, start: Pose, gear: int, nodes_without_gain: int) -> Pausable[Manoeuvre]:
         validator, unit = self.validator, self.unit
         first = State(start, gear, 0.0, 0.0, validator.is_occupied(start, validator.margin), (start,), None)
-        queue, seen, pushed = [(0.0, 0, False, first)], set(), 0
+        queue, seen, pushed, next_shot = [(0.0, 0, False, first)], set(), 0, 0
         nearest, least, finish, left = first, math.inf, math.inf, nodes_without_gain
         while queue and left:
             yield
@@ -84,21 +87,16 @@ class HybridAStar:
             left -= 1
             if way + to_turn < least - 0.1 * unit:
                 nearest, least, left = state, way + to_turn, nodes_without_gain
-            found = [
-                (after, False)
-                for gear, share in self._moves
-                if (
-                    after := self._driven(
-                        state,
-                        [(gear * self.params.arc_length * unit, share * self.params.lock_share / validator.radius)],
-                    )
-                )
-            ]
-            is_shot_due = len(seen) % self.params.nodes_per_shot == 1 or (way < 3 * unit and not self.goal.is_parking)
-            if is_in_sight and is_shot_due and (shot := self._shot(state, finish)):
-                finish, nodes_without_gain = shot.cost, self.params.nodes_after_solution
-                left = min(left, nodes_without_gain)
-                found.append((shot, True))
+            found = [(after, False) for move in self._moves if (after := self._driven(state, [move]))]
+            is_shot_due = len(seen) % self.params.nodes_per_shot == 1 and len(seen) >= next_shot
+            if is_in_sight and (is_shot_due or (way < 3 * unit and not self.goal.is_parking)):
+                tested, shot = self._tested, self._shot(state, finish)
+                # Long shots are taken seldom, or the work would grow with the square of the distance.
+                next_shot = len(seen) + (self._tested - tested) // self.params.shot_poses_per_node
+                if shot:
+                    finish, nodes_without_gain = shot.cost, self.params.nodes_after_solution
+                    left = min(left, nodes_without_gain)
+                    found.append((shot, True))
             for after, is_done in found:
                 pushed += 1
                 to_come = 0.0 if is_done else self.params.heuristic_weight * sum(self._estimate(after.pose)[:2])
@@ -212,6 +210,7 @@ class HybridAStar:
             )
             for _ in range(count):
                 ahead = validator.chassis.roll(pose, length / count, curvature)
+                self._tested += 1
                 if ahead is None:
                     return None
                 is_tight = validator.is_occupied(ahead, validator.wanted_margin)

@@ -93,6 +93,7 @@ class HybridAStarParams:
     nodes_without_gain: int = 2500
     nodes_after_solution: int = 120
     nodes_per_shot: int = 5  # between tries at finishing with a Dubins path
+    shot_poses_per_node: int = 32  # that such a try may test for each node until the next. Less finishes later
     endings_per_shot: int = 5
 
 

@@ -3,8 +3,9 @@ import math
 import numpy as np
 import pytest
 from measuring import car_gap, headings, speeds, swings
-from scenario import curve, keys, triangles
+from scenario import Scenario, curve, keys, triangles
 
+from obstacle_avoid.collision.chassis import Chassis
 from obstacle_avoid.sim.outcomes import outcomes_of
 from obstacle_avoid.sim.warnings import driving_warnings
 
@@ -45,6 +46,21 @@ def test_parking_ends_as_the_target_faces(scenario, neighbours, space, facing):
     assert math.dist(poses[-1, :2, 3], space) < 0.4
     assert abs(math.remainder(headings(poses)[-1] - facing, 360)) < 6
     assert car_gap(poses, triangles(*parked)) > 0
+
+
+def test_the_work_of_planning_grows_no_faster_than_the_distance(monkeypatch):
+    def poses_tested(length):
+        scenario, random, poses, move = Scenario(1), np.random.default_rng(0), [], Chassis.move
+        scenario.floor(2 * length)
+        for x in range(20, length, 25):
+            scenario.post(x, random.uniform(-3, 3), 0.6)
+        scenario.car(to=(length, 0))
+        with monkeypatch.context() as patch:
+            patch.setattr(Chassis, "move", lambda *arguments: poses.append(0) or move(*arguments))
+            assert scenario.start().state.vehicles[0].route.is_complete
+        return len(poses)
+
+    assert poses_tested(2000) < 13 * poses_tested(200)
 
 
 def test_a_walled_in_target_is_unreachable(scenario):
