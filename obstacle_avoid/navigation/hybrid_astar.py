@@ -133,7 +133,7 @@ class HybridAStar:
         """Try to finish in one go."""
         options = sorted(self._endings(state.pose), key=lambda ending: self._price(state, ending))
         for ending in options[: self.params.endings_per_shot]:
-            if state.cost + self._price(state, ending) < to_beat:
+            if state.cost + self._price(state, ending) < to_beat and self._may_end(state, ending):
                 end = self._driven(state, ending)
                 if (
                     end
@@ -142,6 +142,22 @@ class HybridAStar:
                 ):
                     return end
         return None
+
+    def has_room_at_goal(self) -> bool:
+        """In any heading, unless the goal has its own."""
+        yaws = np.linspace(0, math.tau, self.params.headings, endpoint=False).tolist()
+        return self.goal.yaw is not None or any(self._fits_at_goal(yaw, self.validator.margin) for yaw in yaws)
+
+    def _may_end(self, state: State, ending: list[Arc]) -> bool:
+        """The last pose is tested first, since beside an obstacle it is the one at which most endings fail."""
+        yaw = state.pose.yaw + sum(length * curvature for length, curvature in ending)
+        return self._fits_at_goal(yaw, self.validator.least_margin if state.is_pinched else self.validator.margin)
+
+    def _fits_at_goal(self, yaw: float, margin: float) -> bool:
+        """Without any trailers, whose places depend on the way there."""
+        x, y, _ = (self.goal.point - self.middle * (self.goal.yaw is None) * direction(yaw)).tolist()
+        pose = self.validator.chassis.stand(Pose(x, y, self._guide.item(-1, 2), yaw))
+        return not self.validator.is_occupied(pose._replace(trailers=()), margin)
 
     def _endings(self, pose: Pose) -> Iterator[list[Arc]]:
         point, yaw, is_parking = self.goal

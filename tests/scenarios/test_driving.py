@@ -48,19 +48,29 @@ def test_parking_ends_as_the_target_faces(scenario, neighbours, space, facing):
     assert car_gap(poses, triangles(*parked)) > 0
 
 
-def test_the_work_of_planning_grows_no_faster_than_the_distance(monkeypatch):
-    def poses_tested(length):
-        scenario, random, poses, move = Scenario(1), np.random.default_rng(0), [], Chassis.move
-        scenario.floor(2 * length)
-        for x in range(20, length, 25):
-            scenario.post(x, random.uniform(-3, 3), 0.6)
-        scenario.car(to=(length, 0))
-        with monkeypatch.context() as patch:
-            patch.setattr(Chassis, "move", lambda *arguments: poses.append(0) or move(*arguments))
-            assert scenario.start().state.vehicles[0].route.is_complete
-        return len(poses)
+def poses_tested(monkeypatch, posts, goal):
+    """For a plan that gets there, or near enough."""
+    scenario, poses, move = Scenario(1), [], Chassis.move
+    scenario.floor(2 * goal[0])
+    for x, y in posts:
+        scenario.post(x, y, 0.3)
+    scenario.car(to=goal)
+    with monkeypatch.context() as patch:
+        patch.setattr(Chassis, "move", lambda *arguments: poses.append(0) or move(*arguments))
+        assert scenario.start().state.vehicles[0].route.is_complete
+    return len(poses)
 
-    assert poses_tested(2000) < 13 * poses_tested(200)
+
+def test_the_work_of_planning_grows_no_faster_than_the_distance(monkeypatch):
+    """A row of posts before the goal spoils every long shot at it."""
+    short, long = (poses_tested(monkeypatch, [(own - 15, y) for y in range(-8, 9)], (own, 0)) for own in (60, 600))
+    assert long < 13 * short
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_goal_that_is_too_near_to_a_post_is_no_long_search(monkeypatch, seed):
+    angle = np.random.default_rng(seed).uniform(0, math.tau)
+    assert poses_tested(monkeypatch, [(30 + 1.35 * math.cos(angle), 1.35 * math.sin(angle))], (30, 0)) < 20_000
 
 
 def test_a_walled_in_target_is_unreachable(scenario):
