@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Array, Box
 
+Circle = tuple[float, float, float]  # x, y and radius
 # Of corners that are listed with z changing fastest, and x slowest.
 BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 # Overlap tests find crossing faces only, so a slanted shelf helps to catch what is wholly inside.
@@ -18,8 +19,8 @@ def are_apart(a: Box, b: Box, margin: float) -> bool:
     return any(low - high > margin for low, high in zip(a[0] + b[0], b[1] + a[1]))
 
 
-def circle_round(box: Box) -> tuple[float, float, float]:
-    """Its x, y and radius, seen from above."""
+def circle_round(box: Box) -> Circle:
+    """Seen from above."""
     (x0, y0, _), (x1, y1, _) = box
     return (x0 + x1) / 2, (y0 + y1) / 2, math.hypot(x1 - x0, y1 - y0) / 2
 

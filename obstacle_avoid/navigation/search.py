@@ -10,6 +10,7 @@ import heapq
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 
 from ..maths.arrays import Box, Point
 from .grid import NavGrid, Node
@@ -54,17 +55,19 @@ class Search:
         return nodes
 
     def _close(self, node: Node, cost: float) -> None:
-        costs, queue = self.cost, self._queue
+        costs, queue, estimate, pushes = self.cost, self._queue, self._estimate, self._pushes
         costs[node], self.rank[node] = cost, len(self._closed)
         self._closed.append(node)
         for other, step in self.grid.steps_from(node):
             if other not in costs:
                 total = cost + step
-                heapq.heappush(queue, (total + self._estimate(other.point), next(self._pushes), total, other, node))
+                heapq.heappush(queue, (total + estimate(other.point), next(pushes), total, other, node))
         self._bounds.append(queue[0][0] if queue else math.inf)
 
 
 def distance_to(box: Box) -> Callable[[Point], float]:
+    if box[0] == box[1]:
+        return partial(math.dist, box[0])
     (x0, y0, z0), (x1, y1, z1) = box
 
     def estimate(point: Point) -> float:

@@ -39,10 +39,10 @@ def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Scenery, dict[Ob
             scene.frame_set(scene.frame_start)
             collector.check_size()
             items, actors = collector.items(), list(filter(is_actor, collector.roles.objects))
-            scenery = cache.scenery_of(
-                [item.piece for item in items if item.piece.role not in ACTOR_ROLES], actors, metre_of(scene)
-            )
             models, metre = Models(items), metre_of(scene)
+            scenery = cache.scenery_of(
+                [item.piece for item in items if item.piece.role not in ACTOR_ROLES], actors, metre
+            )
             points = {obj: np.vstack([models.points(obj), *models.trailers(obj).values()]) for obj in actors}
             capsules = {obj: placed_capsule(obj, points[obj], scenery, metre) for obj in actors}
             for source in sources:

@@ -16,7 +16,7 @@ from ...collision.dynamic import DynamicObstacle
 from ...collision.joined import Placed
 from ...collision.surface import DOWN, UP
 from ...collision.terrain import Terrain
-from ...maths.boxes import circle_round
+from ...maths.boxes import Circle, circle_round
 from ..shot import SensorSpec
 from .five_sensor_rule import Advice, five_sensor_rule
 from .params import SensorParams
@@ -40,6 +40,14 @@ class Ray(NamedTuple):
     hit: SensorHit | None
 
 
+class Crossed(NamedTuple):
+    """Something that moves, and the distances along a ray between which it could be hit."""
+
+    placed: Placed
+    first: float
+    last: float
+
+
 def mounts_of(spec: SensorSpec, params: SensorParams) -> list[tuple[float, float, float]]:
     """Each ray's offset to the left, angle and length, in the order of SENSOR_NAMES."""
     side, far, near = spec.half_width, spec.length, params.angled_share * spec.length
@@ -47,8 +55,28 @@ def mounts_of(spec: SensorSpec, params: SensorParams) -> list[tuple[float, float
 
 
 def read_sensors(vehicle: Vehicle, pose: Pose, obstacles: Sequence[DynamicObstacle], frame: int) -> list[Ray]:
-    sensors = Sensors(vehicle, pose, obstacles, frame)
-    return [sensors.cast(*mount) for mount in mounts_of(vehicle.spec.sensors, vehicle.params.sensors)]
+    spec, matrix, slope, rays = vehicle.spec.sensors, pose.matrix(), vehicle.chassis.terrain.max_slope, []
+    circles = [(obstacle, circle_round(obstacle.extent(frame, frame))) for obstacle in obstacles]
+    for left, angle, length in mounts_of(spec, vehicle.params.sensors):
+        start, yaw = matrix @ Vector((spec.ahead, left, spec.height)), pose.yaw + angle
+        crossed = [
+            Crossed(placed, *span)
+            for obstacle, span in spans_through(circles, start[:2], yaw, length)
+            if (placed := obstacle.placed(frame, slope))
+        ]
+        rays.append(cast_sensor(vehicle, pose, start, yaw, length, crossed))
+    return rays
+
+
+def spans_through(
+    circles: list[tuple[DynamicObstacle, Circle]], start: Sequence[float], yaw: float, length: float
+) -> Iterator[tuple[DynamicObstacle, tuple[float, float]]]:
+    """The obstacles whose circles a ray passes through, each with from where and to where it may."""
+    (x, y), cos, sin = start, math.cos(yaw), math.sin(yaw)
+    for obstacle, (centre_x, centre_y, radius) in circles:
+        along, aside = (centre_x - x) * cos + (centre_y - y) * sin, (centre_y - y) * cos - (centre_x - x) * sin
+        if abs(aside) <= radius and -radius <= along <= length + radius:
+            yield obstacle, (along - radius, along + radius)
 
 
 def advice_from(vehicle: Vehicle, pose: Pose, hits: list[SensorHit | None]) -> Advice:
@@ -63,12 +91,8 @@ class PlanningSensors:
     """The same rays and the same rule, from the poses that a plan is about to pass through."""
 
     def __init__(self, vehicle: Vehicle, obstacles: Sequence[DynamicObstacle], frame: int) -> None:
-        self._vehicle, self._obstacles, self._frame, self.length = (
-            vehicle,
-            obstacles,
-            frame,
-            vehicle.spec.sensors.length,
-        )
+        self._vehicle, self._obstacles, self._frame = vehicle, obstacles, frame
+        self.length = vehicle.spec.sensors.length
 
     def side_from(self, pose: Pose, matters: Callable[[Vector], bool]) -> int | None:
         rays = read_sensors(self._vehicle, pose, self._obstacles, self._frame)
@@ -77,63 +101,30 @@ class PlanningSensors:
         return -int(np.sign(advice.m)) if advice.m or advice.is_blocked else None
 
 
-class Sensors:
-    """Of one car at one pose."""
-
-    def __init__(self, vehicle: Vehicle, pose: Pose, obstacles: Sequence[DynamicObstacle], frame: int) -> None:
-        self._spec, self._params, self._terrain = vehicle.spec.sensors, vehicle.params.sensors, vehicle.chassis.terrain
-        self._pose, self._matrix, self._frame = pose, pose.matrix(), frame
-        self._circles = [(obstacle, *circle_round(obstacle.extent(frame, frame))) for obstacle in obstacles]
-        # Within this distance of the nose, no segment need be cast against the scenery.
-        self._nose = self._matrix @ Vector((self._spec.ahead, 0.0, self._spec.height))
-        to_walls = self._terrain.walls.distance(self._nose, 2 * self._spec.length)
-        self._clearance = self._terrain.barriers.distance(self._nose, to_walls)
-
-    def cast(self, left: float, angle: float, length: float) -> Ray:
-        """The ray keeps its height over the ground, so a hill neither counts as a hit nor hides what is on it."""
-        params, pose, height, ground_ray = self._params, self._pose, self._spec.height, self._terrain.footing.ray
-        start = self._matrix @ Vector((self._spec.ahead, left, height))
-        cos, sin, stride = math.cos(pose.yaw + angle), math.sin(pose.yaw + angle), length / params.segments
-        crossed = self._crossed(start.x, start.y, cos, sin) if self._circles else ()
-        points, step, slack = [start], Vector((cos, sin, pose.climb)) * stride, height + params.max_gradient * stride
-        walls, barriers = self._terrain.walls.ray, self._terrain.barriers.ray
-        above, is_clear = Z * (slack - height), abs(left) < self._clearance
-        for segment in range(params.segments):
-            end = start + step
-            if pose.feet and (ground := ground_ray(end + above, DOWN, 2 * slack)[0]) is not None:
-                end.z = ground.z + height
-            step, is_clear = end - start, is_clear and (end - self._nose).length < self._clearance
-            is_free = is_clear or (
-                walls(start, step, step.length)[0] is None and barriers(start, step, step.length)[0] is None
-            )
-            near = (
-                [own for own, first, last in crossed if first / stride - 1 <= segment <= last / stride]
-                if crossed
-                else ()
-            )
-            if (near or not is_free) and (hit := self._first_hit(start, step, near, is_free)):
-                distance = (segment + hit.distance / step.length) * stride
-                return Ray([*points, hit.position], length, hit._replace(distance=distance))
-            points.append(start := end)
-        return Ray(points, length, None)
-
-    def _crossed(self, x: float, y: float, cos: float, sin: float) -> list[tuple[DynamicObstacle, float, float]]:
-        """The obstacles whose circles a line passes through, with from where and to where it may."""
-        return [
-            (obstacle, (along := (centre_x - x) * cos + (centre_y - y) * sin) - radius, along + radius)
-            for obstacle, centre_x, centre_y, radius in self._circles
-            if abs((centre_y - y) * cos - (centre_x - x) * sin) <= radius
-        ]
-
-    def _first_hit(
-        self, start: Vector, step: Vector, obstacles: Sequence[DynamicObstacle], is_free: bool
-    ) -> SensorHit | None:
-        terrain, direction, reach = self._terrain, step.normalized(), step.length
-        hits = [] if is_free else [*scenery_hits(terrain, start, direction, reach)]
-        for obstacle in obstacles:
-            if placed := obstacle.placed(self._frame, terrain.max_slope):
-                hits += moving_hits(placed, start, direction, reach)
-        return min(hits, key=attrgetter("distance")) if hits else None
+def cast_sensor(vehicle: Vehicle, pose: Pose, start: Vector, yaw: float, length: float, crossed: list[Crossed]) -> Ray:
+    """The ray keeps its height over the ground, so a hill neither counts as a hit nor hides what is on it."""
+    params, terrain, height = vehicle.params.sensors, vehicle.chassis.terrain, vehicle.spec.sensors.height
+    points, stride, walls, barriers = [start], length / params.segments, terrain.walls.ray, terrain.barriers.ray
+    step, slack = Vector((math.cos(yaw), math.sin(yaw), pose.climb)) * stride, height + params.max_gradient * stride
+    above = Z * (slack - height)
+    for segment in range(params.segments):
+        end = start + step
+        if pose.feet and (ground := terrain.footing.ray(end + above, DOWN, 2 * slack)[0]) is not None:
+            end.z = ground.z + height
+        step = end - start
+        reach = step.length
+        hits: list[SensorHit] = []
+        if walls(start, step, reach)[0] is not None or barriers(start, step, reach)[0] is not None:
+            hits += scenery_hits(terrain, start, step.normalized(), reach)
+        for placed, first, last in crossed:
+            if first - stride <= segment * stride <= last:
+                hits += moving_hits(placed, start, step.normalized(), reach)
+        if hits:
+            hit = min(hits, key=attrgetter("distance"))
+            distance = (segment + hit.distance / reach) * stride
+            return Ray([*points, hit.position], length, hit._replace(distance=distance))
+        points.append(start := end)
+    return Ray(points, length, None)
 
 
 def scenery_hits(
