@@ -49,7 +49,7 @@ class Track:
         return transformed(self.matrices[0], corners_of(box_of(self.meshes[0])))
 
     def bounds(self) -> tuple[Array, Array]:
-        """The low and the high corner of a box round those. Most tracks never come near enough to need more."""
+        """By frame, the low and the high corner of a box round it. Most tracks never need their `corners`."""
         boxes, linear = self._boxes(), self.matrices[:, :3, :3]
         centres = np.einsum("...ij,...j", linear, boxes[:, 0]) + self.matrices[:, :3, 3]
         halves = np.einsum("...ij,...j", np.abs(linear), boxes[:, 1])
@@ -66,6 +66,11 @@ def box_of(mesh: Mesh | None) -> Array:
 
 def corners_of(boxes: Array) -> Array:
     return boxes[..., :1, :] + CORNER_SIGNS * boxes[..., 1:, :]
+
+
+def bounds_of(corners: Array) -> tuple[Array, Array]:
+    by_corner = np.ascontiguousarray(corners.swapaxes(0, 1))  # for a quick reduction
+    return by_corner.min(axis=0), by_corner.max(axis=0)
 
 
 def swept_bounds(now: Sequence[Array], before: Sequence[Array]) -> tuple[Array, Array]:
@@ -126,11 +131,8 @@ class Mover:
     def bounds_against(self, floor: Mover, first: int, frames: Array) -> tuple[Array, Array]:
         """As `bounds`, if a floor is taken to stay where it is on the frame `first`."""
         to_world = floor._to_world[min(first, self._last)]
-        corners = (self._corners_against(floor, (frames - back).clip(0, self._last)) for back in (0, 1))
-        placed = (
-            np.ascontiguousarray(transformed(to_world, corner).swapaxes(0, 1)) for corner in corners
-        )  # to reduce fast
-        return swept_bounds(*((own.min(axis=0), own.max(axis=0)) for own in placed))
+        now, before = (self._corners_against(floor, (frames - back).clip(0, self._last)) for back in (0, 1))
+        return swept_bounds(bounds_of(transformed(to_world, now)), bounds_of(transformed(to_world, before)))
 
     def stays_put(self, frame: int, speed: float, floor: Mover | None = None) -> bool:
         ahead = self._travel_against(floor)[frame + 1 : frame + 1 + round(WORTH_WAITING * self._fps)]

@@ -69,7 +69,8 @@ class HybridAStar:
         self._tested = 0  # poses so far
 
     @pausable
-    def run(self, start: Pose, gear: int, nodes_without_gain: int) -> Pausable[Manoeuvre]:
+    def run(self, start: Pose, gear: int, nodes_without_gain: int, near_enough: float = 0.0) -> Pausable[Manoeuvre]:
+        """Once it has come `near_enough` to the goal, it gives up sooner."""
         validator, unit = self.validator, self.unit
         first = State(start, gear, 0.0, 0.0, validator.is_occupied(start, validator.margin), (start,), None)
         queue, seen, pushed, next_shot = [(0.0, 0, False, first)], set(), 0, 0
@@ -86,6 +87,8 @@ class HybridAStar:
             way, to_turn, is_in_sight = self._estimate(state.pose)
             left -= 1
             if way + to_turn < least - 0.1 * unit:
+                if way < near_enough:
+                    nodes_without_gain = min(nodes_without_gain, self.params.nodes_to_get_near)
                 nearest, least, left = state, way + to_turn, nodes_without_gain
             found = [(after, False) for move in self._moves if (after := self._driven(state, [move]))]
             is_shot_due = len(seen) % self.params.nodes_per_shot == 1 and len(seen) >= next_shot
@@ -143,21 +146,26 @@ class HybridAStar:
                     return end
         return None
 
-    def has_room_at_goal(self) -> bool:
+    def has_room_at_goal(self, start: Pose) -> bool:
         """In any heading, unless the goal has its own."""
-        yaws = np.linspace(0, math.tau, self.params.headings, endpoint=False).tolist()
-        return self.goal.yaw is not None or any(self._fits_at_goal(yaw, self.validator.margin) for yaw in yaws)
+        yaws, margin = np.linspace(0, math.tau, self.params.headings, endpoint=False).tolist(), self.validator.margin
+        return self.goal.yaw is not None or any(self._may_fit_at_goal(start, yaw, margin) for yaw in yaws)
 
     def _may_end(self, state: State, ending: list[Arc]) -> bool:
         """The last pose is tested first, since beside an obstacle it is the one at which most endings fail."""
         yaw = state.pose.yaw + sum(length * curvature for length, curvature in ending)
-        return self._fits_at_goal(yaw, self.validator.least_margin if state.is_pinched else self.validator.margin)
+        margin = self.validator.least_margin if state.is_pinched else self.validator.margin
+        return self._may_fit_at_goal(state.pose, yaw, margin)
 
-    def _fits_at_goal(self, yaw: float, margin: float) -> bool:
-        """Without any trailers, whose places depend on the way there."""
+    def _may_fit_at_goal(self, start: Pose, yaw: float, margin: float) -> bool:
+        """Trailers are left out, and on broken ground it may, since only the way there can tell those."""
+        chassis, (goal_x, goal_y, z) = self.validator.chassis, self._guide[-1].tolist()
         x, y, _ = (self.goal.point - self.middle * (self.goal.yaw is None) * direction(yaw)).tolist()
-        pose = self.validator.chassis.stand(Pose(x, y, self._guide.item(-1, 2), yaw))
-        return not self.validator.is_occupied(pose._replace(trailers=()), margin)
+        pose: Pose | None = Pose(x, y, start.z, yaw)
+        if start.feet:
+            ground = chassis.support.ground(goal_x, goal_y, z + chassis.support.step, z - chassis.support.step)
+            pose = ground and chassis.move(Pose(goal_x, goal_y, z, yaw, feet=(ground,) * len(start.feet)), x, y, yaw)
+        return pose is None or not self.validator.is_occupied(pose, margin)
 
     def _endings(self, pose: Pose) -> Iterator[list[Arc]]:
         point, yaw, is_parking = self.goal

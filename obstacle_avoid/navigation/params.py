@@ -91,7 +91,7 @@ class HybridAStarParams:
     heuristic_weight: float = 1.5  # more is faster, and finds longer ways
     turn_estimate: float = 0.65  # per square radian. Less, and a car that faces away tries every way of reversing
     nodes_without_gain: int = 2500
-    nodes_to_get_near: int = 250  # in their place, where the goal cannot be reached
+    nodes_to_get_near: int = 250  # without gain, toward a goal that the car cannot stand on. More is slow
     nodes_after_solution: int = 120
     nodes_per_shot: int = 5  # between tries at finishing with a Dubins path
     shot_poses_per_node: int = 32  # that such a try may test for each node until the next. Less finishes later

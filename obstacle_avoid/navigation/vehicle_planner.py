@@ -116,8 +116,8 @@ class VehiclePlanner:
             search = HybridAStar(
                 self.validator, destination if is_at_goal else PoseGoal(route.points[-1]), route.points
             )
-            params, may_arrive = search.params, is_at_goal and search.has_room_at_goal()
-            found = search.run(pose, gear, params.nodes_without_gain if may_arrive else params.nodes_to_get_near)
+            nodes = search.params.nodes_without_gain if is_at_goal else search.params.nodes_to_get_near
+            found = search.run(pose, gear, nodes, 0.0 if search.has_room_at_goal(pose) else near_enough)
             missed = math.dist(found.end.ahead(self.limits.footprint.middle), middle[:2])
             if missed < least:
                 will_do = route.is_complete and missed < near_enough and not destination.is_parking

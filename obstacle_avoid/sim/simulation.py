@@ -82,9 +82,8 @@ class Simulation:
         """Cars go first, since an agent can react within the frame and a car cannot."""
         actors, agents, frame, orders = self.actors, self.state.agents, self.frame, self.orders
         met = kept(step_vehicles, actors, self._rays, orders, frame)
-        contacts = [
-            contact for contact in met if contact.obstacle not in self.agent_index
-        ]  # to a car, an agent is a box
+        # A car takes an agent for a box, so the agent's own test decides between the two.
+        contacts = [contact for contact in met if contact.obstacle not in self.agent_index]
         if self.crowd and agents:
             agents, met = kept(
                 step_agents, self.crowd, agents, actors.cars_for_agents(self.crowd, agents), frame, orders

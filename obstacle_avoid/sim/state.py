@@ -40,7 +40,7 @@ def handover_from(shot: Shot, state: SimState) -> Handover:
     return Handover(
         frame,
         {spec.name: agent_start_from(agents, row, frame) for row, spec in enumerate(shot.agents) if agents},
-        {spec.name: vehicle_start_from(vehicle, frame) for spec, vehicle in zip(shot.cars, state.vehicles)},
+        {spec.name: vehicle_start_from(driven, frame) for spec, driven in zip(shot.cars, state.vehicles)},
         {spec.name: state.directing.history_of(spec.name) for spec in (*shot.agents, *shot.cars)},
     )
 

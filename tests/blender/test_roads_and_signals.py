@@ -283,6 +283,16 @@ def test_no_copy_is_put_into_the_trailer_of_a_car_that_stands_in_the_lane(seed):
     assert not any(own["contact_frame"] for own in bake().values())
 
 
+@pytest.mark.parametrize("heading", [0, 35, 90])
+def test_a_lorry_beside_a_road_leaves_its_lane_free(heading):
+    floor()
+    lorry = car(heading=-90)
+    make_trailer(lorry, trailer_parts(length=14))
+    lorry.rotation_euler.z += (turn := math.radians(heading))
+    road(*((8 * math.cos(turn) - y * math.sin(turn), 8 * math.sin(turn) + y * math.cos(turn)) for y in (-5, 19)))
+    assert len(scattered([car((40, 40))], count=2)) == 2
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_no_person_is_put_into_a_trailer(seed):
     fresh_scene(0.2, fps=12).obstacle_avoid.seed = seed

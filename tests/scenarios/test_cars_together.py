@@ -23,6 +23,15 @@ def along_x(scenario, x, y=0, to=900, **more):
     return scenario.car((x, y), 0 if to > x else 180, path=curve([(x, y), (to, y)]), **more)
 
 
+def test_cars_that_cross_on_two_levels_take_no_notice_of_each_other(scenario):
+    scenario.floor()
+    scenario.box(-4, -40, 4, 40, top=4.2, bottom=4)
+    cars = scenario.car((-25, 0), to=(25, 0)), scenario.car((0, -25, 4.2), 90, to=(0, 25, 4.2))
+    all_arrive(scenario)
+    below, above = (scenario.track(car, per_frame=1) for car in cars)
+    assert below[:, 0] == pytest.approx(above[:, 1], abs=0.05)
+
+
 def test_a_car_follows_a_slower_one(scenario):
     scenario.last(14)
     scenario.floor()

@@ -73,6 +73,24 @@ def test_a_goal_that_is_too_near_to_a_post_is_no_long_search(monkeypatch, seed):
     assert poses_tested(monkeypatch, [(30 + 1.35 * math.cos(angle), 1.35 * math.sin(angle))], (30, 0)) < 20_000
 
 
+def test_a_goal_with_no_room_is_still_sought_out_of_a_tight_yard(scenario):
+    scenario.floor()
+    scenario.wall((-1.5, 2.6), (-9, 2.6), (-9, -2.6), (9, -2.6), (9, 2.6), (1.5, 2.6))
+    scenario.wall((11.5, 20), (11.5, 31.5), (0, 31.5))
+    scenario.car(to=(10, 30))
+    assert scenario.start().state.vehicles[0].route.is_complete
+
+
+@pytest.mark.parametrize("degrees", [15, 30, 40])
+def test_a_target_up_a_steep_hill_is_driven_to_straight(scenario, degrees):
+    rise = math.tan(math.radians(degrees))
+    scenario.terrain(lambda x, y: rise * max(x - 8, 0), np.arange(-40, 81, 4), np.arange(-40, 41, 40))
+    scenario.car(heading=20, to=(40, 0, 32 * rise))
+    route = scenario.start().state.vehicles[0].route
+    assert route.is_complete
+    assert route.length < 42
+
+
 def test_a_walled_in_target_is_unreachable(scenario):
     scenario.last(14)
     scenario.floor()

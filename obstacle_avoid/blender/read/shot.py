@@ -111,7 +111,7 @@ def read(
 
         timeline, collector = Timeline(scene), GeometryCollector(roles, cache.mesh_reader())
         check_shot(timeline, collector, actors)
-        starts = {obj: Start(channel, Placement.of(obj, scene.frame_start)) for obj, channel in zip(actors, channels)}
+        starts = {obj: Start(pose, Placement.of(obj, scene.frame_start)) for obj, pose in zip(actors, channels)}
         warnings += driver_warnings(evaluate()) + delta_warnings(actors)
         played = {*filter(needs_recording, actors), *(obj for obj in others if not moves_by_its_bake(obj))}
         parts, parents = animated_car_parts(actors, hierarchy), (actor.parent for actor in actors if actor.parent)

@@ -103,7 +103,7 @@ def on_free_ground(
     origin: Array,
     random: np.random.Generator,
 ) -> Iterator[Copy]:
-    taken = np.array([(*feet, body.radius) for feet, body in capsules.values()])
+    taken = np.vstack([capsule.discs for capsule in capsules.values()])
     for number, (source, size) in enumerate(wanted):
         body = scaled(capsules[source].body, size)
         for _ in range(TRIES_PER_COPY):

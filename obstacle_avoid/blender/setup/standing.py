@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +23,15 @@ from ..rigs.detection import model_matrix
 from ..roles import is_actor
 from ..scenery_roles import SceneryRoles
 
+DISCS = 8  # for a car or a trailer
+
 
 class PlacedCapsule(NamedTuple):
-    """An actor on the first frame. A car counts as the capsule round it and its trailers."""
+    """An actor on the first frame. A car's capsule goes round its trailers too."""
 
     feet: Array  # relative to the scenery's origin
     body: Capsule
+    discs: Array  # rows of x, y, z and radius, likewise, that cover the ground which it takes up
 
 
 def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Scenery, dict[Object, PlacedCapsule]]:
@@ -43,20 +47,34 @@ def read_capsules(scene: Scene, sources: list[Object]) -> tuple[Scenery, dict[Ob
             scenery = cache.scenery_of(
                 [item.piece for item in items if item.piece.role not in ACTOR_ROLES], actors, metre
             )
-            points = {obj: np.vstack([models.points(obj), *models.trailers(obj).values()]) for obj in actors}
-            capsules = {obj: placed_capsule(obj, points[obj], scenery, metre) for obj in actors}
+            capsules = {obj: placed_capsule(obj, models, scenery, metre) for obj in actors}
             for source in sources:
                 check_transform(source)
                 check_radius(source, capsules[source].body.radius, capsules[source].body.height)
     return scenery, capsules
 
 
-def placed_capsule(actor: Object, points: Array, scenery: Scenery, metre: float) -> PlacedCapsule:
-    settings, bounds = settings_of(actor), bounding_capsule(actor, points, model_matrix(actor), metre)
+def placed_capsule(actor: Object, models: Models, scenery: Scenery, metre: float) -> PlacedCapsule:
+    units, settings = {actor: models.points(actor)} | models.trailers(actor), settings_of(actor)
+    bounds = bounding_capsule(actor, np.vstack(list(units.values())), model_matrix(actor), metre)
     terrain, feet = scenery.terrain(settings.max_slope), bounds.feet - scenery.origin
     if settings.role == "CAR":
-        return PlacedCapsule(feet, Capsule(terrain, bounds.radius, 0.0, 0.0, bool(terrain.floors), False))
+        discs = [discs_along(points - scenery.origin) for points in units.values() if len(points)]
+        body = Capsule(terrain, bounds.radius, 0.0, 0.0, bool(terrain.floors), False)
+        return PlacedCapsule(feet, body, np.vstack(discs or [np.append(feet, body.radius)]))
     values, flies = agent_defaults(settings, bounds), settings.movement == "FLY"
     level = None if flies else ground_level(terrain, feet, bounds, values)
     body = Capsule(terrain, values["radius"], values["height"], values["step_height"], level is not None, flies)
-    return PlacedCapsule(feet if level is None else np.append(feet[:2], level), body)
+    feet = feet if level is None else np.append(feet[:2], level)
+    return PlacedCapsule(feet, body, np.array([(*feet, body.radius)]))
+
+
+def discs_along(points: Array) -> Array:
+    """In a row along the axis in which some points spread most. One disc round a lorry would close the next street."""
+    plan = points[:, :2]
+    axes = np.linalg.eigh(np.cov(plan.T))[1]
+    low, high = (plan @ axes).min(axis=0), (plan @ axes).max(axis=0)
+    step = (high[1] - low[1]) / DISCS
+    centres = np.column_stack([np.full(DISCS, (low[0] + high[0]) / 2), low[1] + step * (np.arange(DISCS) + 0.5)])
+    rest = points[:, 2].min(), math.hypot(high[0] - low[0], step) / 2
+    return np.column_stack([centres @ axes.T, np.tile(rest, (DISCS, 1))])

@@ -73,8 +73,8 @@ def scatter_cars(
     if entries:
         slots = list(at_entries(graph, wanted, entries, scenery.origin, random))
     else:
-        taken = [(*(capsule.feet + scenery.origin), capsule.body.radius) for capsule in capsules.values()]
-        slots = list(in_lanes(graph, wanted, np.array(taken), scenery.origin, random))
+        taken = np.vstack([capsule.discs for capsule in capsules.values()]) + np.append(scenery.origin, 0)
+        slots = list(in_lanes(graph, wanted, taken, scenery.origin, random))
 
     traffic, hierarchy, exits = bpy.data.collections.new("Traffic"), Hierarchy(scene), dict[Carriageway, Object]()
     scene.collection.children.link(traffic)
@@ -125,7 +125,7 @@ def slot_at(source: Source, way: Carriageway, station: float, lane: int, origin:
 def in_lanes(
     graph: LaneGraph, wanted: list[Source], taken: Array, origin: Array, random: np.random.Generator
 ) -> Iterator[Slot]:
-    """Clear of the junctions and of each other. `taken` has a row of x, y, z and radius for each other actor."""
+    """Clear of the junctions and of each other. `taken` holds the discs of the other actors."""
     ways = [carriageway for carriageway in graph.carriageways if carriageway in graph.escapable] or graph.carriageways
     shares, placed = np.array([own.length * own.lanes for own in ways]), np.empty((0, 3))
     for number, source in enumerate(wanted):

@@ -38,4 +38,5 @@ def crowd_orders(crowd: Crowd, orders: Orders) -> CrowdOrders:
 @lru_cache(1)
 def no_orders(count: int) -> CrowdOrders:
     never, everyone = np.full(count, np.inf), np.ones(count, bool)
+    never.flags.writeable = everyone.flags.writeable = False  # they are shared
     return CrowdOrders({}, [], never, never, everyone, everyone)

@@ -82,7 +82,7 @@ def fill_record(simulation: Simulation, name: str, take: Take, history: History)
     else:
         stalls = motion.cars[simulation.vehicle_index[name]].is_stalled
     if outcome := take.outcome:
-        stalls[[frames.index(frame) for frame in outcome.trouble_frames if frame in frames]] = True
+        stalls[[frames.index(stall) for stall in outcome.trouble_frames if stall in frames]] = True
         if outcome.contact_frame is not None and outcome.contact_frame in frames:
             motion.contacts[name] = Contact(frames.index(outcome.contact_frame), name, outcome.contact_object or "")
 

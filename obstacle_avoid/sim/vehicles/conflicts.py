@@ -35,7 +35,8 @@ class InLine(NamedTuple):
 
 def conflicts_between(a: Envelope, b: Envelope, margin: float, alignment: float) -> Iterator[InLine | Crossing]:
     gaps = a.separations(b)
-    gaps -= min(margin, gaps[0, 0] - (1 - PINCHED) * abs(gaps[0, 0]))
+    now = gaps.item(0)
+    gaps -= min(margin, now * (PINCHED if now > 0 else 2 - PINCHED))
     if not (overlaps := gaps < 0).any():
         return
     bodies = first_overlap(a, gaps[:, 0]), first_overlap(b, gaps[0])

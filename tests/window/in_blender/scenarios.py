@@ -71,12 +71,28 @@ def test_escape_ends_the_preview():
     yield from left_nothing()
 
 
-def test_escape_ends_a_preview_that_is_still_planning():
-    bpy.data.objects["Plane"].scale = (30, 30, 1)
-    bpy.data.objects["Cube"].scale.x = 1400
+def previewing_with_pauses():
+    """Planning pauses wherever it can, so it lasts for several turns on any machine."""
+    preview = module("ui.preview")
+    usual, preview.SLICE = preview.SLICE, 0.0
     call(ops.preview)
+    preview.SLICE = usual
+    assert job().session.is_planning
+
+
+def test_escape_ends_a_preview_that_is_still_planning():
+    bpy.data.objects["Cube"].scale.x = 45
+    previewing_with_pauses()
     yield from press("LEFT_ARROW")
     assert job().session.is_planning
+    yield from press("ESC")
+    yield from left_nothing()
+
+
+def test_an_edit_during_planning_is_taken_up_after_it():
+    previewing_with_pauses()
+    bpy.data.objects["Walker Target"].location = (-14, 0, 0)
+    yield from until(lambda: walker().location.x < -0.3)
     yield from press("ESC")
     yield from left_nothing()
 
