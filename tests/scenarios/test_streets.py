@@ -14,6 +14,9 @@ from obstacle_avoid.collision.chassis import Footprint
 from obstacle_avoid.sim.outcomes import outcomes_of
 from obstacle_avoid.sim.shot import TrailerSpec
 from obstacle_avoid.sim.simulation import Simulation
+from obstacle_avoid.sim.vehicles.car_following import Leader
+from obstacle_avoid.sim.vehicles.conflicts import Section
+from obstacle_avoid.sim.vehicles.precedence import Party, Side, must_yield
 from obstacle_avoid.sim.warnings import driving_warnings
 
 LANE = 1.75
@@ -175,6 +178,29 @@ def test_one_who_turns_in_gives_way_to_the_through_road(street):
     all_arrive(street)
     assert speeds(street.track(through), fps=12)[70:200].min() > 7.8
     assert cars_gap(*street.matrices(joining, through)) > 0.2
+
+
+def seconds_to_turn_in(ahead, *others):
+    """For a car that turns left from a side road at the origin, toward a second junction some way `ahead`."""
+    street = Scenario(7, 12)
+    street.floor(400)
+    street.road((-200, 0), (200, 0))
+    street.road((0, 60), (0, 0))
+    street.road((ahead, -150), (ahead, 150), lanes=2, lanes_back=2)
+    rig = street.car((-LANE, 12), -90, to=(150, -LANE), speed=12.0)
+    for at, heading, to in others:
+        street.car(at, heading, to=to, speed=12.0, start_speed=6.0)
+    assert not any(result["contact_frame"] for result in street.run().values())
+    return (street.track(rig, per_frame=1)[:, 0] < 4).sum() / 12
+
+
+@pytest.mark.parametrize("ahead", [66, 74])
+def test_a_car_does_not_wait_at_one_junction_for_cars_at_the_next(ahead):
+    turns_toward_it, follows_it = ((ahead + LANE, -25), 90, (-95, LANE)), ((-LANE, 30), -90, (140, -LANE))
+    crosses, joins_behind = ((ahead + LANE, -60), 90, (ahead + LANE, 120)), ((-90, -LANE), 0, (120, -LANE))
+    alone = seconds_to_turn_in(ahead)
+    for others in ([turns_toward_it, follows_it], [crosses, joins_behind]):
+        assert seconds_to_turn_in(ahead, *others) == pytest.approx(alone, abs=0.3)
 
 
 def test_a_signal_stops_only_the_lanes_that_it_faces(street):
@@ -388,3 +414,22 @@ def test_a_side_road_is_let_into_an_endless_stream(turn):
     assert not any(own["contact_frame"] for own in street.run().values())
     assert street.track(rig)[-1, 0] * turn > 20
     assert np.diff(speeds(street.track(street.cars[6], per_frame=1), 1, 12)).min() * 12 > -5
+
+
+@pytest.mark.parametrize(
+    ("third", "keeps_turn"),
+    [(Leader("Further on", 60.0), True), (Leader("Just through", 0.8, 9.0, 8.0), True), (Leader("Coming", 0.8), False)],
+)
+def test_a_car_that_is_let_in_keeps_its_turn_unless_a_third_holds_it(street, third, keeps_turn):
+    street.road((0, -60), (0, 0))
+    street.car((LANE, -9), 90, to=(-80, LANE), name="Joining")
+    street.car((-12, -LANE), to=(80, -LANE), name="Through")
+    actors = street.start().actors
+    joining, through = (
+        Side(
+            Party(vehicle, state._replace(driver=state.driver._replace(leaders=(leader,))), None),
+            Section(entry=7.0, exit=15.0, lead=0.0, to_body=math.inf),
+        )
+        for vehicle, state, leader in zip(actors.vehicles, actors.states, (third, Leader("Joining", 2.0)))
+    )
+    assert must_yield(joining, through) != keeps_turn

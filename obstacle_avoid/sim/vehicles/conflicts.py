@@ -1,9 +1,10 @@
-"""Where two cars' envelopes overlap: one follows the other, or they share a critical section."""
+"""Where two cars' envelopes overlap: one follows the other, or they share critical sections."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -57,13 +58,28 @@ def conflicts_between(a: Envelope, b: Envelope, margin: float, alignment: float)
 
     rows, columns = np.divmod(np.flatnonzero(overlaps), overlaps.shape[1])
     to_bodies = [distance if gap == math.inf else math.inf for (_, distance), gap in zip(bodies, in_line)]
+    for part in apart(rows, columns, a, b):
+        yield crossing_at(a, b, gaps, rows[part], columns[part], to_bodies)
+
+
+def apart(rows: Array, columns: Array, a: Envelope, b: Envelope) -> list[slice]:
+    """The overlaps at each place where two ways meet. Places count as one unless both cars can wait between them."""
+    breaks, other_breaks = (
+        np.flatnonzero(np.diff(envelope.stations[poses]) > 2 * envelope.radius) + 1
+        for envelope, poses in ((a, rows), (b, np.sort(columns)))
+    )
+    ends = [0, *breaks.tolist(), len(rows)] if len(breaks) == len(other_breaks) else [0, len(rows)]
+    return list(starmap(slice, pairwise(ends)))
+
+
+def crossing_at(a: Envelope, b: Envelope, gaps: Array, rows: Array, columns: Array, to_bodies: list[float]) -> Crossing:
     entries, exits = ends_of(a.stations, gaps, rows, columns)
     other_entries, other_exits = ends_of(b.stations, gaps.T, columns, rows)
     sections = (
-        section_of(a, entries, exits, other_exits, to_bodies[0]),
-        section_of(b, other_entries, other_exits, exits, to_bodies[1]),
+        section_of(a, entries, exits, other_exits, to_bodies[0] if columns.min() == 0 else math.inf),
+        section_of(b, other_entries, other_exits, exits, to_bodies[1] if rows[0] == 0 else math.inf),
     )
-    yield Crossing(sections, float(np.cos(a.headings[rows] - b.headings[columns]).mean()))
+    return Crossing(sections, float(np.cos(a.headings[rows] - b.headings[columns]).mean()))
 
 
 def first_overlap(envelope: Envelope, gaps: Array) -> tuple[int, float]:

@@ -17,7 +17,8 @@ from ...navigation.legs import Leg
 from .car_following import holders
 from .conflicts import BODY
 from .envelopes import Envelope
-from .right_of_way import Party, Ruling
+from .precedence import Party
+from .right_of_way import Ruling
 from .wait_chains import chain_from
 
 

@@ -18,8 +18,9 @@ from .gridlocks import WayOut, ways_out
 from .indicators import indicator_for
 from .keyed_motion import can_keep_keys, is_on_keys, route_from_keys, route_on_keys
 from .overtaking import one_to_overtake, overtaking
+from .precedence import Party
 from .recovery import swing_back
-from .right_of_way import Party, Ruling, rulings_for
+from .right_of_way import Ruling, rulings_for
 from .rollout import Rollout
 from .route_following import progress_on, top_speed_on
 from .routes import VehicleRoute, is_at_leg_end

@@ -29,12 +29,11 @@ class Queues:
     def short_of_junctions(self, name: str) -> list[Leader]:
         """One more leader for each of its own that will leave it standing in a junction or a swing."""
         (vehicle, route, now, leaders, _), found = self._cars[name], []
-        if lanes := route.lanes:
-            for leader in leaders:
-                gap = self._run_behind(vehicle, leader)
-                if (free := gap_outside(vehicle, route, now, (*lanes.junctions, *lanes.swings), gap)) < gap:
-                    stop = free + vehicle.standstill_gap
-                    found.append(Leader(leader.key, stop, stop * leader.is_ahead, is_ahead=leader.is_ahead))
+        for leader in leaders:
+            gap = self._run_behind(vehicle, leader)
+            if (free := gap_outside_junctions(vehicle, route, now, gap)) < gap:
+                stop = free + vehicle.standstill_gap
+                found.append(Leader(leader.key, stop, stop * leader.is_ahead, is_ahead=leader.is_ahead))
         return found
 
     def _run_behind(self, vehicle: Vehicle, leader: Leader) -> float:
@@ -55,6 +54,11 @@ class Queues:
             near = (each for each in (*leaders, *hazards) if each.key in self._runs or not each.is_ahead)
             self._runs[own] = min((self._run_behind(vehicle, each) for each in near), default=math.inf)
         return self._runs[line[0] if line else name]
+
+
+def gap_outside_junctions(vehicle: Vehicle, route: VehicleRoute, now: Drive, gap: float) -> float:
+    """And outside swings."""
+    return gap_outside(vehicle, route, now, (*route.lanes.junctions, *route.lanes.swings), gap) if route.lanes else gap
 
 
 def gap_outside(vehicle: Vehicle, route: VehicleRoute, now: Drive, spans: Iterable[Span], gap: float) -> float:

@@ -1,4 +1,4 @@
-"""Which of two cars goes first where their ways meet, and so the leaders that each has among the others.
+"""The leaders that each car has among the others: those ahead of it, and those that it gives way to.
 
 Orders that are free to choose never close a circle, so some car can always go.
 """
@@ -13,63 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.boxes import near_pairs
-from ...maths.polylines import nearest_points, sampled
 from .car_following import Leader, leader_ahead
 from .conflicts import Crossing, InLine, Section, conflicts_between
-from .envelopes import Way
-from .junctions import Queuer, Queues
-from .state import VehicleState
-from .vehicle import Vehicle
+from .junctions import Queuer, Queues, gap_outside_junctions
+from .precedence import Party, Precedence, Side, is_off_course, precedence
 from .wait_chains import chain_from
-
-MUST_GO, COMMITTED, CAN_WAIT = range(3)
-
-
-class Party(NamedTuple):
-    vehicle: Vehicle
-    state: VehicleState
-    way: Way
-
-    @property
-    def name(self) -> str:
-        return self.vehicle.spec.name
-
-    @property
-    def hazards(self) -> tuple[Leader, ...]:
-        """Its leaders that are no cars."""
-        return self.state.driver.decision.hazards.leaders if self.state.driver.decision else ()
-
-    @property
-    def acceleration(self) -> float:
-        """Of its speed."""
-        return self.state.drive.acceleration * self.way.gear
 
 
 class Ruling(NamedTuple):
     leaders: list[Leader]
     oncoming: set[str]  # these are driven round
-
-
-class Side(NamedTuple):
-    """One party to a crossing."""
-
-    party: Party
-    section: Section
-
-
-class Rank(NamedTuple):
-    """The higher has right of way."""
-
-    is_on_course: bool
-    priority: int
-    is_on_main_road: bool
-
-
-class Precedence(NamedTuple):
-    is_free: bool  # the other order would do too
-    seconds: float  # until it matters
-    first: Side
-    second: Side
 
 
 def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
@@ -79,26 +32,25 @@ def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
             rulings[a.name].leaders.extend(followed(a, b, conflict.gaps[0]))
             rulings[b.name].leaders.extend(followed(b, a, conflict.gaps[1]))
         else:
-            is_opposed = conflict.alignment < -a.vehicle.params.following.alignment
-            crossings.append((Side(a, conflict.sections[0]), Side(b, conflict.sections[1]), is_opposed))
+            crossings.append((Side(a, conflict.sections[0]), Side(b, conflict.sections[1]), conflict.alignment))
 
     add_junction_waits(parties, rulings)  # one that waits for room lets those who cross go first
     rooms = {party.name: room_of(party, rulings[party.name].leaders) for party in parties}
-    orders, sections = [], defaultdict(list)
-    for one, two, is_opposed in crossings:
+    orders, sections = [], defaultdict[str, list[Section]](list)
+    for one, two, alignment in crossings:
+        in_line = one.party.vehicle.params.following.alignment
+        is_opposed, is_merge = alignment < -in_line, alignment > in_line
         order = precedence(one, two, is_opposed, rooms)
         orders += [order] if order else []
         for own, other in ((one, two), (two, one)):
             if order:
-                sections[own.party.name].append(own.section)
+                sections[own.party.name] += [] if is_merge else [own.section]  # after a merge, one queues behind
             elif is_opposed and comes_head_on(own, other):
                 rulings[own.party.name].oncoming.add(other.party.name)
             elif own.section.to_body < math.inf:
                 rulings[own.party.name].leaders.append(Leader(other.party.name, own.section.to_body))
 
-    waits_for = {name: {leader.key for leader in ruling.leaders} for name, ruling in rulings.items()}
-    for first, second in without_cycles(orders, waits_for):
-        rulings[second.party.name].leaders.append(given_way_to(second, first, sections[second.party.name]))
+    add_orders(orders, sections, rulings)
     add_junction_waits(parties, rulings)
     return rulings
 
@@ -155,72 +107,6 @@ def room_of(party: Party, ahead: list[Leader]) -> float:
     )
 
 
-def precedence(one: Side, two: Side, is_opposed: bool, rooms: dict[str, float]) -> Precedence | None:
-    """None if neither has anywhere to wait."""
-    seconds = min(own.party.way.seconds_to(own.section.entry) for own in (one, two))
-    for own, other in ((one, two), (two, one)):
-        if other.party.name in own.party.state.driver.passing:
-            return Precedence(False, seconds, own, other)
-    urgency, other_urgency = urgency_of(one, two, is_opposed), urgency_of(two, one, is_opposed)
-    if urgency == other_urgency == MUST_GO:
-        return None
-    if urgency == other_urgency:
-        is_first = claim_of(one, two, is_opposed, rooms) <= claim_of(two, one, is_opposed, rooms)
-    else:
-        is_first = urgency < other_urgency
-    return Precedence(min(urgency, other_urgency) == CAN_WAIT, seconds, *((one, two) if is_first else (two, one)))
-
-
-def urgency_of(own: Side, other: Side, is_opposed: bool) -> int:
-    vehicle, state = own.party.vehicle, own.party.state
-    comes_on = is_opposed and other.section.exit == math.inf and other.party.way.goes_on
-    if other.section.to_body < math.inf or comes_on:
-        return MUST_GO
-    braking = vehicle.spec.braking * (vehicle.params.driving.emergency_braking if gives_way(own, other) else 1)
-    return COMMITTED if state.keeps_keys or state.drive.speed**2 > 2 * braking * own.section.entry else CAN_WAIT
-
-
-def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) -> tuple[bool, float]:
-    """The lower goes first: one that can get through, and then the earlier.
-
-    One with a lower priority, out of its lane, or in one that gives way must be through before the other comes.
-    """
-    (vehicle, _, way), section = own.party, own.section
-    through = section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
-    rank, other_rank = rank_of(own, other, is_opposed), rank_of(other, own, is_opposed)
-    seconds = way.seconds_to(through) + vehicle.spec.time_gap if rank < other_rank else way.seconds_to(section.entry)
-    return not through < rooms[own.party.name], seconds + vehicle.params.right_of_way.hysteresis * gives_way(own, other)
-
-
-def rank_of(own: Side, other: Side, is_opposed: bool) -> Rank:
-    return Rank(not (is_opposed and is_off_course(own)), own.party.vehicle.spec.priority, not must_yield(own, other))
-
-
-def gives_way(own: Side, other: Side) -> bool:
-    return any(leader.key == other.party.name and not leader.is_ahead for leader in own.party.state.driver.leaders)
-
-
-def must_yield(own: Side, other: Side) -> bool:
-    """By the rules of the road. One that has waited long for a gap is let in, and one that has taken a gap keeps it."""
-    vehicle, state, _ = own.party
-    if not state.route.lanes or state.progress.stalled > vehicle.params.right_of_way.patience:
-        return False
-    if gives_way(other, own) and all(leader.is_ahead for leader in state.driver.leaders):
-        return False
-    entry = state.route.travelled + own.section.entry
-    return any(span.start < entry < span.end for span in state.route.lanes.giving_way)
-
-
-def is_off_course(own: Side) -> bool:
-    """Whether it has left its path or its lane, in the middle of the section."""
-    vehicle, state, way = own.party
-    if len(line := state.route.meant_line) < 2:
-        return False
-    middle = (own.section.entry + min(own.section.exit, way.stations[-1])) / 2
-    place = sampled(way.poses[:, :2], way.stations, np.array(middle))
-    return bool(nearest_points(line[:, :2], place)[1].min() > vehicle.footprint.half_width)
-
-
 def comes_head_on(own: Side, other: Side) -> bool:
     """Near, and with both where they are meant to be. One that has pulled out must go back instead.
 
@@ -234,14 +120,32 @@ def comes_head_on(own: Side, other: Side) -> bool:
     return is_near and not is_on_lanes and all(each.party.way.gear > 0 and not is_off_course(each) for each in both)
 
 
-def without_cycles(orders: list[Precedence], waits_for: dict[str, set[str]]) -> Iterator[tuple[Side, Side]]:
-    """The first and the second of each. A free order is turned round where its first already waits for its second."""
-    for is_free, _, first, second in sorted(orders, key=lambda own: own[:2]):
-        names = first.party.name, second.party.name
-        if is_free and chain_from(*names, waits_for) and not chain_from(*names[::-1], waits_for):
+def add_orders(orders: list[Precedence], sections: dict[str, list[Section]], rulings: dict[str, Ruling]) -> None:
+    """The second of each waits for the first. A free order is turned round where the first is held by the second."""
+    waits_for = {name: {leader.key for leader in ruling.leaders} for name, ruling in rulings.items()}
+
+    def is_held_by(side: Side, other: Side) -> bool:
+        name, end = side.party.name, other.party.name
+        if not chain_from(name, end, waits_for):
+            return False
+        return bool(chain_from(name, end, waits_for | {name: in_the_way(side, rulings[name].leaders)}))
+
+    for is_free, _, first, second in sorted(orders, key=lambda order: order[:2]):
+        if is_free and is_held_by(first, second) and not is_held_by(second, first):
             first, second = second, first
         waits_for[second.party.name].add(first.party.name)
-        yield first, second
+        rulings[second.party.name].leaders.append(given_way_to(second, first, sections[second.party.name]))
+
+
+def in_the_way(side: Side, leaders: list[Leader]) -> set[str]:
+    """The keys of those that can keep a car from getting through its section."""
+    (vehicle, state, _), spare = side.party, side.party.vehicle.standstill_gap
+    return {
+        leader.key
+        for leader in leaders
+        if gap_outside_junctions(vehicle, state.driven_route, state.drive, leader.stop - spare)
+        < side.section.exit + spare
+    }
 
 
 def clear_of_crossings(own: Side, sections: list[Section]) -> float:

@@ -1,0 +1,127 @@
+"""Which of two cars goes first through a critical section."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.polylines import nearest_points, sampled
+from .car_following import Leader, holders
+from .conflicts import Section
+from .envelopes import Way
+from .state import VehicleState
+from .vehicle import Vehicle
+
+MUST_GO, COMMITTED, CAN_WAIT = range(3)
+
+
+class Party(NamedTuple):
+    vehicle: Vehicle
+    state: VehicleState
+    way: Way
+
+    @property
+    def name(self) -> str:
+        return self.vehicle.spec.name
+
+    @property
+    def hazards(self) -> tuple[Leader, ...]:
+        """Its leaders that are no cars."""
+        return self.state.driver.decision.hazards.leaders if self.state.driver.decision else ()
+
+    @property
+    def acceleration(self) -> float:
+        """Of its speed."""
+        return self.state.drive.acceleration * self.way.gear
+
+
+class Side(NamedTuple):
+    """One party to a crossing."""
+
+    party: Party
+    section: Section
+
+
+class Rank(NamedTuple):
+    """The higher has right of way."""
+
+    is_on_course: bool
+    priority: int
+    is_on_main_road: bool
+
+
+class Precedence(NamedTuple):
+    is_free: bool  # the other order would do too
+    seconds: float  # until it matters
+    first: Side
+    second: Side
+
+
+def precedence(one: Side, two: Side, is_opposed: bool, rooms: dict[str, float]) -> Precedence | None:
+    """None if neither has anywhere to wait."""
+    seconds = min(own.party.way.seconds_to(own.section.entry) for own in (one, two))
+    for own, other in ((one, two), (two, one)):
+        if other.party.name in own.party.state.driver.passing:
+            return Precedence(False, seconds, own, other)
+    urgency, other_urgency = urgency_of(one, two, is_opposed), urgency_of(two, one, is_opposed)
+    if urgency == other_urgency == MUST_GO:
+        return None
+    if urgency == other_urgency:
+        is_first = claim_of(one, two, is_opposed, rooms) <= claim_of(two, one, is_opposed, rooms)
+    else:
+        is_first = urgency < other_urgency
+    return Precedence(min(urgency, other_urgency) == CAN_WAIT, seconds, *((one, two) if is_first else (two, one)))
+
+
+def urgency_of(own: Side, other: Side, is_opposed: bool) -> int:
+    vehicle, state = own.party.vehicle, own.party.state
+    comes_on = is_opposed and other.section.exit == math.inf and other.party.way.goes_on
+    if other.section.to_body < math.inf or comes_on:
+        return MUST_GO
+    braking = vehicle.spec.braking * (vehicle.params.driving.emergency_braking if gives_way(own, other) else 1)
+    return COMMITTED if state.keeps_keys or state.drive.speed**2 > 2 * braking * own.section.entry else CAN_WAIT
+
+
+def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) -> tuple[bool, float]:
+    """The lower goes first: one that can get through, and then the earlier.
+
+    One with a lower priority, out of its lane, or in one that gives way must be through before the other comes.
+    """
+    (vehicle, _, way), section = own.party, own.section
+    through = section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
+    rank, other_rank = rank_of(own, other, is_opposed), rank_of(other, own, is_opposed)
+    seconds = way.seconds_to(through) + vehicle.spec.time_gap if rank < other_rank else way.seconds_to(section.entry)
+    return not through < rooms[own.party.name], seconds + vehicle.params.right_of_way.hysteresis * gives_way(own, other)
+
+
+def rank_of(own: Side, other: Side, is_opposed: bool) -> Rank:
+    return Rank(not (is_opposed and is_off_course(own)), own.party.vehicle.spec.priority, not must_yield(own, other))
+
+
+def gives_way(own: Side, other: Side) -> bool:
+    """Here. The two may meet again further on."""
+    name, leaders = other.party.name, own.party.state.driver.leaders
+    return any(leader.key == name and not leader.is_ahead and leader.stop <= own.section.exit for leader in leaders)
+
+
+def must_yield(own: Side, other: Side) -> bool:
+    """By the rules of the road. One that has waited long for a gap is let in, and one that has taken a gap keeps it."""
+    vehicle, state, _ = own.party
+    if not state.route.lanes or state.progress.stalled > vehicle.params.right_of_way.patience:
+        return False
+    if gives_way(other, own) and all(leader.is_ahead for leader in holders(vehicle, state.drive, state.driver.leaders)):
+        return False
+    entry = state.route.travelled + own.section.entry
+    return any(span.start < entry < span.end for span in state.route.lanes.giving_way)
+
+
+def is_off_course(own: Side) -> bool:
+    """Whether it has left its path or its lane, in the middle of the section."""
+    vehicle, state, way = own.party
+    if len(line := state.route.meant_line) < 2:
+        return False
+    middle = (own.section.entry + min(own.section.exit, way.stations[-1])) / 2
+    place = sampled(way.poses[:, :2], way.stations, np.array(middle))
+    return bool(nearest_points(line[:, :2], place)[1].min() > vehicle.footprint.half_width)
