@@ -124,10 +124,17 @@ class Planner:
                 return route
 
         limit = math.inf if self._ground else params.max_zigzag * max_length  # a cost is then no measure of length
-        from_start = Search(self.fine, self.fine.node(start), (ends[1][0],) * 2)
-        nodes = meet(from_start, self._search_from(end, self.fine, start, distance / 4), limit)
-        points = nodes and string_pull(nodes, self.wall_cost)[0]
-        return Route(np.array(points)) if points and length_of(points) <= max_length else None
+        for grid, turns in self._tries(has_route=max_length < math.inf):
+            from_start = Search(grid, grid.node(start), (ends[1][0],) * 2)
+            nodes = meet(from_start, self._search_from(end, grid, start, distance / 4), limit, turns)
+            if nodes and length_of(points := string_pull(nodes, self.wall_cost)[0]) <= max_length:
+                return Route(np.array(points))
+        return None
+
+    def _tries(self, has_route: bool) -> list[tuple[NavGrid, float]]:
+        """Grids, and the turns of a search on each. A flyer takes minutes to search a large wall for an opening."""
+        quick, full = [(self.fine, self.params.flying_turns), (self._coarse, math.inf)], [(self.fine, math.inf)]
+        return full if not self.body.flies else quick if has_route else quick + full
 
     def is_on_walkway(self, point: Point) -> bool:
         return self._ground is not None and self._ground.is_walkway(point)

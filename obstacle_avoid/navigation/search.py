@@ -101,14 +101,17 @@ def join(start: Node, from_goal: Search, limit: float) -> Pausable[list[Node] | 
 
 
 @pausable
-def meet(from_start: Search, from_goal: Search, limit: float) -> Pausable[list[Node] | None]:
-    """Bidirectional A*, which finds out quickly that either end is shut in. None if no way costs less than `limit`."""
+def meet(from_start: Search, from_goal: Search, limit: float, turns: float = math.inf) -> Pausable[list[Node] | None]:
+    """Bidirectional A*, which finds out quickly that either end is shut in.
+
+    None if no way costs less than `limit`, or if none is found in some `turns`, in each of which both go on.
+    """
     params, searches, ranks = from_start.grid.params, (from_start, from_goal), [0, 0]
     best, middle, spare = math.inf, None, params.nodes_after_exhaustion
     # By then, the search has cost about as much as asking whether the floors join at all.
     body = from_start.grid.body
     regions_due = params.nodes_before_regions + body.terrain.region_probes // params.probes_per_node
-    while spare:
+    while spare and ranks[0] < turns:
         yield
         if ranks[0] == regions_due and body.is_cut_off(from_start.root.spot, from_goal.root.spot):
             return None
@@ -119,7 +122,7 @@ def meet(from_start: Search, from_goal: Search, limit: float) -> Pausable[list[N
             if node and is_shared and from_start.cost[node] + from_goal.cost[node] < best:
                 best, middle = from_start.cost[node] + from_goal.cost[node], node
         bounds = from_start.bound_after(ranks[0]), from_goal.bound_after(ranks[1])
-        if middle and max(bounds) >= params.optimality * best:
+        if middle and (max(bounds) >= params.optimality * best or ranks[0] == turns):
             return from_start.back_from(middle)[::-1] + from_goal.back_from(middle)[1:] if best <= limit else None
         if limit < bounds[0] < math.inf:
             return None

@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from measuring import capsule_gap, distances, length
 from scenario import Scenario, curve, keys, triangles
 
 from obstacle_avoid.navigation.grid import NavGrid
+from obstacle_avoid.navigation.search import Search
 
 
 def arrives(scenario, walker, goal, within=0.1):
@@ -245,3 +247,27 @@ def test_small_things_on_a_long_way_are_skirted_and_large_ones_planned_round(see
     assert capsule_gap(feet, triangles(*posts)) > 0.1
     assert distances(feet[np.abs((feet @ turn)[:, 0] - 25) < 1], triangles(bridge)).max() < 1e-3
     assert length(feet) < 1.03 * 2 * math.hypot(22.5, max(y + 1, 0))
+
+
+def route_of_a_flyer(scenario):
+    scenario.agent((-15, 0, 3), to=(15, 0, 3), height=0.6, movement="FLY")
+    route = scenario.start().state.agents.steering.routing.routes.each[0]
+    assert route.is_complete
+    return route.points
+
+
+def test_a_flyer_goes_round_a_large_wall_without_searching_all_of_it(scenario, monkeypatch):
+    scenario.floor()
+    wall, closed, close = scenario.box(0, -30, 1, 30, top=30), [], Search._close
+    monkeypatch.setattr(Search, "_close", lambda *arguments: closed.append(0) or close(*arguments))
+    points = route_of_a_flyer(scenario)
+    assert len(closed) < 25_000
+    assert length(points) < 70
+    assert capsule_gap(np.vstack([np.linspace(a, b) for a, b in pairwise(points)]), triangles(wall), height=0.6) > 0
+
+
+def test_a_flyer_finds_a_small_opening_in_a_large_wall_near_its_line(scenario):
+    scenario.floor()
+    for left, right, bottom, top in ((-30, 5, 0, 30), (6.2, 30, 0, 30), (5, 6.2, 0, 4), (5, 6.2, 5.2, 30)):
+        scenario.box(0, left, 0.3, right, top=top, bottom=bottom)
+    assert length(route_of_a_flyer(scenario)) < 34
