@@ -158,7 +158,7 @@ class HybridAStar:
         return self._may_fit_at_goal(state.pose, yaw, margin)
 
     def _may_fit_at_goal(self, start: Pose, yaw: float, margin: float) -> bool:
-        """Trailers are left out, and on broken ground it may, since only the way there can tell those."""
+        """Trailers are left out, and broken ground counts as room. Both depend on the way that it comes."""
         chassis, (goal_x, goal_y, z) = self.validator.chassis, self._guide[-1].tolist()
         x, y, _ = (self.goal.point - self.middle * (self.goal.yaw is None) * direction(yaw)).tolist()
         pose: Pose | None = Pose(x, y, start.z, yaw)

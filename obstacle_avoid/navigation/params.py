@@ -34,7 +34,8 @@ class GridParams:
     widening: float = 0.2  # clearance regained per length, after a tight place
     optimality: float = 0.96  # a route is taken once none can be shorter than this share of it
     goal_expansions: int = 4  # per expansion from the start. More suits crowds, who share them, but not lone agents
-    flying_turns: int = 2000  # before a flyer goes round on the coarse grid. More finds openings further off its line
+    flying_turns: int = 12_000  # before a flyer goes round on the coarse grid. Less misses doors that are off its line
+    optional_flying_turns: int = 2000  # likewise, for a route on another side of something than the one that it has
     nodes_after_exhaustion: int = 150  # that one search goes on for after the other has run out
     nodes_before_regions: int = 200  # from the start, before it is asked whether the floors join at all
     probes_per_node: int = 200  # of that question, that put it off by one more node. More asks sooner among leaves

@@ -101,7 +101,10 @@ class Planner:
     def connect(
         self, start: Clearance, end: Clearance, horizon: float = math.inf, max_length: float = math.inf
     ) -> Route | None:
-        """A straight line or one that skirts small things, else a nearly straight way on a coarse grid, else any."""
+        """A straight line or one that skirts small things, else a nearly straight way on a coarse grid, else any.
+
+        `max_length` is for a caller that has a route already, and would like another.
+        """
         params, ends = self.params, [(spot.foot[:3], self.wall_cost.capped_clearance(spot)) for spot in (start, end)]
         distance, straight = math.dist(start.foot[:3], end.foot[:3]), [own for own, _ in ends]
         is_far, longest = distance > params.far_goal * self.body.radius, params.max_coarse_stretch * distance
@@ -124,17 +127,20 @@ class Planner:
                 return route
 
         limit = math.inf if self._ground else params.max_zigzag * max_length  # a cost is then no measure of length
-        for grid, turns in self._tries(has_route=max_length < math.inf):
+        for grid, turns in self._tries(is_optional=max_length < math.inf):
             from_start = Search(grid, grid.node(start), (ends[1][0],) * 2)
             nodes = meet(from_start, self._search_from(end, grid, start, distance / 4), limit, turns)
             if nodes and length_of(points := string_pull(nodes, self.wall_cost)[0]) <= max_length:
                 return Route(np.array(points))
         return None
 
-    def _tries(self, has_route: bool) -> list[tuple[NavGrid, float]]:
-        """Grids, and the turns of a search on each. A flyer takes minutes to search a large wall for an opening."""
-        quick, full = [(self.fine, self.params.flying_turns), (self._coarse, math.inf)], [(self.fine, math.inf)]
-        return full if not self.body.flies else quick if has_route else quick + full
+    def _tries(self, is_optional: bool) -> list[tuple[NavGrid, float]]:
+        """Grids, and the turns of a search on each. A flyer can take minutes to search a large wall for an opening."""
+        if not self.body.flies:
+            return [(self.fine, math.inf)]
+        if is_optional:
+            return [(self.fine, self.params.optional_flying_turns), (self._coarse, math.inf)]
+        return [(self.fine, self.params.flying_turns), (self._coarse, math.inf), (self.fine, math.inf)]
 
     def is_on_walkway(self, point: Point) -> bool:
         return self._ground is not None and self._ground.is_walkway(point)

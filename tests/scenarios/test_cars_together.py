@@ -193,3 +193,18 @@ def test_a_car_whose_way_loops_behind_another_gives_way_where_they_first_cross(s
     scenario.run()
     for car in cars:
         assert np.diff(speeds(scenario.track(car, per_frame=1), per_frame=1)).min() * scenario.fps > -9
+
+
+def test_cars_from_both_ends_of_a_single_track_do_not_overfill_its_passing_place():
+    scenario, half = Scenario(50, 12), 31
+    scenario.floor()
+
+    def aside(x):
+        return np.interp(abs(x), (1, 9, half, half + 8), (1.75, 0, 0, 1.75))
+
+    for way in (1, -1):
+        scenario.wall(*((x, way * (aside(x) + 1.9)) for x in range(-half - 10, half + 11)))
+        for place in range(3):
+            line = [(way * x, -way * aside(x)) for x in range(-half - 16 - 8 * place, half + 50 - 9 * place)]
+            scenario.car(line[0], 90 - 90 * way, path=curve(line), speed=12.0, time_gap=0.6)
+    all_arrive(scenario)

@@ -249,8 +249,8 @@ def test_small_things_on_a_long_way_are_skirted_and_large_ones_planned_round(see
     assert length(feet) < 1.03 * 2 * math.hypot(22.5, max(y + 1, 0))
 
 
-def route_of_a_flyer(scenario):
-    scenario.agent((-15, 0, 3), to=(15, 0, 3), height=0.6, movement="FLY")
+def route_of_a_flyer(scenario, radius):
+    scenario.agent((-15, 0, 1.5), to=(15, 0, 1.5), radius=radius, height=2 * radius, movement="FLY")
     route = scenario.start().state.agents.steering.routing.routes.each[0]
     assert route.is_complete
     return route.points
@@ -258,16 +258,17 @@ def route_of_a_flyer(scenario):
 
 def test_a_flyer_goes_round_a_large_wall_without_searching_all_of_it(scenario, monkeypatch):
     scenario.floor()
-    wall, closed, close = scenario.box(0, -30, 1, 30, top=30), [], Search._close
+    wall, closed, close = scenario.box(0, -90, 1, 90, top=90), [], Search._close
     monkeypatch.setattr(Search, "_close", lambda *arguments: closed.append(0) or close(*arguments))
-    points = route_of_a_flyer(scenario)
-    assert len(closed) < 25_000
-    assert length(points) < 70
-    assert capsule_gap(np.vstack([np.linspace(a, b) for a, b in pairwise(points)]), triangles(wall), height=0.6) > 0
+    points = route_of_a_flyer(scenario, 0.6)
+    assert len(closed) < 100_000
+    assert length(points) < 190
+    feet = np.vstack([np.linspace(a, b) for a, b in pairwise(points)])
+    assert capsule_gap(feet, triangles(wall), radius=0.6, height=1.2) > 0
 
 
-def test_a_flyer_finds_a_small_opening_in_a_large_wall_near_its_line(scenario):
+def test_a_small_flyer_finds_a_door_in_a_large_wall(scenario):
     scenario.floor()
-    for left, right, bottom, top in ((-30, 5, 0, 30), (6.2, 30, 0, 30), (5, 6.2, 0, 4), (5, 6.2, 5.2, 30)):
-        scenario.box(0, left, 0.3, right, top=top, bottom=bottom)
-    assert length(route_of_a_flyer(scenario)) < 34
+    for left, right, bottom in ((-30, 5, 0), (5.8, 30, 0), (5, 5.8, 2.1)):
+        scenario.box(0, left, 0.3, right, top=30, bottom=bottom)
+    assert length(route_of_a_flyer(scenario, 0.15)) < 34

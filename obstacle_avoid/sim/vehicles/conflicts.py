@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from itertools import pairwise, starmap
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...maths.arrays import Array
-from .envelopes import Envelope
+from ...maths.graphs import components
+from .envelopes import Envelope, Way
 
 BODY = slice(1)  # of an envelope's poses
 PINCHED = 0.9  # of the gap between two that are within the margin already, so that they can still part
@@ -34,7 +34,7 @@ class InLine(NamedTuple):
     gaps: tuple[float, float]  # from each to the other. Infinite for one that leads
 
 
-def conflicts_between(a: Envelope, b: Envelope, margin: float, alignment: float) -> Iterator[InLine | Crossing]:
+def conflicts_between(a: Way, b: Way, margin: float, alignment: float) -> Iterator[InLine | Crossing]:
     gaps = a.separations(b)
     now = gaps.item(0)
     gaps -= min(margin, now * (PINCHED if now > 0 else 2 - PINCHED))
@@ -58,26 +58,29 @@ def conflicts_between(a: Envelope, b: Envelope, margin: float, alignment: float)
 
     rows, columns = np.divmod(np.flatnonzero(overlaps), overlaps.shape[1])
     to_bodies = [distance if gap == math.inf else math.inf for (_, distance), gap in zip(bodies, in_line)]
-    for part in apart(rows, columns, a, b):
+    for part in separate_places(a.zones[rows], b.zones[columns]):
         yield crossing_at(a, b, gaps, rows[part], columns[part], to_bodies)
 
 
-def apart(rows: Array, columns: Array, a: Envelope, b: Envelope) -> list[slice]:
-    """The overlaps at each place where two ways meet. Places count as one unless both cars can wait between them."""
-    breaks, other_breaks = (
-        np.flatnonzero(np.diff(envelope.stations[poses]) > 2 * envelope.radius) + 1
-        for envelope, poses in ((a, rows), (b, np.sort(columns)))
-    )
-    ends = [0, *breaks.tolist(), len(rows)] if len(breaks) == len(other_breaks) else [0, len(rows)]
-    return list(starmap(slice, pairwise(ends)))
+def separate_places(zones: Array, other_zones: Array) -> Sequence[Array | slice]:
+    """The overlaps at each place where two ways meet, given the zone of each on either way.
+
+    Only junctions part them. Cars queue outside those, but nothing keeps a passing place from filling up.
+    """
+    if zones[0] == zones[-1]:
+        return [slice(None)]
+    count = zones[-1] + 1
+    places = components(count + other_zones.max() + 1, zones, count + other_zones)[zones]
+    return [places == place for place in np.unique(places)]
 
 
 def crossing_at(a: Envelope, b: Envelope, gaps: Array, rows: Array, columns: Array, to_bodies: list[float]) -> Crossing:
     entries, exits = ends_of(a.stations, gaps, rows, columns)
     other_entries, other_exits = ends_of(b.stations, gaps.T, columns, rows)
+    a_is_inside, b_is_inside = rows.min() == 0, columns.min() == 0
     sections = (
-        section_of(a, entries, exits, other_exits, to_bodies[0] if columns.min() == 0 else math.inf),
-        section_of(b, other_entries, other_exits, exits, to_bodies[1] if rows[0] == 0 else math.inf),
+        section_of(a, entries, exits, other_exits, to_bodies[0] if b_is_inside else math.inf),
+        section_of(b, other_entries, other_exits, exits, to_bodies[1] if a_is_inside else math.inf),
     )
     return Crossing(sections, float(np.cos(a.headings[rows] - b.headings[columns]).mean()))
 

@@ -71,6 +71,13 @@ class Way(Envelope):
         return float(np.interp(station, self.stations, self._seconds, right=math.inf))
 
     @cached_property
+    def zones(self) -> Array:
+        """For each pose, a number that goes up as the car nears a junction, and again when it is clear of that."""
+        lanes, nose, length = self._route.lanes, self._vehicle.footprint.nose, self._vehicle.length
+        edges = [edge for start, end, _ in (lanes.junctions if lanes else ()) for edge in (start - nose, end + length)]
+        return np.sort(edges).searchsorted(self._route.travelled + self.stations)
+
+    @cached_property
     def _seconds(self) -> Array:
         (speed, top_speed), limits = self._speeds, self._route.leg.speeds_at(self._route.station + self.stations)
         return seconds_for(self._vehicle, self.stations, speed, limits, top_speed)

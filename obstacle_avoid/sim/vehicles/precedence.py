@@ -101,7 +101,7 @@ def rank_of(own: Side, other: Side, is_opposed: bool) -> Rank:
 
 
 def gives_way(own: Side, other: Side) -> bool:
-    """Here. The two may meet again further on."""
+    """At this section or before it. The two may meet again further on."""
     name, leaders = other.party.name, own.party.state.driver.leaders
     return any(leader.key == name and not leader.is_ahead and leader.stop <= own.section.exit for leader in leaders)
 

@@ -1,6 +1,6 @@
 """The leaders that each car has among the others: those ahead of it, and those that it gives way to.
 
-Orders that are free to choose never close a circle, so some car can always go.
+Orders that are free to choose never close a circle of cars that hold each other up, so some car can always go.
 """
 
 from __future__ import annotations
@@ -38,8 +38,8 @@ def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
     rooms = {party.name: room_of(party, rulings[party.name].leaders) for party in parties}
     orders, sections = [], defaultdict[str, list[Section]](list)
     for one, two, alignment in crossings:
-        in_line = one.party.vehicle.params.following.alignment
-        is_opposed, is_merge = alignment < -in_line, alignment > in_line
+        parallel = one.party.vehicle.params.following.alignment
+        is_opposed, is_merge = alignment < -parallel, alignment > parallel
         order = precedence(one, two, is_opposed, rooms)
         orders += [order] if order else []
         for own, other in ((one, two), (two, one)):
@@ -125,8 +125,9 @@ def add_orders(orders: list[Precedence], sections: dict[str, list[Section]], rul
     waits_for = {name: {leader.key for leader in ruling.leaders} for name, ruling in rulings.items()}
 
     def is_held_by(side: Side, other: Side) -> bool:
+        """A wait beyond its section does not count. Those of the others all do, since where they matter is unknown."""
         name, end = side.party.name, other.party.name
-        if not chain_from(name, end, waits_for):
+        if not chain_from(name, end, waits_for):  # which is quick, and the usual answer
             return False
         return bool(chain_from(name, end, waits_for | {name: in_the_way(side, rulings[name].leaders)}))
 
