@@ -324,7 +324,7 @@ def test_cars_at_a_red_signal_back_up_for_a_lorry_that_needs_their_place():
     outcomes = street.run()
     assert outcomes["Lorry"]["status"] == "arrived"
     assert all(own["contact_frame"] is None for own in outcomes.values())
-    assert street.track(queue[0])[:, 0].max() > 10
+    assert 10 < street.track(queue[0])[:, 0].max() < 20
     assert street.track(queue[0])[-1, 0] < 9
 
 

@@ -88,10 +88,12 @@ def backing_for(party: Party, waiter: Party, parties: Sequence[Party]) -> Backin
     poses[:, :3] = (poses[:, :3] - poses[0, :3]) @ rotations_about(2, np.array(turn)).T + pose[:3]
     poses[:, 3] += turn
     envelope, margin = Envelope(vehicle, pose, poses, -1), max(vehicle.traffic_margin, waiter.vehicle.traffic_margin)
-    is_clear = envelope.separations(waiter.way).min(axis=1) > margin + vehicle.standstill_gap / 2
+    is_clear = envelope.separations(waiter.way).min(axis=1) > margin
     if not is_clear.any():
         return None
-    count = max(int(is_clear.argmax()) + 1, 2)
+    # The room to spare is along the way. Sideways, a car in the next lane would never have it.
+    spare = math.ceil(vehicle.standstill_gap / vehicle.limits.point_spacing)
+    count = min(int(is_clear.argmax()) + 1 + spare, len(poses))
     for x, y, _, yaw in poses[1:count].tolist():
         if (behind := vehicle.chassis.move(pose, x, y, yaw)) is None or vehicle.chassis.touches(behind, vehicle.margin):
             return None
