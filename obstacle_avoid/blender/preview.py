@@ -44,7 +44,7 @@ class PreviewSession:
         """
         self._from_frame, self._pause_after = from_frame, pause_after
         self.scene, self._chosen = scene, None if actors is None else {obj.session_uid for obj in actors}
-        self._updates, self._revision = 0, (0, "")
+        self._updates, self._revision, self._shows_old_pose = 0, (0, ""), False
         self._planning: Steps[Simulation | None] | None = None
         self._read()
         self._begin(self.reading.start)
@@ -64,23 +64,35 @@ class PreviewSession:
         self._begin(self.simulation.step)
 
     def restart(self) -> None:
-        self._read_edits()
+        if self._has_edits():
+            self._read_again()
         self._begin(self.reading.start)
 
     def apply_edits(self) -> None:
         before, old = self._names, self.simulation
-        if self._read_edits():
+        if self._has_edits():
+            shown = previewed_values(self.scene)
+            self._read_again()
             renamed = {name: self._names[uid] for uid, name in before.items() if uid in self._names}
             shot = self.reading.shot
             self._begin(partial(old.resumed_in, shot, renamed) if old.can_resume_in(shot) else self.reading.start)
+            self._shows_old_pose = self.is_planning
+            if self._shows_old_pose:  # or the actors would wait at their starts
+                self._pose(old.shot.first_frame + old.frame, lambda: shown)
 
     def show(self) -> None:
         motion, frame = self.simulation.motion, self.simulation.frame
+        if self._shows_old_pose:  # which may have other objects and channels
+            restore_previewed()
+            self._shows_old_pose = False
+        self._pose(self.reading.shot.first_frame + frame, partial(self.reading.bindings.values_on, motion, frame))
+
+    def _pose(self, frame: int, values: Callable[[], Iterable[Value]]) -> None:
         with changes.ignored():
             if not settings_of(self.scene).preview_rest:  # first, because changing the frame moves whatever has keys
-                save_rest_values(self.scene, self.reading.bindings.values_on(motion, frame))
-            self.scene.frame_set(self.reading.shot.first_frame + frame)
-            for obj, path, value in self.reading.bindings.values_on(motion, frame):
+                save_rest_values(self.scene, values())
+            self.scene.frame_set(frame)
+            for obj, path, value in values():
                 snapshots.set_value(obj, path, value)
 
     def _begin(self, work: Callable[[], Simulation | None]) -> None:
@@ -88,15 +100,14 @@ class PreviewSession:
         self._planning = in_slices(work, Step("plan"), self._pause_after)
         self.plan_on()
 
-    def _read_edits(self) -> bool:
-        """Whether there were any."""
+    def _has_edits(self) -> bool:
         evaluate()
         seen, self._updates = self._updates, changes.update_count()
-        if seen == self._updates or changes.revision(self.scene) == self._revision:
-            return False
+        return seen != self._updates and changes.revision(self.scene) != self._revision
+
+    def _read_again(self) -> None:
         restore_previewed()
         self._read(underway_in(self.simulation))
-        return True
 
     def _read(self, underway: Underway | None = None) -> None:
         actors = [obj for obj in actors_in(self.scene) if self._chosen is None or obj.session_uid in self._chosen]
@@ -120,6 +131,12 @@ def save_rest_values(scene: Scene, values: Iterable[Value]) -> None:
     for obj, own in paths.items():
         rows = [(path, snapshots.by_position(obj, path), value) for path, value in snapshots.capture(obj, own).items()]
         settings_of(obj).preview_rest = json.dumps(rows)
+
+
+def previewed_values(scene: Scene) -> list[Value]:
+    """As they are shown now."""
+    rows = ((obj, json.loads(settings_of(obj).preview_rest or "[]")) for obj in scene.objects)
+    return [(obj, path, snapshots.value_at(obj, path)) for obj, saved in rows for path, _, _ in saved]
 
 
 @bpy.app.handlers.persistent

@@ -253,6 +253,36 @@ def test_a_preview_that_pauses_its_planning_shows_the_same(scene, make):
     assert (pauses[0], pauses[10], pauses[-1], any(none)) == (True, True, True, False)
 
 
+@pytest.mark.parametrize("make", [agent, car])
+def test_actors_stay_where_they_are_while_a_preview_plans_for_an_edit(scene, make):
+    floor(40)
+    wall((19, -20), (19, 20))
+    actor, dropped, joining = make(to=(30, 0)), agent((-9, 9), to=(-20, 9)), agent((-9, -9), to=(-20, -9))
+    joining.obstacle_avoid.role = "IGNORE"
+
+    def places():
+        return [obj.location[:] for obj in (actor, dropped, joining)]
+
+    def played(*works):
+        for work in works:
+            work()
+            while session.is_planning:
+                session.plan_on()
+            session.show()
+        return places()
+
+    starts, session = places(), PreviewSession(scene, pause_after=0.0)
+    shown = played(lambda: None, *[session.step] * 20)
+    actor.obstacle_avoid.target.location.y = -8
+    dropped.obstacle_avoid.role, joining.obstacle_avoid.role = "IGNORE", "AGENT"
+    session.apply_edits()
+    assert (session.is_planning, scene.frame_current, places()) == (True, 21, shown)
+    later = played(lambda: None, *[session.step] * 20)
+    assert [now == start for now, start in zip(later, starts)] == [False, True, False]
+    restore_previewed()
+    assert (scene.frame_current, places()) == (1, starts)
+
+
 def test_another_path_is_begun_at_its_nearest_point(scene):
     last(20)
     walker, other = agent(path=curve([(0, 0), (30, 0)])), curve([(11, 0), (11, 4), (15, 4)])
