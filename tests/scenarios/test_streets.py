@@ -328,6 +328,18 @@ def test_cars_at_a_red_signal_back_up_for_a_lorry_that_needs_their_place():
     assert street.track(queue[0])[-1, 0] < 9
 
 
+@pytest.mark.parametrize("starts", [(47, 34), (40, 32)])
+def test_a_car_that_turns_at_a_dead_end_does_not_back_away_for_a_red_signal_further_on(starts):
+    street = Scenario(25, 12)
+    street.floor(60)
+    street.road((-58, 0), (58, 0))
+    street.signal((35, 4), 0, red=(0, 99))
+    cars = [street.car((x, -LANE), to=(-x, LANE)) for x in starts]
+    assert all(result["contact_frame"] is None for result in street.run().values())
+    assert np.abs(street.track(*cars)[..., 1]).max() < 5
+    assert street.track(cars[0])[-1, 0] < 39
+
+
 def test_people_do_not_start_to_cross_while_a_lorry_bars_the_way():
     street = street_of(32)
     street.signal((0, -4), -90, red=(0, 0))

@@ -69,6 +69,8 @@ def ways_out(parties: Sequence[Party], rulings: dict[str, Ruling]) -> dict[str, 
 def is_held_by_red(waiter: Party, blocker: Party) -> bool:
     if waiter.state.driver.waits_at_signal or not blocker.state.driver.waits_at_signal:
         return False
+    if not holders(blocker.vehicle, blocker.state.drive, blocker.state.driver.leaders):  # the signal is still far off
+        return False
     margin = max(waiter.vehicle.traffic_margin, blocker.vehicle.traffic_margin)
     return bool(waiter.way.separations(blocker.way, theirs=BODY).min() < margin)
 
