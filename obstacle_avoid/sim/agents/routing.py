@@ -23,7 +23,7 @@ from .crowd import Crowd
 from .detours import check_paths, with_deflected_side
 from .joined_scenery import Keys, changed_between
 from .routes import AgentRoute, Routes, new_routes, routes_with
-from .tight_corners import Corners, with_corners_of
+from .tight_corners import NO_CORNERS, Corners, with_corners_of
 from .waypoints import Approach, approach_of, turning_distance
 
 ROUNDING = 1e-3  # radii by which a target that is carried with its agent seems to move
@@ -53,7 +53,7 @@ def first_routes(
     routes = new_routes(each, crowd.free_axes)
     return Routing(
         routes,
-        with_corners_of(crowd, {}, routes, range(crowd.count), around.bodies),
+        with_corners_of(crowd, NO_CORNERS, routes, np.ones(crowd.count, bool), around.bodies),
         routes.end,
         np.zeros(crowd.count),
         solids,
@@ -116,7 +116,7 @@ def update_routes(
     np.copyto(target, routes.end, where=is_new[:, None])
     moved = lengths(target - before.target)
     moved *= moved > ROUNDING * crowd.radius
-    corners = with_corners_of(crowd, before.corners, routes, np.flatnonzero(is_new).tolist(), around.bodies)
+    corners = with_corners_of(crowd, before.corners, routes, is_new, around.bodies)
     return Routing(routes, corners, target, retries, changes.solids, is_new, has_reached, moved)
 
 
