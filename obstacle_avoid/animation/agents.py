@@ -125,7 +125,9 @@ class BindingBatch:
     def _rotation_channel(self, turn: Array) -> Channel:
         unbaked, axis = self._rotations, self._spaces.axis[:, :, None]
         if unbaked.shape[1] == 3:
-            return Channel("rotation_euler", unbaked + turn * axis.round(), ANGLE_TOLERANCE)
+            angles = turn * axis.round()
+            angles += unbaked
+            return Channel("rotation_euler", angles, ANGLE_TOLERANCE)
         w, vector = unbaked[:, :1], unbaked[:, 1:]
         half_turned = np.hstack(
             [-(axis * vector).sum(axis=1, keepdims=True), w * axis + np.cross(axis, vector, axis=1)]

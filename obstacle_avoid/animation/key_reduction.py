@@ -8,26 +8,25 @@ from ..maths.arrays import Array
 
 
 def keys_to_keep(values: Array, tolerance: Array, channel: Array) -> Array:
-    """`values` has a row per curve and a column per frame. Returns a mask of the same shape.
+    """`values` has a row per frame and a column per curve. Returns a mask of the same shape.
 
     Curves with one `channel` number get their keys on the same frames. A straight line between two true places is never
     faster than the motion was, but axes that are reduced separately can add up to more.
     """
     keep = np.zeros(values.shape, bool)
-    keep[:, 0] = True
-    changing = np.flatnonzero(np.ptp(values, axis=1) > 0.01 * tolerance)
+    keep[0] = True
+    changing = np.flatnonzero(np.ptp(values, axis=0) > 0.01 * tolerance)
     if len(changing):
-        keep[changing] = corners(np.ascontiguousarray(values[changing].T), tolerance[changing], channel[changing]).T
+        keep[:, changing] = corners(values.take(changing, axis=1), tolerance[changing], channel[changing])
     return keep
 
 
 def switch_keys(values: Array) -> Array:
     """The same for curves that hold each key's value until the next."""
-    return np.diff(values, axis=1, prepend=np.nan) != 0
+    return np.diff(values, axis=0, prepend=np.nan) != 0
 
 
 def corners(values: Array, tolerance: Array, channel: Array) -> Array:
-    """With a row per frame, since all curves are worked on together."""
     keep = np.zeros(values.shape, bool)
     keep[0] = keep[-1] = True
     # A standstill keeps a key at either end, or it would become a slow drift.

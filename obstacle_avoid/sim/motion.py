@@ -33,7 +33,8 @@ class AgentMotion:
         self.tilt = np.zeros((frames, count), "f4")  # up from where the user has aimed a camera or a flyer
         self.speed = np.zeros((frames, count), "f4")  # against the floor
         self.is_stalled = np.zeros((frames, count), bool)
-        self.casts = np.zeros((frames, count, *CAST_SHAPE), DEBUG_TYPE)
+        rows, axes = CAST_SHAPE  # each lies apart, since few casts hit, and memory that is never written costs nothing
+        self.casts = np.zeros((rows, frames, count, axes), DEBUG_TYPE).transpose(1, 2, 0, 3)
 
     def append(self, frame: int, crowd: Crowd, state: AgentState) -> None:
         now = state.kinematics

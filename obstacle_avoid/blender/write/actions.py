@@ -91,21 +91,22 @@ class ActionWriter:
             return iter(())
         old_keys = [self._kept(*own) for own in owned]
         channels = [joined_to(old, new, self._fps) if old else new for (_, new), old in zip(owned, old_keys)]
-        values = np.concatenate([channel.values.T for channel in channels], dtype=float)
+        owners = np.repeat(np.arange(len(channels)), [channel.values.shape[1] for channel in channels])
+        values = np.empty((len(self._frames), len(owners)))  # row-major, since all curves are reduced together
+        np.concatenate([channel.values for channel in channels], axis=1, out=values)
         if not np.isfinite(values).all():
             raise FloatingPointError("The simulation produced an invalid number")
-        owners = np.repeat(np.arange(len(channels)), [channel.values.shape[1] for channel in channels])
         tolerance = np.array([channel.tolerance for channel in channels])[owners]
         keep, join = np.ones(values.shape, bool), self._join or 0
         if self._reduce_keys:
-            keep[:, join:] = keys_to_keep(values[:, join:], tolerance, owners)
+            keep[join:] = keys_to_keep(values[join:], tolerance, owners)
         for first, old in zip(owners.searchsorted(np.arange(len(channels))).tolist(), old_keys):
             if old:
-                keep[first : first + old.is_key.shape[1], 1:join] = old.is_key[1:join].T
+                keep[1:join, first : first + old.is_key.shape[1]] = old.is_key[1:join]
         is_switch = np.array([channel.is_switch for channel in channels])[owners]
-        keep[is_switch] = switch_keys(values[is_switch])
-        curve, frame = np.divmod(kept := np.flatnonzero(keep), values.shape[1])
-        keys = np.column_stack([frame + self._frames.start, values.take(kept)]).astype("f4").ravel()
+        keep[:, is_switch] = switch_keys(values[:, is_switch])
+        curve, frame = np.divmod(np.flatnonzero(keep.T), len(values))
+        keys = np.column_stack([frame + self._frames.start, values[frame, curve]]).astype("f4").ravel()
         keys += 0  # which turns -0 into 0, as it is in a constant curve
         ends = (2 * np.cumsum(np.bincount(curve))).tolist()
         return (keys[start:end] for start, end in zip([0, *ends], ends))

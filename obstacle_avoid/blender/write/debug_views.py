@@ -41,7 +41,7 @@ def packed_debug_views(shot: Shot, motion: Motion) -> dict[str, str]:
     """By actor name."""
     casts, first = motion.agents.casts, shot.first_frame
     # Most agents' casts never hit, which leaves all but the first row zero. The bits are far quicker to test.
-    has_hit = np.bitwise_or.reduce(casts.view(f"u{casts.itemsize}"))[:, 1:].any(axis=(1, 2))
+    has_hit = np.bitwise_or.reduce(casts[:, :, 1:].view(f"u{casts.itemsize}")).any(axis=(1, 2))
     used = np.where(has_hit, casts.shape[2], 1).tolist()
     views = [pack(first, rows, count) for rows, count in zip(casts.swapaxes(0, 1), used)]
     views += [pack(first, car.rays, car.rays.shape[1]) for car in motion.cars]
