@@ -149,6 +149,21 @@ def test_a_crowd_gathers_round_one_target_and_stands_still(scenario):
     assert np.ptp(feet[:, -48:], axis=1).max() < 0.002
 
 
+@settings(max_examples=12)
+@given(st.integers(0, 10_000), st.integers(2, 4))
+def test_a_few_who_reach_one_target_together_stop_beside_it_without_circling(seed, count):
+    scenario, random, starts = Scenario(16), np.random.default_rng(seed), []
+    scenario.floor()
+    while len(starts) < count:
+        start = -random.uniform(5, 7), random.uniform(-2.5, 2.5)
+        starts += [start] * all(np.hypot(*np.subtract(start, other)) > 1.25 for other in starts)
+    walkers = [scenario.agent(start, to=(0, 0), radius=0.5) for start in starts]
+    all_arrive(scenario)
+    distances = np.linalg.norm(scenario.track(*walkers), axis=2)
+    assert distances[:, -1].max() < 1.2 * count**0.5
+    assert (distances - np.minimum.accumulate(distances, axis=1)).max() < 0.25, "one went away from it again"
+
+
 def test_copies_that_were_never_moved_come_apart(scenario):
     scenario.floor()
     walkers = [scenario.agent(to=(6, y)) for y in (-2, 0, 2)]

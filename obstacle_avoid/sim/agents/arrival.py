@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Array
-from ...maths.vectors import lengths
+from ...maths.vectors import dot, lengths, normalize
 from ..progress import Progress
-from .crowd import Crowd
+from .crowd import Crowd, Kinematics
 from .locomotion import Demand
 from .neighbours import Pairs
 from .routing import Routing
@@ -22,17 +22,17 @@ def has_arrived(crowd: Crowd, distance: Array, was_arrived: Array) -> Array:
     return distance < np.where(was_arrived, params.departure_radii, params.arrival_radii) * crowd.radius
 
 
-def stands_on_my_goal(crowd: Crowd, pairs: Pairs, routing: Routing, progress: Progress) -> Array:
-    """For each pair, whether the second has arrived where the first is going."""
+def is_at_my_goal(crowd: Crowd, pairs: Pairs, routing: Routing, is_there: Array) -> Array:
+    """For each pair, whether the first is going to the goal of the second, who `is_there`."""
     me, other, target = pairs.first, pairs.second, routing.target
     is_same = lengths(target[me] - target[other]) < crowd.params.arrival.same_goal * pairs.span
-    return progress.has_arrived[other] & routing.routes.has_end[me] & is_same
+    return is_there[other] & routing.routes.has_end[me] & is_same
 
 
 def rivals_among(crowd: Crowd, close: Pairs, routing: Routing, progress: Progress) -> Pairs:
     """The close pairs in both orders, but nobody is asked to leave a goal that both share."""
-    pairs = close.both_ways()
-    return pairs.subset(~stands_on_my_goal(crowd, pairs, routing, progress)) if progress.has_arrived.any() else pairs
+    pairs, arrived = close.both_ways(), progress.has_arrived
+    return pairs.subset(~is_at_my_goal(crowd, pairs, routing, arrived)) if arrived.any() else pairs
 
 
 def gather_at_goals(
@@ -42,22 +42,25 @@ def gather_at_goals(
     routing: Routing,
     progress: Progress,
     remaining: Array,
-    position: Array,
+    now: Kinematics,
 ) -> Array:
-    """Which agents are as near to a shared goal as those already there allow."""
-    params, arrived, is_gathered = (
-        crowd.params.arrival,
-        progress.has_arrived,
-        was_gathered & (routing.target_moved == 0),
-    )
-    if arrived.any():
-        pairs = close.both_ways()
-        touches = lengths(position[pairs.first] - position[pairs.second]) < params.contact * pairs.span
-        is_behind = stands_on_my_goal(crowd, pairs, routing, progress) & ~arrived[pairs.first] & touches
+    """Which agents are as near to a shared goal as those already there allow.
+
+    Each goes on while it draws nearer. Outside the room that so many need, it then goes round them for a time.
+    """
+    params, is_gathered = crowd.params.arrival, was_gathered & (routing.target_moved == 0)
+    remaining = np.where(routing.is_new, np.inf, remaining)  # it was measured on the last tick
+    # One who all but stands on it counts too, or two who come abreast would circle each other.
+    is_there = progress.has_arrived | (routing.routes.has_end & (remaining < params.contact * crowd.radius))
+    if is_there.any():
+        pairs, closing = close.both_ways(), dot(now.velocity, normalize(routing.target - now.position))
+        is_held_up = (closing < params.closing_speed * crowd.max_speed) & ~progress.has_arrived
+        touches = lengths(now.position[pairs.first] - now.position[pairs.second]) < params.contact * pairs.span
+        is_behind = is_at_my_goal(crowd, pairs, routing, is_there) & is_held_up[pairs.first] & touches
         for index in np.unique(pairs.first[is_behind]).tolist():
-            radius, apart = crowd.radius[index], lengths(routing.target[arrived] - routing.target[index])
-            there = np.count_nonzero(apart < params.same_goal * 2 * radius)
-            is_near = remaining[index] < (params.gathering_radii + params.gathering_growth * math.sqrt(there)) * radius
+            radius, apart = crowd.radius[index], lengths(routing.target[is_there] - routing.target[index])
+            count = np.count_nonzero(apart < params.same_goal * 2 * radius) + (not is_there[index])
+            is_near = remaining[index] < (params.gathering_radii + params.gathering_growth * math.sqrt(count)) * radius
             is_gathered[index] = is_near or progress.stalled[index] > params.give_up_time
     return is_gathered
 

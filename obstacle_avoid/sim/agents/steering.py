@@ -46,7 +46,7 @@ def follow_itineraries(tick: Tick, steering: Steering) -> Steering:
 def find_preferred_velocities(tick: Tick, steering: Steering) -> Steering:
     crowd, now, routing, progress, before = tick.crowd, tick.now, steering.routing, steering.progress, steering.guidance
     was_gathered, close = steering.is_gathered & ~steering.yielding.is_yielding, steering.neighbours.close
-    is_gathered = gather_at_goals(crowd, was_gathered, close, routing, progress, before.remaining, now.position)
+    is_gathered = gather_at_goals(crowd, was_gathered, close, routing, progress, before.remaining, now)
     heading, setting = steering.deflections.roaming_heading, crowd.speed_on(tick.frame)
     formation = keep_formation(tick, steering.formation, before.remaining, (tick.frame - steering.frame) * crowd.dt)
     pace = np.minimum(tick.ordered.pace, leaders_paces(tick, formation, routing, progress.stalled, setting))
