@@ -2,6 +2,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from measuring import car_gap, headings, speeds, swings
 from scenario import Scenario, curve, keys, triangles
 
@@ -106,6 +108,32 @@ def test_a_path_that_starts_behind_the_car_is_joined(scenario):
     rig = scenario.car(path=curve([(0, 0), (-50, 0)]))
     assert scenario.run()["Car"]["status"] == "arrived"
     assert math.dist(scenario.track(rig)[-1], (-50, 0, 0)) < 0.6
+
+
+def askew_by_a_wall(degrees, gap, line, side):
+    """The nose is `gap` from the wall, and the path runs along that, `line` further from it than the car's middle."""
+    scenario, angle = Scenario(18, 12), math.radians(degrees)
+    scenario.floor()
+    y = side * (2.2 * math.sin(angle) + 0.9 * math.cos(angle) + gap)
+    wall = scenario.wall((-20, y), (40, y))
+    line = -side * max(line, 1.25 - abs(y))
+    rig = scenario.car(heading=side * degrees, path=curve([(-10, line), (30, line)]))
+    outcome = scenario.run()["Car"]
+    assert outcome["status"] == "arrived"
+    assert car_gap(scenario.matrices(rig, per_frame=1), triangles(wall)) > 0
+    return outcome["arrival_frame"] / 12
+
+
+@settings(max_examples=8)
+@given(st.floats(3, 28), st.floats(0.05, 0.8), st.floats(-0.3, 0.3), st.sampled_from([-1, 1]))
+@example(4, 0.1, -0.1, 1)
+def test_a_car_that_stands_askew_by_a_wall_gets_onto_its_path(degrees, gap, line, side):
+    askew_by_a_wall(degrees, gap, line, side)
+
+
+@pytest.mark.parametrize("degrees", [9, 13, 17])
+def test_it_does_so_without_backing_up_if_a_gentler_angle_is_free(degrees):
+    assert askew_by_a_wall(degrees, 0.4, -0.2, -1) < 9
 
 
 @pytest.mark.parametrize(("roof", "passes_under"), [(1.7, True), (1.3, False)])

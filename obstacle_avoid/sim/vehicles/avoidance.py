@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from ...maths.easing import clamp
+from ..objectives import Course
 from .hazards import Hazards, Timetable, hazards_on, seconds_along
 from .rollout import Rollout, hold_angle, nearest_free_angle, roll_out, safe_speed
 from .route_following import pursuit
@@ -23,6 +24,7 @@ class Decision(NamedTuple):
     hazards: Hazards = Hazards()
     gear: int = 1
     to_signal: float = math.inf  # from its nose, if it stops for one
+    further: float = 0.0  # than usual along the route, that it aims
 
 
 def decide(
@@ -54,15 +56,28 @@ def sight_distance(traffic: Traffic, route: VehicleRoute, speed: float, top_spee
 
 def keep_to_plan(traffic: Traffic, route: VehicleRoute, start: Drive, side: float, distance: float) -> Decision | None:
     """The sensors have had their say in the plan. None if something is in its way that it does not know."""
-    vehicle = traffic.vehicle
-    rollout = roll_out(traffic, start, pursuit(vehicle, route, start.speed), distance, vehicle.margin)
+    vehicle, (further, rollout) = traffic.vehicle, along_plan(traffic, route, start, distance)
     # A plan keeps its distance from what it knows. It may graze anything else.
     unplanned = traffic._replace(to_pass=[obstacle for obstacle in traffic.to_pass if obstacle.key not in route.parked])
     for index, pose in enumerate(rollout.poses[1:], 1):
         if unplanned.is_in_the_way(pose, vehicle.traffic_margin, index * rollout.stride / start.speed):
             return None
     is_known = rollout.is_free or (rollout.met_scenery and not side)
-    return Decision(None, safe_speed(vehicle, rollout), 0.0, rollout) if is_known else None
+    return Decision(None, safe_speed(vehicle, rollout), 0.0, rollout, further=further) if is_known else None
+
+
+def along_plan(traffic: Traffic, route: VehicleRoute, start: Drive, distance: float) -> tuple[float, Rollout]:
+    """How much further than usual to aim, and what comes of that.
+
+    A path or a lane need not begin where the car is. Steering straight onto it swings the nose across it.
+    """
+    vehicle, nose = traffic.vehicle, traffic.vehicle.footprint.nose
+    direct = roll_out(traffic, start, pursuit(vehicle, route, start.speed), distance, vehicle.margin)
+    if direct.met_scenery and start.velocity > 0 and (route.lanes or isinstance(route.objective, Course)):
+        gentle = roll_out(traffic, start, pursuit(vehicle, route, start.speed, nose), distance, vehicle.margin)
+        if gentle.is_free:
+            return nose, gentle
+    return 0.0, direct
 
 
 def steer_by_sensors(

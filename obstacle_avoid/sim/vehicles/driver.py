@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .avoidance import Decision, decide
 from .car_following import Leader, allowed_acceleration
 from .recovery import Recovery
-from .route_following import controls_for
+from .route_following import controls_for, pursuit
 from .routes import VehicleRoute, is_at_leg_end
 from .sensors import Ray
 from .signals import heeding_signals
@@ -60,9 +60,14 @@ def avoid(
 
 
 def controls_of(vehicle: Vehicle, driver: Driver, now: Drive, route: VehicleRoute, speed_limit: float) -> Controls:
-    if driver.decision is None:
+    if (decision := driver.decision) is None:
         return Controls(now.steer, 0.0)
-    controls = controls_for(vehicle, route, now, driver.decision.steer, min(driver.decision.speed, speed_limit))
+    steer = (
+        pursuit(vehicle, route, now.speed, decision.further)(now.pose, 0.0)
+        if decision.steer is None
+        else decision.steer
+    )
+    controls = controls_for(vehicle, route, now, steer, min(decision.speed, speed_limit))
     return controls._replace(acceleration=allowed_acceleration(vehicle, now, driver.leaders))
 
 

@@ -19,7 +19,7 @@ from .indicators import indicator_for
 from .keyed_motion import can_keep_keys, is_on_keys, route_from_keys, route_on_keys
 from .overtaking import one_to_overtake, overtaking
 from .precedence import Party
-from .recovery import swing_back
+from .recovery import backing_to_recover
 from .right_of_way import Ruling, rulings_for
 from .rollout import Rollout
 from .route_following import progress_on, top_speed_on
@@ -60,7 +60,7 @@ def follow_itinerary(actors: Actors, index: int, orders: Orders) -> Intent:
         route=route,
         has_set_off=before.has_set_off or sets_off,
         keeps_keys=keeps_keys,
-        backing=backing_of(traffic, before),
+        backing=backing_of(traffic, before, route),
         refusal=refusal_of(route) or refusal_of(before.route) or before.refusal,
     )
     return Intent(traffic, before, state, top_speed_on(vehicle, route, frame), sets_off)
@@ -82,11 +82,12 @@ def wants_keys(traffic: Traffic, state: VehicleState, actors: Actors, index: int
     return can_keep_keys(vehicle, now, [*traffic.to_pass, *traffic.to_wait_for, *actors.leading_cars(index)], frame)
 
 
-def backing_of(traffic: Traffic, state: VehicleState) -> VehicleRoute | None:
+def backing_of(traffic: Traffic, state: VehicleState, route: VehicleRoute) -> VehicleRoute | None:
+    """`route` is this frame's."""
     vehicle, now, backing = traffic.vehicle, state.drive, state.backing
     if state.recovery.is_trying:
-        leg = None if vehicle.plans or backing else swing_back(traffic, now, state.driver.side)
-        return state.route.in_reverse(leg) if leg else None
+        leg = None if backing else backing_to_recover(traffic, route, now, state.driver.side)
+        return route.in_reverse(leg) if leg else None
     backing = backing and backing.located(now)
     return None if backing and is_at_leg_end(vehicle, backing, now) else backing
 

@@ -1,4 +1,4 @@
-"""A car that stands with nothing to wait for plans again, or without a plan backs up. After a few tries it gives up."""
+"""A car that stands with nothing to wait for plans again, and backs up if that is no help. It has a few tries."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...collision.chassis import Pose
+from ...maths.easing import clamp
 from ...navigation.legs import Leg
 from .rollout import roll_out
+from .route_following import pursuit
+from .routes import VehicleRoute
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle
 
@@ -32,8 +35,23 @@ def update_recovery(vehicle: Vehicle, before: Recovery, is_held_up: bool, remain
     return Recovery(0.0, min(tries + 1, params.tries), tried_at, is_trying=tries < params.tries)
 
 
-def swing_back(traffic: Traffic, now: Drive, side: float) -> Leg | None:
-    """An arc to back along, which swings the nose toward the side to be tried next if there is room for that."""
+def backing_to_recover(traffic: Traffic, route: VehicleRoute, now: Drive, side: float) -> Leg | None:
+    """A plan takes for granted that the car can steer onto its line. Where it cannot, it backs up straight."""
+    if not traffic.vehicle.plans:
+        return swing_back(traffic, now, (side or -1, 0))
+    return swing_back(traffic, now, (0,)) if route.leg.gear > 0 and meets_scenery(traffic, route, now) else None
+
+
+def meets_scenery(traffic: Traffic, route: VehicleRoute, now: Drive) -> bool:
+    """Within a wheelbase of setting off."""
+    vehicle, policy, lock = traffic.vehicle, pursuit(traffic.vehicle, route, 0.0), traffic.vehicle.spec.max_steer
+    start = now._replace(velocity=vehicle.crawl, steer=clamp(policy(now.pose, 0.0), -lock, lock))
+    is_long = route.leg_remaining > vehicle.wheelbase
+    return is_long and roll_out(traffic, start, policy, vehicle.wheelbase, vehicle.margin).met_scenery
+
+
+def swing_back(traffic: Traffic, now: Drive, sides: tuple[float, ...]) -> Leg | None:
+    """An arc to back along, which swings the nose toward the first of `sides` that there is room for."""
     vehicle, params = traffic.vehicle, traffic.vehicle.params.recovery
     lock, distance = vehicle.spec.max_steer * params.reversing_lock, params.reversing_distance * vehicle.wheelbase
 
@@ -41,7 +59,7 @@ def swing_back(traffic: Traffic, now: Drive, side: float) -> Leg | None:
         start = now._replace(velocity=-vehicle.crawl, steer=steer)
         return roll_out(traffic, start, lambda *_: steer, distance, vehicle.margin).poses
 
-    for steer in (-(side or -1) * lock, 0.0) if vehicle.limits.can_reverse else ():
-        if len(poses := backed(steer)) > 1:
+    for side in sides if vehicle.limits.can_reverse else ():
+        if len(poses := backed(-side * lock)) > 1:
             return Leg(np.array([pose[:3] for pose in poses]), vehicle.limits, -1)
     return None

@@ -46,12 +46,11 @@ def speed_limit_on(vehicle: Vehicle, route: VehicleRoute) -> float:
     return math.sqrt(min(squares, default=math.inf))
 
 
-def pursuit(vehicle: Vehicle, route: VehicleRoute, speed: float) -> Policy:
-    """A policy that follows the leg from where the car is now."""
+def pursuit(vehicle: Vehicle, route: VehicleRoute, speed: float, further: float = 0.0) -> Policy:
+    """A policy that follows the leg from where the car is now, aiming `further` along it than usual."""
     params, segment, radius = vehicle.params.pursuit, route.segment, vehicle.limits.turning_radius
-    look = (
-        params.planned_look_at_rest if vehicle.plans else params.look_at_rest
-    ) * vehicle.wheelbase + params.look_time * speed
+    at_rest = params.planned_look_at_rest if vehicle.plans else params.look_at_rest
+    look = at_rest * vehicle.wheelbase + params.look_time * speed + further
     is_direct = not (vehicle.plans or route.lanes)
     target = route.objective.point if isinstance(route.objective, Destination) and is_direct else None
 
@@ -69,15 +68,13 @@ def pursuit(vehicle: Vehicle, route: VehicleRoute, speed: float) -> Policy:
     return policy
 
 
-def controls_for(vehicle: Vehicle, route: VehicleRoute, now: Drive, steer: float | None, speed: float) -> Controls:
-    """Follow the leg unless `steer` is given, at up to `speed`, slowing for bends and for the leg's end."""
+def controls_for(vehicle: Vehicle, route: VehicleRoute, now: Drive, steer: float, speed: float) -> Controls:
+    """Drive at up to `speed`, slowing for bends and for the leg's end."""
     spec, params = vehicle.spec, vehicle.params.pursuit
     to_end = route.leg_remaining - params.arrival * vehicle.wheelbase
     if to_end <= 0:
         return Controls(now.steer, 0.0)
-    steer = clamp(
-        pursuit(vehicle, route, now.speed)(now.pose, 0.0) if steer is None else steer, -spec.max_steer, spec.max_steer
-    )
+    steer = clamp(steer, -spec.max_steer, spec.max_steer)
     to_stop = (
         vehicle.stopping_speed(to_end + room_past_end(vehicle, route), is_gentle=True)
         + params.arrival_speed * vehicle.wheelbase
