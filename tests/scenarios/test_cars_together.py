@@ -208,3 +208,20 @@ def test_cars_from_both_ends_of_a_single_track_do_not_overfill_its_passing_place
             line = [(way * x, -way * aside(x)) for x in range(-half - 16 - 8 * place, half + 50 - 9 * place)]
             scenario.car(line[0], 90 - 90 * way, path=curve(line), speed=12.0, time_gap=0.6)
     all_arrive(scenario)
+
+
+@settings(max_examples=3)
+@given(st.floats(10, 22), st.floats(7, 12), st.floats(1, 8))
+def test_cars_follow_each_other_through_a_single_track(half, speed, later):
+    scenario = Scenario(20, 12)
+    scenario.floor()
+    for way, first in ((1, half + 25), (-1, half + 25 + later)):
+        for place in range(2):
+            xs = np.arange(-first - 9 * place, 90 - 9 * place)
+            line = np.column_stack([xs, -np.interp(np.abs(xs), (half, half + 8), (0, 1.75))]) * way
+            scenario.car(line[0], 90 - 90 * way, path=curve(line), speed=speed)
+    scenario.last(12 + (4 * half + 70) / speed)
+    scenario.run()
+    is_past = scenario.track(*scenario.cars)[:, :, 0] * [[1], [1], [-1], [-1]] > 0
+    assert is_past[:, -1].all()
+    assert is_past.argmax(axis=1).argsort().tolist() == [0, 1, 2, 3]

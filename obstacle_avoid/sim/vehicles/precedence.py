@@ -84,8 +84,8 @@ def urgency_of(own: Side, other: Side, is_opposed: bool) -> int:
     return COMMITTED if state.keeps_keys or state.drive.speed**2 > 2 * braking * own.section.entry else CAN_WAIT
 
 
-def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) -> tuple[bool, float]:
-    """The lower goes first: one that can get through, and then the earlier.
+def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) -> tuple[bool, bool, float]:
+    """The lower goes first: one that can get through, then one that follows another through, and then the earlier.
 
     One with a lower priority, out of its lane, or in one that gives way must be through before the other comes.
     """
@@ -93,7 +93,16 @@ def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) 
     through = section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
     rank, other_rank = rank_of(own, other, is_opposed), rank_of(other, own, is_opposed)
     seconds = way.seconds_to(through) + vehicle.spec.time_gap if rank < other_rank else way.seconds_to(section.entry)
-    return not through < rooms[own.party.name], seconds + vehicle.params.right_of_way.hysteresis * gives_way(own, other)
+    seconds += vehicle.params.right_of_way.hysteresis * gives_way(own, other)
+    lets_follow = is_opposed and rank == other_rank and waits_for_its_leader(own, other)
+    return not through < rooms[own.party.name], lets_follow, seconds
+
+
+def waits_for_its_leader(own: Side, other: Side) -> bool:
+    """And not for long yet. Taking turns one by one, each car would have all of a single track to itself."""
+    (vehicle, state, _), ahead = own.party, {each.key for each in other.party.state.driver.leaders if each.is_ahead}
+    is_patient = state.progress.stalled <= vehicle.params.right_of_way.patience
+    return is_patient and any(leader.key in ahead and not leader.is_ahead for leader in state.driver.leaders)
 
 
 def rank_of(own: Side, other: Side, is_opposed: bool) -> Rank:
