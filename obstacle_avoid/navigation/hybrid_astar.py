@@ -158,14 +158,16 @@ class HybridAStar:
         return self._may_fit_at_goal(state.pose, yaw, margin)
 
     def _may_fit_at_goal(self, start: Pose, yaw: float, margin: float) -> bool:
-        """Trailers are left out, and broken ground counts as room. Both depend on the way that it comes."""
+        """Trailers are left out, and so are risers between the wheels. Both depend on the way that it comes."""
         chassis, (goal_x, goal_y, z) = self.validator.chassis, self._guide[-1].tolist()
         x, y, _ = (self.goal.point - self.middle * (self.goal.yaw is None) * direction(yaw)).tolist()
         pose: Pose | None = Pose(x, y, start.z, yaw)
         if start.feet:
             ground = chassis.support.ground(goal_x, goal_y, z + chassis.support.step, z - chassis.support.step)
             pose = ground and chassis.move(Pose(goal_x, goal_y, z, yaw, feet=(ground,) * len(start.feet)), x, y, yaw)
-        return pose is None or not self.validator.is_occupied(pose, margin)
+        if pose is None:
+            return bool(chassis.stand(Pose(x, y, z, yaw)).feet)  # or a wheel is over a ledge
+        return not self.validator.is_occupied(pose, margin)
 
     def _endings(self, pose: Pose) -> Iterator[list[Arc]]:
         point, yaw, is_parking = self.goal

@@ -50,10 +50,10 @@ def test_parking_ends_as_the_target_faces(scenario, neighbours, space, facing):
     assert car_gap(poses, triangles(*parked)) > 0
 
 
-def poses_tested(monkeypatch, posts, goal):
+def poses_tested(monkeypatch, posts, goal, edge=None):
     """For a plan that gets there, or near enough."""
     scenario, poses, move = Scenario(1), [], Chassis.move
-    scenario.floor(2 * goal[0])
+    scenario.floor(edge or 2 * goal[0])
     for x, y in posts:
         scenario.post(x, y, 0.3)
     scenario.car(to=goal)
@@ -73,6 +73,11 @@ def test_the_work_of_planning_grows_no_faster_than_the_distance(monkeypatch):
 def test_a_goal_that_is_too_near_to_a_post_is_no_long_search(monkeypatch, seed):
     angle = np.random.default_rng(seed).uniform(0, math.tau)
     assert poses_tested(monkeypatch, [(30 + 1.35 * math.cos(angle), 1.35 * math.sin(angle))], (30, 0)) < 20_000
+
+
+@pytest.mark.parametrize("gap", [0.4, 0.7])
+def test_nor_is_one_at_the_edge_of_the_floor(monkeypatch, gap):
+    assert poses_tested(monkeypatch, [], (30 - gap, 0), edge=30) < 20_000
 
 
 def test_a_goal_with_no_room_is_still_sought_out_of_a_tight_yard(scenario):
