@@ -27,8 +27,8 @@ class MovingScenery:
         self.movers = [Mover(lead, attached, fps) for lead, attached in rigid_groups(tracks)]
         self.by_key = {mover.key: mover for mover in self.movers}
         shape = len(self.movers), len(tracks[0].meshes) if tracks else 1, 3
-        self._low = np.reshape([mover.low for mover in self.movers], shape).swapaxes(0, 1).copy()
-        self._high = np.reshape([mover.high for mover in self.movers], shape).swapaxes(0, 1).copy()
+        self._low = by_frame(np.reshape([mover.low for mover in self.movers], shape))
+        self._high = by_frame(np.reshape([mover.high for mover in self.movers], shape))
         self._can_carry = np.array([mover.can_carry for mover in self.movers], bool)
         self._has_floors = bool(self._can_carry.any())
         self._halts = np.cumsum(
@@ -57,6 +57,8 @@ class MovingScenery:
 
     def with_floors_near(self, frame: int, low: Array, high: Array, radius: Array) -> list[int]:
         """The rows of the boxes into which something reaches that is wide enough for that row's `radius`."""
+        if not self._has_floors:
+            return []
         frame, rows = min(frame, len(self._low) - 1), np.flatnonzero(self._can_carry)
         floors, boxes = near_pairs(self._low[frame, rows], self._high[frame, rows], low, high)
         return np.unique(boxes[self._widths(frame)[rows[floors]] > radius[boxes]]).tolist()
@@ -91,6 +93,11 @@ class MovingScenery:
 
     def _widths(self, frame: int) -> Array:
         return (self._high[frame, :, :2] - self._low[frame, :, :2]).min(axis=1)
+
+
+def by_frame(corners: Array) -> Array:
+    """From rows by mover. Each frame is column-major, as a crowd's arrays are."""
+    return corners.transpose(1, 2, 0).copy().swapaxes(1, 2)
 
 
 def rigid_groups(tracks: Sequence[Track]) -> list[tuple[Track, list[Track]]]:

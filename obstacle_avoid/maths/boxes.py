@@ -28,6 +28,8 @@ def circle_round(box: Box) -> Circle:
 def near_pairs(low: Array, high: Array, other_low: Array, other_high: Array) -> tuple[Array, Array]:
     """The rows of each pair of boxes that overlap, one from each set."""
     rows = np.flatnonzero(((low < other_high.max(axis=0)) & (high > other_low.min(axis=0))).all(axis=1))
+    if not len(rows):
+        return rows, rows
     first, second = np.nonzero((low[rows, :1] < other_high[:, 0]) & (high[rows, :1] > other_low[:, 0]))
     first = rows[first]
     overlaps = ((low[first] < other_high[second]) & (high[first] > other_low[second])).all(axis=1)
