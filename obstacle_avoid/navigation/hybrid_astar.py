@@ -165,8 +165,8 @@ class HybridAStar:
         if start.feet:
             ground = chassis.support.ground(goal_x, goal_y, z + chassis.support.step, z - chassis.support.step)
             pose = ground and chassis.move(Pose(goal_x, goal_y, z, yaw, feet=(ground,) * len(start.feet)), x, y, yaw)
-        if pose is None:
-            return bool(chassis.stand(Pose(x, y, z, yaw)).feet)  # or a wheel is over a ledge
+        if pose is None:  # on broken ground, it is enough that no wheel is over a ledge
+            return bool(chassis.stand(Pose(x, y, z, yaw)).feet)
         return not self.validator.is_occupied(pose, margin)
 
     def _endings(self, pose: Pose) -> Iterator[list[Arc]]:

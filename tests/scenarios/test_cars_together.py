@@ -210,18 +210,26 @@ def test_cars_from_both_ends_of_a_single_track_do_not_overfill_its_passing_place
     all_arrive(scenario)
 
 
+def order_through_a_single_track(half, east, west):
+    """Each car is given by its speed and its distance from the track."""
+    scenario, ways = Scenario(25, 12), [1] * len(east) + [-1] * len(west)
+    scenario.floor()
+    for way, (speed, distance) in zip(ways, [*east, *west]):
+        xs = np.arange(-half - distance, 110 - distance)
+        line = np.column_stack([xs, -np.interp(np.abs(xs), (half, half + 8), (0, 1.75))]) * way
+        scenario.car(line[0], 90 - 90 * way, path=curve(line), speed=speed)
+    scenario.run()
+    is_past = scenario.track(*scenario.cars)[:, :, 0] * np.array(ways)[:, None] > 0
+    return np.argsort(np.count_nonzero(~is_past, axis=1), kind="stable").tolist()
+
+
 @settings(max_examples=3)
 @given(st.floats(10, 22), st.floats(7, 12), st.floats(1, 8))
 def test_cars_follow_each_other_through_a_single_track(half, speed, later):
-    scenario = Scenario(20, 12)
-    scenario.floor()
-    for way, first in ((1, half + 25), (-1, half + 25 + later)):
-        for place in range(2):
-            xs = np.arange(-first - 9 * place, 90 - 9 * place)
-            line = np.column_stack([xs, -np.interp(np.abs(xs), (half, half + 8), (0, 1.75))]) * way
-            scenario.car(line[0], 90 - 90 * way, path=curve(line), speed=speed)
-    scenario.last(12 + (4 * half + 70) / speed)
-    scenario.run()
-    is_past = scenario.track(*scenario.cars)[:, :, 0] * [[1], [1], [-1], [-1]] > 0
-    assert is_past[:, -1].all()
-    assert is_past.argmax(axis=1).argsort().tolist() == [0, 1, 2, 3]
+    east, west = ([(speed, first), (speed, first + 9)] for first in (25, 25 + later))
+    assert order_through_a_single_track(half, east, west) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("speed", [1.5, 2.2])
+def test_one_that_cannot_keep_up_waits_its_turn(speed):
+    assert order_through_a_single_track(12, [(4.0, 12), (speed, 21)], [(8.0, 40)]) == [0, 2, 1]

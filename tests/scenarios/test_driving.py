@@ -207,3 +207,13 @@ def test_one_with_a_start_speed_stands_until_its_start_frame(scenario, kind, fir
     own = speeds(scenario.track(actor, per_frame=1), 1)
     assert not own[:24].any()
     assert own[24] == pytest.approx(first, abs=0.3)
+
+
+def test_a_car_that_is_stuck_on_its_line_does_not_shunt_back_and_forth(scenario):
+    scenario.last(14)
+    scenario.floor()
+    for step in range(23):
+        scenario.box(10 + 0.6 * step, -8, 40, 8, top=0.18 * (step + 1))
+    rig = scenario.car(to=(17.1, 0, 2.16), facing=0)
+    assert scenario.run()["Car"]["status"] == "blocked"
+    assert np.diff(scenario.track(rig)[:, 0]).min() > -0.01

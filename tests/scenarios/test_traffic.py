@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from measuring import capsule_gap, car_gap, headings, least_distance, length, swings
-from scenario import Scenario, curve, keys, triangles
+from scenario import Scenario, curve, keys, stop, triangles
 
 
 def gap_over_time(scenario, walker, obstacle):
@@ -162,6 +162,16 @@ def test_a_few_who_reach_one_target_together_stop_beside_it_without_circling(see
     distances = np.linalg.norm(scenario.track(*walkers), axis=2)
     assert distances[:, -1].max() < 1.2 * count**0.5
     assert (distances - np.minimum.accumulate(distances, axis=1)).max() < 0.25, "one went away from it again"
+
+
+@pytest.mark.parametrize("start", [(5.3, 0), (6.2, 0), (0, -5.3), (0, -5.8)])
+def test_one_who_was_kept_from_its_target_goes_on_when_that_is_free(scenario, start):
+    scenario.last(16)
+    scenario.floor()
+    scenario.agent((-5, 0), stops=[stop((0, 0), wait=1), stop((0, 6))])
+    walker = scenario.agent(start, math.degrees(math.atan2(-start[1], -start[0])), to=(0, 0))
+    all_arrive(scenario)
+    assert np.linalg.norm(scenario.track(walker)[-1]) < 0.15
 
 
 def test_copies_that_were_never_moved_come_apart(scenario):

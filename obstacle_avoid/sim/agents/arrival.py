@@ -46,22 +46,29 @@ def gather_at_goals(
 ) -> Array:
     """Which agents are as near to a shared goal as those already there allow.
 
-    Each goes on while it draws nearer. Outside the room that so many need, it then goes round them for a time.
+    One that gets no nearer stays, if it is within the circle that the group needs. Further out, it first tries for a
+    while to go round the others. It sets off again if they leave.
     """
-    params, is_gathered = crowd.params.arrival, was_gathered & (routing.target_moved == 0)
-    remaining = np.where(routing.is_new, np.inf, remaining)  # it was measured on the last tick
-    # One who all but stands on it counts too, or two who come abreast would circle each other.
-    is_there = progress.has_arrived | (routing.routes.has_end & (remaining < params.contact * crowd.radius))
-    if is_there.any():
-        pairs, closing = close.both_ways(), dot(now.velocity, normalize(routing.target - now.position))
-        is_held_up = (closing < params.closing_speed * crowd.max_speed) & ~progress.has_arrived
-        touches = lengths(now.position[pairs.first] - now.position[pairs.second]) < params.contact * pairs.span
-        is_behind = is_at_my_goal(crowd, pairs, routing, is_there) & is_held_up[pairs.first] & touches
-        for index in np.unique(pairs.first[is_behind]).tolist():
-            radius, apart = crowd.radius[index], lengths(routing.target[is_there] - routing.target[index])
-            count = np.count_nonzero(apart < params.same_goal * 2 * radius) + (not is_there[index])
-            is_near = remaining[index] < (params.gathering_radii + params.gathering_growth * math.sqrt(count)) * radius
-            is_gathered[index] = is_near or progress.stalled[index] > params.give_up_time
+    params = crowd.params.arrival
+    remaining = np.where(routing.is_new, np.inf, remaining)  # a new route has not been measured yet
+    # Without those that only cover their goal, two who come abreast would circle each other.
+    is_there = progress.has_arrived | (routing.routes.has_end & (remaining < params.covering_radii * crowd.radius))
+    is_gathered = np.zeros(crowd.count, bool)
+    if not is_there.any():
+        return is_gathered
+    pairs = close.both_ways()
+    pairs = pairs.subset(is_at_my_goal(crowd, pairs, routing, is_there))
+    is_gathered[pairs.first] = (was_gathered & (routing.target_moved == 0))[pairs.first]
+
+    closing = dot(now.velocity, normalize(routing.target - now.position))
+    is_held_up = (closing < params.closing_speed * crowd.max_speed) & ~progress.has_arrived
+    touches = lengths(now.position[pairs.first] - now.position[pairs.second]) < params.contact * pairs.span
+    for index in np.unique(pairs.first[is_held_up[pairs.first] & touches]).tolist():
+        radius, in_group = crowd.radius[index], is_there | (np.arange(crowd.count) == index)
+        apart = lengths(routing.target[in_group] - routing.target[index])
+        count = np.count_nonzero(apart < params.same_goal * 2 * radius)
+        is_near = remaining[index] < (params.gathering_radii + params.gathering_growth * math.sqrt(count)) * radius
+        is_gathered[index] = is_near or progress.stalled[index] > params.give_up_time
     return is_gathered
 
 

@@ -52,9 +52,12 @@ class ArrivalParams:
     departure_radii: float = 0.6  # by which an agent must be pushed off to set out again. Less jitters at the goal
     same_goal: float = 1.1  # spans between two goals that count as one
     contact: float = 1.4  # spans, within which an agent is up against those at its goal
-    closing_speed: float = 0.15  # of its top speed, under which it gets no nearer to them. Less shoves them
+    covering_radii: float = 1.4  # from its goal, within which an agent keeps others from it
+    closing_speed: float = (
+        0.15  # of its top speed, under which it counts as getting no nearer. Less pushes into a group
+    )
     gathering_radii: float = 1.2  # from a shared goal, within which it then stays. Less shuffles about
-    gathering_growth: float = 1.6  # radii more, per square root of their number with it
+    gathering_growth: float = 1.6  # radii more, per square root of the size of the group
     give_up_time: float = 6.0  # seconds of trying for a nearer place
     roaming_radii: float = 2.0  # that an agent with no route must get from a place, for that to be progress
     paced_gain_time: float = 0.7  # seconds of travel that are progress for an agent that a mark slows down

@@ -24,7 +24,7 @@ class Decision(NamedTuple):
     hazards: Hazards = Hazards()
     gear: int = 1
     to_signal: float = math.inf  # from its nose, if it stops for one
-    further: float = 0.0  # than usual along the route, that it aims
+    extra_look: float = 0.0  # added to the distance at which it aims along the route
 
 
 def decide(
@@ -56,20 +56,22 @@ def sight_distance(traffic: Traffic, route: VehicleRoute, speed: float, top_spee
 
 def keep_to_plan(traffic: Traffic, route: VehicleRoute, start: Drive, side: float, distance: float) -> Decision | None:
     """The sensors have had their say in the plan. None if something is in its way that it does not know."""
-    vehicle, (further, rollout) = traffic.vehicle, along_plan(traffic, route, start, distance)
+    vehicle = traffic.vehicle
+    extra_look, rollout = along_plan(traffic, route, start, distance)
     # A plan keeps its distance from what it knows. It may graze anything else.
     unplanned = traffic._replace(to_pass=[obstacle for obstacle in traffic.to_pass if obstacle.key not in route.parked])
     for index, pose in enumerate(rollout.poses[1:], 1):
         if unplanned.is_in_the_way(pose, vehicle.traffic_margin, index * rollout.stride / start.speed):
             return None
     is_known = rollout.is_free or (rollout.met_scenery and not side)
-    return Decision(None, safe_speed(vehicle, rollout), 0.0, rollout, further=further) if is_known else None
+    return Decision(None, safe_speed(vehicle, rollout), 0.0, rollout, extra_look=extra_look) if is_known else None
 
 
 def along_plan(traffic: Traffic, route: VehicleRoute, start: Drive, distance: float) -> tuple[float, Rollout]:
-    """How much further than usual to aim, and what comes of that.
+    """The extra look with which to follow it, and the rollout of that.
 
-    A path or a lane need not begin where the car is. Steering straight onto it swings the nose across it.
+    A path or a lane need not begin where the car is. Steering onto it swings the nose across it, unless the car aims
+    past its nose.
     """
     vehicle, nose = traffic.vehicle, traffic.vehicle.footprint.nose
     direct = roll_out(traffic, start, pursuit(vehicle, route, start.speed), distance, vehicle.margin)

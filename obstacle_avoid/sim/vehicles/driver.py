@@ -63,7 +63,7 @@ def controls_of(vehicle: Vehicle, driver: Driver, now: Drive, route: VehicleRout
     if (decision := driver.decision) is None:
         return Controls(now.steer, 0.0)
     steer = (
-        pursuit(vehicle, route, now.speed, decision.further)(now.pose, 0.0)
+        pursuit(vehicle, route, now.speed, decision.extra_look)(now.pose, 0.0)
         if decision.steer is None
         else decision.steer
     )

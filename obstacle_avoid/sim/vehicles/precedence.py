@@ -85,24 +85,34 @@ def urgency_of(own: Side, other: Side, is_opposed: bool) -> int:
 
 
 def claim_of(own: Side, other: Side, is_opposed: bool, rooms: dict[str, float]) -> tuple[bool, bool, float]:
-    """The lower goes first: one that can get through, then one that follows another through, and then the earlier.
+    """The lower goes first: one that can get through, then one that lets nobody follow on, and then the earlier.
 
     One with a lower priority, out of its lane, or in one that gives way must be through before the other comes.
     """
-    (vehicle, _, way), section = own.party, own.section
-    through = section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
+    (vehicle, _, way), section, through = own.party, own.section, way_through(own)
     rank, other_rank = rank_of(own, other, is_opposed), rank_of(other, own, is_opposed)
     seconds = way.seconds_to(through) + vehicle.spec.time_gap if rank < other_rank else way.seconds_to(section.entry)
     seconds += vehicle.params.right_of_way.hysteresis * gives_way(own, other)
-    lets_follow = is_opposed and rank == other_rank and waits_for_its_leader(own, other)
-    return not through < rooms[own.party.name], lets_follow, seconds
+    waits_on = is_opposed and rank == other_rank and lets_follow_on(own, other)
+    return not through < rooms[own.party.name], waits_on, seconds
 
 
-def waits_for_its_leader(own: Side, other: Side) -> bool:
-    """And not for long yet. Taking turns one by one, each car would have all of a single track to itself."""
+def way_through(own: Side) -> float:
+    """To the exit. A car whose way is not shown so far needs at least its length."""
+    (vehicle, _, way), section = own.party, own.section
+    return section.entry + vehicle.footprint.length if section.exit == math.inf and way.goes_on else section.exit
+
+
+def lets_follow_on(own: Side, other: Side) -> bool:
+    """Whether it waits for the car ahead of the other, and has the patience to wait for the other too.
+
+    Cars that took turns one by one would each have all of a single track to themselves.
+    """
     (vehicle, state, _), ahead = own.party, {each.key for each in other.party.state.driver.leaders if each.is_ahead}
-    is_patient = state.progress.stalled <= vehicle.params.right_of_way.patience
-    return is_patient and any(leader.key in ahead and not leader.is_ahead for leader in state.driver.leaders)
+    if not any(leader.key in ahead and not leader.is_ahead for leader in state.driver.leaders):
+        return False
+    needs, other_needs = (each.party.way.seconds_to(way_through(each)) for each in (own, other))
+    return state.progress.stalled + max(other_needs - needs, 0.0) <= vehicle.params.right_of_way.patience
 
 
 def rank_of(own: Side, other: Side, is_opposed: bool) -> Rank:

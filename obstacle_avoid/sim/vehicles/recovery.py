@@ -16,6 +16,8 @@ from .routes import VehicleRoute
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle
 
+STRAIGHT_BACK = 0.0  # in place of a side
+
 
 class Recovery(NamedTuple):
     standing: float = 0.0  # seconds
@@ -38,16 +40,19 @@ def update_recovery(vehicle: Vehicle, before: Recovery, is_held_up: bool, remain
 def backing_to_recover(traffic: Traffic, route: VehicleRoute, now: Drive, side: float) -> Leg | None:
     """A plan takes for granted that the car can steer onto its line. Where it cannot, it backs up straight."""
     if not traffic.vehicle.plans:
-        return swing_back(traffic, now, (side or -1, 0))
-    return swing_back(traffic, now, (0,)) if route.leg.gear > 0 and meets_scenery(traffic, route, now) else None
+        return swing_back(traffic, now, (side or -1, STRAIGHT_BACK))
+    return swing_back(traffic, now, (STRAIGHT_BACK,)) if is_kept_off_line(traffic, route, now) else None
 
 
-def meets_scenery(traffic: Traffic, route: VehicleRoute, now: Drive) -> bool:
-    """Within a wheelbase of setting off."""
-    vehicle, policy, lock = traffic.vehicle, pursuit(traffic.vehicle, route, 0.0), traffic.vehicle.spec.max_steer
+def is_kept_off_line(traffic: Traffic, route: VehicleRoute, now: Drive) -> bool:
+    """Whether the car is beside its leg, and would meet the scenery within a wheelbase of steering for it."""
+    vehicle, leg, lock = traffic.vehicle, route.leg, traffic.vehicle.spec.max_steer
+    offsets = (leg.locate(*now.pose.ahead(ahead), route.segment)[2] for ahead in (0.0, vehicle.wheelbase))
+    if leg.gear < 0 or route.leg_remaining < vehicle.wheelbase or max(map(abs, offsets)) < vehicle.margin / 2:
+        return False
+    policy = pursuit(vehicle, route, 0.0)
     start = now._replace(velocity=vehicle.crawl, steer=clamp(policy(now.pose, 0.0), -lock, lock))
-    is_long = route.leg_remaining > vehicle.wheelbase
-    return is_long and roll_out(traffic, start, policy, vehicle.wheelbase, vehicle.margin).met_scenery
+    return roll_out(traffic, start, policy, vehicle.wheelbase, vehicle.margin).met_scenery
 
 
 def swing_back(traffic: Traffic, now: Drive, sides: tuple[float, ...]) -> Leg | None:

@@ -46,11 +46,11 @@ def speed_limit_on(vehicle: Vehicle, route: VehicleRoute) -> float:
     return math.sqrt(min(squares, default=math.inf))
 
 
-def pursuit(vehicle: Vehicle, route: VehicleRoute, speed: float, further: float = 0.0) -> Policy:
-    """A policy that follows the leg from where the car is now, aiming `further` along it than usual."""
+def pursuit(vehicle: Vehicle, route: VehicleRoute, speed: float, extra_look: float = 0.0) -> Policy:
+    """A policy that follows the leg from where the car is now."""
     params, segment, radius = vehicle.params.pursuit, route.segment, vehicle.limits.turning_radius
     at_rest = params.planned_look_at_rest if vehicle.plans else params.look_at_rest
-    look = at_rest * vehicle.wheelbase + params.look_time * speed + further
+    look = at_rest * vehicle.wheelbase + params.look_time * speed + extra_look
     is_direct = not (vehicle.plans or route.lanes)
     target = route.objective.point if isinstance(route.objective, Destination) and is_direct else None
 
