@@ -72,6 +72,7 @@ def pose_for_picture(scene: Any, sample: Sample) -> None:
 def render_sample(scene: Any, sample: Sample, path: Path) -> None:
     pose_for_picture(scene, sample)
     use_cycles(scene, 960, 8)
+    scene.cycles.denoising_prefilter = scene.cycles.denoising_quality = "FAST"  # saves a third of the time
     bpy.ops.render.render()
     with suppress(RuntimeError):  # Blender reports only some failed writes, so the file's ending is what counts
         bpy.data.images["Render Result"].save_render(str(path.resolve()))
