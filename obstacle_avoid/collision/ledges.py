@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 from ..maths.arrays import Point
 from .support import COMPASS, Support, riser
@@ -14,7 +15,10 @@ FIRST_TREAD = 2  # strides before the side of a flight becomes too high to climb
 
 def nearest_ledge(support: Support, foot: GroundHit, stride: float, knee: float) -> tuple[float, Point]:
     """Roughly, the distance to it, and the way back from there."""
-    spokes = [spoke(support, foot, dx * stride, dy * stride, knee) for dx, dy in COMPASS]
+    ends = [even_end(support, foot, dx * stride, dy * stride, knee) for dx, dy in COMPASS]
+    if all(a and b and abs(a.z - b.z) <= support.step for a, b in pairwise((ends[-1], *ends))):
+        return math.inf, (0.0, 0.0, 0.0)
+    spokes = [spoke(support, foot, dx * stride, dy * stride, knee, end) for (dx, dy), end in zip(COMPASS, ends)]
     found = [(len(own) + 1, *way) for own, way in zip(spokes, COMPASS) if len(own) < STRIDES]
     # The side of a flight of stairs, seen from its foot, lies between two spokes that both get through.
     for index, (dx, dy) in enumerate(COMPASS):
@@ -29,11 +33,18 @@ def nearest_ledge(support: Support, foot: GroundHit, stride: float, knee: float)
     return min((own[0] for own in found), default=math.inf) * stride, (back_x / length, back_y / length, 0.0)
 
 
-def spoke(support: Support, foot: GroundHit, dx: float, dy: float, knee: float) -> list[GroundHit]:
-    """The ground after each stride, as far as it goes on. One look will do where its end shows no step."""
+def even_end(support: Support, foot: GroundHit, dx: float, dy: float, knee: float) -> GroundHit | None:
+    """The ground at a spoke's end, if that shows no step. One look then does for the whole spoke."""
+    end = support.step_to(foot, foot.x + dx * STRIDES, foot.y + dy * STRIDES, knee)
+    return end if end and abs(riser(foot, end)) <= support.step / 4 else None
+
+
+def spoke(
+    support: Support, foot: GroundHit, dx: float, dy: float, knee: float, end: GroundHit | None
+) -> list[GroundHit]:
+    """The ground after each stride, as far as it goes on."""
     x, y, z = foot[:3]
-    end = support.step_to(foot, x + dx * STRIDES, y + dy * STRIDES, knee)
-    if end is None or abs(riser(foot, end)) > support.step / 4:
+    if end is None:
         return walk(support, foot, (x + dx * STRIDES, y + dy * STRIDES), STRIDES, knee)
     rise = (end.z - z) / STRIDES
     return [GroundHit(x + dx * count, y + dy * count, z + rise * count) for count in range(1, STRIDES + 1)]

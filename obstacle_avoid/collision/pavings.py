@@ -24,6 +24,7 @@ class Pavings:
         self._low, self._high = (np.reshape(corners, (-1, 2, 3)) - origin).swapaxes(0, 1)
         speeds = np.array([math.hypot(*piece.paving.velocity) for piece in paved])
         self._is_walkway, self.top_speed = speeds > 0, float(speeds.max(initial=0))
+        self._walkway_boxes = np.hstack([self._low[:, :2], self._high[:, :2]])[self._is_walkway].tolist()
         self.least_cost = min([1.0, *(piece.paving.cost for piece in paved)])
 
     def __bool__(self) -> bool:
@@ -33,6 +34,14 @@ class Pavings:
         """Whether any may lie within reach of a line, seen from above."""
         low, high = np.minimum(start, end) - reach, np.maximum(start, end) + reach
         return bool(((self._low < high) & (self._high > low))[:, :2].all(axis=1).any())
+
+    def may_cross_walkway(self, start: Point, end: Point) -> bool:
+        """Seen from above. A search asks this of each edge, so it does without NumPy."""
+        (x0, y0, _), (x1, y1, _) = start, end
+        for left, front, right, back in self._walkway_boxes:
+            if min(x0, x1) < right and max(x0, x1) > left and min(y0, y1) < back and max(y0, y1) > front:
+                return True
+        return False
 
     def may_carry(self, feet: Array, reach: Array) -> Array:
         """For each place, whether it is within reach of a walkway's box."""

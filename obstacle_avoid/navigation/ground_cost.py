@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from ..collision.capsule import Capsule
@@ -13,6 +14,7 @@ from ..maths.arrays import Point
 from .params import GridParams
 
 AROUND = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
+SEGMENTS_KEPT = 4096
 
 
 class GroundCost:
@@ -22,30 +24,21 @@ class GroundCost:
         self._body, self._pavings, self._params = body, pavings, params
         self._spacing = params.paving_spacing * body.radius
         self._reach = body.step_height + body.radius * body.terrain.max_gradient
+        self._longest_stride = (body.height - body.step_height) / body.terrain.max_gradient  # to stay under a ceiling
+        self._of_segment = lru_cache(SEGMENTS_KEPT)(self._summed)  # string pulling asks for the same ones many times
 
     def per_length(self, point: Point) -> float:
         """Averaged over the body's width, so that all of it keeps off costly ground."""
-        (x, y, z), radius = point, self._body.radius
-        costs = [self._paving_at((x + dx * radius, y + dy * radius, z)).cost for dx, dy in AROUND]
-        return sum(costs) / len(costs) / self._pavings.least_cost
+        return self._sample(point)[0]
 
     def of_line(self, points: Sequence[Point]) -> float:
         """Infinite if it may not be walked."""
-        total = 0.0
-        for start, end in pairwise(points):
-            if not self._pavings.are_near(start, end, self._body.radius):
-                total += math.dist(start, end) / self._pavings.least_cost
-            elif self.allows(start, end):
-                costs = list(map(self.per_length, self._along(start, end)))
-                total += math.dist(start, end) * (sum(costs) - (costs[0] + costs[-1]) / 2) / (len(costs) - 1)
-            else:
-                return math.inf
-        return total
+        return sum(map(self._of_segment, points, points[1:]))
 
     def allows(self, start: Point, end: Point) -> bool:
         """A walkway is taken the way that it runs, and from one end to the other."""
         length = math.dist(start[:2], end[:2])
-        if not (self._pavings.top_speed and length and self._pavings.are_near(start, end, 0.0)):
+        if not (length and self._pavings.may_cross_walkway(start, end)):
             return True
         steps = [(own, self._paving_at(own).velocity) for own in self._along(start, end)]
         for x, y in {velocity for _, velocity in steps if any(velocity)}:
@@ -61,6 +54,27 @@ class GroundCost:
     def is_walkway(self, point: Point) -> bool:
         return any(self._paving_at(point).velocity)
 
+    def _sample(self, point: Point) -> tuple[float, float]:
+        """The cost per length, and the distance for which that holds. A tile shows the edges of every paving."""
+        (x, y, z), radius, tiles = point, self._body.radius, self._body.tiles
+        spare = max(tiles.room_at(x, y, z)[0] - radius, 0.0) if tiles else 0.0
+        costs = [self._paving_at((x + dx * radius, y + dy * radius, z)).cost for dx, dy in AROUND[: 1 if spare else None]]
+        return sum(costs) / len(costs) / self._pavings.least_cost, spare
+
+    def _summed(self, start: Point, end: Point) -> float:
+        if not self._pavings.are_near(start, end, self._body.radius):
+            return math.dist(start, end) / self._pavings.least_cost
+        if not self.allows(start, end):
+            return math.inf
+        (cost, spare), place, mean = self._sample(start), start, 0.0
+        left = length = math.dist(start[:2], end[:2])
+        while left:
+            stride = min(max(min(spare, self._longest_stride), self._spacing), left)
+            place, left, before = self._toward(place, end, stride / left), left - stride, cost
+            cost, spare = self._sample(place)
+            mean += (before + cost) / 2 * stride / length
+        return math.dist(start, end) * (mean or cost)
+
     def _is_end(self, point: Point, velocity: tuple[float, float], way: int) -> bool:
         """Whether the walkway under a point, if there is one, ends just ahead of it or just behind."""
         if not any(velocity):
@@ -73,9 +87,13 @@ class GroundCost:
 
     def _along(self, start: Point, end: Point) -> Iterator[Point]:
         """Places on the ground, from one to the other."""
-        count, z = math.ceil(math.dist(start[:2], end[:2]) / self._spacing) or 1, start[2]
-        for index in range(count + 1):
-            x, y = (a + (b - a) * index / count for a, b in zip(start[:2], end[:2]))
-            ground = self._body.terrain.ground(x, y, z + self._reach, z - self._reach)
-            z = ground.z if ground else z
-            yield x, y, z
+        yield start
+        for left in range(math.ceil(math.dist(start[:2], end[:2]) / self._spacing), 0, -1):
+            yield (start := self._toward(start, end, 1 / left))
+
+    def _toward(self, start: Point, end: Point, share: float) -> Point:
+        """The ground at a share of the way."""
+        (x, y, z), dx, dy = start, (end[0] - start[0]) * share, (end[1] - start[1]) * share
+        reach = max(self._reach, self._body.step_height + math.hypot(dx, dy) * self._body.terrain.max_gradient)
+        ground = self._body.terrain.ground(x + dx, y + dy, z + reach, z - reach)
+        return x + dx, y + dy, ground.z if ground else z

@@ -18,7 +18,10 @@ from .pauses import Pausable, pausable
 
 
 class Search:
-    """An edge is tested only when it is about to be used, which spares most casts."""
+    """An edge is tested only when it is about to be used, which spares most casts.
+
+    So each open node keeps every way to it, in case the cheapest is blocked. Only that one is in the queue.
+    """
 
     def __init__(self, grid: NavGrid, root: Node, toward: Box, is_from_goal: bool = False) -> None:
         self._is_from_goal = is_from_goal
@@ -28,7 +31,8 @@ class Search:
         self._closed: list[Node] = []
         self._bounds: list[float] = []
         self._parent: dict[Node, Node] = {}
-        self._queue: list[tuple[float, int, float, Node, Node]] = []
+        self._ways: dict[Node, list[tuple[float, int, Node]]] = {}  # heaps of a cost, a serial number and a parent
+        self._queue: list[tuple[float, int, Node]] = []
         self._pushes = itertools.count()
         self._close(root, 0.0)
 
@@ -38,10 +42,16 @@ class Search:
         while rank >= len(closed):
             if not queue or len(closed) == self.grid.params.max_nodes:
                 return None
-            _, _, cost, node, parent = heapq.heappop(queue)
-            if node not in self.cost and self.grid.are_joined(parent, node, self._is_from_goal):
+            _, serial, node = heapq.heappop(queue)
+            if not (ways := self._ways.get(node)) or ways[0][1] != serial:
+                continue
+            cost, _, parent = heapq.heappop(ways)
+            if self.grid.are_joined(parent, node, self._is_from_goal):
+                del self._ways[node]
                 self._parent[node] = parent
                 self._close(node, cost)
+            elif ways:
+                heapq.heappush(queue, (ways[0][0] + self._estimate(node.point), ways[0][1], node))
         return closed[rank]
 
     def bound_after(self, rank: int) -> float:
@@ -55,13 +65,15 @@ class Search:
         return nodes
 
     def _close(self, node: Node, cost: float) -> None:
-        costs, queue, estimate, pushes = self.cost, self._queue, self._estimate, self._pushes
+        costs, queue, open_ways, estimate, pushes = self.cost, self._queue, self._ways, self._estimate, self._pushes
         costs[node], self.rank[node] = cost, len(self._closed)
         self._closed.append(node)
         for other, step in self.grid.steps_from(node):
             if other not in costs:
-                total = cost + step
-                heapq.heappush(queue, (total + estimate(other.point), next(pushes), total, other, node))
+                way, ways = (cost + step, next(pushes), node), open_ways.setdefault(other, [])
+                heapq.heappush(ways, way)
+                if ways[0] is way:
+                    heapq.heappush(queue, (way[0] + estimate(other.point), way[1], other))
         self._bounds.append(queue[0][0] if queue else math.inf)
 
 
