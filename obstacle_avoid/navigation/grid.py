@@ -35,6 +35,10 @@ class Node:
         self.links: dict[Node, bool] = {}  # the edges that needed a cast
 
 
+def step_cost(a: Node, b: Node) -> float:
+    return math.dist(a.point, b.point) * (a.weight + b.weight)
+
+
 class NavGrid:
     def __init__(self, wall_cost: WallDistanceCost, size: float, altitudes: tuple[float, float]) -> None:
         """`size` is the side of the finest cell."""
@@ -70,13 +74,16 @@ class NavGrid:
             min(math.sqrt(free * (free + 2 * body.skin_radius)), spot.free_ground_radius),
         )
 
+    def node_near(self, foot: GroundHit, cell: Cell | None = None) -> Node | None:
+        """Pushed off the walls. None if the body does not fit there."""
+        max_push = max(self.size / 2, 0.6 * self.wall_cost.distance)
+        spot = self.wall_cost.push_off_walls(self.body.measure(foot), max_push)
+        return self.node(spot, cell) if spot and self._is_allowed(spot) else None
+
     def steps_from(self, node: Node) -> list[tuple[Node, float]]:
         """The nodes that might be joined to it, each with the cost of getting there."""
         if node.steps is None:
-            node.steps = [
-                (other, math.dist(node.point, other.point) * (node.weight + other.weight))
-                for other in self.adjacent(node, node.stride)
-            ]
+            node.steps = [(other, step_cost(node, other)) for other in self.adjacent(node, node.stride)]
         return node.steps
 
     def adjacent(self, node: Node, stride: int = 1) -> list[Node]:
@@ -147,9 +154,16 @@ class NavGrid:
             if body.grounded
             else GroundHit(x, y, height)
         )
-        max_push = max(self.size / 2, 0.6 * self.wall_cost.distance)
-        spot = foot and self.wall_cost.push_off_walls(body.measure(foot), max_push)
-        return self.node(spot, cell) if spot and self._is_allowed(spot) else None
+        return self.node_near(foot, cell) if foot and not self._is_needless(foot) else None
+
+    def _is_needless(self, foot: GroundHit) -> bool:
+        """Whether it touches a wall with open ground in front. It would only be pushed out among the nodes there."""
+        tiles, open_room = self.body.tiles, self.body.skin_radius + self.size
+        room, away = tiles.room_at(*foot[:3]) if tiles else (0.0, None)
+        if not (tiles and away and room < self.body.skin_radius):
+            return False
+        out = open_room + self.size - room
+        return tiles.room_at(foot.x + away[0] * out, foot.y + away[1] * out, foot.z)[0] > open_room
 
     def _is_allowed(self, spot: Clearance) -> bool:
         low, high = self.altitudes

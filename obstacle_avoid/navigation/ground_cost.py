@@ -58,7 +58,9 @@ class GroundCost:
         """The cost per length, and the distance for which that holds. A tile shows the edges of every paving."""
         (x, y, z), radius, tiles = point, self._body.radius, self._body.tiles
         spare = max(tiles.room_at(x, y, z)[0] - radius, 0.0) if tiles else 0.0
-        costs = [self._paving_at((x + dx * radius, y + dy * radius, z)).cost for dx, dy in AROUND[: 1 if spare else None]]
+        costs = [
+            self._paving_at((x + dx * radius, y + dy * radius, z)).cost for dx, dy in AROUND[: 1 if spare else None]
+        ]
         return sum(costs) / len(costs) / self._pavings.least_cost, spare
 
     def _summed(self, start: Point, end: Point) -> float:

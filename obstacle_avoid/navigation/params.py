@@ -10,6 +10,8 @@ from dataclasses import dataclass
 class GridParams:
     """Routes for capsules."""
 
+    size_step: float = 1.25  # between size classes. More shares more searches, but more of their ways are too tight
+    max_fitting_stretch: float = 3.0  # of a step that is too tight, for the way round it. Less searches all again
     coarse_cell: float = 5.0  # radii, for a first try. Larger is faster, but misses more gaps
     far_cell: float = 10.0  # radii, for a first try at a far goal
     far_goal: float = 100.0  # radii

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import copy
 import math
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,18 +14,20 @@ from ..collision.capsule import Capsule
 from ..collision.clearance import FAR, UP, Clearance
 from ..collision.pavings import Pavings
 from ..collision.terrain import GroundHit
-from ..maths.arrays import Array, Box, Point
+from ..maths.arrays import Array, Point
 from ..maths.easing import clamp
 from .fence import Fence
-from .grid import ANY_HEIGHT, NavGrid
+from .grid import ANY_HEIGHT, NavGrid, Node
+from .grid_searches import FINE, GridSearches
 from .ground_cost import GroundCost
 from .params import GridParams
-from .search import Search, join, meet, nearest_to
+from .search import Search, nearest_to
 from .skirting import Skirting
 from .string_pulling import string_pull
 from .wall_distance import WallDistanceCost
 
-SEARCHES_KEPT = 128
+GOALS_KEPT = 128
+Searcher = Callable[[GridSearches, Clearance, Clearance], list[Node] | None]
 
 
 class Route(NamedTuple):
@@ -41,26 +44,25 @@ class Planner:
         params: GridParams,
         altitudes: tuple[float, float] = ANY_HEIGHT,
         pavings: Pavings | None = None,
+        size_class: Planner | None = None,
     ) -> None:
+        """Searches run on the grids of its `size_class`, whose body must get wherever this one can."""
         self.body, self.params, self.altitudes = body, params, altitudes
         self._ground = GroundCost(body, pavings, params) if pavings else None
         self.wall_cost = WallDistanceCost(body, wall_distance, params, self._ground)
-        size = body.radius * (2 if body.flies else 1)
-        self.fine, self._coarse, self._far = (
-            NavGrid(self.wall_cost, size * scale, altitudes) for scale in (1, params.coarse_cell, params.far_cell)
-        )
-        self._searches: dict[tuple[NavGrid, GroundHit, Box], Search] = {}
+        self._own, self._shared = GridSearches(self.wall_cost, altitudes), size_class._own if size_class else None
         self._skirting = Skirting(self.wall_cost)
-        self._on_floor = lru_cache(SEARCHES_KEPT)(self._find_floor)  # a crowd shares its goals
+        self._on_floor = lru_cache(GOALS_KEPT)(self._find_floor)  # a crowd shares its goals
+
+    @property
+    def fine(self) -> NavGrid:
+        return self._own.grids[FINE]
 
     def behind(self, fence: Fence) -> Planner:
-        """The same planner, for routes that do not cross a fence. It shares the nodes, which cost the most."""
+        """The same planner, for routes that do not cross a fence."""
         other = copy.copy(self)
-        other.wall_cost, other._searches = copy.copy(self.wall_cost), {}
-        other.wall_cost.fence, other._skirting = fence, Skirting(other.wall_cost)
-        other.fine, other._coarse, other._far = grids = [*map(copy.copy, (self.fine, self._coarse, self._far))]
-        for grid in grids:
-            grid.wall_cost = other.wall_cost
+        other._own, other._shared = self._own.behind(fence), self._shared and self._shared.behind(fence)
+        other.wall_cost, other._skirting = other._own.wall_cost, Skirting(other._own.wall_cost)
         return other
 
     def to_point(self, start: Clearance, goal: Point, size: float = 0.0, horizon: float = math.inf) -> Route:
@@ -122,25 +124,33 @@ class Planner:
         if is_cheapest and (line := (skirting() or direct()) if is_far else (direct() or skirting())):
             return Route(np.array(line))
 
-        for grid in (self._far, self._coarse) if is_far else (self._coarse,):
-            if route := self._nearly_straight(grid, start, end, horizon, min(longest, max_length)):
+        for cell in (params.far_cell, params.coarse_cell) if is_far else (params.coarse_cell,):
+            nodes = self._searched(partial(GridSearches.nearly_straight, cell=cell), start, end)
+            if route := nodes and self._pulled(nodes, horizon, min(longest, max_length)):
                 return route
 
         limit = math.inf if self._ground else params.max_zigzag * max_length  # a cost is then no measure of length
-        for grid, turns in self._tries(is_optional=max_length < math.inf):
-            from_start = Search(grid, grid.node(start), (ends[1][0],) * 2)
-            nodes = meet(from_start, self._search_from(end, grid, start, distance / 4), limit, turns)
+        for cell, turns in self._tries(is_optional=max_length < math.inf):
+            nodes = self._searched(partial(GridSearches.cheapest, cell=cell, limit=limit, turns=turns), start, end)
             if nodes and length_of(points := string_pull(nodes, self.wall_cost)[0]) <= max_length:
                 return Route(np.array(points))
         return None
 
-    def _tries(self, is_optional: bool) -> list[tuple[NavGrid, float]]:
+    def _tries(self, is_optional: bool) -> list[tuple[float, float]]:
         """Grids, and the turns of a search on each. A flyer can take minutes to search a large wall for an opening."""
+        params = self.params
         if not self.body.flies:
-            return [(self.fine, math.inf)]
+            return [(FINE, math.inf)]
         if is_optional:
-            return [(self.fine, self.params.optional_flying_turns), (self._coarse, math.inf)]
-        return [(self.fine, self.params.flying_turns), (self._coarse, math.inf), (self.fine, math.inf)]
+            return [(FINE, params.optional_flying_turns), (params.coarse_cell, math.inf)]
+        return [(FINE, params.flying_turns), (params.coarse_cell, math.inf), (FINE, math.inf)]
+
+    def _searched(self, search: Searcher, start: Clearance, end: Clearance) -> list[Node] | None:
+        """Its own grids are searched only if the way of its size class is too tight for it."""
+        if (shared := self._shared) is None:
+            return search(self._own, start, end)
+        nodes = search(shared, *(shared.wall_cost.body.measure(spot.foot) for spot in (start, end)))
+        return nodes and (self._own.fitted(nodes, start, end) or search(self._own, start, end))
 
     def is_on_walkway(self, point: Point) -> bool:
         return self._ground is not None and self._ground.is_walkway(point)
@@ -148,33 +158,12 @@ class Planner:
     def _cost_of(self, points: list[Point]) -> float:
         return self._ground.of_line(points) if self._ground else length_of(points)
 
-    def _nearly_straight(
-        self, grid: NavGrid, start: Clearance, end: Clearance, horizon: float, max_length: float
-    ) -> Route | None:
-        goal = end.foot[:3]
-        distance = math.dist(start.foot[:3], goal)
-        root, from_goal = grid.node(start), self._search_from(end, grid, start, distance)
-        limit = self.params.max_zigzag * distance
-        if nodes := join(root, from_goal, limit) or meet(Search(grid, root, (goal, goal)), from_goal, limit):
-            for own in sorted({horizon, math.inf}):  # what is left rough may be all that is too long
-                smooth, rough = string_pull(nodes, self.wall_cost, own)
-                if self._cost_of(smooth + rough) <= max_length:
-                    return Route(np.array(smooth + rough), True, length_of(smooth) if rough else math.inf)
+    def _pulled(self, nodes: list[Node], horizon: float, max_cost: float) -> Route | None:
+        for own in sorted({horizon, math.inf}):  # what is left rough may be all that is too long
+            smooth, rough = string_pull(nodes, self.wall_cost, own)
+            if self._cost_of(smooth + rough) <= max_cost:
+                return Route(np.array(smooth + rough), True, length_of(smooth) if rough else math.inf)
         return None
-
-    def _search_from(self, end: Clearance, grid: NavGrid, start: Clearance, width: float) -> Search:
-        """It heads for the tile, at most `width` wide, that holds the start. All who start in that tile share it."""
-        tile = grid.size * 2 ** math.floor(math.log2(max(width / grid.size, 1)))
-        x, y, z = (goal + tile * math.floor((own - goal) / tile + 0.5) for own, goal in zip(start.foot, end.foot[:3]))
-        key = grid, end.foot, ((x - tile / 2, y - tile / 2, z - tile / 2), (x + tile / 2, y + tile / 2, z + tile / 2))
-        self._searches[key] = (
-            self._searches.pop(key)
-            if key in self._searches
-            else Search(grid, grid.node(end), key[2], is_from_goal=True)
-        )
-        if len(self._searches) > SEARCHES_KEPT:
-            del self._searches[next(iter(self._searches))]
-        return self._searches[key]
 
 
 def length_of(points: list[Point]) -> float:

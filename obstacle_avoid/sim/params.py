@@ -53,7 +53,6 @@ class DirectingParams:
     berth_reach: float = 4.0  # half lengths from the stop, within which they stand
     berth_steps: int = 17  # places across that. Fewer packs them more loosely
     crowded_time: float = 0.7  # seconds without progress aboard, after which an actor stays where it is
-    size_step: float = 1.25  # between the sizes for which places are chosen. More takes gaps for ways that are none
     max_routes: int = 3  # to free places, that are compared. They are the nearest in a straight line that have one
     entrance_gap: float = 0.6  # widths that must be free round an actor for it to appear
     entrance_time: float = 1.0  # seconds for which they must stay free

@@ -15,6 +15,7 @@ from ..collision.terrain import Scenery
 from ..collision.trailers import Trailer
 from ..maths.arrays import Array
 from ..maths.series import Series
+from ..navigation.size_classes import SizeClasses
 from ..navigation.streets.lane_graph import LaneGraph
 from ..navigation.streets.stop_lines import StopLines
 from .itinerary import GoTo, Itinerary
@@ -208,3 +209,7 @@ class Shot:
     gravity: float
     streets: Streets = field(default_factory=Streets)
     params: Params = field(default_factory=Params)
+
+    @cached_property
+    def size_classes(self) -> SizeClasses:
+        return SizeClasses(self.scenery.pavings, self.params.grid)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
@@ -88,7 +88,7 @@ class Crowd:
         self._first_speeds = np.array([spec.speed[0] for spec in self.specs], float)
         self._keyed_speeds = {index: spec.speed for index, spec in enumerate(self.specs) if len(spec.speed) > 1}
 
-        body = cache(Capsule)  # agents of one size share a body, and through it their searches
+        body = cache(Capsule)  # agents of one size share a body, and through it a planner
         self._still_terrains = [shot.scenery.terrain(spec.max_slope) for spec in self.specs]
         self.bodies = [
             body(terrain, spec.radius, spec.height, spec.step_height, spec.grounded, spec.flies)
@@ -100,9 +100,9 @@ class Crowd:
         )
         self.least_tile_room = np.array([own.least_tile_room for own in self.bodies])
         self.ramp_length = np.array([own.support.ramp_length for own in self.bodies]) * self.grounded
-        self._planners = lru_cache(CACHE_SIZE)(partial(Planner, params=shot.params.grid))
+        self._planners = lru_cache(CACHE_SIZE)(shot.size_classes.own_planner)
         self._keyed_lines: dict[int, tuple[Capsule, Array, Array]] = {}
-        self._bodies_among = lru_cache(CACHE_SIZE)(body_among)
+        self._joined, self._body_on = lru_cache(CACHE_SIZE)(joined), lru_cache(CACHE_SIZE)(Capsule.on)
 
     def column(self, name: str, kind: type = float) -> Array:
         return np.array([*map(attrgetter(name), self.specs)], kind)
@@ -123,8 +123,7 @@ class Crowd:
 
     def planner(self, index: int, body: Capsule) -> Planner:
         spec = self.specs[index]
-        pavings = self.pavings if self.pavings and spec.grounded else None
-        return self._planners(body, spec.wall_distance, altitudes=spec.altitudes, pavings=pavings)
+        return self._planners(body, spec.wall_distance, spec.altitudes)
 
     def keyed_line(self, index: int, body: Capsule) -> tuple[Array, Array]:
         """An agent's keyed places, led round the scenery, and the distance along them."""
@@ -139,7 +138,8 @@ class Crowd:
 
     def body_among(self, index: int, solids: tuple[Placed, ...], floors: tuple[Placed, ...]) -> Capsule:
         """An agent's body, with some things that move joined to its scenery."""
-        return self._bodies_among(self.bodies[index], self._still_terrains[index], solids, floors)
+        body, still = self.bodies[index], self._still_terrains[index]
+        return self._body_on(body, self._joined(still, solids, floors)) if solids or floors else body
 
     def boxes_round(self, feet: Array, reach: Array) -> tuple[Array, Array]:
         """The low and the high corner of each agent's axis, widened by its reach."""
@@ -155,10 +155,6 @@ def response_of(agent: AgentSpec, params: AgentParams) -> tuple[float, float]:
         return acceleration, lag
     gentlest = params.cameras.acceleration * agent.speed_scale / smoothing
     return min(acceleration, gentlest), max(lag, params.cameras.lag_share * smoothing)
-
-
-def body_among(body: Capsule, still: MeshTerrain, solids: tuple[Placed, ...], floors: tuple[Placed, ...]) -> Capsule:
-    return body.on(joined(still, solids, floors)) if solids or floors else body
 
 
 def masks_of(values: list[Key]) -> dict[Key, Array]:

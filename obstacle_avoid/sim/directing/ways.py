@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -23,7 +21,7 @@ from ..vehicles.vehicle import Vehicle
 
 class Ways:
     def __init__(self, shot: Shot, vehicles: list[Vehicle]) -> None:
-        self.shot, self._planners = shot, lru_cache(CACHE_SIZE)(self._new_planner)
+        self.shot, self._joined = shot, lru_cache(CACHE_SIZE)(joined)
         self._stairs = lru_cache(CACHE_SIZE)(stairs_along)
         self._vehicles = {vehicle.spec.name: vehicle for vehicle in vehicles}
 
@@ -34,32 +32,14 @@ class Ways:
         return self.shot.movers.floor_under(frame, point, self.shot.scenery.terrain(actor.max_slope), actor.half_width)
 
     def planner(self, actor: ActorSpec, floor: Mover | None, frame: int) -> Planner:
-        """In the still scenery, and on a moving floor as it stands on a frame."""
+        """In the still scenery, and on a moving floor as it stands on a frame. A choice needs no exact fit."""
         placed = floor and floor.placed(frame, self.shot.scenery.terrain(actor.max_slope).max_slope)
         floors: tuple[Placed, ...] = (placed,) if placed else ()
         if not isinstance(actor, AgentSpec):
             return self._vehicles[actor.name].among(floors).guides[-1]
-        sizes = actor.radius, actor.height, actor.step_height, actor.wall_distance
-        rounded = tuple(map(self._rounded, sizes, (math.floor, math.floor, math.ceil, math.floor)))
-        return self._planners(actor.max_slope, floors, rounded, actor.grounded, actor.flies, actor.altitudes)
-
-    def _rounded(self, length: float, to_whole: Callable[[float], int]) -> float:
-        """To the more forgiving side. A choice needs no exact fit, and agents of about one size then share a grid."""
-        step = self.shot.params.directing.size_step
-        return length and step ** to_whole(math.log(length, step))
-
-    def _new_planner(
-        self,
-        max_slope: float,
-        floors: tuple[Placed, ...],
-        sizes: tuple[float, ...],
-        grounded: bool,
-        flies: bool,
-        altitudes: tuple[float, float],
-    ) -> Planner:
-        scenery, (radius, height, step, wall_distance) = self.shot.scenery, sizes
-        body = Capsule(joined(scenery.terrain(max_slope), floors), radius, height, step, grounded, flies)
-        return Planner(body, wall_distance, self.shot.params.grid, altitudes, scenery.pavings if grounded else None)
+        terrain = self._joined(self.shot.scenery.terrain(actor.max_slope), floors)
+        body = Capsule(terrain, actor.radius, actor.height, actor.step_height, actor.grounded, actor.flies)
+        return self.shot.size_classes.class_planner(body, actor.wall_distance, actor.altitudes)
 
     def stairs_ahead(self, agent: AgentSpec, route: AgentRoute, remaining: float) -> float:
         """The length of what is left of a route that is taken at Stair Pace."""
