@@ -158,12 +158,12 @@ class NavGrid:
 
     def _is_needless(self, foot: GroundHit) -> bool:
         """Whether it touches a wall with open ground in front. It would only be pushed out among the nodes there."""
-        tiles, open_room = self.body.tiles, self.body.skin_radius + self.size
+        tiles, open_room = self.body.tiles, self.body.skin_radius + 2 * self.size
         room, away = tiles.room_at(*foot[:3]) if tiles else (0.0, None)
         if not (tiles and away and room < self.body.skin_radius):
             return False
-        out = open_room + self.size - room
-        return tiles.room_at(foot.x + away[0] * out, foot.y + away[1] * out, foot.z)[0] > open_room
+        x, y = foot.x + away[0] * (open_room - room), foot.y + away[1] * (open_room - room)
+        return tiles.room_at(x, y, foot.z)[0] > self.params.open_share * open_room
 
     def _is_allowed(self, spot: Clearance) -> bool:
         low, high = self.altitudes

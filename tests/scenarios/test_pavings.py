@@ -75,3 +75,17 @@ def test_a_walkway_is_not_crossed(scenario):
     patch(scenario, -4, 2, 4, 3.2, velocity=(0.6, 0))
     track = walked(scenario, (0, 0), (0, 5), 0)
     assert not (np.abs(track[:, :2] - (0, 2.6)) < (3.3, 0.6)).all(axis=1).any()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_long_line_pays_for_each_strip_that_it_crosses(seed):
+    random, scenario = np.random.default_rng(seed), Scenario()
+    scenario.floor()
+    starts, widths = np.arange(3, 60, 12) + random.uniform(0, 5, 5), random.uniform(0.4, 4, 5)
+    for start, width in zip(starts, widths):
+        patch(scenario, start, -30, start + width, 30, z=random.choice([0.0, 0.01, 0.1]), cost=6)
+    scenario.agent()
+    end = scenario.turn(random.uniform(0, 360)) @ (65, 0, 0)
+    crowd = scenario.start().crowd
+    cost = crowd.planner(0, crowd.bodies[0]).wall_cost.ground.of_line([(0, 0, 0), tuple(end)])
+    assert cost == pytest.approx(65 + 5 * widths.sum(), rel=0.025)

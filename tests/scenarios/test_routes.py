@@ -10,6 +10,7 @@ from scenario import Scenario, curve, keys, triangles
 
 from obstacle_avoid.navigation.grid import NavGrid
 from obstacle_avoid.navigation.search import Search
+from obstacle_avoid.sim.agents.crowd import Crowd
 
 
 def arrives(scenario, walker, goal, within=0.1):
@@ -272,3 +273,60 @@ def test_a_small_flyer_finds_a_door_in_a_large_wall(scenario):
     for left, right, bottom in ((-30, 5, 0), (5.8, 30, 0), (5, 5.8, 2.1)):
         scenario.box(0, left, 0.3, right, top=30, bottom=bottom)
     assert length(route_of_a_flyer(scenario, 0.15)) < 34
+
+
+def route_of(scenario, goal):
+    crowd = Crowd(scenario.shot())
+    body = crowd.bodies[0]
+    return crowd.planner(0, body).to_point(body.measure_at(scenario.agents[0].at.tolist()), tuple(goal))
+
+
+def test_walkers_of_many_sizes_share_the_nodes_of_their_searches(nodes):
+    def made_for(scales):
+        scenario = Scenario()
+        scenario.floor()
+        scenario.wall((0, 0.5), (0, 6), (-12, 6), (-12, -6), (0, -6), (0, -0.5))
+        for number, scale in enumerate(scales):
+            scenario.agent((-2 - number * 0.7, 5), to=(-6, 10), radius=0.27 * scale, height=1.78 * scale)
+        nodes.clear()
+        scenario.start()
+        return len(nodes)
+
+    assert made_for(np.linspace(1, 1.12, 10)) < 2 * made_for([1] * 10)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("limit", ["radius", "height", "step_height"])
+@pytest.mark.parametrize("fits", [True, False])
+def test_a_walker_takes_the_short_way_just_if_its_own_size_allows(seed, limit, fits):
+    """Whatever the others in its size class could do."""
+    random, scenario = np.random.default_rng(seed), Scenario()
+    size = {
+        "radius": random.uniform(0.2, 0.4),
+        "height": random.uniform(1.4, 2),
+        "step_height": random.uniform(0.2, 0.3),
+    }
+    half = size["radius"] * (1.2 if fits else 1.05) if limit == "radius" else 1
+    scenario.floor(30)
+    scenario.box(3, half, 3.3, 6)
+    scenario.box(3, -6, 3.3, -half)
+    if limit == "height":
+        scenario.box(3, -1, 3.3, 1, bottom=size[limit] * (1.05 if fits else 0.98))
+    if limit == "step_height":
+        scenario.box(2.6, -1, 3.8, 1, top=size[limit] * (0.95 if fits else 1.05))
+    scenario.agent((0, 2), **size)
+    route = route_of(scenario, scenario.turn(random.uniform(0, 360)) @ (6.5, 2, 0))
+    assert route.is_complete
+    assert (length(route.points) < 9.5) == fits
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tight_door_is_found_in_a_wall_of_any_thickness(seed):
+    random, scenario = np.random.default_rng(seed), Scenario()
+    radius, door, far_side = random.uniform(0.2, 0.36), random.uniform(-2, 2), 3 + (0.01, 0.1, 0.3, 1)[seed % 4]
+    scenario.floor(30)
+    scenario.box(3, door + 1.14 * radius, far_side, 4)
+    scenario.box(3, -4, far_side, door - 1.14 * radius)
+    scenario.wall((3, 4), (8, 4), (8, -4), (3, -4))
+    scenario.agent((0, random.uniform(-3, 3)), radius=radius)
+    assert route_of(scenario, scenario.turn(random.uniform(0, 360)) @ (6.5, 0, 0)).is_complete
