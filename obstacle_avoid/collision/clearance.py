@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from ..maths.arrays import Point
 from .ground_tiles import tiles_for
+from .ledge_maps import LedgeMap
 from .ledges import STRIDES, nearest_ledge
 from .support import Support
 from .surface import FAR, UP, Found, Geometry
@@ -63,6 +64,7 @@ class Body:
             blocking.append((terrain.floors, self.lower_cap))
         self._blocking = [(surface, low) for surface, low in blocking if surface]
         self.support = Support(terrain, foot_radius or FOOT * radius, self.step_height)
+        self._ledges = LedgeMap(self.support, LEDGE_STRIDE * radius, self.lower_cap)
         # Under a sloping ceiling, the upper cap touches beside the crown.
         headroom = self.upper_cap + self.skin_radius / terrain.min_floor_normal
         self.tiles = (
@@ -179,7 +181,7 @@ class Body:
             if headroom < gap:
                 gap, normal = headroom, downward
             # A ledge can be near only if something at the feet is nearer than the walls explain.
-            if room < min(LEDGE_RANGE * self.radius, 0.9 * wall + self.radius):
+            if room < min(LEDGE_RANGE * self.radius, 0.9 * wall + self.radius) and not self._ledges.is_clear(x, y, z):
                 ledge, inward = nearest_ledge(self.support, foot, LEDGE_STRIDE * self.radius, self.lower_cap)
                 if ledge - LEDGE_SKIN * self.radius < side:
                     side, away = ledge - LEDGE_SKIN * self.radius, inward

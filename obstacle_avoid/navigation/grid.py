@@ -31,7 +31,7 @@ class Node:
         self.clearance = clearance  # the gap to walls and ledges, up to the wanted distance
         self.weight = weight  # half the cost per length of an edge that ends here
         self.span = span  # a straight move of this length is known to be free
-        self.steps: list[tuple[Node, float]] | None = None
+        self.steps: list[tuple[Node, float, bool]] | None = None
         self.links: dict[Node, bool] = {}  # the edges that needed a cast
 
 
@@ -80,10 +80,13 @@ class NavGrid:
         spot = self.wall_cost.push_off_walls(self.body.measure(foot), max_push)
         return self.node(spot, cell) if spot and self._is_allowed(spot) else None
 
-    def steps_from(self, node: Node) -> list[tuple[Node, float]]:
-        """The nodes that might be joined to it, each with the cost of getting there."""
+    def steps_from(self, node: Node) -> list[tuple[Node, float, bool]]:
+        """The nodes that might be joined to it, each with the cost of getting there, and whether that needs no cast."""
         if node.steps is None:
-            node.steps = [(other, step_cost(node, other)) for other in self.adjacent(node, node.stride)]
+            node.steps = [
+                (other, step_cost(node, other), self._spans_meet(node, other))
+                for other in self.adjacent(node, node.stride)
+            ]
         return node.steps
 
     def adjacent(self, node: Node, stride: int = 1) -> list[Node]:
@@ -97,17 +100,20 @@ class NavGrid:
     def around(self, start: Node) -> list[Node]:
         """The node in the same cell, and its neighbours. Unlike the start's own, those are usually known."""
         home = self._node_in(start.cell, start)
-        return ([home] if home else []) + [other for other, _ in self.steps_from(home or start)]
+        return ([home] if home else []) + [other for other, _, _ in self.steps_from(home or start)]
+
+    def allows(self, a: Node, b: Node, is_reversed: bool) -> bool:
+        """Whether walkways and any fence let it go from `a` to `b`, or the other way."""
+        ground, fence = self.wall_cost.ground, self.wall_cost.fence
+        if ground and not (ground.allows(b.point, a.point) if is_reversed else ground.allows(a.point, b.point)):
+            return False
+        return not (fence and fence.bars(a.point, b.point))
 
     def are_joined(self, a: Node, b: Node, is_reversed: bool = False) -> bool:
         """For going from `a` to `b`, or the other way."""
-        if self.wall_cost.ground and not self.wall_cost.ground.allows(*(a.point, b.point)[:: -1 if is_reversed else 1]):
+        if not self.allows(a, b, is_reversed):
             return False
-        if self.wall_cost.fence and self.wall_cost.fence.bars(a.point, b.point):
-            return False
-        if a.span + b.span > math.dist(a.point, b.point) and (
-            self.body.flies or abs(a.point[2] - b.point[2]) < self.body.height / 2
-        ):
+        if self._spans_meet(a, b):
             return True
         if b not in a.links:
             body, end, least = self.body, b.spot.foot, self.params.ledge_share * min(a.clearance, b.clearance)
@@ -121,6 +127,10 @@ class NavGrid:
                 and bool(body.cast_to(a.spot, end, keeps_off_ledges))
             )
         return a.links[b]
+
+    def _spans_meet(self, a: Node, b: Node) -> bool:
+        is_on_one_floor = self.body.flies or abs(a.point[2] - b.point[2]) < self.body.height / 2
+        return is_on_one_floor and a.span + b.span > math.dist(a.point, b.point)
 
     def _node_in(self, cell: Cell, origin: Node) -> Node | None:
         if not self._layers[0] <= cell[2] <= self._layers[1]:  # or the same node would be made again in every layer

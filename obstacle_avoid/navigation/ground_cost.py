@@ -37,8 +37,7 @@ class GroundCost:
 
     def allows(self, start: Point, end: Point) -> bool:
         """A walkway is taken the way that it runs, and from one end to the other."""
-        length = math.dist(start[:2], end[:2])
-        if not (length and self._pavings.may_cross_walkway(start, end)):
+        if not (self._pavings.may_cross_walkway(start, end) and (length := math.dist(start[:2], end[:2]))):
             return True
         steps = [(own, self._paving_at(own).velocity) for own in self._along(start, end)]
         for x, y in {velocity for _, velocity in steps if any(velocity)}:

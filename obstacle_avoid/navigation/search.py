@@ -18,10 +18,7 @@ from .pauses import Pausable, pausable
 
 
 class Search:
-    """An edge is tested only when it is about to be used, which spares most casts.
-
-    So each open node keeps every way to it, in case the cheapest is blocked. Only that one is in the queue.
-    """
+    """An edge is tested only when it is about to be used, which spares most casts."""
 
     def __init__(self, grid: NavGrid, root: Node, toward: Box, is_from_goal: bool = False) -> None:
         self._is_from_goal = is_from_goal
@@ -31,9 +28,9 @@ class Search:
         self._closed: list[Node] = []
         self._bounds: list[float] = []
         self._parent: dict[Node, Node] = {}
-        self._ways: dict[Node, list[tuple[float, int, Node]]] = {}  # heaps of a cost, a serial number and a parent
-        self._queue: list[tuple[float, int, Node]] = []
+        self._queue: list[tuple[float, int, float, Node, Node]] = []
         self._pushes = itertools.count()
+        self._at_most: dict[Node, float] = {}  # the cost by an edge that needs no test. Costlier ones are not queued
         self._close(root, 0.0)
 
     def node_at(self, rank: int) -> Node | None:
@@ -42,16 +39,10 @@ class Search:
         while rank >= len(closed):
             if not queue or len(closed) == self.grid.params.max_nodes:
                 return None
-            _, serial, node = heapq.heappop(queue)
-            if not (ways := self._ways.get(node)) or ways[0][1] != serial:
-                continue
-            cost, _, parent = heapq.heappop(ways)
-            if self.grid.are_joined(parent, node, self._is_from_goal):
-                del self._ways[node]
+            _, _, cost, node, parent = heapq.heappop(queue)
+            if node not in self.cost and self.grid.are_joined(parent, node, self._is_from_goal):
                 self._parent[node] = parent
                 self._close(node, cost)
-            elif ways:
-                heapq.heappush(queue, (ways[0][0] + self._estimate(node.point), ways[0][1], node))
         return closed[rank]
 
     def bound_after(self, rank: int) -> float:
@@ -65,15 +56,14 @@ class Search:
         return nodes
 
     def _close(self, node: Node, cost: float) -> None:
-        costs, queue, open_ways, estimate, pushes = self.cost, self._queue, self._ways, self._estimate, self._pushes
-        costs[node], self.rank[node] = cost, len(self._closed)
+        grid, queue, estimate, pushes, at_most = self.grid, self._queue, self._estimate, self._pushes, self._at_most
+        self.cost[node], self.rank[node], at_most[node] = cost, len(self._closed), -math.inf
         self._closed.append(node)
-        for other, step in self.grid.steps_from(node):
-            if other not in costs:
-                way, ways = (cost + step, next(pushes), node), open_ways.setdefault(other, [])
-                heapq.heappush(ways, way)
-                if ways[0] is way:
-                    heapq.heappush(queue, (way[0] + estimate(other.point), way[1], other))
+        for other, step, is_open in grid.steps_from(node):
+            if (total := cost + step) < at_most.get(other, math.inf):
+                if is_open and grid.allows(node, other, self._is_from_goal):
+                    at_most[other] = total
+                heapq.heappush(queue, (total + estimate(other.point), next(pushes), total, other, node))
         self._bounds.append(queue[0][0] if queue else math.inf)
 
 
