@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from ..maths.arrays import Point
 from .ground_tiles import tiles_for
 from .ledge_maps import LedgeMap
-from .ledges import STRIDES, nearest_ledge
+from .ledges import STRIDES
 from .support import Support
 from .surface import FAR, UP, Found, Geometry
 from .terrain import NO_FACE, GroundHit, MeshTerrain, Terrain
@@ -181,8 +181,8 @@ class Body:
             if headroom < gap:
                 gap, normal = headroom, downward
             # A ledge can be near only if something at the feet is nearer than the walls explain.
-            if room < min(LEDGE_RANGE * self.radius, 0.9 * wall + self.radius) and not self._ledges.is_clear(x, y, z):
-                ledge, inward = nearest_ledge(self.support, foot, LEDGE_STRIDE * self.radius, self.lower_cap)
+            if room < min(LEDGE_RANGE * self.radius, 0.9 * wall + self.radius):
+                ledge, inward = self._ledges.nearest(foot)
                 if ledge - LEDGE_SKIN * self.radius < side:
                     side, away = ledge - LEDGE_SKIN * self.radius, inward
         return Clearance(foot, gap, normal, side, away, room, wall, lift)

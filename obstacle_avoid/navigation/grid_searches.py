@@ -8,10 +8,10 @@ from itertools import chain
 
 from ..collision.clearance import Clearance
 from ..collision.terrain import GroundHit
-from ..maths.arrays import Box
+from ..maths.arrays import Box, Point
 from .fence import Fence
 from .grid import NavGrid, Node, step_cost
-from .search import Search, join, meet
+from .search import Search, join, meet, nearest_to
 from .wall_distance import WallDistanceCost
 
 SEARCHES_KEPT = 128
@@ -47,6 +47,14 @@ class GridSearches:
         grid, goal = self.grids[cell], end.foot[:3]
         from_goal = self._search_from(end, grid, start, math.dist(start.foot[:3], goal) / 4)
         return meet(Search(grid, grid.node(start), (goal, goal)), from_goal, limit, turns)
+
+    def nearest(self, start: Clearance, goal: Point) -> list[Node]:
+        grid = self.grids[FINE]
+        return nearest_to(Search(grid, grid.node(start), (goal, goal)), goal)
+
+    def measure(self, other: Clearance) -> Clearance:
+        """Its own room at the spot of another body."""
+        return self.wall_cost.body.measure(other.foot)
 
     def fitted(self, others: list[Node], start: Clearance, end: Clearance) -> list[Node] | None:
         """Its own nodes along those of another body, with short detours. None if somewhere there is no room at all."""

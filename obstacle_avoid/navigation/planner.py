@@ -21,7 +21,6 @@ from .grid import ANY_HEIGHT, NavGrid, Node
 from .grid_searches import FINE, GridSearches
 from .ground_cost import GroundCost
 from .params import GridParams
-from .search import Search, nearest_to
 from .skirting import Skirting
 from .string_pulling import string_pull
 from .wall_distance import WallDistanceCost
@@ -71,8 +70,7 @@ class Planner:
         end = spot and body.depenetrate(spot)
         if end and (route := self.connect(start, end, horizon)):
             return route
-        nodes = nearest_to(Search(self.fine, self.fine.node(start), (goal, goal)), goal)
-        points = np.array(string_pull(nodes, self.wall_cost)[0])
+        points = np.array(string_pull(self._approach(start, goal), self.wall_cost)[0])
         is_perched = spot and body.grounded and body.step_height < spot.foot.z - start.foot.z < body.height
         is_free = spot and spot.clearance >= 0 and not (is_perched or size)
         (x, y, z), slack = points[-1] - goal, size + (0 if is_free else self.params.goal_slack * body.radius)
@@ -149,8 +147,17 @@ class Planner:
         """Its own grids are searched only if the way of its size class is too tight for it."""
         if (shared := self._shared) is None:
             return search(self._own, start, end)
-        nodes = search(shared, *(shared.wall_cost.body.measure(spot.foot) for spot in (start, end)))
+        nodes = search(shared, shared.measure(start), shared.measure(end))
         return nodes and (self._own.fitted(nodes, start, end) or search(self._own, start, end))
+
+    def _approach(self, start: Clearance, goal: Point) -> list[Node]:
+        """The same for the way to wherever is nearest to a goal that is solid, or cannot be reached."""
+        if shared := self._shared:
+            nodes = shared.nearest(shared.measure(start), goal)
+            end = self.fine.node_near(nodes[-1].spot.foot) if len(nodes) > 1 else None
+            if fitted := end and self._own.fitted(nodes, start, end.spot):
+                return fitted
+        return self._own.nearest(start, goal)
 
     def is_on_walkway(self, point: Point) -> bool:
         return self._ground is not None and self._ground.is_walkway(point)

@@ -56,7 +56,8 @@ class MovingObstacleAvoidance:
                 found.setdefault(index, []).append(passage_of(obstacle))
 
         def is_threatened(index: int, near: Passages) -> bool:
-            velocities = np.unique([intent.velocity[index], intent.velocity[index] + change[index]], axis=0)
+            preferred = intent.velocity[index]
+            velocities = np.array([preferred, preferred + change[index]] if change[index].any() else [preferred])
             durations = np.full(len(velocities), min(intent.time_to_stop[index], horizon))
             return self._times_to_meet(index, velocities, durations, near, horizon).min() < horizon
 
