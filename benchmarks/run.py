@@ -18,7 +18,7 @@ from obstacle_avoid.blender.bake import bake_in_steps
 from obstacle_avoid.blender.preview import PreviewSession
 from obstacle_avoid.blender.steps import run_steps
 
-from . import fields, peers
+from . import fields, peers, sets
 
 ROUNDS = 3
 
@@ -142,6 +142,11 @@ CASES = {
     "car, 200 m route": lambda: whole(fields.long_route(fields.add_cars, 200)),
     "car, 2 km route": lambda: whole(fields.long_route(fields.add_cars, 2000)),
     "round a 270 m wall": lambda: whole(fields.long_wall(270)),
+    "100 in rooms": lambda: whole(sets.rooms(100)),
+    "100 among lawns": lambda: whole(sets.lawns(100)),
+    "100 on stairs": lambda: whole(sets.stairs(100)),
+    "100 to a solid target": lambda: whole(sets.solid_target(100)),
+    "100 on a ferry": lambda: whole(sets.ferry(100)),
     "300 capsules": lambda: characters(None),
     "300 characters, strips": lambda: characters("STRIPS"),
     "300 characters, keys": lambda: characters("KEYS"),

@@ -17,11 +17,14 @@ class Relative:
     def __init__(self, obstacle: Mover | Still, floor: Mover, frame: int) -> None:
         self.key, self._obstacle, self._floor, self._frame = obstacle.key, obstacle, floor, frame
         self.deformation = obstacle.deformation
+        self._matrices: dict[int, Matrix] = {}  # all who ride ask for the same ones
 
     def placed(self, frame: int, max_slope: float) -> Placed | None:
         if (placed := self._obstacle.placed(frame, max_slope)) is None:
             return None
-        return placed._replace(to_local=Matrix(self.to_local(np.array([frame]))[0].tolist()).freeze())
+        if frame not in self._matrices:
+            self._matrices[frame] = Matrix(self.to_local(np.array([frame]))[0].tolist()).freeze()
+        return placed._replace(to_local=self._matrices[frame])
 
     def to_local(self, frames: Array) -> Array:
         return self._obstacle.to_local(frames) @ self._floor.carries(self._frame, frames)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import bisect
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -141,6 +141,6 @@ def spheres_for(terrain: MeshTerrain, body: Body) -> list[tuple[Surface, list[fl
     ]
 
 
-@lru_cache
 def heights_between(low: float, high: float, spacing: float) -> list[float]:
-    return np.linspace(low, high, math.ceil((high - low) / spacing) + 1).tolist()
+    count = math.ceil((high - low) / spacing)
+    return [*(low + index * ((high - low) / count) for index in range(count)), high]

@@ -105,9 +105,10 @@ class MovingObstacleAvoidance:
         if not self._obstacles:
             return
         crowd, starts, frame = self.crowd, self.now.position, self.frame + 1
+        passage_of = cache(partial(Passage, first=self.frame, count=1))
         for obstacle, index in self._solids_near(frame, ends, crowd.radius + lengths(ends - starts)):
             body, feet = crowd.bodies[index], np.array([starts[index], ends[index]])
-            meetings = Passage(obstacle, self.frame, 1).meetings(body, feet, body.radius, np.ones(1, bool), False)
+            meetings = passage_of(obstacle).meetings(body, feet, body.radius, np.ones(1, bool), False)
             if next(meetings, None) is not None or nearest_on(obstacle, frame, body, feet[1], body.radius).away:
                 names = (nearest_on(obstacle, own, body, feet[1], FAR).name for own in (frame, self.frame))
                 yield Contact(frame, crowd.specs[index].name, next(filter(None, names)))
