@@ -171,3 +171,19 @@ def test_a_crowds_arrays_stay_column_major(scenario):
         run.step()
     agents, guidance = run.state.agents.kinematics, run.state.agents.steering.guidance
     assert all(array.flags.f_contiguous for array in (agents.position, agents.velocity, guidance.velocity))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_ledge_is_felt_wherever_it_is_near_and_stairs_are_none(seed):
+    """Whichever square of the ledge map a foot is in."""
+    scenario, random = Scenario(), np.random.default_rng(seed)
+    scenario.floor()
+    for step in range(12):
+        scenario.box(0.3 * step, -3, 8, 3, top=0.17 * (step + 1))
+    radius = random.uniform(0.2, 0.4)
+    scenario.agent((-3, 0), radius=radius)
+    rotation, body = scenario.turn(random.uniform(0, 360)), scenario.start().crowd.bodies[0]
+    for x in 0.3 * random.integers(4, 20, 40) + random.uniform(0.05, 0.25, 40):
+        z, gap = 0.17 * min(x // 0.3 + 1, 12), random.uniform(0.2, 1.4) * radius
+        assert body.stand(*rotation @ (x, 3 - gap, z)).lateral_clearance < gap + 0.3 * radius
+        assert body.stand(*rotation @ (x, random.uniform(-1, 1), z)).lateral_clearance > 0.3
