@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..maths.arrays import Point
 from .support import COMPASS, Support, riser
-from .terrain import GroundHit, Terrain
+from .terrain import GroundHit
 
 STRIDES = 6  # along each spoke
 FIRST_TREAD = 2  # strides before the side of a flight becomes too high to climb, from which it is kept clear of
@@ -19,11 +19,6 @@ class Feeler(NamedTuple):
     support: Support
     stride: float
     knee: float  # tops up to this height are noticed
-
-    @classmethod
-    def of(cls, terrain: Terrain, radius: float, step: float, stride: float, knee: float) -> Feeler:
-        """A groove that is no deeper than a step is no ledge, so there is no need to bridge it."""
-        return cls(Support(terrain, radius, step, dip=step), stride, knee)
 
 
 def nearest_ledge(feeler: Feeler, foot: GroundHit) -> tuple[float, Point]:

@@ -13,9 +13,9 @@ PROBE_STEPS = 1.25  # step heights above a foot from which a nosing is looked fo
 
 
 class Support:
-    def __init__(self, terrain: Terrain, radius: float, step: float, dip: float | None = None) -> None:
-        """It takes risers up to `step` high, and bridges gaps up to 0.7 of `radius` wide that are deeper than `dip`."""
-        self.terrain, self.radius, self.step, self._dip = terrain, radius, step, dip or DIP * radius
+    def __init__(self, terrain: Terrain, radius: float, step: float) -> None:
+        """It bridges gaps up to 0.7 of `radius` wide, and takes risers up to `step` high."""
+        self.terrain, self.radius, self.step = terrain, radius, step
         self.ramp_length = PROBE_STEPS * step  # at most
 
     def ground(self, x: float, y: float, top: float, bottom: float) -> GroundHit | None:
@@ -34,7 +34,7 @@ class Support:
             return end
         if end is None:
             end = self._bridged(x, y, top, bottom)
-        elif riser(start, end) < -self._dip:  # a step down, or what is seen through a slit
+        elif riser(start, end) < -DIP * self.radius:  # a step down, or what is seen through a slit
             end = self._bridged(x, y, top, end.z + DIP * self.radius) or end
         return end if end and abs(riser(start, end)) <= self.step else None
 

@@ -46,7 +46,7 @@ class NavGrid:
         self._steps = FLYING_STEPS if self.body.flies else LEVEL_STEPS
         low, high = (clamp(altitude / size, -1e9, 1e9) for altitude in altitudes)
         self._layers = math.floor(low), math.ceil(high)
-        self.params = wall_cost.params
+        self.params, self.max_push = wall_cost.params, max(size / 2, 0.6 * wall_cost.distance)
         self._heights: dict[tuple[Cell, int], float | None] = {}  # on each triangle
         self._nodes: dict[tuple[Cell, float], Node | None] = {}
 
@@ -74,9 +74,8 @@ class NavGrid:
             min(math.sqrt(free * (free + 2 * body.skin_radius)), spot.free_ground_radius),
         )
 
-    def node_near(self, foot: GroundHit, cell: Cell | None = None) -> Node | None:
+    def node_near(self, foot: GroundHit, max_push: float, cell: Cell | None = None) -> Node | None:
         """Pushed off the walls. None if the body does not fit there."""
-        max_push = max(self.size / 2, 0.6 * self.wall_cost.distance)
         spot = self.wall_cost.push_off_walls(self.body.measure(foot), max_push)
         return self.node(spot, cell) if spot and self._is_allowed(spot) else None
 
@@ -164,16 +163,7 @@ class NavGrid:
             if body.grounded
             else GroundHit(x, y, height)
         )
-        return self.node_near(foot, cell) if foot and not self._is_needless(foot) else None
-
-    def _is_needless(self, foot: GroundHit) -> bool:
-        """Whether it touches a wall with open ground in front. It would only be pushed out among the nodes there."""
-        tiles, open_room = self.body.tiles, self.body.skin_radius + 2 * self.size
-        room, away = tiles.room_at(*foot[:3]) if tiles else (0.0, None)
-        if not (tiles and away and room < self.body.skin_radius):
-            return False
-        x, y = foot.x + away[0] * (open_room - room), foot.y + away[1] * (open_room - room)
-        return tiles.room_at(x, y, foot.z)[0] > self.params.open_share * open_room
+        return self.node_near(foot, self.max_push, cell) if foot else None
 
     def _is_allowed(self, spot: Clearance) -> bool:
         low, high = self.altitudes

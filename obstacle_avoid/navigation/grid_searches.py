@@ -59,7 +59,7 @@ class GridSearches:
     def fitted(self, others: list[Node], start: Clearance, end: Clearance) -> list[Node] | None:
         """Its own nodes along those of another body, with short detours. None if somewhere there is no room at all."""
         grid = self.grids[FINE]
-        nodes, between = [grid.node(start)], (grid.node_near(other.spot.foot) for other in others[1:-1])
+        nodes, between = [grid.node(start)], (grid.node_near(other.spot.foot, grid.max_push) for other in others[1:-1])
         for node in chain(filter(None, between), [grid.node(end)]):
             if grid.are_joined(last := nodes[-1], node):
                 nodes.append(node)

@@ -71,9 +71,10 @@ class GroundCost:
         left = length = math.dist(start[:2], end[:2])
         while left:
             stride = min(max(min(spare, self._longest_stride), self._spacing), left)
-            place, left, before = self._toward(place, end, stride / left), left - stride, cost
+            before, known = cost, min(spare, stride)
+            place, left = self._toward(place, end, stride / left), left - stride
             cost, spare = self._sample(place)
-            mean += (before + cost) / 2 * stride / length
+            mean += (before * known + (before + cost) / 2 * (stride - known)) / length
         return math.dist(start, end) * (mean or cost)
 
     def _is_end(self, point: Point, velocity: tuple[float, float], way: int) -> bool:

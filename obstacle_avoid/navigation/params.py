@@ -29,7 +29,6 @@ class GridParams:
     squeeze_clearance: float = 0.4  # radii, under which a slight error in following would stall an agent
     squeeze_cost: float = 3.0  # extra cost per length with no clearance at all
     centring_gain: float = 0.6  # of a push off a wall. A node that gains less has come near another, and is centred
-    open_share: float = 0.95  # of two cells before a wall, that is free where it gets no nodes. Less misses doors
     ledge_share: float = 0.5  # of the clearance at its ends, that an edge keeps from ledges. More misses narrow bridges
     shortcut_clearance: float = 0.8  # of the clearance that a short cut replaces. At 1, rounding refuses most
     slack_excess: float = 1.0  # radii that a corner adds to a route, from which it is drawn in. Less plans slower

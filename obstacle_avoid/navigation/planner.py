@@ -73,8 +73,9 @@ class Planner:
         points = np.array(string_pull(self._approach(start, goal), self.wall_cost)[0])
         is_perched = spot and body.grounded and body.step_height < spot.foot.z - start.foot.z < body.height
         is_free = spot and spot.clearance >= 0 and not (is_perched or size)
-        (x, y, z), slack = points[-1] - goal, size + (0 if is_free else self.params.goal_slack * body.radius)
-        return Route(points, math.hypot(x, y) <= slack and abs(z) <= size + body.height)
+        slack = 0 if is_free else max(self.params.goal_slack * body.radius, body.skin_radius + self.wall_cost.distance)
+        x, y, z = points[-1] - goal
+        return Route(points, math.hypot(x, y) <= size + slack and abs(z) <= size + body.height)
 
     def standing_place(self, point: Point, start: Clearance) -> Clearance | None:
         """The spot that a point stands for: on the floor under it, or on one that it is a little below."""
@@ -129,7 +130,8 @@ class Planner:
 
         limit = math.inf if self._ground else params.max_zigzag * max_length  # a cost is then no measure of length
         for cell, turns in self._tries(is_optional=max_length < math.inf):
-            nodes = self._searched(partial(GridSearches.cheapest, cell=cell, limit=limit, turns=turns), start, end)
+            search = partial(GridSearches.cheapest, cell=cell, limit=limit, turns=turns)
+            nodes = self._searched(search, start, end, is_last_try=cell == FINE and turns == max_length == math.inf)
             if nodes and length_of(points := string_pull(nodes, self.wall_cost)[0]) <= max_length:
                 return Route(np.array(points))
         return None
@@ -143,18 +145,27 @@ class Planner:
             return [(FINE, params.optional_flying_turns), (params.coarse_cell, math.inf)]
         return [(FINE, params.flying_turns), (params.coarse_cell, math.inf), (FINE, math.inf)]
 
-    def _searched(self, search: Searcher, start: Clearance, end: Clearance) -> list[Node] | None:
-        """Its own grids are searched only if the way of its size class is too tight for it."""
-        if (shared := self._shared) is None:
-            return search(self._own, start, end)
-        nodes = search(shared, shared.measure(start), shared.measure(end))
-        return nodes and (self._own.fitted(nodes, start, end) or search(self._own, start, end))
+    def _searched(
+        self, search: Searcher, start: Clearance, end: Clearance, is_last_try: bool = False
+    ) -> list[Node] | None:
+        """The way of its size class, fitted to it. If that is too tight, the search is repeated at its own size.
+
+        So is a last try that finds none, since a grid can miss a way that only just fits between its nodes.
+        """
+        if shared := self._shared:
+            nodes = search(shared, shared.measure(start), shared.measure(end))
+            if fitted := nodes and self._own.fitted(nodes, start, end):
+                return fitted
+            if not (nodes or is_last_try):
+                return None
+        return search(self._own, start, end)
 
     def _approach(self, start: Clearance, goal: Point) -> list[Node]:
         """The same for the way to wherever is nearest to a goal that is solid, or cannot be reached."""
         if shared := self._shared:
             nodes = shared.nearest(shared.measure(start), goal)
-            end = self.fine.node_near(nodes[-1].spot.foot) if len(nodes) > 1 else None
+            wider = self.body.skin_radius - shared.wall_cost.body.skin_radius  # so that it keeps the same gap
+            end = self.fine.node_near(nodes[-1].spot.foot, wider) if len(nodes) > 1 else None
             if fitted := end and self._own.fitted(nodes, start, end.spot):
                 return fitted
         return self._own.nearest(start, goal)

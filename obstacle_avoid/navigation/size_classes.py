@@ -1,4 +1,4 @@
-"""Bodies of about one size share a planner. Its body gets wherever any of theirs can, so no way is missed."""
+"""Bodies of about one size share a planner. Its body fits wherever any of theirs does."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ..collision.capsule import Capsule
-from ..collision.clearance import FOOT
+from ..collision.clearance import FOOT, SKIN
 from ..collision.pavings import Pavings
 from .params import GridParams
 from .planner import Planner
@@ -23,7 +23,9 @@ class SizeClasses:
     def class_planner(self, body: Capsule, wall_distance: float, altitudes: tuple[float, float]) -> Planner:
         """Its routes may be too tight for the body."""
         radius, height = self._rounded(body.radius, math.floor), self._rounded(body.height, math.floor)
-        step, foot = self._rounded(body.step_height, math.ceil), FOOT * radius * self._params.size_step
+        # A squat body's crown rises with its step, which then cannot be rounded up.
+        step = min(self._rounded(body.step_height, math.ceil), max(height - (2 + SKIN) * radius, body.step_height))
+        foot = FOOT * radius * self._params.size_step
         shared = self._body(body.terrain, radius, height, step, body.grounded, body.flies, foot)
         return self._planner(shared, radius * self._rounded(wall_distance / body.radius, round), altitudes, None)
 

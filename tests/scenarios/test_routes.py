@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from measuring import capsule_gap, distances, length
 from scenario import Scenario, curve, keys, triangles
 
-from obstacle_avoid.navigation.grid import NavGrid
+from obstacle_avoid.navigation.grid import ANY_HEIGHT, NavGrid
 from obstacle_avoid.navigation.search import Search
 from obstacle_avoid.sim.agents.crowd import Crowd
 
@@ -275,10 +275,10 @@ def test_a_small_flyer_finds_a_door_in_a_large_wall(scenario):
     assert length(route_of_a_flyer(scenario, 0.15)) < 34
 
 
-def route_of(scenario, goal):
+def route_of(scenario, goal, size=0.0):
     crowd = Crowd(scenario.shot())
     body = crowd.bodies[0]
-    return crowd.planner(0, body).to_point(body.measure_at(scenario.agents[0].at.tolist()), tuple(goal))
+    return crowd.planner(0, body).to_point(body.measure_at(scenario.agents[0].at.tolist()), tuple(goal), size)
 
 
 def test_walkers_of_many_sizes_share_the_nodes_of_their_searches(nodes):
@@ -330,3 +330,43 @@ def test_a_tight_door_is_found_in_a_wall_of_any_thickness(seed):
     scenario.wall((3, 4), (8, 4), (8, -4), (3, -4))
     scenario.agent((0, random.uniform(-3, 3)), radius=radius)
     assert route_of(scenario, scenario.turn(random.uniform(0, 360)) @ (6.5, 0, 0)).is_complete
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("wall_distance", [0.0, 0.3, 0.6, 1.2])
+def test_a_solid_target_is_reached_with_any_wall_distance(seed, wall_distance):
+    random, scenario = np.random.default_rng(seed), Scenario()
+    x, radius = random.uniform(6, 7), random.uniform(0.2, 0.4)
+    scenario.floor(30)
+    scenario.box(x - 1, -1, x + 1, 1)
+    scenario.agent(radius=radius, wall_distance=wall_distance)
+    route = route_of(scenario, (x, 0, 0), size=1)
+    assert route.is_complete
+    assert length(route.points) < x - 1 or wall_distance > 0.3  # with more, another side may have the nearest node
+
+
+@settings(max_examples=50)
+@given(st.floats(0.05, 2), st.floats(2, 8), st.floats(0.1, 2))
+def test_a_size_class_fits_wherever_its_members_do(radius, height_radii, step_radii):
+    scenario = Scenario()
+    scenario.floor()
+    scenario.agent(radius=radius, height=height_radii * radius, step_height=step_radii * radius)
+    shot = scenario.shot()
+    own = Crowd(shot).bodies[0]
+    shared = shot.size_classes.class_planner(own, radius, ANY_HEIGHT).body
+    assert shared.radius <= own.radius + 1e-9
+    assert shared.upper_cap + shared.radius <= own.upper_cap + own.radius + 1e-9
+    assert shared.step_height >= own.step_height - 1e-9
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_stairs_with_the_floor_in_sight_between_their_treads_have_a_route(seed):
+    """Their risers lean back, and are too steep to stand on."""
+    random, scenario = np.random.default_rng(seed), Scenario()
+    lean = random.uniform(0.025, 0.04)
+    outline = [own for i in range(16) for own in ((3 + 0.28 * i, 0.18 * i), (3 + 0.28 * i + lean, 0.18 * (i + 1)))]
+    corners = [(x, y, z) for x, z in (*outline, (13, 2.88)) for y in (-1, 1)]
+    scenario.floor(30)
+    scenario.mesh(corners, [(2 * i, 2 * i + 2, 2 * i + 3, 2 * i + 1) for i in range(len(outline))])
+    scenario.agent((0, 0.1), radius=random.uniform(0.22, 0.34))
+    assert route_of(scenario, scenario.turn(random.uniform(-4, 4)) @ (11.5, 0, 2.88)).is_complete

@@ -187,3 +187,17 @@ def test_a_ledge_is_felt_wherever_it_is_near_and_stairs_are_none(seed):
         z, gap = 0.17 * min(x // 0.3 + 1, 12), random.uniform(0.2, 1.4) * radius
         assert body.stand(*rotation @ (x, 3 - gap, z)).lateral_clearance < gap + 0.3 * radius
         assert body.stand(*rotation @ (x, random.uniform(-1, 1), z)).lateral_clearance > 0.3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_ledge_is_felt_though_another_floor_is_close_under_or_over_it(seed):
+    random, beam, balcony = np.random.default_rng(seed), Scenario(), Scenario()
+    edge, top = random.uniform(0, 2), random.uniform(0.4, 0.8)
+    beam.floor()
+    beam.box(0, edge - 0.4, 10, edge, top=top)
+    beam.agent((5, edge - 0.1, top))
+    balcony.box(-10, -10, 10, edge, top=0, bottom=-0.2)
+    balcony.box(-10, -10, 10, 10, top=1.4, bottom=1.3)
+    balcony.agent((5, edge - 0.2), radius=0.5, height=1.0)
+    for scenario in (beam, balcony):
+        assert scenario.start().crowd.bodies[0].stand(*scenario.agents[0].at).lateral_clearance < 0.3
