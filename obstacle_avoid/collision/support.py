@@ -28,15 +28,17 @@ class Support:
         Tops as high as `knee` are noticed. Under any higher one, the floor seems to go on.
         """
         reach = self.step + math.hypot(x - start.x, y - start.y) * self.terrain.max_gradient
-        top, bottom = start.z + max(reach, knee), start.z - reach
+        end = self.ground_from(start, x, y, start.z + max(reach, knee), start.z - reach)
+        return end if end and (end.face == start.face != NO_FACE or abs(riser(start, end)) <= self.step) else None
+
+    def ground_from(self, start: GroundHit, x: float, y: float, top: float, bottom: float) -> GroundHit | None:
+        """As `ground`, but not a lower floor than that of `start` which is only seen through a slit."""
         end = self.terrain.ground(x, y, top, bottom)
-        if end and end.face == start.face != NO_FACE:
-            return end
         if end is None:
-            end = self._bridged(x, y, top, bottom)
-        elif riser(start, end) < -DIP * self.radius:  # a step down, or what is seen through a slit
-            end = self._bridged(x, y, top, end.z + DIP * self.radius) or end
-        return end if end and abs(riser(start, end)) <= self.step else None
+            return self._bridged(x, y, top, bottom)
+        if end.face == start.face != NO_FACE or riser(start, end) >= -DIP * self.radius:
+            return end
+        return self._bridged(x, y, top, end.z + DIP * self.radius) or end
 
     def lift(self, foot: GroundHit) -> float:
         """How far above a tread its body is carried, so that stairs are taken as a ramp through their nosings.

@@ -157,12 +157,11 @@ class NavGrid:
         return None if ground is None else round(2 * ground.z / self.body.step_height) * self.body.step_height / 2
 
     def _make_node(self, cell: Cell, height: float) -> Node | None:
-        body, x, y, rounding = self.body, cell[0] * self.size, cell[1] * self.size, 0.26 * self.body.step_height
-        foot = (
-            body.support.ground(x, y, height + rounding, height - rounding)
-            if body.grounded
-            else GroundHit(x, y, height)
-        )
+        body, x, y, step = self.body, cell[0] * self.size, cell[1] * self.size, self.body.step_height
+        foot: GroundHit | None = GroundHit(x, y, height)
+        if body.grounded:  # over the slit between two treads, it is carried by both
+            foot = body.terrain.ground(x, y, height + 0.26 * step, height - 0.26 * step)
+            foot = foot or body.support.ground_from(GroundHit(x, y, height), x, y, height + step, height - step)
         return self.node_near(foot, self.max_push, cell) if foot else None
 
     def _is_allowed(self, spot: Clearance) -> bool:
@@ -177,8 +176,6 @@ def ground_toward(body: Capsule, start: GroundHit, x: float, y: float) -> Ground
     reach = min(body.step_height + distance / count * terrain.max_gradient, body.height)
     foot: GroundHit | None = start
     for index in range(count - 1, -1, -1):
-        if foot:
-            foot = body.support.ground(
-                x + (start.x - x) * index / count, y + (start.y - y) * index / count, foot.z + reach, foot.z - reach
-            )
+        place = x + (start.x - x) * index / count, y + (start.y - y) * index / count
+        foot = foot and body.support.ground_from(foot, *place, foot.z + reach, foot.z - reach)
     return foot

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..collision.capsule import Capsule
 from ..collision.terrain import GroundHit
 from ..maths.arrays import Array
 from ..maths.polylines import sampled, smoothed, stations
+from ..maths.series import blurred, widened
 from ..maths.vectors import TINY
 from .params import GridParams
 from .planner import Planner
@@ -53,9 +56,14 @@ def detour_keys(places: Array, body: Capsule, wall_distance: float, params: Grid
             line[done:] = detour[-1]
         shift = np.zeros_like(line)
         shift[span] = detour - line[span]
-        line += (
-            smoothed(shift, max(params.keyed_rounding * body.radius * (done - first) / max(way[-1], TINY), 0.5))
-            if len(line) > 2
-            else shift
-        )
+        width = max(params.keyed_rounding * body.radius * (done - first) / max(way[-1], TINY), 0.5)
+        line += rounded(line, shift, width, body) if len(line) > 2 else shift
     return line
+
+
+def rounded(line: Array, shift: Array, width: float, body: Capsule) -> Array:
+    """A detour's `shift` from a line, blurred over `width` frames except where that would cut into something."""
+    smooth, cuts_in = smoothed(shift, width), np.zeros(len(line))
+    for frame in np.flatnonzero(shift.any(axis=1)).tolist():
+        cuts_in[frame] = body.measure(GroundHit(*(line[frame] + smooth[frame]).tolist())).clearance < 0
+    return smooth + (shift - smooth) * blurred(widened(cuts_in, math.ceil(2 * width)), width)[:, None]

@@ -370,3 +370,15 @@ def test_stairs_with_the_floor_in_sight_between_their_treads_have_a_route(seed):
     scenario.mesh(corners, [(2 * i, 2 * i + 2, 2 * i + 3, 2 * i + 1) for i in range(len(outline))])
     scenario.agent((0, 0.1), radius=random.uniform(0.22, 0.34))
     assert route_of(scenario, scenario.turn(random.uniform(-4, 4)) @ (11.5, 0, 2.88)).is_complete
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_detour_from_keys_is_not_rounded_into_a_tight_bend(seed):
+    random, scenario = np.random.default_rng(seed), Scenario(14)
+    door, half = random.uniform(1.5, 2.5), random.uniform(0.35, 0.38)
+    scenario.floor()
+    walls = scenario.wall((4, door + half), (4, 30)), scenario.wall((4, door - half), (4, -30))
+    scenario.agent(keys=keys((1, (0, 0)), (200, (8, 0))))
+    crowd = scenario.start().crowd
+    line, _ = crowd.keyed_line(0, crowd.bodies[0])
+    assert capsule_gap(line, triangles(*walls)) > 0.01
