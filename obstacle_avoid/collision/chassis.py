@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
+from ..maths import ufuncs
 from ..maths.arrays import Array, Point
 from ..maths.boxes import BOX_TRIANGLES
 from ..maths.transforms import transformed, turn_of
@@ -64,7 +65,7 @@ class Footprint(NamedTuple):
     def bounds(self, poses: Array) -> tuple[Array, Array]:
         """The low and high corner of a box round it, for each row of x, y, z and yaw."""
         x, y, z, yaw = poses.T
-        cos, sin = np.cos(yaw), np.sin(yaw)
+        cos, sin = ufuncs.cos(yaw), ufuncs.sin(yaw)
         half = np.abs([cos, sin]) * (self.length / 2) + np.abs([sin, cos]) * self.half_width
         centre = np.array([x + self.middle * cos, y + self.middle * sin])
         return np.vstack([centre - half, z]).T, np.vstack([centre + half, z + self.height]).T

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from mathutils import Vector
 
+from ..maths import ufuncs
 from ..maths.arrays import Array
 from ..maths.easing import clamp
 from ..maths.tractrix import trailed_yaw, trailed_yaws
+from ..maths.vectors import directions
 from .chassis import Chassis, Footprint, Pose
 from .terrain import GroundHit, Terrain
 
@@ -43,9 +45,9 @@ class Trailer:
     def behind(self, towers: Array, yaw: float) -> Array:
         """Its x, y, z and yaw for each such row of the unit that tows it, given its first yaw."""
         poses = towers.copy()
-        poses[:, :2] += self.hitch_ahead * np.column_stack([np.cos(poses[:, 3]), np.sin(poses[:, 3])])
+        poses[:, :2] += self.hitch_ahead * directions(poses[:, 3])[:, :2]
         poses[:, 3] = trailed_yaws(yaw, poses, self.footprint.wheelbase)
-        poses[:, :2] -= self.footprint.wheelbase * np.column_stack([np.cos(poses[:, 3]), np.sin(poses[:, 3])])
+        poses[:, :2] -= self.footprint.wheelbase * directions(poses[:, 3])[:, :2]
         return poses
 
 
@@ -65,7 +67,7 @@ def clear_articulation(tower: Array, trailer: Array) -> float:
     tower_corner = complex(back[:, 0].min(), np.abs(back[:, 1]).max())
     angles = np.linspace(0, MAX_ARTICULATION, 71)
     # Either corner can be first to enter the other unit. Each is seen from that unit.
-    own, other = trailer_corner * np.exp(-1j * angles[1:]), tower_corner * np.exp(1j * angles[1:])
+    own, other = trailer_corner * ufuncs.exp(-1j * angles[1:]), tower_corner * ufuncs.exp(1j * angles[1:])
     meets = (own.real > tower_corner.real) & (np.abs(own.imag) <= tower_corner.imag)
     meets |= (other.real < trailer_corner.real) & (np.abs(other.imag) <= trailer_corner.imag)
     return angles.item(max(meets.argmax(), 1)) if meets.any() else MAX_ARTICULATION

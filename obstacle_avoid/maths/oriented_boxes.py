@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from . import ufuncs
 from .arrays import Array
 
 
@@ -27,7 +28,7 @@ class OrientedBoxes:
         left, front, self._lowest = centres.min(axis=1).tolist()
         right, back, self._highest = centres.max(axis=1).tolist()
         self.bounds = left - self.radius, front - self.radius, right + self.radius, back + self.radius
-        cos, sin, zero = np.cos(yaw), np.sin(yaw), 0 * x
+        cos, sin, zero = ufuncs.cos(yaw), ufuncs.sin(yaw), 0 * x
         # In homogeneous coordinates: the lines from which lengths and widths are measured, the centre and the heading.
         along, across = (cos, sin, -x * cos - y * sin), (-sin, cos, x * sin - y * cos)
         centre, heading = (x, y, zero + 1), (cos, sin, zero)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from . import ufuncs
 from .arrays import Array
 from .vectors import dot, lengths, normalize
 
@@ -37,7 +38,7 @@ def quaternions_of(matrices: Array) -> Array:
 def turns_by(vectors: Array) -> Array:
     """About each vector, by its length."""
     half = lengths(vectors)[..., None] / 2
-    return matrices_of(np.concatenate([np.cos(half), np.sin(half) * normalize(vectors)], axis=-1))
+    return matrices_of(np.concatenate([ufuncs.cos(half), ufuncs.sin(half) * normalize(vectors)], axis=-1))
 
 
 def turns_between(start: Array, end: Array) -> Array:

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from . import ufuncs
 from .arrays import Array
 
 Series = Array
@@ -38,5 +39,5 @@ def blurred(values: Array, width: float) -> Array:
 
 
 def gaussian_kernel(pad: int, width: float) -> Array:
-    kernel = np.exp(-0.5 * (np.arange(-pad, pad + 1) / width) ** 2)
+    kernel = ufuncs.exp(-0.5 * (np.arange(-pad, pad + 1) / width) ** 2)
     return kernel / kernel.sum()

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
+from . import ufuncs
 from .arrays import Array
 
 
@@ -28,8 +31,8 @@ def rotations_about(axis: int, angles: Array) -> Array:
     first, second = (axis + 1) % 3, (axis + 2) % 3
     result = np.zeros((*np.shape(angles), 3, 3))
     result[..., axis, axis] = 1
-    result[..., first, first] = result[..., second, second] = np.cos(angles)
-    result[..., second, first] = np.sin(angles)
+    result[..., first, first] = result[..., second, second] = ufuncs.cos(angles)
+    result[..., second, first] = ufuncs.sin(angles)
     result[..., first, second] = -result[..., second, first]
     return result
 
@@ -49,7 +52,7 @@ def unscaled(linear: Array) -> Array:
 
 def turn_of(matrix: Array) -> float:
     """The angle by which a matrix that tips only a little turns things about Z."""
-    return float(np.arctan2(matrix[1, 0] - matrix[0, 1], matrix[0, 0] + matrix[1, 1]))
+    return math.atan2(matrix[1, 0] - matrix[0, 1], matrix[0, 0] + matrix[1, 1])
 
 
 def scale_of(matrix: Array) -> float:

@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from . import ufuncs
 from .arrays import Array
 
 TINY = 1e-30  # keeps a division by nothing finite
@@ -68,6 +69,14 @@ def leftward(vectors: Array) -> Array:
 
 def direction(yaw: float) -> Array:
     return np.array([math.cos(yaw), math.sin(yaw), 0.0])
+
+
+def directions(yaws: Array) -> Array:
+    return from_columns(ufuncs.cos(yaws), ufuncs.sin(yaws), np.zeros_like(yaws))
+
+
+def yaws_of(vectors: Array) -> Array:
+    return ufuncs.arctan2(vectors[..., 1], vectors[..., 0])
 
 
 def random_offset(random: np.random.Generator, radius: float) -> Array:

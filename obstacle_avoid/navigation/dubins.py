@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 
+from ..maths import ufuncs
 from ..maths.arrays import Array
 
 Arc = tuple[float, float]  # a length, negative in reverse, and a curvature
@@ -71,7 +72,7 @@ def points_of(start: complex, yaw: float, arcs: list[Arc], spacing: float) -> Ar
     points = [np.array([start])]
     for length, curvature in arcs:
         along = np.linspace(0, length, math.ceil(abs(length) / spacing) + 1)[1:]
-        chords = along * np.sinc(along * curvature / math.tau) * np.exp(1j * (yaw + along * curvature / 2))
+        chords = along * ufuncs.sinc(along * curvature / 2) * ufuncs.exp(1j * (yaw + along * curvature / 2))
         points.append(start + chords)
         start, yaw = start + (chords[-1] if len(chords) else 0), yaw + length * curvature
     return np.concatenate(points)

@@ -14,7 +14,7 @@ from ..maths.arrays import Array
 from ..maths.easing import smoothstep
 from ..maths.polylines import resampled, sampled, smoothed, stations
 from ..maths.transforms import transformed
-from ..maths.vectors import TINY, lengths, normalize
+from ..maths.vectors import TINY, directions, lengths, normalize, yaws_of
 from .vehicle_limits import VehicleLimits
 
 
@@ -101,8 +101,8 @@ class Leg:
     def _lay(self, points: Array) -> None:
         steps = np.diff(points[:, :2], axis=0)
         self.points, self._rows = points, points[:, :2].tolist()
-        self.headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
-        self._tangents = np.stack([np.cos(self.headings), np.sin(self.headings)], axis=1).tolist()
+        self.headings = np.unwrap(yaws_of(steps))
+        self._tangents = directions(self.headings)[:, :2].tolist()
 
 
 def length_of(legs: Iterable[Leg]) -> float:

@@ -8,8 +8,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ..collision.chassis import Chassis, Pose
+from ..maths import ufuncs
 from ..maths.arrays import Array
 from ..maths.polylines import smoothed, stations
+from ..maths.vectors import yaws_of
 from .vehicle_limits import VehicleLimits
 
 
@@ -26,7 +28,7 @@ class PoseValidator:
         steps = np.gradient(points[:, :2], axis=0)
         poses: list[Pose | None] = []
         last, lift = start, start.z - points[0, 2]
-        for (x, y, z), yaw in zip(points.tolist(), np.arctan2(steps[:, 1], steps[:, 0]).tolist()):
+        for (x, y, z), yaw in zip(points.tolist(), yaws_of(steps).tolist()):
             pose = self.chassis.move(last, x, y, yaw) if not poses or poses[-1] else None
             if pose is None and poses and not poses[-1]:  # beyond a gap, the line itself says which floor is meant
                 pose = self.chassis.stand(Pose(x, y, z + lift if start.feet else start.z, yaw))
@@ -40,7 +42,7 @@ class PoseValidator:
 
     def too_sharp(self, points: Array) -> Array:
         steps = np.gradient(points[:, :2], axis=0)
-        turn = np.abs(np.gradient(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))))
+        turn = np.abs(np.gradient(np.unwrap(yaws_of(steps))))
         return turn * self.radius > 1.25 * np.hypot(*steps.T)
 
     def relaxed(self, start: Pose, points: Array) -> Array:
@@ -54,7 +56,7 @@ class PoseValidator:
             fixed, index = np.flatnonzero(held), np.arange(len(points))
             after = np.clip(np.searchsorted(fixed, index), 1, len(fixed) - 1)
             apart = np.minimum(index - fixed[after - 1], fixed[after] - index)
-            share = (1 - np.cos(math.pi * np.clip(apart / (3 * width), 0, 1))) / 2
+            share = (1 - ufuncs.cos(math.pi * np.clip(apart / (3 * width), 0, 1))) / 2
             line = points + (smooth - points) * share[:, None]
             is_bad = np.array(
                 [pose is None for pose in self.poses_along(start, line, (self.margin + self.wanted_margin) / 2)]

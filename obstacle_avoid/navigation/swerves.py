@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..collision.chassis import Pose
+from ..maths import ufuncs
 from ..maths.arrays import Array
 from ..maths.vectors import leftward, normalize
 from .pose_validator import PoseValidator
@@ -67,7 +68,7 @@ class LateralOffsetGraph:
     def __init__(self, validator: PoseValidator, centres: Array, left: Array) -> None:
         self.validator, self.params = validator, validator.limits.params.swerve
         self.width = self.params.offset_step * validator.wheelbase
-        self._rows = np.column_stack([centres[:, :2], left[:, :2], np.arctan2(-left[:, 0], left[:, 1])]).tolist()
+        self._rows = np.column_stack([centres[:, :2], left[:, :2], ufuncs.arctan2(-left[:, 0], left[:, 1])]).tolist()
         self._poses: dict[tuple[int, int], Pose | None] = {}
 
     def pose(self, station: int, offset: int, beside: Pose) -> Pose | None:

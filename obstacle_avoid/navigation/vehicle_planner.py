@@ -9,6 +9,7 @@ import numpy as np
 
 from ..collision.capsule import Capsule
 from ..collision.chassis import Chassis, Pose
+from ..maths import ufuncs
 from ..maths.arrays import Array
 from ..maths.polylines import resampled, stations
 from ..maths.vectors import direction, lengths, normalize
@@ -83,10 +84,10 @@ class VehiclePlanner:
         angle, chord = math.remainder(math.atan2(dy, dx) - pose.yaw, math.tau), math.hypot(dx, dy)
         if abs(angle) > self.limits.params.swerve.max_arc_angle or chord < size.length:
             return None
-        length = chord / np.sinc(angle / math.pi)
+        length = chord * angle / math.sin(angle) if angle else chord
         shares = np.linspace(0, 1 - size.middle / length, math.ceil(length / self.limits.point_spacing))
-        chords, yaws = length * shares * np.sinc(angle * shares / math.pi), pose.yaw + angle * shares
-        line = np.column_stack([chords * np.cos(yaws), chords * np.sin(yaws), rise * shares]) + pose[:3]
+        chords, yaws = length * shares * ufuncs.sinc(angle * shares), pose.yaw + angle * shares
+        line = np.column_stack([chords * ufuncs.cos(yaws), chords * ufuncs.sin(yaws), rise * shares]) + pose[:3]
         poses = self.validator.poses_along(pose, line, self.validator.margin)
         if not (end := poses[-1]) or not all(poses) or self.validator.too_sharp(line).any():
             return None

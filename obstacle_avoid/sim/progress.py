@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..maths import ufuncs
+
 NEVER = -1
 Rows = Any  # an array with a row for each agent, or a plain number for one car
 
@@ -47,7 +49,7 @@ def update_progress(before: Progress, now: Observation, min_gain: Rows, frame: i
 
 def tries_due(stalled: Rows, first: float) -> Rows:
     """One after the `first` seconds of a stall, and one more each time that it has doubled."""
-    return np.floor(np.log2(np.maximum(2 * stalled / first, 1)))
+    return np.floor(ufuncs.log2(np.maximum(2 * stalled / first, 1)))
 
 
 def where(condition: Rows, chosen: Rows, other: Rows) -> Rows:

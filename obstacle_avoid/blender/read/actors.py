@@ -12,6 +12,7 @@ from bpy.types import Object, Scene
 
 from ...animation.transforms import TransformBinding
 from ...maths.arrays import Array
+from ...maths.vectors import yaws_of
 from ...sim.itinerary import FollowKeys, Wait
 from ...sim.shot import NO_CUES, Cues
 from .. import snapshots
@@ -83,7 +84,7 @@ class ActorReader:
         matrices = transform.space @ transform.basis
         moves = matrices @ np.linalg.inv(matrices[0])
         ahead = moves[:, :3, :3] @ (math.cos(yaw), math.sin(yaw), 0)
-        yaws = np.unwrap(np.arctan2(ahead[:, 1], ahead[:, 0]))
+        yaws = np.unwrap(yaws_of(ahead))
         return FollowKeys(moves[:, :3, :3] @ point + moves[:, :3, 3] - self.origin, yaws - yaws[0] + yaw)
 
     def common(

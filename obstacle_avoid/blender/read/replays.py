@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from ...animation.transforms import rotation_matrices
 from ...collision.chassis import Footprint
 from ...collision.forecast import box_mesh
 from ...collision.meshes import Mesh
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.transforms import composed
 from ...maths.vectors import lengths
@@ -123,7 +125,7 @@ def replayed_box(owner: Object, size: Footprint, frames: Array, is_hidden: Array
 @lru_cache
 def prism(radius: float, height: float) -> Mesh:
     """Round a capsule that stands on the origin."""
-    ring = np.exp(2j * np.pi * np.arange(SIDES) / SIDES) * radius / np.cos(np.pi / SIDES)
+    ring = ufuncs.exp(2j * np.pi * np.arange(SIDES) / SIDES) * radius / math.cos(math.pi / SIDES)
     vertices = np.column_stack([np.tile(ring.real, 2), np.tile(ring.imag, 2), np.repeat((0, height), SIDES)])
     return Mesh(vertices.astype("f4"), prism_triangles(), digest_of(vertices.astype("f4"), prism_triangles()))
 

@@ -12,7 +12,7 @@ import numpy as np
 from ...maths.arrays import Array
 from ...maths.easing import smoothstep
 from ...maths.polylines import resampled, sampled, smoothed, stations
-from ...maths.vectors import leftward, lengths, normalize
+from ...maths.vectors import leftward, lengths, normalize, yaws_of
 from ..dubins import points_of, to_pose, to_pose_in_three_turns
 from .lane_graph import LaneGraph
 from .params import StreetParams
@@ -51,7 +51,7 @@ class LaneLiner:
         self._along = np.linspace(0, along[-1], max(math.ceil(along[-1] / spacing), 2) + 1)
         self._centre = sampled(points, along, self._along)
         steps = np.diff(self._centre, axis=0)
-        headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+        headings = np.unwrap(yaws_of(steps))
         self._headings = np.append(headings, headings[-1])
 
     def line(self, spacing: float) -> LaneLine:

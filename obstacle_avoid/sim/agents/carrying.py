@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...collision.movers import Mover
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.transforms import transformed, turn_of
 
@@ -30,7 +31,7 @@ class Rides:
     def turned(self, vectors: Array) -> Array:
         """The same for level directions. They stay level, as the agents stay upright."""
         vectors, angles = np.copy(vectors), self.turned_yaws(np.zeros(len(vectors)))
-        (x, y, _), cos, sin = vectors.T, np.cos(angles), np.sin(angles)
+        (x, y, _), cos, sin = vectors.T, ufuncs.cos(angles), ufuncs.sin(angles)
         vectors[:, 0], vectors[:, 1] = x * cos - y * sin, x * sin + y * cos
         return vectors
 

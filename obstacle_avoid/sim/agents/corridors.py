@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.vectors import leftward, lengths
 from .avoidance import Choice
@@ -36,7 +37,7 @@ def keep_lanes(
 ) -> Lanes:
     """On an avoidance tick."""
     params, elapsed = crowd.params.corridors, crowd.avoidance_period * crowd.dt
-    stride = np.sin(choice.veer[:, 0]) * lengths(now.velocity) * elapsed
+    stride = ufuncs.sin(choice.veer[:, 0]) * lengths(now.velocity) * elapsed
     fading = np.where(choice.has_company, params.company_time, params.alone_time)
     offset = before.offset * (1 - elapsed / fading).clip(0) + params.kept_share * stride
     # It is never farther out than the agent, which a wall or a neighbour may have held back.

@@ -16,7 +16,7 @@ from ...maths.arrays import Array
 from ...maths.easing import eased
 from ...maths.polylines import stations
 from ...maths.series import at
-from ...maths.vectors import from_columns, lengths
+from ...maths.vectors import directions, from_columns, lengths
 from ...navigation.keyed_detours import detour_keys
 from ...navigation.planner import Planner
 from ..itinerary import FollowKeys, FollowPath, Roam, Tour, Wander
@@ -174,4 +174,4 @@ class Kinematics(NamedTuple):
     lift: Array  # of the body above the feet, on stairs
 
     def facing(self) -> Array:
-        return from_columns(np.cos(self.yaw), np.sin(self.yaw), np.zeros_like(self.yaw))
+        return directions(self.yaw)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.vectors import TINY, capped, gather, lengths, normalize, scatter_add
 from .crowd import Crowd, Kinematics
@@ -58,7 +59,7 @@ def guided_by_flocks(
 def drift(crowd: Crowd, seconds: float) -> Array:
     """Each member's own slow sway. Without it, a flock that starts in a plane would stay in it."""
     rates = (1 + crowd.phases[:, ::-1] / np.pi) / crowd.params.flocking.drift_time
-    return np.sin(crowd.phases + rates * seconds) * crowd.free_axes
+    return ufuncs.sin(crowd.phases + rates * seconds) * crowd.free_axes
 
 
 def ranging(crowd: Crowd, ways: Array, position: Array, seconds: float) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.easing import eased
 from ...maths.vectors import lengths
@@ -33,6 +34,6 @@ def lean(
         limit = np.minimum(room, most)
         return (angle + (wanted - angle) * eased(crowd.dt, params.lean_lag)).clip(-limit, limit)
 
-    bank = crowd.bank * np.arctan(yaw_rate * level / crowd.gravity)
-    pitch = crowd.pitch * np.arctan2(velocity[:, 2], np.maximum(level, params.pitching_speed * crowd.max_speed))
+    bank = crowd.bank * ufuncs.arctan(yaw_rate * level / crowd.gravity)
+    pitch = crowd.pitch * ufuncs.arctan2(velocity[:, 2], np.maximum(level, params.pitching_speed * crowd.max_speed))
     return toward(before.bank, bank, params.max_bank * crowd.bank), toward(before.pitch, pitch, params.max_pitch)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...collision.clearance import FAR
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.easing import eased
-from ...maths.vectors import TINY, capped, lengths, wrapped
+from ...maths.vectors import TINY, capped, lengths, wrapped, yaws_of
 from .crowd import Crowd, Kinematics
 
 
@@ -37,9 +38,7 @@ def demand_for(crowd: Crowd, velocity: Array, least_speed: Array) -> Demand:
     shuffle = np.copy(velocity)
     shuffle[:, :2] *= np.minimum(most / np.maximum(level, TINY), 1)[:, None]
     urge = ((level / most - 0.5) / 2).clip(0, 1)
-    return Demand(
-        velocity, np.arctan2(velocity[:, 1], velocity[:, 0]), urge, np.maximum(level - most, 0), shuffle, least_speed
-    )
+    return Demand(velocity, yaws_of(velocity), urge, np.maximum(level - most, 0), shuffle, least_speed)
 
 
 def move(crowd: Crowd, now: Kinematics, demand: Demand) -> Move:
@@ -76,8 +75,8 @@ def walkable(crowd: Crowd, demand: Demand, yaw: Array, error: Array) -> Array:
         yaw + error.clip(-params.stride_angle, params.stride_angle),
     )
     velocity = np.copy(demand.shuffle)
-    velocity[:, 0] += stride * np.cos(heading)
-    velocity[:, 1] += stride * np.sin(heading)
+    velocity[:, 0] += stride * ufuncs.cos(heading)
+    velocity[:, 1] += stride * ufuncs.sin(heading)
     circles = demand.least_stride > 0
     return capped(velocity, np.where(circles, crowd.max_speed, FAR)) if circles.any() else velocity
 

@@ -14,6 +14,7 @@ from ...collision.dynamic import DynamicObstacle
 from ...collision.forecast import Forecast, Headway
 from ...collision.movers import Mover
 from ...collision.sweeps import Passage, Passages, nearest_on
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.vectors import TINY, capped, lengths
 from ..events import Contact
@@ -140,8 +141,8 @@ class MovingObstacleAvoidance:
         body = self.crowd.bodies[index].raised_for(wanted)
         seconds = np.arange(self.crowd.foresight + 1) * dt
         moving = np.minimum(seconds, durations[:, None])[:, :, None]  # by velocity and frame
-        lag = params.response_time * (1 - np.exp(-moving / params.response_time))
-        coasting = np.maximum(lag, params.stopping_time * (1 - np.exp(-seconds[:, None] / params.stopping_time)))
+        lag = params.response_time * (1 - ufuncs.exp(-moving / params.response_time))
+        coasting = np.maximum(lag, params.stopping_time * (1 - ufuncs.exp(-seconds[:, None] / params.stopping_time)))
         feet = position + velocities[:, None] * (moving - lag) + self.now.velocity[index] * coasting
         result = np.full(len(velocities), np.inf)
         for passage, overlaps in near.overlapping(body, feet, wanted):

@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.easing import ramp
 from ...maths.vectors import TINY, dot, from_columns, gather, lengths
@@ -111,10 +112,11 @@ def veered(velocity: Array, veers: Array) -> Array:
     """By agent and veer."""
     (x, y, *z), yaw = velocity.T[:, :, None], veers[:, :, 0]
     if not z:
-        cos, sin = np.cos(yaw), np.sin(yaw)
+        cos, sin = ufuncs.cos(yaw), ufuncs.sin(yaw)
         return from_columns(x * cos - y * sin, y * cos + x * sin)
     level, turned, pitch = np.sqrt(x * x + y * y), veered(velocity[:, :2], veers), veers[:, :, 1]
-    tipping = np.sin(pitch) * z[0]
-    x, y = (turned * (np.cos(pitch) - tipping / np.maximum(level, TINY) * (level > 0))[:, :, None]).transpose(2, 0, 1)
+    cos, sin = ufuncs.cos(pitch), ufuncs.sin(pitch)
+    tipping = sin * z[0]
+    x, y = (turned * (cos - tipping / np.maximum(level, TINY) * (level > 0))[:, :, None]).transpose(2, 0, 1)
     # Straight up or down, any side will do.
-    return from_columns(x - tipping * (level == 0), y, z[0] * np.cos(pitch) + level * np.sin(pitch))
+    return from_columns(x - tipping * (level == 0), y, z[0] * cos + level * sin)

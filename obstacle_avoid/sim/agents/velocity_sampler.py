@@ -6,8 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from ...maths import ufuncs
 from ...maths.arrays import Array
-from ...maths.vectors import leftward, lengths, normalize
+from ...maths.vectors import directions, leftward, lengths, normalize
 from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 from .params import SamplerParams
@@ -50,5 +51,5 @@ def candidate_pattern(params: SamplerParams, with_climbs: bool) -> Array:
     sideways = [(side * angle, share) for angle, share in params.either_side for side in (-1, 1)]
     degrees, shares = np.array([*params.straight, *sideways]).T
     yaw, pitch = np.radians(degrees), np.radians(params.climbs if with_climbs else ())
-    level = np.column_stack([np.cos(yaw), np.sin(yaw), 0 * yaw]) * shares[:, None]
-    return np.vstack([level, np.column_stack([np.cos(pitch), 0 * pitch, np.sin(pitch)])])
+    level = directions(yaw) * shares[:, None]
+    return np.vstack([level, np.column_stack([ufuncs.cos(pitch), 0 * pitch, ufuncs.sin(pitch)])])

@@ -12,7 +12,7 @@ from ...collision.clearance import Clearance
 from ...maths.arrays import Array
 from ...maths.polylines import sampled, stations
 from ...maths.series import at
-from ...maths.vectors import direction
+from ...maths.vectors import direction, yaws_of
 from ...navigation.planner import Planner
 from ..itinerary import GoTo
 from ..params import DirectingParams
@@ -75,7 +75,7 @@ def station_behind(members: Sequence[Member], actor: ActorSpec, params: Directin
 def member_at(queue: Queue, actor: ActorSpec, station: float) -> Member:
     """Where the line could go no further, the rest gather at its end. A car is not made to park in it."""
     place, ahead = sampled(queue.line, stations(queue.line), np.array([station, station - 2 * actor.half_length]))
-    facing = np.arctan2(*(ahead - place)[1::-1, None]) if isinstance(actor, AgentSpec) else None
+    facing = yaws_of((ahead - place)[None]) if isinstance(actor, AgentSpec) else None
     return Member(actor, station, GoTo(queue.head.places + place, facing=facing))
 
 

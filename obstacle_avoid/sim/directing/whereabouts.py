@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import Array
-from ...maths.vectors import direction, dot, from_columns, lengths
+from ...maths.vectors import direction, directions, dot, lengths
 from ..agents.routes import AgentRoute
 from ..agents.state import AgentState
 from ..itinerary import Stage
@@ -43,7 +43,7 @@ class Bodies:
         yaws, half_lengths, self._half_widths = np.reshape(
             [(now.yaw, own.half_length, own.half_width) for own, now in actors], (-1, 3)
         ).T
-        self._axes, self._reach = from_columns(np.cos(yaws), np.sin(yaws), 0 * yaws), half_lengths - self._half_widths
+        self._axes, self._reach = directions(yaws), half_lengths - self._half_widths
 
     def gaps_to(self, point: Array) -> Array:
         offsets = point - self._middles

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.transforms import transformed, turn_of
-from ...maths.vectors import dot
+from ...maths.vectors import dot, yaws_of
 from ..directing.ways import Ways
 from ..report import Outcome
 from ..shot import ActorSpec, AgentSpec, CarSpec
@@ -35,7 +36,7 @@ class Track(NamedTuple):
 
 
 def track_of(ways: Ways, actor: ActorSpec, take: Take) -> Track:
-    yaw = np.unwrap(np.arctan2(take.rotation[:, 1, 0], take.rotation[:, 0, 0]))
+    yaw = np.unwrap(yaws_of(take.rotation[..., 0]))
     yaw += math.tau * round((actor.yaw - yaw[0]) / math.tau)
     moves, turns = np.diff(take.position, axis=0, prepend=take.position[:1]), np.diff(yaw, prepend=yaw[0])
     is_carried = ways.shot.movers and (isinstance(actor, CarSpec) or (isinstance(actor, AgentSpec) and actor.grounded))
@@ -50,12 +51,12 @@ def track_of(ways: Ways, actor: ActorSpec, take: Take) -> Track:
 
 
 def tilt_and_bank(rotation: Array) -> tuple[Array, Array]:
-    return np.arcsin(rotation[..., 2, 0].clip(-1, 1)), -np.arctan2(rotation[..., 2, 1], rotation[..., 2, 2])
+    return ufuncs.arcsin(rotation[..., 2, 0].clip(-1, 1)), -ufuncs.arctan2(rotation[..., 2, 1], rotation[..., 2, 2])
 
 
 def steering_of(car: CarSpec, take: Take, track: Track) -> Array:
     """On each frame. Keys tell nothing of it while a car hardly moves, so it is then as it last was."""
     speeds = dot(track.velocity, take.rotation[:, :, 0])
     moves = np.abs(speeds) > car.footprint.half_width / 2
-    steers = np.arctan(car.footprint.wheelbase * track.yaw_rate * moves / np.where(moves, speeds, 1))
+    steers = ufuncs.arctan(car.footprint.wheelbase * track.yaw_rate * moves / np.where(moves, speeds, 1))
     return steers[np.maximum.accumulate(np.arange(len(moves)) * moves)].clip(-car.max_steer, car.max_steer)

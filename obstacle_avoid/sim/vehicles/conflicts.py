@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.graphs import components
 from .envelopes import Envelope, Way
@@ -82,7 +83,7 @@ def crossing_at(a: Envelope, b: Envelope, gaps: Array, rows: Array, columns: Arr
         section_of(a, entries, exits, other_exits, to_bodies[0] if b_is_inside else math.inf),
         section_of(b, other_entries, other_exits, exits, to_bodies[1] if a_is_inside else math.inf),
     )
-    return Crossing(sections, float(np.cos(a.headings[rows] - b.headings[columns]).mean()))
+    return Crossing(sections, float(ufuncs.cos(a.headings[rows] - b.headings[columns]).mean()))
 
 
 def first_overlap(envelope: Envelope, gaps: Array) -> tuple[int, float]:

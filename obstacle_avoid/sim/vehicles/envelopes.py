@@ -8,6 +8,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from ...collision.chassis import Footprint, Pose
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.easing import clamp
 from ...maths.oriented_boxes import HalfSize, OrientedBoxes
@@ -41,7 +42,8 @@ class Envelope:
 
 def boxes_at(size: Footprint, poses: Array) -> OrientedBoxes:
     (x, y, z, yaw), half = poses.T, HalfSize(size.length / 2, size.half_width, size.height / 2)
-    return OrientedBoxes(half, x + size.middle * np.cos(yaw), y + size.middle * np.sin(yaw), z + half.height, yaw)
+    dx, dy = size.middle * ufuncs.cos(yaw), size.middle * ufuncs.sin(yaw)
+    return OrientedBoxes(half, x + dx, y + dy, z + half.height, yaw)
 
 
 class Way(Envelope):

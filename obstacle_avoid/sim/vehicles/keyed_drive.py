@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
+from ...maths import ufuncs
 from ...maths.arrays import Array
 from ...maths.polylines import stations
 from ...maths.series import blurred
 from ...maths.tractrix import trailed_yaw
+from ...maths.vectors import directions
 from ...navigation.hybrid_astar import Stretch
 from ..itinerary import FollowKeys
 from ..shot import CarSpec
@@ -53,7 +56,7 @@ class KeyedDrive:
 
     def _slips(self, angle: float) -> Array:
         steps = steps_of(self.poses)
-        local = (steps[:, 0] + 1j * steps[:, 1]) * np.exp(-1j * (self.poses[:, 3] + steps[:, 3] / 2))
+        local = (steps[:, 0] + 1j * steps[:, 1]) * ufuncs.exp(-1j * (self.poses[:, 3] + steps[:, 3] / 2))
         aside, ahead = np.abs(blurred(local.imag, self._blur)), blurred(np.abs(local.real), self._blur)
         return aside > math.tan(angle) * ahead + self._noise
 
@@ -70,18 +73,18 @@ def gears_of(steps: Array, yaw: float, noise: float) -> Array:
     moving = np.flatnonzero(np.abs(moves) > noise)
     if not len(moving):
         return np.ones(len(steps))
-    headings = np.append(np.exp(1j * yaw), moves[moving])
+    headings = np.append(cmath.exp(1j * yaw), moves[moving])
     gears = np.cumprod(np.where((headings[1:] / headings[:-1]).real < 0, -1.0, 1.0))
     return gears[np.searchsorted(moving, np.arange(len(steps))).clip(max=len(moving) - 1)]
 
 
 def rolling(poses: Array, middle: float) -> Array:
     """The point `middle` ahead of the pivot keeps its keys, and the pivot trails it. A pivot that leads is as keyed."""
-    centres = poses[:, :2] + middle * np.column_stack([np.cos(poses[:, 3]), np.sin(poses[:, 3])])
+    centres = poses[:, :2] + middle * directions(poses[:, 3])[:, :2]
     yaws = [poses[0, 3]]
     for (dx, dy), turn in zip(np.diff(centres, axis=0).tolist(), np.diff(poses[:, 3]).tolist()):
         if (dx * math.cos(yaws[-1]) + dy * math.sin(yaws[-1])) * middle > 0:
             yaws.append(trailed_yaw(yaws[-1], dx * np.sign(middle), dy * np.sign(middle), abs(middle)))
         else:
             yaws.append(yaws[-1] + turn)
-    return np.column_stack([centres - middle * np.column_stack([np.cos(yaws), np.sin(yaws)]), poses[:, 2], yaws])
+    return np.column_stack([centres - middle * directions(np.array(yaws))[:, :2], poses[:, 2], yaws])
