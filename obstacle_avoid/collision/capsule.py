@@ -70,7 +70,9 @@ class Capsule(Body):
             elif is_exact and stride > finest:
                 limit = max(stride / 2, finest)
             else:
-                return Sweep(spot, travelled, ahead.normal if touches else ahead.lateral_normal)
+                before, after = (own.normal if touches else own.lateral_normal for own in (spot, ahead))
+                is_passed = after[0] * dx + after[1] * dy + after[2] * dz > 0  # the stride went by a corner
+                return Sweep(spot, travelled, before if is_passed else after)
         return Sweep(spot, distance, None)
 
     def cast_to(self, spot: Clearance, end: GroundHit, fits: Fits | None = None) -> Clearance | None:

@@ -111,3 +111,17 @@ def test_a_deflection_leads_along_the_surface_or_back(cases):
         assert np.linalg.norm(heading) == pytest.approx(1, abs=1e-4)
         assert abs(heading @ normal) < 1e-4 or heading == pytest.approx(-case.direction, abs=1e-4)
         assert case.gap(hit.touch, hit.touch + case.body.radius * heading) > 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_graze_of_a_corner_is_no_head_on_hit(seed):
+    """A stride can end past the corner, where the normal already points ahead."""
+    scenario, random = Scenario(), np.random.default_rng(seed)
+    scenario.floor()
+    scenario.wall((0, 0), (0, 5))
+    scenario.agent((-5, 0), radius=(radius := random.uniform(0.15, 0.5)))
+    (body,) = scenario.start().crowd.bodies
+    cast, hits = Cast(Vector((1, 0, 0)), 4 * radius), []
+    for back, depth in random.uniform((1, 0), (2, 0.05), (100, 2)) * radius:
+        hits.append(deflect(body, body.stand(-back, depth - body.skin_radius, 0), cast, DeflectionParams()))
+    assert min(hit.heading.x for hit in hits if hit) > 0.8
