@@ -120,7 +120,7 @@ def test_a_crowd_waits_its_turn_at_a_door(door):
 def test_a_stream_rounds_a_corner_several_abreast(turn):
     scenario = Scenario(24)
     scenario.floor()
-    walls = scenario.wall((25, 0), (0, 0), (0, 9)), scenario.wall((25, -3), (-3, -3), (-3, 9))
+    wall = scenario.wall((0, 9), (0, 0), (25, 0), (25, -3), (-3, -3), (-3, 9))
     walkers = [
         scenario.agent((4 + 1.4 * row + 0.4 * lane, -0.6 - 0.9 * lane), 180, radius=RADIUS)
         for row, lane in itertools.product(range(12), range(3))
@@ -130,7 +130,7 @@ def test_a_stream_rounds_a_corner_several_abreast(turn):
         walker.settings["to"] = rotation @ (-1.5, 70, 0)
     scenario.run()
     tracks = scenario.track(*walkers)
-    assert min(capsule_gap(own, triangles(*walls), RADIUS) for own in tracks) > 0
+    assert min(capsule_gap(own, triangles(wall), RADIUS) for own in tracks) > 0
     passages = [own[np.argmax(own[:, 1] > 1)] for own in tracks @ rotation]
     assert min(y for _, y, _ in passages) > 1
     assert np.std([x for x, _, _ in passages]) > 0.4
