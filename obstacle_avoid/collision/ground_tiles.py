@@ -9,13 +9,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache
 from itertools import repeat
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..garbage import cached_method
 from ..maths.arrays import Array, Point
 from ..maths.vectors import TINY, from_columns
 from .shadows import ShadowCasters
@@ -44,7 +44,7 @@ class GroundTiles:
         self.height, self.reach = height, REACH * height
         self._side, self._layer = SIDE * height, LAYER * height
         self._solids, self._floors = (terrain.walls, terrain.barriers), terrain.floors
-        self._casters, self._tile = cache(self._casters_in), cache(self._build)
+        self._casters, self._tile = cached_method(self._casters_in), cached_method(self._build)
 
     def room_at(self, x: float, y: float, z: float) -> tuple[float, Point | None]:
         """The distance to the nearest shadow and, if that is an upright wall's, the way from it."""

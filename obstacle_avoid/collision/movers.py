@@ -97,7 +97,7 @@ class Mover:
         lows, highs = zip(*(own.bounds() for own in (lead, *attached)))
         now = reduce(np.minimum, lows), reduce(np.maximum, highs)
         self.low, self.high = swept_bounds(now, [np.concatenate([own[:1], own[:-1]]) for own in now])
-        self._travels: dict[Mover | None, Array] = {}
+        self._travels: dict[str | None, Array] = {}  # by the key of a floor
         self._terrains: dict[tuple[object, ...], MeshTerrain] = {}
         self._placed: dict[tuple[int, float], Placed | None] = {}
 
@@ -160,14 +160,14 @@ class Mover:
 
     def _travel_against(self, floor: Mover | None) -> Array:
         """By frame. Appearing and vanishing count as infinite."""
-        if floor not in self._travels:
+        if (key := floor.key if floor else None) not in self._travels:
             corners = self._corners_against(floor, slice(None)) if floor else self._corners
             is_hidden = np.isnan(corners[:, 0, 0])
             travel = np.nan_to_num(lengths(np.diff(corners, axis=0, prepend=corners[:1])).max(axis=1))
             if not self._lead.is_rigid:  # the inside of a box can move while its corners do not
                 travel = np.maximum(travel, self._deformation)
-            self._travels[floor] = np.where(np.diff(is_hidden, prepend=is_hidden[0]), np.inf, travel)
-        return self._travels[floor]
+            self._travels[key] = np.where(np.diff(is_hidden, prepend=is_hidden[0]), np.inf, travel)
+        return self._travels[key]
 
     @cached_property
     def _corners(self) -> Array:

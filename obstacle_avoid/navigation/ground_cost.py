@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 from ..collision.capsule import Capsule
 from ..collision.meshes import Paving
 from ..collision.pavings import Pavings
+from ..garbage import cached_method
 from ..maths.arrays import Point
 from .params import GridParams
 
@@ -25,7 +25,7 @@ class GroundCost:
         self._spacing = params.paving_spacing * body.radius
         self._reach = body.step_height + body.radius * body.terrain.max_gradient
         self._longest_stride = (body.height - body.step_height) / body.terrain.max_gradient  # to stay under a ceiling
-        self._of_segment = lru_cache(SEGMENTS_KEPT)(self._summed)  # string pulling asks for the same ones many times
+        self._of_segment = cached_method(self._summed, SEGMENTS_KEPT)  # string pulling asks for each many times
 
     def per_length(self, point: Point) -> float:
         """Averaged over the body's width, so that all of it keeps off costly ground."""

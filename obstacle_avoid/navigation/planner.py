@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..collision.capsule import Capsule
 from ..collision.clearance import FAR, UP, Clearance
 from ..collision.pavings import Pavings
 from ..collision.terrain import GroundHit
+from ..garbage import cached_method
 from ..maths.arrays import Array, Point
 from ..maths.easing import clamp
 from .fence import Fence
@@ -51,7 +52,7 @@ class Planner:
         self.wall_cost = WallDistanceCost(body, wall_distance, params, self._ground)
         self._own, self._shared = GridSearches(self.wall_cost, altitudes), size_class._own if size_class else None
         self._skirting = Skirting(self.wall_cost)
-        self._on_floor = lru_cache(GOALS_KEPT)(self._find_floor)  # a crowd shares its goals
+        self._on_floor = cached_method(self._find_floor, GOALS_KEPT)  # a crowd shares its goals
 
     @property
     def fine(self) -> NavGrid:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from ..collision.capsule import Capsule
 from ..collision.clearance import FOOT, SKIN
 from ..collision.pavings import Pavings
+from ..garbage import cached_method
 from .params import GridParams
 from .planner import Planner
 
@@ -18,7 +19,7 @@ CLASSES_KEPT = 256
 class SizeClasses:
     def __init__(self, pavings: Pavings, params: GridParams) -> None:
         self._pavings, self._params = pavings, params
-        self._body, self._planner = lru_cache(CLASSES_KEPT)(Capsule), lru_cache(CLASSES_KEPT)(self._new_planner)
+        self._body, self._planner = lru_cache(CLASSES_KEPT)(Capsule), cached_method(self._new_planner, CLASSES_KEPT)
 
     def class_planner(self, body: Capsule, wall_distance: float, altitudes: tuple[float, float]) -> Planner:
         """Its routes may be too tight for the body."""

@@ -6,10 +6,10 @@ Among pillars or trees it is straighter than a grid's route, which would also le
 from __future__ import annotations
 
 import math
-from functools import lru_cache
 
 from ..collision.clearance import Clearance
 from ..collision.surface import Found
+from ..garbage import cached_method
 from ..maths.arrays import Point
 from .wall_distance import WallDistanceCost
 
@@ -21,8 +21,8 @@ class Skirting:
 
     def __init__(self, wall_cost: WallDistanceCost) -> None:
         self._wall_cost, self._body, self._params = wall_cost, wall_cost.body, wall_cost.params
-        self._corner_at = lru_cache(CORNERS_KEPT)(self._measured)
-        self._leg = lru_cache(CORNERS_KEPT)(self._first_leg)
+        self._corner_at = cached_method(self._measured, CORNERS_KEPT)
+        self._leg = cached_method(self._first_leg, CORNERS_KEPT)
 
     def route(self, start: Clearance, end: Clearance) -> list[Point] | None:
         """None if anything large is in the way."""

@@ -106,7 +106,8 @@ class Simulation:
         The rays, `orders`, `_placed` and `actors` derive from the state alone, so they are not part of it.
         """
         self.state, frame = state, state.frame
-        self.orders = orders = Orders(state.directing.orders, self._locate)
+        locator = partial(locate, state, self.agent_index, self.vehicle_index, self.vehicles)
+        self.orders = orders = Orders(state.directing.orders, locator)
         self._placed = [vehicle.placed(own.drive.pose, frame) for vehicle, own in zip(self.vehicles, state.vehicles)]
         self.actors = Actors(self.shot, self.crowd, self._placed, state.agents, state.vehicles, orders, frame)
         self._rays = [
@@ -122,12 +123,15 @@ class Simulation:
             if orders.each.get(contact.actor, NO_ORDER).is_shown:
                 self.motion.contacts.setdefault(contact.actor, contact)
 
-    def _locate(self, name: str) -> Array:
-        """Where an actor is at the start of the step, for those that follow it."""
-        if self.state.agents and name in self.agent_index:
-            return self.state.agents.kinematics.position[self.agent_index[name]].copy()
-        index = self.vehicle_index[name]
-        return self.vehicles[index].middle_at(self.state.vehicles[index].drive.pose)
+
+def locate(
+    state: SimState, agent_index: dict[str, int], vehicle_index: dict[str, int], vehicles: list[Vehicle], name: str
+) -> Array:
+    """Where an actor is at the start of the step, for those that follow it."""
+    if state.agents and name in agent_index:
+        return state.agents.kinematics.position[agent_index[name]].copy()
+    index = vehicle_index[name]
+    return vehicles[index].middle_at(state.vehicles[index].drive.pose)
 
 
 def indices_in(earlier: Sequence[ActorSpec], actors: Sequence[ActorSpec]) -> list[int | None]:

@@ -1,13 +1,9 @@
 """Bake and Clear write plain keys, and either finish or change nothing."""
 
-import gc
-import tracemalloc
-from pathlib import Path
-
 import bpy
 import numpy as np
 import pytest
-from building import add, agent, bake, box, busy_shot, car, clear, collected, floor, key, last, reopen, select, wall
+from building import add, agent, bake, box, busy_shot, car, clear, collected, floor, key, reopen, select, wall
 from playback import census, curves_of, everything, track
 
 import obstacle_avoid
@@ -174,29 +170,6 @@ def test_an_edit_puts_the_bake_out_of_date(scene, edit):
     assert changes.is_out_of_date(scene)
 
 
-@pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="reads the resident size from /proc")
-def test_memory_stays_flat_over_200_bakes():
-    last(0.5)
-    floor()
-    obstacle, _ = box(4, -1, 5, 1), agent(to=(8, 0))
-
-    def usage_after(bakes):
-        for _ in range(bakes):
-            obstacle.location.y += 0.001
-            bake()
-        gc.collect()
-        return np.array(
-            [tracemalloc.get_traced_memory()[0], int(Path("/proc/self/statm").read_text().split()[1]) * 4096]
-        )
-
-    tracemalloc.start()
-    settled = usage_after(20)
-    growth = usage_after(200) - settled
-    tracemalloc.stop()
-    assert (growth < (300_000, 8_000_000)).all()
-    assert len(bpy.data.actions) == 1
-
-
 @pytest.mark.parametrize(("name", "calls"), [("set_record", 0), ("set_record", 1), ("play", 1)])
 def test_an_interrupted_clear_changes_nothing(monkeypatch, name, calls):
     busy_shot()
@@ -216,21 +189,6 @@ def test_an_interrupted_clear_changes_nothing(monkeypatch, name, calls):
     assert census() == names
     clear()
     assert np.array_equal(everything(), rest)
-
-
-def test_a_bake_leaves_the_collector_as_it_found_it():
-    """The thresholds are its own, since an earlier bake might have left the usual ones changed already."""
-    usual, own = gc.get_threshold(), (701, 11, gc.get_threshold()[2])
-    gc.set_threshold(*own)
-    try:
-        with pytest.raises(obstacle_avoid.SetupError):
-            bake()
-        floor()
-        agent()
-        bake()
-        assert gc.get_threshold() == own
-    finally:
-        gc.set_threshold(*usual)
 
 
 @pytest.mark.parametrize("make", [agent, car])

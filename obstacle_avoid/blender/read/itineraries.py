@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from bpy.types import Object
 
 from ...collision.meshes import Piece
 from ...errors import SetupError
+from ...garbage import cached_method
 from ...maths.arrays import Array
 from ...maths.vectors import lengths
 from ...sim.itinerary import Beside, FollowPath, GoTo, GoToNearest, Roam, Stage, Stop, Tour, Visit, Wander
@@ -38,7 +38,7 @@ class StageReader:
         """`solids` holds the pieces of every object and of every actor."""
         self.timeline, self.hierarchy, self.origin = timeline, hierarchy, origin
         self._solids, self._actors, self._replays = solids, set(actors), replays
-        self._go_to, self._place = cache(self._go_to_uncached), cache(self._place_uncached)
+        self._go_to, self._place = cached_method(self._go_to_uncached), cached_method(self._place_uncached)
         self._paths: dict[Object, FollowPath | Visit] = {}
 
     def read(self, actor: Object, start: Array, wander_radius: float, chance: float) -> Stage | Tour:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from functools import cache
 from typing import NamedTuple
 
 import bpy
@@ -13,6 +12,7 @@ from bpy.types import Action, Object
 
 from ...animation.characters.clips import closed, is_cycle
 from ...animation.characters.gaits import is_standing
+from ...garbage import cached_method
 from ...maths.arrays import Array
 from ...maths.transforms import transformed
 from ...maths.vectors import direction, normalize
@@ -80,7 +80,7 @@ class ClipFinder:
         self._attached = attached_to(armature)
         others = {rig for obj in bpy.data.objects if (rig := obj.find_armature()) and rig.data != armature.data}
         self._foreign = {action for other in others for action in attached_to(other)} - set(self._attached)
-        self._candidate = cache(self._measure)
+        self._candidate = cached_method(self._measure)
 
     def assign(self, actor: Object, armature: Object) -> None:
         """Fill in Walk, the gaits, Forward Axis and an empty Idle. With no cycle to be found, nothing is changed."""
