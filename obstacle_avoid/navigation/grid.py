@@ -35,6 +35,14 @@ class Node:
         self.links: dict[Node, bool] = {}  # the edges that needed a cast
 
 
+class Nodes(dict[tuple[Cell, float], Node | None]):
+    """By cell and height. Neighbours refer to each other, so they are unlinked to be freed with their grid."""
+
+    def __del__(self) -> None:
+        for node in filter(None, self.values()):
+            node.steps, node.links = None, {}
+
+
 def step_cost(a: Node, b: Node) -> float:
     return math.dist(a.point, b.point) * (a.weight + b.weight)
 
@@ -48,7 +56,7 @@ class NavGrid:
         self._layers = math.floor(low), math.ceil(high)
         self.params, self.max_push = wall_cost.params, max(size / 2, 0.6 * wall_cost.distance)
         self._heights: dict[tuple[Cell, int], float | None] = {}  # on each triangle
-        self._nodes: dict[tuple[Cell, float], Node | None] = {}
+        self._nodes = Nodes()
 
     def node(self, spot: Clearance, cell: Cell | None = None) -> Node:
         """With no cell, a node that stands apart from the grid: a start or a goal."""

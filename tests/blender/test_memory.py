@@ -13,6 +13,7 @@ import obstacle_avoid
 from obstacle_avoid.blender.preview import PreviewSession
 from obstacle_avoid.blender.read import cache
 from obstacle_avoid.collision.surface import Surface
+from obstacle_avoid.navigation.grid import Node
 from obstacle_avoid.sim.motion import Motion
 
 
@@ -33,10 +34,10 @@ def no_collector():
 
 
 @pytest.mark.parametrize("build", [busy_shot, directed_shot, street_shot, towing_shot, ferry_and_lawn])
-def test_trees_and_motion_are_freed_without_the_collector(scene, no_collector, build):
+def test_trees_grids_and_motion_are_freed_without_the_collector(scene, no_collector, build):
     def count_alive():
         cache.drop()
-        return sum(type(each) in (Surface, Motion) for each in gc.get_objects())
+        return sum(type(each) in (Surface, Node, Motion) for each in gc.get_objects())
 
     before = count_alive()
     build()
