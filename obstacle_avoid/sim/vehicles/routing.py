@@ -37,6 +37,7 @@ def renewed_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: b
     is_done = isinstance(route.objective.stage, Wander) and route.remaining < size and not route.lanes
     situation, gear = route.situation(frame, pose)._replace(is_done=is_done), -1 if now.velocity < 0 else 1
     is_stuck |= not route.is_complete and vehicle.movers.has_halted(frame - 1, frame)  # there may be a way now
+    is_stuck |= has_strayed(vehicle, route, pose)
     if (
         is_stuck
         or is_done
@@ -67,6 +68,12 @@ def renewed_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: b
     if len(route.legs) > 1 and is_at_leg_end(vehicle, route, now):
         return route._replace(legs=route.legs[1:], segment=0, station=0.0)
     return round_parked(traffic, route, pose) if vehicle.plans and vehicle.is_avoidance_tick(frame) else route
+
+
+def has_strayed(vehicle: Vehicle, route: VehicleRoute, pose: Pose) -> bool:
+    """Whether its leg's end lies more beside it than ahead. Going on, it would draw level with that and stop."""
+    offset = abs(route.leg.locate(pose.x, pose.y, route.segment)[2])
+    return vehicle.plans and offset > max(vehicle.footprint.length, route.leg_remaining)
 
 
 def pursuing(route: VehicleRoute, latest: Objective, before: Quarry | None, dt: float) -> VehicleRoute:
