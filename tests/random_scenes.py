@@ -335,6 +335,29 @@ def swinging_door(scene):
 
 
 @kind
+def cars_meet_on_a_square(scene):
+    """Nearly head-on, so that their ways cross at a shallow angle."""
+    scene.last(22)
+    scene.ground(scene.floor())
+    for number in range(2):
+        degrees = 180 * number + scene.uniform(-8, 8)
+        way = placement(degrees=degrees)[:2, 0]
+        scene.driver(-15 * way, degrees + scene.uniform(-50, 50), 26 * way)
+
+
+@kind
+def cars_meet_in_a_street(scene):
+    """Both are in the middle of it, and there is room for two."""
+    scene.last(24)
+    scene.ground(scene.floor())
+    half = scene.uniform(2.7, 5)
+    for side in (-1, 1):
+        scene.box(-60, side * half, 60, side * (half + 0.3))
+        y = scene.uniform(-0.5, 0.5)
+        scene.driver((25 * side, y), 90 + 90 * side, (-35 * side, y), speed=scene.uniform(5, 12))
+
+
+@kind
 def cars_cross_a_square(scene):
     scene.last(40)
     scene.ground(scene.floor())

@@ -30,7 +30,7 @@ from .vehicles.vehicle import Vehicle
 
 
 class Actors:
-    """For one frame. It is told of each vehicle's step, since those that step later see where it has got to."""
+    """For one frame. It is told of each vehicle's intent and of its step, since those that come later go by them."""
 
     def __init__(
         self,
@@ -55,11 +55,14 @@ class Actors:
             (max(state.drive.speed, car.spec.start_speed) for car, state in zip(vehicles, states)), default=0.0
         )
         self._longest = max((vehicle.reach for vehicle in vehicles), default=0.0)
-        self._forecasts: dict[tuple[int, int, bool], list[Forecast]] = {}
+        self._forecasts: list[dict[bool, list[Forecast]]] = [{} for _ in states]
         self._places: dict[tuple[int, int], list[Forecast]] = {}
 
+    def note_intent(self, index: int, state: VehicleState) -> None:
+        self.states[index], self._forecasts[index] = state, {}
+
     def note_step(self, index: int, state: VehicleState) -> None:
-        self.states[index], self._frames[index] = state, self._frame + 1
+        self.states[index], self._forecasts[index], self._frames[index] = state, {}, self._frame + 1
 
     def unit_names(self, name: str) -> list[str]:
         return [key for key, _ in self.vehicles[self._indices[name]].boxes(0.0)]
@@ -183,10 +186,10 @@ class Actors:
         return [own for own, _ in self._movers.near(frame, last, here - reach, here + reach) if own is not floor]
 
     def _forecast(self, index: int, has_right_of_way: bool) -> list[Forecast]:
-        key = index, self._frames[index], has_right_of_way
-        if key not in self._forecasts:
-            self._forecasts[key] = near_forecasts(self.vehicles[index], self.states[index], *key[1:])
-        return self._forecasts[key]
+        known, frame = self._forecasts[index], self._frames[index]
+        if has_right_of_way not in known:
+            known[has_right_of_way] = near_forecasts(self.vehicles[index], self.states[index], frame, has_right_of_way)
+        return known[has_right_of_way]
 
     def _at_rest(self, index: int) -> list[Forecast]:
         """Where a car is now, which is all that matters on this frame."""

@@ -7,10 +7,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from judging import faults_in
 from measuring import cars_gap, speeds, swings
+from random_scenes import RandomScene
 from scenario import Scenario, curve, keys, placement
 
+from obstacle_avoid.collision.chassis import Pose
 from obstacle_avoid.navigation.hybrid_astar import HybridAStar
+from obstacle_avoid.sim.simulation import Simulation
 
 
 def all_arrive(scenario):
@@ -233,3 +237,24 @@ def test_cars_follow_each_other_through_a_single_track(half, speed, later):
 @pytest.mark.parametrize("speed", [1.5, 2.2])
 def test_one_that_cannot_keep_up_waits_its_turn(speed):
     assert order_through_a_single_track(12, [(4.0, 12), (speed, 21)], [(8.0, 40)]) == [0, 2, 1]
+
+
+@pytest.mark.parametrize("seed", [1, 9, 23, 26])
+def test_cars_that_meet_head_on_do_not_swerve_to_the_same_side(seed):
+    """With no plans, since then the sensors alone get them past each other."""
+    scene = RandomScene("cars_meet_on_a_square", seed)
+    for car in scene.cars:
+        car.settings["use_planning"] = False
+    assert not list(faults_in(scene))
+
+
+@pytest.mark.parametrize("aside", [-30, -12, 20])
+def test_a_car_that_was_led_far_aside_arrives_at_its_target_and_not_level_with_it(scenario, aside):
+    scenario.last(30)
+    scenario.floor()
+    rig, simulation = scenario.car(to=(15, 0)), scenario.start()
+    (car,) = simulation.state.vehicles
+    car = car._replace(drive=car.drive._replace(pose=simulation.vehicles[0].chassis.stand(Pose(0, aside, 0, 0))))
+    scenario.simulation = Simulation(simulation.shot, (simulation.shot, simulation.state._replace(vehicles=(car,))))
+    assert scenario.finish()[rig.name]["status"] == "arrived"
+    assert math.dist(scenario.track(rig)[-1, :2], (15, 0)) < 2.5

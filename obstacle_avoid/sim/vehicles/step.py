@@ -23,9 +23,9 @@ from .traffic import Traffic
 
 def step_vehicles(actors: Actors, rays: Sequence[list[Ray]], orders: Orders, frame: int) -> list[Contact]:
     """From `frame` to the next. `rays` are what the sensors read on `frame`. `actors` is told of each new state."""
-    intents = {
-        index: own for index in range(len(rays)) if (own := kept(intend, actors, index, rays[index], orders, frame))
-    }
+    # They decide in turn. Two that each dodged the other's last decision could both swerve to the same side.
+    turns = sorted(range(len(rays)), key=lambda index: actors.vehicles[index].spec.priority)
+    intents = {index: own for index in turns if (own := kept(intend, actors, index, rays[index], orders, frame))}
     intents |= among_cars(intents, actors)
 
     contacts = []
@@ -46,7 +46,9 @@ def intend(actors: Actors, index: int, rays: list[Ray], orders: Orders, frame: i
         return None
     intent = follow_itinerary(actors, index, orders)  # 1. Itinerary
     intent = follow_route(intent, actors, index)  # 2. Route
-    return avoid_obstacles(intent, rays)  # 3. Avoid
+    intent = avoid_obstacles(intent, rays)  # 3. Avoid
+    actors.note_intent(index, intent.state)
+    return intent
 
 
 def drive_on(traffic: Traffic, intent: Intent) -> VehicleState:
