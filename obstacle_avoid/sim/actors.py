@@ -103,8 +103,8 @@ class Actors:
         found = self._movers_near(vehicle, now.pose, frame + round(2 * watch * vehicle.fps), sight)
         others = self._others(index, sight + watch * self._top_speed) if self._parked or passing else ()
         for other, own, theirs in others:
-            is_passed = other in self._parked or (own.spec.name in passing and is_yet_to_pass(state, theirs, own.reach))
-            if is_passed and math.dist(theirs.drive.pose[:3], now.pose[:3]) < sight + watch * theirs.drive.speed:
+            is_in_sight = other in self._parked and math.dist(theirs.drive.pose[:3], now.pose[:3]) < sight
+            if is_in_sight or (own.spec.name in passing and is_yet_to_pass(state, theirs, own.reach)):
                 found += self._forecast(other, True)
         reach = sight if must_decide(vehicle, state.driver, now, state.recovery, frame) else vehicle.reach
         found += self._agents_ahead(index, state.driven_route.leg.gear, reach)
