@@ -258,3 +258,50 @@ def test_a_car_that_was_led_far_aside_arrives_at_its_target_and_not_level_with_i
     scenario.simulation = Simulation(simulation.shot, (simulation.shot, simulation.state._replace(vehicles=(car,))))
     assert scenario.finish()[rig.name]["status"] == "arrived"
     assert math.dist(scenario.track(rig)[-1, :2], (15, 0)) < 2.5
+
+
+def street(scenario, half_width):
+    scenario.last(24)
+    scenario.floor()
+    for side in (-1, 1):
+        scenario.box(-90, side * half_width, 90, side * (half_width + 0.3))
+
+
+@pytest.mark.parametrize("half_width", [2.8, 3.5, 8])
+@pytest.mark.parametrize("tops", [(6.0, 6.0), (12.0, 5.0)])
+def test_cars_that_meet_in_the_middle_of_a_street_both_keep_right_without_braking(scenario, half_width, tops):
+    street(scenario, half_width)
+    cars = [along_x(scenario, -40 * way, to=40 * way, speed=speed) for way, speed in zip((1, -1), tops)]
+    all_arrive(scenario)
+    eastbound, westbound = scenario.track(*cars, per_frame=1)
+    meeting = int((eastbound[:, 0] > westbound[:, 0]).argmax())
+    assert eastbound[meeting, 1] < -0.9
+    assert westbound[meeting, 1] > 0.9
+    assert cars_gap(*scenario.matrices(*cars)) > 0.3
+    for car, speed in zip(cars, tops):
+        assert scenario.motion_of(car)["speed"][meeting] > 0.9 * speed
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_of_two_cars_that_meet_head_on_the_lower_priority_makes_room(scenario, first):
+    street(scenario, 8)
+    cars = along_x(scenario, -40, to=40), along_x(scenario, 40, to=-40)
+    cars[first].settings["priority"] = 1
+    all_arrive(scenario)
+    asides = np.abs(scenario.track(*cars)[:, :, 1]).max(axis=1)
+    assert asides[first] < 0.1
+    assert asides[1 - first] > 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_columns_of_cars_pass_each_other_in_a_street(scenario, seed):
+    random = np.random.default_rng(seed)
+    street(scenario, random.uniform(3, 4))
+    cars = [
+        along_x(scenario, -way * (25 + 12 * place), y, to=way * (80 - 10 * place), speed=random.uniform(7, 10))
+        for way, place, y in zip((1, 1, 1, -1, -1), (0, 1, 2, 0, 1), random.uniform(-0.5, 0.5, 5))
+    ]
+    all_arrive(scenario)
+    for car in cars:
+        is_between = np.abs(scenario.track(car, per_frame=1)[:, 0]) < 20
+        assert scenario.motion_of(car)["speed"][is_between].min() > 3

@@ -17,6 +17,7 @@ from .forecasts import is_parked
 from .gridlocks import WayOut, ways_out
 from .indicators import indicator_for
 from .keyed_motion import can_keep_keys, is_on_keys, route_from_keys, route_on_keys
+from .making_room import making_room
 from .overtaking import one_to_overtake, overtaking
 from .precedence import Party
 from .recovery import backing_to_recover
@@ -132,7 +133,19 @@ def among_cars(intents: dict[int, Intent], actors: Actors) -> dict[int, Intent]:
         parties = [party_of(actors, index, intents.get(index)) for index in under_way]
         rulings = rulings_for(parties)
         exits = ways_out(parties, rulings)
-    return {index: ruled(intent, actors, rulings, exits) for index, intent in deciding.items()}
+    return with_room_made({index: ruled(own, actors, rulings, exits) for index, own in deciding.items()}, rulings)
+
+
+def with_room_made(intents: dict[int, Intent], rulings: dict[str, Ruling]) -> dict[int, Intent]:
+    """By each two that have just found that they come head-on."""
+    intents, index_of = dict(intents), {own.traffic.vehicle.spec.name: index for index, own in intents.items()}
+    for names in sorted({tuple(sorted((name, other))) for name, own in rulings.items() for other in own.oncoming}):
+        pair = [index_of[name] for name in names if name in index_of]
+        both = [(own.traffic, own.state, own.top_speed) for own in map(intents.__getitem__, pair)]
+        if len(both) == 2 and (routes := making_room(*both)):
+            for index, route in zip(pair, routes):
+                intents[index] = intents[index]._replace(state=intents[index].state._replace(route=route))
+    return intents
 
 
 def party_of(actors: Actors, index: int, intent: Intent | None) -> Party:

@@ -11,17 +11,15 @@ import numpy as np
 from ...collision.chassis import Pose
 from ...collision.dynamic import DynamicObstacle
 from ...maths.arrays import Array
-from ...maths.easing import smoothstep
-from ...maths.vectors import TINY, leftward, normalize
-from ...navigation.legs import Leg
+from ...maths.vectors import TINY
 from ...navigation.streets.lane_lines import Span
 from ...navigation.streets.trips import starts_for
 from ...navigation.swerves import lead_for_grip
 from .car_following import Leader, desired_gap
 from .envelopes import poses_on_leg, seconds_for
 from .hazards import Timetable
-from .plans import planner_for
 from .routes import VehicleRoute
+from .side_shifts import SideShift, shifted_route
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle
 
@@ -82,8 +80,9 @@ class Overtake:
             return None
         step = vehicle.params.overtaking.time_step * self._top_speed
         for start in np.arange(starts[0], along[-1] - self._in, step).tolist():
-            if (meeting := self._first_meeting(others, start, seconds)) is None:
-                return self._route_for(start)
+            shift = SideShift(self._offset, self._out, start, start + self._in)
+            if (meeting := self._first_meeting(others, shift, seconds)) is None:
+                return self._route_for(shift)
             if meeting < start:
                 break
         return None
@@ -104,15 +103,10 @@ class Overtake:
         limits[(along > behind) & (along < self._out)] = leader.speed
         return seconds_for(vehicle, along, self._now.speed, limits, self._top_speed)[1:]
 
-    def _moved(self, points: Array, along: Array, start: float) -> Array:
-        """`start` is where it begins to pull in."""
-        shares = smoothstep(along / self._out) - smoothstep((along - start) / self._in)
-        return points + normalize(leftward(np.gradient(points, axis=0))) * (self._offset * shares)[:, None]
-
-    def _first_meeting(self, others: list[DynamicObstacle], start: float, seconds: Array) -> float | None:
+    def _first_meeting(self, others: list[DynamicObstacle], shift: SideShift, seconds: Array) -> float | None:
         """How far along it comes within a headway of another. Pulling out behind the leader is left to following."""
-        count = min(int(np.searchsorted(self._along, start + self._in)) + 1, len(self._along))
-        rows = np.column_stack([self._moved(self._poses[:, :3], self._along, start), self._poses[:, 3]])[:count]
+        count = min(int(np.searchsorted(self._along, shift.is_back)) + 1, len(self._along))
+        rows = np.column_stack([shift.applied_to(self._poses[:, :3], self._along), self._poses[:, 3]])[:count]
         units = zip(*(unit.tolist() for unit in self._vehicle.unit_poses(self._now.pose, rows)))
         poses = [Pose(*first)._replace(trailers=tuple(Pose(*own) for own in rest)) for first, *rest in units]
         timetable = Timetable(self._vehicle, poses, seconds[:count].tolist(), self._traffic.frame)
@@ -123,16 +117,8 @@ class Overtake:
                 meetings.append(timetable.meeting(other, near, out if is_in_line and self._leader.speed else 1))
         return min((self._along[meeting] for meeting in meetings if meeting is not None), default=None)
 
-    def _route_for(self, start: float) -> VehicleRoute | None:
-        """None if the scenery is in the way."""
-        route, vehicle = self._route, self._vehicle
-        validator = planner_for(self._traffic, route.lanes.line if route.lanes else None).validator
-        along = route.leg.stations[route.segment :] - route.station
-        line = self._moved(route.leg.points[route.segment :], along, start)
-        if not all(validator.poses_along(self._now.pose, line[along < start + self._in], validator.margin)):
-            return None
-        if (leg := Leg(line, vehicle.limits)).speed_at(0) < self._now.speed:  # it would begin by braking
-            return None
-        side, here = int(math.copysign(1, self._offset)), route.travelled
-        changes = Span(here, here + self._out, side), Span(here + start, here + start + self._in, -side)
-        return route.with_leg(leg)._replace(lane_changes=changes)
+    def _route_for(self, shift: SideShift) -> VehicleRoute | None:
+        side, here = int(math.copysign(1, shift.offset)), self._route.travelled
+        changes = Span(here, here + shift.is_out, side), Span(here + shift.turns_back, here + shift.is_back, -side)
+        route = shifted_route(self._traffic, self._route, self._now, shift)
+        return route._replace(lane_changes=changes) if route else None

@@ -114,6 +114,14 @@ class OvertakingParams:
 
 
 @dataclass(frozen=True)
+class MakingRoomParams:
+    least_gap: float = 1.3  # traffic margins between the two cars. Within one, the sensors take over
+    wanted_gap: float = 3.0  # likewise
+    right_bias: float = 0.25  # of their mean width, by which their legs may lie the other way and they still keep right
+    bisections: int = 6  # for the room on one side
+
+
+@dataclass(frozen=True)
 class BumpParams:
     spacing: float = 0.1  # wheelbases between the heights that are taken under each wheel. More misses narrow bumps
     span: int = 4  # of those, over which the ground on either side of a bump is judged
@@ -196,6 +204,7 @@ class VehicleParams:
     right_of_way: RightOfWayParams = RightOfWayParams()
     signals: SignalParams = SignalParams()
     overtaking: OvertakingParams = OvertakingParams()
+    making_room: MakingRoomParams = MakingRoomParams()
     bumps: BumpParams = BumpParams()
     keys: KeyParams = KeyParams()
     indicator: IndicatorParams = IndicatorParams()

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...maths.polylines import nearest_points, sampled
+from ...maths.polylines import nearest_points, sampled, stations
+from ...maths.vectors import lengths
 from .car_following import Leader, holders
 from .conflicts import Section
 from .envelopes import Way
@@ -116,7 +117,9 @@ def lets_follow_on(own: Side, other: Side) -> bool:
 
 
 def rank_of(own: Side, other: Side, is_opposed: bool) -> Rank:
-    return Rank(not (is_opposed and is_off_course(own)), own.party.vehicle.spec.priority, not must_yield(own, other))
+    return Rank(
+        not (is_opposed and is_off_course(own, other)), own.party.vehicle.spec.priority, not must_yield(own, other)
+    )
 
 
 def gives_way(own: Side, other: Side) -> bool:
@@ -136,11 +139,18 @@ def must_yield(own: Side, other: Side) -> bool:
     return any(span.start < entry < span.end for span in state.route.lanes.giving_way)
 
 
-def is_off_course(own: Side) -> bool:
-    """Whether it has left its path or its lane, in the middle of the section."""
+def is_off_course(own: Side, other: Side) -> bool:
+    """Whether it has left its path or its lane for the other's way, in the middle of the section.
+
+    One that has moved away from that, to make room, would gain nothing by going back.
+    """
     vehicle, state, way = own.party
-    if len(line := state.route.meant_line) < 2:
+    if len(line := state.route.meant_line[:, :2]) < 2:
         return False
     middle = (own.section.entry + min(own.section.exit, way.stations[-1])) / 2
     place = sampled(way.poses[:, :2], way.stations, np.array(middle))
-    return bool(nearest_points(line[:, :2], place)[1].min() > vehicle.footprint.half_width)
+    along, distances = nearest_points(line, place)
+    if distances.min() <= vehicle.footprint.half_width:
+        return False
+    theirs, meant = other.party.way.poses[:, :2], sampled(line, stations(line), along[distances.argmin()])
+    return bool(lengths(theirs - place).min() < lengths(theirs - meant).min())

@@ -117,7 +117,8 @@ def comes_head_on(own: Side, other: Side) -> bool:
     reach = vehicle.params.hazards.watch_time * closing + sum(each.party.vehicle.footprint.length for each in both)
     is_near = min(each.section.to_body for each in both) < reach
     is_on_lanes = all(each.party.state.route.lanes for each in both)
-    return is_near and not is_on_lanes and all(each.party.way.gear > 0 and not is_off_course(each) for each in both)
+    go_forward = all(each.party.way.gear > 0 for each in both)
+    return is_near and go_forward and not (is_on_lanes or is_off_course(own, other) or is_off_course(other, own))
 
 
 def add_orders(orders: list[Precedence], sections: dict[str, list[Section]], rulings: dict[str, Ruling]) -> None:
