@@ -305,3 +305,13 @@ def test_two_columns_of_cars_pass_each_other_in_a_street(scenario, seed):
     for car in cars:
         is_between = np.abs(scenario.track(car, per_frame=1)[:, 0]) < 20
         assert scenario.motion_of(car)["speed"][is_between].min() > 3
+
+
+@pytest.mark.parametrize("goal", [-5, 0, 10])
+def test_a_car_makes_room_for_an_oncoming_one_that_stops_between_them(scenario, goal):
+    street(scenario, 8)
+    cars = along_x(scenario, -40, to=goal), along_x(scenario, 40, to=-40)
+    all_arrive(scenario)
+    is_between = np.abs(scenario.track(cars[1], per_frame=1)[:, 0]) < 25
+    assert scenario.motion_of(cars[1])["speed"][is_between].min() > 3
+    assert cars_gap(*scenario.matrices(*cars)) > 0.5

@@ -445,3 +445,25 @@ def test_a_car_that_is_let_in_keeps_its_turn_unless_a_third_holds_it(street, thi
         for vehicle, state, leader in zip(actors.vehicles, actors.states, (third, Leader("Joining", 2.0)))
     )
     assert must_yield(joining, through) != keeps_turn
+
+
+@pytest.mark.parametrize("kerb", [-1, 1])
+def test_a_car_in_its_lane_makes_room_toward_the_kerb(street, kerb):
+    street.kerb, y = kerb, kerb * LANE
+    rig = street.car((-50, y), to=(50, y))
+    street.car((62, 8 * kerb), 180 + 20 * kerb, path=curve([(62, 8 * kerb), (45, y), (-40, y)]))
+    all_arrive(street)
+    asides = street.track(rig)[:, 1] * kerb - LANE
+    assert asides.max() > 0.3
+    assert asides.min() > -0.2
+
+
+def test_lorries_make_room_for_each_others_trailers(scenario):
+    scenario.last(22)
+    scenario.floor()
+    size = Footprint(nose=7.6, tail=2.3, half_width=1.25, height=3.8, wheelbase=7.0, half_track=1.0, step_height=0.3)
+    for way, heading in ((1, 0), (-1, 180)):
+        scenario.box(-90, 3.3 * way, 90, 3.6 * way)
+        trailer = TrailerSpec(f"Trailer {heading}", size, -1.6, 1.0, math.radians(70), (), math.radians(heading))
+        scenario.car((-40 * way, 0), heading, to=(50 * way, 0), trailers=(trailer,))
+    all_arrive(scenario)

@@ -137,7 +137,7 @@ def among_cars(intents: dict[int, Intent], actors: Actors) -> dict[int, Intent]:
 
 
 def with_room_made(intents: dict[int, Intent], rulings: dict[str, Ruling]) -> dict[int, Intent]:
-    """By each two that have just found that they come head-on."""
+    """The intents, with the legs of each two that come head-on moved apart."""
     intents, index_of = dict(intents), {own.traffic.vehicle.spec.name: index for index, own in intents.items()}
     for names in sorted({tuple(sorted((name, other))) for name, own in rulings.items() for other in own.oncoming}):
         pair = [index_of[name] for name in names if name in index_of]
@@ -157,8 +157,8 @@ def party_of(actors: Actors, index: int, intent: Intent | None) -> Party:
 def ruled(intent: Intent, actors: Actors, rulings: dict[str, Ruling], exits: dict[str, WayOut]) -> Intent:
     state, driver, name = intent.state, intent.state.driver, intent.traffic.vehicle.spec.name
     assert driver.decision
-    (leaders, oncoming), (backing, passing) = rulings.get(name, Ruling([], set())), exits.get(name, WayOut())
-    passing |= {key for other in oncoming for key in actors.unit_names(other)}
+    (leaders, _, passed), (backing, passing) = rulings.get(name, Ruling([], set(), set())), exits.get(name, WayOut())
+    passing |= {key for other in passed for key in actors.unit_names(other)}
     driver = driver._replace(leaders=(*driver.decision.hazards.leaders, *leaders), passing=driver.passing | passing)
     state = state._replace(driver=driver, backing=state.route.in_reverse(backing) if backing else state.backing)
     return intent._replace(state=state)

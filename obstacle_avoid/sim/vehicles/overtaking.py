@@ -105,7 +105,7 @@ class Overtake:
 
     def _first_meeting(self, others: list[DynamicObstacle], shift: SideShift, seconds: Array) -> float | None:
         """How far along it comes within a headway of another. Pulling out behind the leader is left to following."""
-        count = min(int(np.searchsorted(self._along, shift.is_back)) + 1, len(self._along))
+        count = min(int(np.searchsorted(self._along, shift.back_at)) + 1, len(self._along))
         rows = np.column_stack([shift.applied_to(self._poses[:, :3], self._along), self._poses[:, 3]])[:count]
         units = zip(*(unit.tolist() for unit in self._vehicle.unit_poses(self._now.pose, rows)))
         poses = [Pose(*first)._replace(trailers=tuple(Pose(*own) for own in rest)) for first, *rest in units]
@@ -119,6 +119,6 @@ class Overtake:
 
     def _route_for(self, shift: SideShift) -> VehicleRoute | None:
         side, here = int(math.copysign(1, shift.offset)), self._route.travelled
-        changes = Span(here, here + shift.is_out, side), Span(here + shift.turns_back, here + shift.is_back, -side)
+        changes = Span(here, here + shift.out_at, side), Span(here + shift.turn_at, here + shift.back_at, -side)
         route = shifted_route(self._traffic, self._route, self._now, shift)
         return route._replace(lane_changes=changes) if route else None

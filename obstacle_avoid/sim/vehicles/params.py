@@ -117,7 +117,7 @@ class OvertakingParams:
 class MakingRoomParams:
     least_gap: float = 1.3  # traffic margins between the two cars. Within one, the sensors take over
     wanted_gap: float = 3.0  # likewise
-    right_bias: float = 0.25  # of their mean width, by which their legs may lie the other way and they still keep right
+    kerb_bias: float = 0.25  # of their mean width, by which their legs may lie the wrong way round for the usual side
     bisections: int = 6  # for the room on one side
 
 

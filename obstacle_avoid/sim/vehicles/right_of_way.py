@@ -22,11 +22,12 @@ from .wait_chains import chain_from
 
 class Ruling(NamedTuple):
     leaders: list[Leader]
-    oncoming: set[str]  # these are driven round
+    oncoming: set[str]  # it makes room for these, where it can
+    passing: set[str]  # those of them that are driven round, since neither can wait
 
 
 def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
-    rulings, crossings = {party.name: Ruling([], set()) for party in parties}, []
+    rulings, crossings = {party.name: Ruling([], set(), set()) for party in parties}, []
     for a, b, conflict in conflicts_among(parties):
         if isinstance(conflict, InLine):
             rulings[a.name].leaders.extend(followed(a, b, conflict.gaps[0]))
@@ -43,10 +44,12 @@ def rulings_for(parties: Sequence[Party]) -> dict[str, Ruling]:
         order = precedence(one, two, is_opposed, rooms)
         orders += [order] if order else []
         for own, other in ((one, two), (two, one)):
+            if is_head_on := is_opposed and comes_head_on(own, other):
+                rulings[own.party.name].oncoming.add(other.party.name)
             if order:
                 sections[own.party.name] += [] if is_merge else [own.section]  # after a merge, one queues behind
-            elif is_opposed and comes_head_on(own, other):
-                rulings[own.party.name].oncoming.add(other.party.name)
+            elif is_head_on:
+                rulings[own.party.name].passing.add(other.party.name)
             elif own.section.to_body < math.inf:
                 rulings[own.party.name].leaders.append(Leader(other.party.name, own.section.to_body))
 

@@ -20,13 +20,13 @@ class SideShift(NamedTuple):
     """Distances are along the leg, from where the car is."""
 
     offset: float  # to the left
-    is_out: float
-    turns_back: float
-    is_back: float
+    out_at: float
+    turn_at: float
+    back_at: float
 
     def applied_to(self, points: Array, along: Array) -> Array:
-        back = smoothstep((along - self.turns_back) / (self.is_back - self.turns_back))
-        shares = smoothstep(along / self.is_out) - back
+        back = smoothstep((along - self.turn_at) / (self.back_at - self.turn_at))
+        shares = smoothstep(along / self.out_at) - back
         return points + normalize(leftward(np.gradient(points, axis=0))) * (self.offset * shares)[:, None]
 
 
@@ -35,7 +35,7 @@ def shifted_route(traffic: Traffic, route: VehicleRoute, now: Drive, shift: Side
     validator = planner_for(traffic, route.lanes.line if route.lanes else None).validator
     along = route.leg.stations[route.segment :] - route.station
     line = shift.applied_to(route.leg.points[route.segment :], along)
-    if not all(validator.poses_along(now.pose, line[along < shift.is_back], validator.margin)):
+    if not all(validator.poses_along(now.pose, line[along < shift.back_at], validator.margin)):
         return None
     leg = Leg(line, traffic.vehicle.limits)
     return route.with_leg(leg) if leg.speed_at(0) >= now.speed else None

@@ -1,4 +1,4 @@
-"""One frame for the vehicles, phase by phase. Every phase returns new values, and changes nothing."""
+"""One frame for the vehicles, phase by phase. Every phase returns new values, which `Actors` is told of."""
 
 from __future__ import annotations
 
@@ -22,8 +22,9 @@ from .traffic import Traffic
 
 
 def step_vehicles(actors: Actors, rays: Sequence[list[Ray]], orders: Orders, frame: int) -> list[Contact]:
-    """From `frame` to the next. `rays` are what the sensors read on `frame`. `actors` is told of each new state."""
-    # They decide in turn. Two that each dodged the other's last decision could both swerve to the same side.
+    """From `frame` to the next. `rays` are what the sensors read on `frame`."""
+    # Two that each dodged the other's last decision could both swerve to the same side, so they decide in turn. The
+    # first finds the other in its way and does the swerving, so that is the one with the lower priority.
     turns = sorted(range(len(rays)), key=lambda index: actors.vehicles[index].spec.priority)
     intents = {index: own for index in turns if (own := kept(intend, actors, index, rays[index], orders, frame))}
     intents |= among_cars(intents, actors)
