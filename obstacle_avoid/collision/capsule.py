@@ -113,12 +113,14 @@ class Capsule(Body):
 
     def ledge_normal(self, spot: Clearance, dx: float, dy: float) -> Point:
         """The level direction back from where the ground gave out, a stride from `spot`."""
-        x, y = spot.foot.x + dx, spot.foot.y + dy
-        edge = (
-            self.terrain.walls.nearest((x, y, spot.foot.z))[0] or self.terrain.footing.nearest((x, y, spot.foot.z))[0]
-        )
-        nx, ny = edge.x - x, edge.y - y
-        if nx * dx + ny * dy > -1e-4 * self.radius * math.hypot(dx, dy):
+        (x, y, z), terrain = spot.foot[:3], self.terrain
+        # In the corner of a hole, the edge nearest to the stride's end may be another than the one that it crossed.
+        for place, side in (((x + dx, y + dy, z), 1), ((x, y, z), -1)):
+            edge = terrain.walls.nearest(place)[0] or terrain.footing.nearest(place)[0]
+            nx, ny = side * (edge.x - place[0]), side * (edge.y - place[1])
+            if nx * dx + ny * dy < -1e-4 * self.radius * math.hypot(dx, dy):
+                break
+        else:
             nx, ny = -dx, -dy
         length = math.hypot(nx, ny)
         return nx / length, ny / length, 0.0

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from mathutils import Vector
-from measuring import capsule_gap
+from measuring import capsule_gap, distances
 from scenario import Scenario, triangles
 
 from obstacle_avoid.collision.capsule import Capsule
 from obstacle_avoid.collision.clearance import Clearance
+from obstacle_avoid.sim.agents.character_mover import sweep as swept
 from obstacle_avoid.sim.agents.deflection import Cast, deflect
 from obstacle_avoid.sim.agents.params import DeflectionParams
 
@@ -125,3 +126,18 @@ def test_a_graze_of_a_corner_is_no_head_on_hit(seed):
     for back, depth in random.uniform((1, 0), (2, 0.05), (100, 2)) * radius:
         hits.append(deflect(body, body.stand(-back, depth - body.skin_radius, 0), cast, DeflectionParams()))
     assert min(hit.heading.x for hit in hits if hit) > 0.8
+
+
+@pytest.mark.parametrize("degrees", [0, 31, 164])
+def test_a_short_move_slides_round_the_corner_of_a_hole(degrees):
+    """A fine stride would step across it, as it does across a slit."""
+    scenario, random = Scenario(), np.random.default_rng(degrees)
+    slabs = scenario.box(0, -5, 5, 5, 0, -0.3), scenario.box(-5, 0, 0, 5, 0, -0.3)
+    scenario.agent((2, 2), radius=0.4, height=2)
+    turn = scenario.turn(degrees)
+    (body,) = scenario.start().crowd.bodies
+    starts = random.uniform((0.002, -0.08, 0), (0.03, -0.02, 0), (200, 3)) @ turn.T
+    steps = random.uniform((-0.07, 0.01, 0), (-0.03, 0.04, 0), (200, 3)) @ turn.T
+    ends = np.array([swept(body, body.stand(*at), tuple(step), 0.01).foot[:3] for at, step in zip(starts, steps)])
+    assert distances(ends, triangles(*slabs)).max() < 0.002
+    assert ((ends - starts) @ turn)[:, 1].min() > 0.009
