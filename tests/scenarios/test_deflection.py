@@ -30,6 +30,57 @@ def test_the_rule(scenario, corners, heading):
     assert capsule_gap(scenario.track(walker), triangles(obstacle)) > 0
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_an_agent_with_no_goal_does_not_zigzag_into_a_corner(seed):
+    """Each wall would deflect it toward the other."""
+    scenario, random = Scenario(5), np.random.default_rng(seed)
+    scenario.floor()
+    half = random.uniform(3, 7)
+    scenario.wall((-1, half), (5, 0), (-1, -half))
+    walker = scenario.agent((0, random.uniform(-1, 1)), speed=random.uniform(1.4, 2.5), radius=random.uniform(0.2, 0.4))
+    scenario.run()
+    turns = np.diff(np.unwrap(headings(scenario.matrices(walker, per_frame=1)), period=360))
+    sides = np.sign(turns[np.abs(turns) > 0.5])
+    assert np.count_nonzero(np.diff(sides)) <= 3
+    assert scenario.track(walker)[-1, 0] < 3
+
+
+@pytest.mark.parametrize("degrees", [0, 100, 230])
+def test_an_agent_with_no_goal_does_not_shake_its_head_between_two_dead_ends(degrees):
+    scenario = Scenario(12)
+    scenario.floor()
+    scenario.wall((-2.2, -0.45), (2.2, -0.45), (2.2, 0.45), (-2.2, 0.45), (-2.2, -0.45))
+    walker = scenario.agent(heading=90, speed=2.4)
+    scenario.turn(degrees)
+    scenario.run()
+    turns = np.diff(np.unwrap(headings(scenario.matrices(walker, per_frame=1)), period=360))
+    assert np.abs(turns).sum() > 360
+    assert np.count_nonzero(np.diff(np.sign(turns[np.abs(turns) > 0.5]))) < 25
+
+
+@pytest.mark.parametrize("heading", [5, 20, 100, 200])
+def test_an_agent_with_no_goal_keeps_going_in_a_room_that_it_can_see_across(heading):
+    scenario = Scenario(8)
+    scenario.floor()
+    scenario.wall((-20, -15), (20, -12), (22, 15), (-18, 13), (-20, -15))
+    scenario.agent(heading=heading, speed=10, acceleration=15)
+    assert scenario.run()["Agent"]["distance"] > 55
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_deflected_agent_slows_for_what_its_new_heading_leads_into(seed):
+    """Its cast goes toward the goal, through the wall, and so never meets the screen."""
+    scenario, random = Scenario(7, 50), np.random.default_rng(seed)
+    scenario.floor()
+    scenario.wall((-3, 2), (30, 2))
+    scenario.wall(((x := random.uniform(4, 6)), 0.9), (x + random.uniform(-0.5, 0.5), -3))
+    walker = scenario.agent(to=(14, 40), speed=2.4, use_planning=False)
+    scenario.run()
+    feet = scenario.track(walker, per_frame=1)
+    assert feet[:, 0].max() > x - 2
+    assert np.linalg.norm(np.diff(feet[::3], 2, axis=0), axis=1).max() * (50 / 3) ** 2 < 15
+
+
 @pytest.mark.parametrize("degrees", [37, 90, 215])
 def test_a_rotated_scene_gives_the_rotated_result(degrees):
     def run(turn):

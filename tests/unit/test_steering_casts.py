@@ -141,3 +141,16 @@ def test_a_short_move_slides_round_the_corner_of_a_hole(degrees):
     ends = np.array([swept(body, body.stand(*at), tuple(step), 0.01).foot[:3] for at, step in zip(starts, steps)])
     assert distances(ends, triangles(*slabs)).max() < 0.002
     assert ((ends - starts) @ turn)[:, 1].min() > 0.009
+
+
+@pytest.mark.parametrize("heading", [(0, 1, 0), (0, -1, 0)])
+def test_one_that_is_wedged_between_two_posts_is_led_out(heading):
+    """Along the post it is blocked either way, and turning back would only meet the other post."""
+    scenario = Scenario()
+    scenario.floor()
+    scenario.post(0.3, 0.33, 0.1), scenario.post(0.3, -0.33, 0.1)
+    scenario.wall((-0.6, 0.75), (0.6, 0.75)), scenario.wall((-0.6, -0.75), (0.6, -0.75))
+    scenario.agent((-3, 0))
+    (body,) = scenario.start().crowd.bodies
+    hit = deflect(body, body.stand(0, 0, 0), Cast(Vector(heading), 2, probe=2), DeflectionParams())
+    assert hit.heading.x < -0.5

@@ -44,8 +44,8 @@ def deflect(body: Capsule, start: Clearance, cast: Cast, params: DeflectionParam
         return body.cast(touch, (way + normal * params.head_on).normalized()[:], cast.probe).normal is None
 
     way = along_surface(cast.remembered or heading, normal, params.head_on)
-    if not is_open(way):
-        way = -way if is_open(-way) else -heading
+    # Back may be shut too for one that is wedged in a nook, and it would then turn to and fro for ever.
+    way = next(filter(is_open, (way, -way, -heading)), normal)
     return Deflection(touch.foot[:3], normal, way, travelled)
 
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
 
 from ...maths.arrays import Array
-from ...maths.easing import eased
+from ...maths.easing import clamp, eased
 from ...maths.vectors import TINY, dot, lengths, normalize
 from .clearances import Surroundings
 from .crowd import Crowd, Kinematics
 from .deflection import Cast, Deflection, deflect
 from .detours import look_distance
+from .params import DeflectionParams
 from .route_following import Guidance
 
 
@@ -35,8 +37,8 @@ def avoid_scenery(
 ) -> tuple[Array, Deflections]:
     """The deflected velocity.
 
-    Without a route, deflection finds the way, so speed is kept. On a route it only answers being pushed off that, so
-    the speed into the surface is lost.
+    Without a route, deflection finds the way, so speed is kept while that is free. On a route it only answers being
+    pushed off that, so the speed into the surface is lost.
     """
     params, speed, heading = crowd.params.deflection, lengths(velocity), normalize(velocity)
     distance = np.minimum(
@@ -47,24 +49,58 @@ def avoid_scenery(
         ),
         guidance.remaining,
     ) * ((speed > 0) & ~guidance.is_on_keys)
-    if crowd.roams.any():  # in a pocket, one that is still turning round would be turned back again on every tick
-        distance *= ~crowd.roams | (dot(heading, now.facing()) >= 0)
+    turning = still_turning(crowd, heading, now)
+    distance[turning] = 0
     cast_ends = around.position + heading * distance[:, None]
     hits = cast_ahead(crowd, before.hits, heading, distance, cast_ends, around)
 
     wanted = np.zeros_like(velocity)
     roaming_heading = np.where((crowd.flocks & (speed > 0))[:, None], guidance.bearing, before.roaming_heading)
     for index, hit in hits.items():
-        way = np.array(hit.heading[:])
         if crowd.roams[index]:
-            heading[index] = roaming_heading[index] = way
+            new = heading_after(hit, before.hits.get(index), heading[index], params)
+            heading[index] = roaming_heading[index] = new
         else:
+            way = np.array(hit.heading[:])
             kept = max(way @ heading[index], 0) if crowd.keeps_to_route[index] else 1
             wanted[index] = (way * kept - heading[index]) * min(params.gain * (1 - hit.distance / distance[index]), 1)
     bend = before.bend + (wanted - before.bend) * eased(elapsed, params.lag)
     bent = (heading + bend * ~guidance.is_on_keys[:, None]) * (speed > 0)[:, None]
     bent /= np.maximum(lengths(bent), np.where(crowd.keeps_to_route, 1, TINY))[:, None]
+    for index in (*turning, *(own for own in hits if not (crowd.keeps_to_route[own] or crowd.roams[own]))):
+        if not (crowd.least_speed[index] or crowd.flocks[index]):
+            bent[index] *= safe_share(crowd, index, bent[index], speed.item(index), around)
+    hits |= {index: before.hits[index] for index in turning if index in before.hits}
     return bent * speed[:, None], Deflections(roaming_heading, bend, hits, cast_ends)
+
+
+def still_turning(crowd: Crowd, heading: Array, now: Kinematics) -> list[int]:
+    """Those with no goal that do not yet face their heading. In a pocket, each cast would turn them back again."""
+    if not crowd.roams.any():
+        return []
+    least = math.cos(crowd.params.locomotion.stride_angle) * ~crowd.flocks  # a flock's heading never settles
+    return np.flatnonzero(crowd.roams & heading.any(axis=1) & (dot(heading, now.facing()) < least)).tolist()
+
+
+def safe_share(crowd: Crowd, index: int, way: Array, speed: float, around: Surroundings) -> float:
+    """Of the speed, on a `way` that was not cast along. It is less the sooner and the more squarely that is blocked."""
+    params = crowd.params.deflection
+    distance = params.route_share * crowd.look_ahead.item(index) * speed
+    if not (hit := deflect(*around.of(index), Cast(Vector(way.tolist()), distance), params)):
+        return 1.0
+    nearness, least = min(params.gain * (1 - hit.distance / distance), 1), params.least_speed * crowd.max_speed[index]
+    return clamp(1 + (way @ hit.normal[:]) * nearness, min(least / speed, 1), 1)
+
+
+def heading_after(hit: Deflection, last: Deflection | None, heading: Array, params: DeflectionParams) -> Array:
+    """For an agent with no goal. Two walls of a corner would deflect it toward each other on alternate ticks.
+
+    It then heads between them, until the corner is near enough for the rule to turn it away.
+    """
+    way = np.array(hit.heading[:])
+    if last and hit.heading.dot(last.normal) < -params.head_on and way @ heading > 0:
+        return normalize(way + last.heading[:])
+    return way
 
 
 def cast_ahead(
