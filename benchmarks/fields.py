@@ -165,6 +165,21 @@ def long_route(add_actors, length):
     return scene
 
 
+def long_keys(length):
+    """A car that is keyed at 10 m/s through a post every 100 m. All of it is baked."""
+    scene, random = empty_scene(round(2.4 * length)), np.random.default_rng(0)
+    ground((-100, length + 100))
+    add("Posts", prisms([(x, random.uniform(-0.5, 0.5)) for x in range(60, length - 20, 100)], PILLAR_RADIUS, 3, 8))
+    car = add_car(scene, scene.collection)
+    car.rotation_euler.z, car.obstacle_avoid.goal = math.pi / 2, "ANIMATION"
+    car.obstacle_avoid.speed = car.obstacle_avoid.start_speed = 10
+    for frame in range(1, scene.frame_end + 25, 24):
+        car.location.x = (frame - 1) / 2.4
+        car.keyframe_insert("location", frame=frame)
+    bpy.context.view_layer.update()
+    return scene
+
+
 def long_wall(length):
     scene = empty_scene(250)
     ground()

@@ -141,6 +141,8 @@ CASES = {
     "agent, 2 km route": lambda: whole(fields.long_route(fields.add_agents, 2000)),
     "car, 200 m route": lambda: whole(fields.long_route(fields.add_cars, 200)),
     "car, 2 km route": lambda: whole(fields.long_route(fields.add_cars, 2000)),
+    "car, 300 m of keys": lambda: whole(fields.long_keys(300)),
+    "car, 3 km of keys": lambda: whole(fields.long_keys(3000)),
     "round a 270 m wall": lambda: whole(fields.long_wall(270)),
     "100 in rooms": lambda: whole(sets.rooms(100)),
     "100 among lawns": lambda: whole(sets.lawns(100)),
@@ -172,6 +174,7 @@ RATIOS = [
     ("200 agents, 2,500 frames", "200 agents, 250 frames"),
     ("agent, 2 km route", "agent, 200 m route"),
     ("car, 2 km route", "car, 200 m route"),
+    ("car, 3 km of keys", "car, 300 m of keys"),
 ]
 
 

@@ -8,6 +8,7 @@ from measuring import car_gap, headings, speeds, swings
 from scenario import Scenario, curve, keys, triangles
 
 from obstacle_avoid.collision.chassis import Chassis
+from obstacle_avoid.navigation import path_repair
 from obstacle_avoid.sim.outcomes import outcomes_of
 from obstacle_avoid.sim.warnings import driving_warnings
 
@@ -177,6 +178,34 @@ def test_keys_that_can_be_driven_are_kept_exactly(scenario, distance):
     scenario.run()
     assert np.abs(scenario.track(rig, per_frame=1) - places).max() < 1e-3
     assert not warnings_of(scenario)
+
+
+def keyed_past_posts(length, places, seed=0):
+    """At 10 m/s, with a smooth start and end."""
+    scenario, random = Scenario(length / 10 + 14, fps=12), np.random.default_rng(seed)
+    scenario.terrain(lambda x, y: 0, (-50, length + 50), (-50, 50))
+    posts = [scenario.post(x, random.uniform(-0.5, 0.5), 0.5) for x in places]
+    steps = np.convolve(np.ones(round(1.2 * length)), np.ones(60))
+    along = np.append(0, steps.cumsum() * length / steps.sum())
+    return scenario, scenario.car(keys=np.outer(along, (1, 0, 0)), speed=12), posts
+
+
+def test_a_keyed_car_does_not_plan_all_of_its_keys_again_at_each_obstacle(monkeypatch):
+    swerves, swerve = [], path_repair.swerve
+    monkeypatch.setattr(path_repair, "swerve", lambda *arguments: swerves.append(0) or swerve(*arguments))
+    scenario, _, posts = keyed_past_posts(1500, range(100, 1450, 150))
+    assert scenario.run()["Car"]["status"] == "arrived"
+    assert len(posts) <= len(swerves) <= 2 * len(posts)
+
+
+@pytest.mark.parametrize("spacing", [14, 45])
+def test_a_keyed_car_that_never_gets_back_to_its_keys_plans_on_ahead(spacing):
+    scenario, rig, posts = keyed_past_posts(520, range(60, 480, spacing), seed=spacing)
+    assert scenario.run()["Car"]["status"] == "arrived"
+    points = scenario.track(rig, per_frame=1)
+    assert points[-1] == pytest.approx((520, 0, 0), abs=0.5)
+    assert speeds(points, per_frame=1, fps=12)[(points[1:, 0] > 100) & (points[1:, 0] < 420)].min() > 3
+    assert car_gap(scenario.matrices(rig), triangles(*posts)) > 0
 
 
 def test_keys_that_are_missed_are_warned_of(scenario):

@@ -34,6 +34,7 @@ class KeyedDrive:
         self.stations, self.gears = stations(self.poses[:, :2]), gears_of(steps, self.poses[0, 3], self._noise)
         distances = np.hypot(steps[:, 0], steps[:, 1]) * self.gears
         self.velocities = np.hypot(distances, steps[:, 2]) * self.gears * fps
+        self.top_speed, self.last_frame = float(np.abs(self.velocities).max()), len(self.poses) - 1
 
         smooth, turns = blurred(distances, self._blur), blurred(steps[:, 3], self._blur)
         self.accelerations = np.diff(smooth, prepend=smooth[0]) * fps**2
@@ -47,10 +48,15 @@ class KeyedDrive:
         moving = np.flatnonzero(np.abs(distances) > self._noise)
         self.curvatures = np.interp(np.arange(len(ways)), moving, curvatures[moving]) if len(moving) else 0 * ways
 
-    def stretches_from(self, frame: int) -> Iterator[tuple[Stretch, int]]:
+    def frame_after(self, frame: int, distance: float) -> int:
+        """On which the keys have gone that much further. It is the last if they then go no further."""
+        later = int(self.stations.searchsorted(self.stations[frame] + distance))
+        return later if later < self.last_frame and self.stations[later] < self.stations[-1] else self.last_frame
+
+    def stretches_between(self, frame: int, until: int) -> Iterator[tuple[Stretch, int]]:
         """Each with the frame on which it ends."""
-        changes = frame + 1 + np.flatnonzero(np.diff(self.gears[frame:]))
-        for first, last in pairwise([frame, *changes.tolist(), len(self.poses) - 1]):
+        changes = frame + 1 + np.flatnonzero(np.diff(self.gears[frame : until + 1]))
+        for first, last in pairwise([frame, *changes.tolist(), until]):
             if self.stations[last] - self.stations[first] > self._noise:
                 yield (int(self.gears[first]), self.poses[first : last + 1, :3]), last
 

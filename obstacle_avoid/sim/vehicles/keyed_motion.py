@@ -16,7 +16,7 @@ from ...maths.series import at
 from ..itinerary import FollowKeys
 from ..objectives import rest_of_path
 from .bicycle import VehicleMove, lean_after
-from .planning import route_along_keys
+from .keyed_plans import route_along_keys
 from .routes import VehicleRoute
 from .traffic import Traffic
 from .vehicle import Drive, Vehicle

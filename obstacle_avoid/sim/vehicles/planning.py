@@ -9,7 +9,6 @@ import numpy as np
 from ...collision.chassis import Pose
 from ...maths.arrays import Array
 from ...maths.polylines import stations
-from ...navigation.hybrid_astar import Stretch
 from ...navigation.legs import Leg, drivable, length_of
 from ...navigation.path_repair import PathRepair
 from ...navigation.planner import Route
@@ -24,6 +23,7 @@ from ..objectives import (
     objective_for,
 )
 from ..orders import Orders
+from .keyed_plans import route_along_keys
 from .plans import on_ground, plan_along, plan_to, planner_for
 from .routes import VehicleRoute, Waypoint, shifted
 from .sensors import PlanningSensors
@@ -104,25 +104,6 @@ def roam_on(traffic: Traffic, route: VehicleRoute) -> VehicleRoute:
     found = then(traffic, rest, roaming(traffic, route.end, 1, objective.draws + 1, lanes))
     extended = street_route(objective._replace(draws=objective.draws + 1), found)
     return extended._replace(station=route.travelled - passed, lane_changes=shifted(route.lane_changes, -passed))
-
-
-def route_along_keys(traffic: Traffic, course: Course, pose: Pose, frame: int, repairs: bool) -> VehicleRoute:
-    """From where they are on a frame. If it `repairs`, what blocks a forward stretch is passed."""
-    vehicle, keys, start, is_complete = traffic.vehicle, traffic.vehicle.keys, pose, True
-    assert keys
-    frame, stretches = min(frame, len(keys.poses) - 1), list[Stretch]()
-    for (gear, points), last in keys.stretches_from(frame):
-        if repairs and gear > 0:
-            plan = plan_along(traffic, course, points, pose, 1)
-            stretches, is_complete, pose = stretches + plan.stretches, plan.is_complete, plan.end
-        else:
-            stretches.append((gear, points))
-            pose = vehicle.chassis.stand(Pose(*keys.poses[last].tolist()))
-        if not is_complete:
-            break
-    legs, keyed = legs_of(stretches, start, vehicle.limits), float(keys.stations[-1] - keys.stations[frame])
-    course = course._replace(halts=course.halts and not keys.velocities[-1])
-    return VehicleRoute(course, legs, is_complete, pose, keyed, length_of(legs))
 
 
 def route_through(traffic: Traffic, course: Course, pose: Pose, gear: int) -> VehicleRoute:

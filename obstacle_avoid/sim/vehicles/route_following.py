@@ -27,7 +27,8 @@ def top_speed_on(vehicle: Vehicle, route: VehicleRoute, frame: int) -> float:
         return min(setting, route.pace, speed_limit_on(vehicle, route))
     keyed = vehicle.keys.stations
     params, speed = vehicle.params.pursuit, float(at(keyed, frame + 1) - at(keyed, frame)) * vehicle.fps
-    late = float(at(keyed, frame)) - (keyed[-1] - route.course_length * route.remaining / max(route.length, TINY))
+    reached = keyed[route.last_key] - route.course_length * route.remaining / max(route.length, TINY)
+    late = float(at(keyed, frame) - reached)
     return clamp(speed + late / params.catch_up_time, 0.0, max(params.max_catch_up * speed, setting))
 
 

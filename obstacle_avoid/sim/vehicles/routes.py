@@ -88,6 +88,7 @@ class VehicleRoute(NamedTuple):
     quarry: Quarry | None = None
     lane_changes: tuple[Span, ...] = ()  # for overtaking, with 1 to the left or -1
     lanes: LaneRoute | None = None  # on the streets
+    last_key: int = -1  # on a route along keys, the frame of those at which its legs end
     parked: frozenset[str] = frozenset()  # the keys of what stands, and has been planned for
 
     @property

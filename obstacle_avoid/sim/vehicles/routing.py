@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...collision.chassis import Pose
 from ...maths.vectors import direction
 from ...navigation.waypoint_plans import is_at_waypoint
-from ..itinerary import Wander
+from ..itinerary import FollowKeys, Wander
 from ..objectives import (
     Course,
     Destination,
@@ -15,6 +15,7 @@ from ..objectives import (
 )
 from ..orders import Orders
 from .envelopes import horizon_of
+from .keyed_plans import extend_along_keys, repaired_length
 from .planning import extend_route, objective_of, plan_route, roam_on, round_parked
 from .routes import Quarry, VehicleRoute, is_at_leg_end
 from .traffic import Traffic
@@ -56,13 +57,10 @@ def renewed_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: b
         ):
             return pursuing(plan_route(traffic, objective, pose, gear), objective, route.quarry, vehicle.dt)
         route = pursuing(route, objective, route.quarry, vehicle.dt)
-    if (
-        isinstance(route.objective, Course)
-        and route.is_complete
-        and not route.has_end
-        and route.remaining < params.renewal_share * route.course_length
-    ):
-        return extend_route(traffic, route, orders)
+    if isinstance(route.objective, Course) and route.is_complete and not route.has_end:
+        is_keyed = isinstance(route.objective.stage, FollowKeys)
+        if route.remaining < params.renewal_share * (repaired_length(vehicle) if is_keyed else route.course_length):
+            return extend_along_keys(traffic, route) if is_keyed else extend_route(traffic, route, orders)
     if route.lanes and not route.has_end and route.remaining < horizon_of(vehicle, 0.0, vehicle.spec.top_speed):
         return roam_on(traffic, route)
     if len(route.legs) > 1 and is_at_leg_end(vehicle, route, now):
