@@ -67,6 +67,15 @@ def test_an_agent_with_no_goal_keeps_going_in_a_room_that_it_can_see_across(head
     assert scenario.run()["Agent"]["distance"] > 55
 
 
+@pytest.mark.parametrize("degrees", [45, 60, 80])
+def test_a_flyer_with_no_goal_goes_on_after_a_steep_deflection(scenario, degrees):
+    scenario.box(-15, -15, 15, 15, top=10)
+    top = 2 + 10 / math.tan(math.radians(degrees))
+    scenario.mesh([(2, -15, 0), (2, 15, 0), (top, 15, 10), (top, -15, 10)], [range(4)])
+    scenario.agent((-4, 0, 2), movement="FLY", height=0.6, speed=4)
+    assert scenario.run()["Agent"]["distance"] > 28
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_deflected_agent_slows_for_what_its_new_heading_leads_into(seed):
     """Its cast goes toward the goal, through the wall, and so never meets the screen."""

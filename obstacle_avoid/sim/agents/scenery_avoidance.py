@@ -58,8 +58,8 @@ def avoid_scenery(
     roaming_heading = np.where((crowd.flocks & (speed > 0))[:, None], guidance.bearing, before.roaming_heading)
     for index, hit in hits.items():
         if crowd.roams[index]:
-            new = heading_after(hit, before.hits.get(index), heading[index], params)
-            heading[index] = roaming_heading[index] = new
+            last = None if crowd.flies[index] else before.hits.get(index)  # a flyer is better off turning early
+            heading[index] = roaming_heading[index] = heading_after(hit, last, heading[index], params)
         else:
             way = np.array(hit.heading[:])
             kept = max(way @ heading[index], 0) if crowd.keeps_to_route[index] else 1
@@ -70,6 +70,7 @@ def avoid_scenery(
     for index in (*turning, *(own for own in hits if not (crowd.keeps_to_route[own] or crowd.roams[own]))):
         if not (crowd.least_speed[index] or crowd.flocks[index]):
             bent[index] *= safe_share(crowd, index, bent[index], speed.item(index), around)
+    # A hit holds until its turn is done, for the overlay and for telling a corner.
     hits |= {index: before.hits[index] for index in turning if index in before.hits}
     return bent * speed[:, None], Deflections(roaming_heading, bend, hits, cast_ends)
 
@@ -78,7 +79,8 @@ def still_turning(crowd: Crowd, heading: Array, now: Kinematics) -> list[int]:
     """Those with no goal that do not yet face their heading. In a pocket, each cast would turn them back again."""
     if not crowd.roams.any():
         return []
-    least = math.cos(crowd.params.locomotion.stride_angle) * ~crowd.flocks  # a flock's heading never settles
+    # A flock's heading never settles, and a flyer never faces a steep one, so they wait only while they face away.
+    least = np.where(crowd.flocks | crowd.flies, 0, math.cos(crowd.params.locomotion.stride_angle))
     return np.flatnonzero(crowd.roams & heading.any(axis=1) & (dot(heading, now.facing()) < least)).tolist()
 
 
