@@ -12,7 +12,7 @@ from mathutils import Vector
 
 from ..collision.chassis import Pose
 from ..maths.arrays import Array
-from ..maths.polylines import resampled
+from ..maths.polylines import resampled, stations
 from ..maths.vectors import lengths
 from .hybrid_astar import Manoeuvre, PoseGoal, Stretch
 from .legs import Leg
@@ -50,14 +50,19 @@ class PathRepair:
     def end(self) -> Pose:
         return self._pose_at(len(self._line) - 1)
 
-    def end_in_the_open(self) -> None:
-        """Shorten a path that goes on, so that the next plan does not begin in the middle of a swerve."""
+    def end_in_the_open(self) -> float | None:
+        """Shorten a path that goes on, so that the next plan does not begin in the middle of a swerve.
+
+        Returns its new length, or None if its second half has no such place.
+        """
         lead = round(self.params.window * self._fade(self.limits.top_speed) / self._spacing)
         end = len(self._line) - 1 - lead
         for bad in reversed(self._bad):
             end = bad - lead if abs(bad - end) < lead else end
-        if end > len(self._line) // 2:
-            self._line, self._bad = self._line[: end + 1], [bad for bad in self._bad if bad < end]
+        if end <= len(self._line) // 2:
+            return None
+        self._line, self._bad = self._line[: end + 1], [bad for bad in self._bad if bad < end]
+        return float(stations(self._line[:, :2])[-1])
 
     def run(self, search: Callable[[Pose, PoseGoal], Manoeuvre], stops_short: bool = False) -> bool:
         """Whether the path's end is reached."""

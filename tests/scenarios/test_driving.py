@@ -198,14 +198,29 @@ def test_a_keyed_car_does_not_plan_all_of_its_keys_again_at_each_obstacle(monkey
     assert len(posts) <= len(swerves) <= 2 * len(posts)
 
 
-@pytest.mark.parametrize("spacing", [14, 45])
-def test_a_keyed_car_that_never_gets_back_to_its_keys_plans_on_ahead(spacing):
-    scenario, rig, posts = keyed_past_posts(520, range(60, 480, spacing), seed=spacing)
+@pytest.mark.parametrize(("first", "spacing"), [(50, 35), (61, 61), (60, 95)])
+def test_a_keyed_car_keeps_time_wherever_a_part_of_its_plan_ends(first, spacing):
+    scenario, rig, posts = keyed_past_posts(520, range(first, 480, spacing), seed=spacing)
     assert scenario.run()["Car"]["status"] == "arrived"
-    points = scenario.track(rig, per_frame=1)
-    assert points[-1] == pytest.approx((520, 0, 0), abs=0.5)
-    assert speeds(points, per_frame=1, fps=12)[(points[1:, 0] > 100) & (points[1:, 0] < 420)].min() > 3
+    places = rig.settings["keys"]
+    assert np.abs(scenario.track(rig, per_frame=1)[: len(places), 0] - places[:, 0]).max() < 3
     assert car_gap(scenario.matrices(rig), triangles(*posts)) > 0
+
+
+def test_a_keyed_car_that_is_held_up_for_long_plans_on_ahead():
+    scenario, rig, posts = keyed_past_posts(700, range(80, 650, 120))
+    scenario.last(135)
+    scenario.car((40, 0), name="Slow", path=curve([(40, 0), (745, 0)]), speed=6)
+    assert scenario.run()["Car"]["status"] == "arrived"
+    assert scenario.track(rig)[-1] == pytest.approx((700, 0, 0), abs=0.5)
+    assert car_gap(scenario.matrices(rig), triangles(*posts)) > 0
+
+
+def test_a_keyed_car_brakes_gently_for_a_wall_far_short_of_its_last_key():
+    scenario, rig, _ = keyed_past_posts(300, [])
+    scenario.box(120, -60, 121, 60)
+    assert scenario.run()["Car"]["status"] == "unreachable"
+    assert np.diff(speeds(scenario.track(rig, per_frame=1), per_frame=1, fps=12)).min() * 12 > -4.5
 
 
 def test_keys_that_are_missed_are_warned_of(scenario):

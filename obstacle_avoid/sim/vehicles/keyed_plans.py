@@ -2,67 +2,64 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from ...collision.chassis import Pose
-from ...maths.arrays import Array
-from ...maths.polylines import nearest_points, stations
 from ...navigation.hybrid_astar import Stretch
 from ...navigation.legs import length_of
-from ...navigation.vehicle_planner import Plan, legs_of
+from ...navigation.path_repair import PathRepair
+from ...navigation.vehicle_planner import legs_of
 from ..objectives import Course
-from .plans import plan_along
+from .plans import plan_along, planner_for
 from .routes import VehicleRoute
+from .sensors import PlanningSensors
 from .traffic import Traffic
 from .vehicle import Vehicle
 
 
-def repaired_length(vehicle: Vehicle) -> float:
-    """How much of the keys is planned at a time."""
+def part_length(vehicle: Vehicle) -> float:
+    """As for an endless path, but by the speed of the keys, which may be far above the Speed setting."""
     assert vehicle.keys
     params = vehicle.shared_params.itinerary
     return params.course_time * vehicle.keys.top_speed + params.course_sizes * vehicle.spec.size
 
 
+def end_of_part(traffic: Traffic, frame: int) -> int:
+    """The frame of the keys up to which to plan from `frame`. No swerve may be under way there."""
+    vehicle, keys, length = traffic.vehicle, traffic.vehicle.keys, part_length(traffic.vehicle)
+    assert keys
+    validator, sensors = planner_for(traffic).validator, PlanningSensors(vehicle, traffic.to_pass, traffic.frame)
+    while (until := keys.frame_after(frame, length)) < keys.last_frame:
+        *_, ((gear, points), last) = keys.stretches_between(frame, until)
+        if gear < 0:  # reversing is never repaired
+            return until
+        first = last + 1 - len(points)
+        start = vehicle.chassis.stand(Pose(*keys.poses[first].tolist()))
+        if (distance := PathRepair(validator, sensors, start, points).end_in_the_open()) is not None:
+            return keys.frame_after(first, distance)
+        length *= 2
+    return until
+
+
 def route_along_keys(traffic: Traffic, course: Course, pose: Pose, frame: int, repairs: bool) -> VehicleRoute:
     """From where they are on a frame. If it `repairs`, what blocks a forward stretch is passed."""
-    keys = traffic.vehicle.keys
+    vehicle, keys, start, is_complete = traffic.vehicle, traffic.vehicle.keys, pose, True
     assert keys
-    frame = min(frame, keys.last_frame)
-    if repairs and (until := keys.frame_after(frame, repaired_length(traffic.vehicle))) < keys.last_frame:
-        part = route_between_keys(traffic, course, pose, frame, until, repairs)
-        if part.is_complete:  # if not, it may only have ended in an obstacle
-            return part
-    return route_between_keys(traffic, course, pose, frame, keys.last_frame, repairs)
-
-
-def route_between_keys(
-    traffic: Traffic, course: Course, pose: Pose, frame: int, until: int, repairs: bool
-) -> VehicleRoute:
-    """Where the keys go on, it may end sooner, so as to end in the open."""
-    vehicle, keys, start, is_complete, stretches = traffic.vehicle, traffic.vehicle.keys, pose, True, list[Stretch]()
-    assert keys
+    frame, stretches = min(frame, keys.last_frame), list[Stretch]()
+    until = end_of_part(traffic, frame) if repairs else keys.last_frame
     for (gear, points), last in keys.stretches_between(frame, until):
         if repairs and gear > 0:
-            goes_on = last == until < keys.last_frame
-            plan = plan_along(traffic, course._replace(is_final=not goes_on), points, pose, 1)
+            plan = plan_along(traffic, course._replace(is_final=True), points, pose, 1)
             stretches, is_complete, pose = stretches + plan.stretches, plan.is_complete, plan.end
-            until -= goes_on * points_beyond(vehicle, plan, points)
         else:
             stretches.append((gear, points))
             pose = vehicle.chassis.stand(Pose(*keys.poses[last].tolist()))
         if not is_complete:
             break
-    legs, keyed = legs_of(stretches, start, vehicle.limits), float(keys.stations[until] - keys.stations[frame])
-    course = course._replace(halts=course.halts and not keys.velocities[-1], is_final=until == keys.last_frame)
-    return VehicleRoute(course, legs, is_complete, pose, keyed, length_of(legs), last_key=until)
-
-
-def points_beyond(vehicle: Vehicle, plan: Plan, points: Array) -> int:
-    """How many lie past the first that the plan does not reach. Its length tells one lap from another."""
-    along, apart = nearest_points(points, np.array(plan.end[:3]))
-    end = along[(apart + vehicle.shared_params.itinerary.station_weight * np.abs(along - plan.length)).argmin()]
-    return max(np.count_nonzero(stations(points) > end) - 1, 0)
+    legs, is_final = legs_of(stretches, start, vehicle.limits), until == keys.last_frame or not is_complete
+    # Legs that end short stand for only as much of the keys, or the car would seem early, and brake.
+    last_key = until if is_complete else keys.frame_after(frame, length_of(legs))
+    keyed = float(keys.stations[last_key] - keys.stations[frame])
+    course = course._replace(halts=course.halts and not keys.velocities[-1], is_final=is_final)
+    return VehicleRoute(course, legs, is_complete, pose, keyed, length_of(legs), last_key=last_key)
 
 
 def extend_along_keys(traffic: Traffic, route: VehicleRoute) -> VehicleRoute:

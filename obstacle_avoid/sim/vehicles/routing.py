@@ -15,7 +15,7 @@ from ..objectives import (
 )
 from ..orders import Orders
 from .envelopes import horizon_of
-from .keyed_plans import extend_along_keys, repaired_length
+from .keyed_plans import extend_along_keys, part_length
 from .planning import extend_route, objective_of, plan_route, roam_on, round_parked
 from .routes import Quarry, VehicleRoute, is_at_leg_end
 from .traffic import Traffic
@@ -59,7 +59,7 @@ def renewed_route(traffic: Traffic, route: VehicleRoute, now: Drive, is_stuck: b
         route = pursuing(route, objective, route.quarry, vehicle.dt)
     if isinstance(route.objective, Course) and route.is_complete and not route.has_end:
         is_keyed = isinstance(route.objective.stage, FollowKeys)
-        if route.remaining < params.renewal_share * (repaired_length(vehicle) if is_keyed else route.course_length):
+        if route.remaining < params.renewal_share * (part_length(vehicle) if is_keyed else route.course_length):
             return extend_along_keys(traffic, route) if is_keyed else extend_route(traffic, route, orders)
     if route.lanes and not route.has_end and route.remaining < horizon_of(vehicle, 0.0, vehicle.spec.top_speed):
         return roam_on(traffic, route)
