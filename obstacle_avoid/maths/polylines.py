@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +17,15 @@ def stations(points: Array) -> Array:
     along = np.zeros(max(len(points), 1))
     lengths(points[1:] - points[:-1]).cumsum(out=along[1:])
     return along
+
+
+def stations_of_each(lines: Sequence[Array], axes: Array) -> list[Array]:
+    """As `stations` for each line, measured along its row of `axes`. Far quicker for many short ones."""
+    counts = [len(line) for line in lines]
+    points, ends = np.concatenate(lines) * axes.repeat(counts, axis=0), np.cumsum(counts)
+    steps = lengths(np.diff(points, axis=0, prepend=points[:1]))
+    steps[ends[:-1]] = 0
+    return [steps[end - count : end].cumsum() for end, count in zip(ends.tolist(), counts)]
 
 
 def sampled(points: Array, along: Array, at: Array) -> Array:

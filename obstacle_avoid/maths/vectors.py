@@ -25,8 +25,8 @@ def from_columns(*columns: Array) -> Array:
 
 
 def gather(vectors: Array, indices: Array) -> Array:
-    """As `vectors[indices]`."""
-    return vectors.T.take(indices.T, axis=-1).T
+    """As `vectors[indices]`, for indices that are known to be in range."""
+    return vectors.T.take(indices.T, axis=-1, mode="wrap").T
 
 
 def scatter_add(indices: Array, vectors: Array, count: int) -> Array:

@@ -55,7 +55,7 @@ class ActorSpec:
 
     @cached_property
     def top_speed(self) -> float:
-        return float(self.speed.max())
+        return max(self.speed.tolist())
 
     @property
     def size(self) -> float:

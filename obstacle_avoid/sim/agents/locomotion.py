@@ -70,11 +70,8 @@ def walkable(crowd: Crowd, demand: Demand, yaw: Array, error: Array) -> Array:
     """The part of the demand that an agent can carry out while it still faces `error` away from it."""
     params = crowd.params.locomotion
     share = ((params.standing_angle - np.abs(error)) / (params.standing_angle - params.stride_angle)).clip(0, 1)
-    stride, heading = (
-        np.maximum(demand.stride * share, demand.least_stride),
-        yaw + error.clip(-params.stride_angle, params.stride_angle),
-    )
-    velocity = np.copy(demand.shuffle)
+    stride, velocity = np.maximum(demand.stride * share, demand.least_stride), np.copy(demand.shuffle)
+    heading = wrapped(yaw + error.clip(-params.stride_angle, params.stride_angle)).astype("f4")  # for a quicker sine
     velocity[:, 0] += stride * ufuncs.cos(heading)
     velocity[:, 1] += stride * ufuncs.sin(heading)
     circles = demand.least_stride > 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...collision.clearance import Clearance
 from ...maths.arrays import Array
-from ...maths.polylines import sampled, stations
+from ...maths.polylines import sampled, stations, stations_of_each
 from ...maths.series import at
 from ...maths.vectors import TINY, gather, sort_keys
 from ..itinerary import GoTo, GoToNearest, Visit, Wait
@@ -93,7 +93,7 @@ class Routes(NamedTuple):
 
 
 def new_routes(each: list[AgentRoute], free_axes: Array) -> Routes:
-    along = [stations(route.points * axes) for route, axes in zip(each, free_axes)]
+    along = stations_of_each([route.points for route in each], free_axes)
     return Routes(tuple(each), RouteTable(each, along), *map(np.asfortranarray, zip(*map(columns_of, each))))
 
 

@@ -52,7 +52,7 @@ def with_feet(before: Underfoot, crowd: Crowd, feet: dict[int, GroundHit]) -> Un
 
 
 def edge_lines(corners: Array) -> Array:
-    x, y = corners[:, :, 0], corners[:, :, 1]
-    a, b = y - y[:, [1, 2, 0]], x[:, [1, 2, 0]] - x
+    (x, y, _), (next_x, next_y, _) = corners.T, corners.T.take([1, 2, 0], axis=1)
+    a, b = y - next_y, next_x - x
     c = -(a * x + b * y)
-    return np.stack([a, b, c], axis=2) * np.sign(c.sum(axis=1))[:, None, None]
+    return (np.array([a, b, c]) * np.sign(c[0] + c[1] + c[2])).T
