@@ -71,7 +71,7 @@ def objective_for(
 def rest_of_stage(
     actor: ActorSpec, stage: Stage, now: Situation, locate: Locator, route_to: Router, params: ItineraryParams
 ) -> Objective:
-    length = course_length(actor, params)
+    length = course_length(actor.speed_scale, actor.size, params)
     match stage:
         case Wait():
             return Destination(stage, now.position, is_final=False)
@@ -166,9 +166,9 @@ def nearest_of(
     return best
 
 
-def course_length(actor: ActorSpec, params: ItineraryParams) -> float:
+def course_length(speed: float, size: float, params: ItineraryParams) -> float:
     """How much of an endless path is handed out at a time."""
-    return params.course_time * actor.speed_scale + params.course_sizes * actor.size
+    return params.course_time * speed + params.course_sizes * size
 
 
 def review_frame(objective: Objective) -> float:

@@ -12,6 +12,15 @@ def final_heading(scenario, walker):
     return (headings(scenario.matrices(walker))[-1] + 180) % 360 - 180
 
 
+def turns_of(scenario, walker):
+    """Degrees per frame."""
+    return np.diff(np.unwrap(headings(scenario.matrices(walker, per_frame=1)), period=360))
+
+
+def reversals_in(turns):
+    return np.count_nonzero(np.diff(np.sign(turns[np.abs(turns) > 0.5])))
+
+
 @pytest.mark.parametrize(
     ("corners", "heading"),
     [
@@ -39,9 +48,7 @@ def test_an_agent_with_no_goal_does_not_zigzag_into_a_corner(seed):
     scenario.wall((-1, half), (5, 0), (-1, -half))
     walker = scenario.agent((0, random.uniform(-1, 1)), speed=random.uniform(1.4, 2.5), radius=random.uniform(0.2, 0.4))
     scenario.run()
-    turns = np.diff(np.unwrap(headings(scenario.matrices(walker, per_frame=1)), period=360))
-    sides = np.sign(turns[np.abs(turns) > 0.5])
-    assert np.count_nonzero(np.diff(sides)) <= 3
+    assert reversals_in(turns_of(scenario, walker)) <= 3
     assert scenario.track(walker)[-1, 0] < 3
 
 
@@ -53,9 +60,9 @@ def test_an_agent_with_no_goal_does_not_shake_its_head_between_two_dead_ends(deg
     walker = scenario.agent(heading=90, speed=2.4)
     scenario.turn(degrees)
     scenario.run()
-    turns = np.diff(np.unwrap(headings(scenario.matrices(walker, per_frame=1)), period=360))
+    turns = turns_of(scenario, walker)
     assert np.abs(turns).sum() > 360
-    assert np.count_nonzero(np.diff(np.sign(turns[np.abs(turns) > 0.5]))) < 25
+    assert reversals_in(turns) < 25
 
 
 @pytest.mark.parametrize("heading", [5, 20, 100, 200])

@@ -278,7 +278,7 @@ class DeflectionParams:
     max_route_stretch: float = 1.1  # and of the shortest route to a target. More takes ways that look needless
     gain: float = 1.7  # the turn is complete once the hit is this many times nearer than the cast is long
     lag: float = 0.15  # seconds. Less snaps round; more turns late
-    least_speed: float = 0.3  # of the top speed, to which it slows for what a turn leads into. Less stops the turn
+    turning_speed: float = 0.3  # of the top speed, to which it slows for what a turn leads into. Less stops the turn
 
 
 @dataclass(frozen=True)

@@ -63,16 +63,21 @@ def avoid_scenery(
         else:
             way = np.array(hit.heading[:])
             kept = max(way @ heading[index], 0) if crowd.keeps_to_route[index] else 1
-            wanted[index] = (way * kept - heading[index]) * min(params.gain * (1 - hit.distance / distance[index]), 1)
+            wanted[index] = (way * kept - heading[index]) * nearness_of(hit, distance[index], params)
     bend = before.bend + (wanted - before.bend) * eased(elapsed, params.lag)
     bent = (heading + bend * ~guidance.is_on_keys[:, None]) * (speed > 0)[:, None]
     bent /= np.maximum(lengths(bent), np.where(crowd.keeps_to_route, 1, TINY))[:, None]
     for index in (*turning, *(own for own in hits if not (crowd.keeps_to_route[own] or crowd.roams[own]))):
         if not (crowd.least_speed[index] or crowd.flocks[index]):
-            bent[index] *= safe_share(crowd, index, bent[index], speed.item(index), around)
+            bent[index] *= speed_share(crowd, index, bent[index], speed.item(index), around)
     # A hit holds until its turn is done, for the overlay and for telling a corner.
     hits |= {index: before.hits[index] for index in turning if index in before.hits}
     return bent * speed[:, None], Deflections(roaming_heading, bend, hits, cast_ends)
+
+
+def nearness_of(hit: Deflection, cast_length: float, params: DeflectionParams) -> float:
+    """From 0 at the end of the cast to 1, where the hit takes its full effect."""
+    return min(params.gain * (1 - hit.distance / cast_length), 1)
 
 
 def still_turning(crowd: Crowd, heading: Array, now: Kinematics) -> list[int]:
@@ -84,14 +89,14 @@ def still_turning(crowd: Crowd, heading: Array, now: Kinematics) -> list[int]:
     return np.flatnonzero(crowd.roams & heading.any(axis=1) & (dot(heading, now.facing()) < least)).tolist()
 
 
-def safe_share(crowd: Crowd, index: int, way: Array, speed: float, around: Surroundings) -> float:
-    """Of the speed, on a `way` that was not cast along. It is less the sooner and the more squarely that is blocked."""
+def speed_share(crowd: Crowd, index: int, way: Array, speed: float, around: Surroundings) -> float:
+    """For a `way` that was not cast along. It is less the sooner and the more squarely that is blocked."""
     params = crowd.params.deflection
     distance = params.route_share * crowd.look_ahead.item(index) * speed
     if not (hit := deflect(*around.of(index), Cast(Vector(way.tolist()), distance), params)):
         return 1.0
-    nearness, least = min(params.gain * (1 - hit.distance / distance), 1), params.least_speed * crowd.max_speed[index]
-    return clamp(1 + (way @ hit.normal[:]) * nearness, min(least / speed, 1), 1)
+    least = min(params.turning_speed * crowd.max_speed[index] / speed, 1)
+    return clamp(1 + (way @ hit.normal[:]) * nearness_of(hit, distance, params), least, 1)
 
 
 def heading_after(hit: Deflection, last: Deflection | None, heading: Array, params: DeflectionParams) -> Array:

@@ -7,7 +7,7 @@ from ...navigation.hybrid_astar import Stretch
 from ...navigation.legs import length_of
 from ...navigation.path_repair import PathRepair
 from ...navigation.vehicle_planner import legs_of
-from ..objectives import Course
+from ..objectives import Course, course_length
 from .plans import plan_along, planner_for
 from .routes import VehicleRoute
 from .sensors import PlanningSensors
@@ -18,8 +18,7 @@ from .vehicle import Vehicle
 def part_length(vehicle: Vehicle) -> float:
     """As for an endless path, but by the speed of the keys, which may be far above the Speed setting."""
     assert vehicle.keys
-    params = vehicle.shared_params.itinerary
-    return params.course_time * vehicle.keys.top_speed + params.course_sizes * vehicle.spec.size
+    return course_length(vehicle.keys.top_speed, vehicle.spec.size, vehicle.shared_params.itinerary)
 
 
 def end_of_part(traffic: Traffic, frame: int) -> int:
@@ -68,11 +67,10 @@ def extend_along_keys(traffic: Traffic, route: VehicleRoute) -> VehicleRoute:
     standing = traffic._replace(to_pass=traffic.parked)
     more = route_along_keys(standing, route.objective, route.end, route.last_key, repairs=True)
     legs = legs_of(route.stretches_ahead() + more.stretches_ahead(), route.end, traffic.vehicle.limits)
-    station = route.station - route.leg.stations.item(route.segment)
-    return more._replace(
-        legs=legs,
+    return route.with_legs(legs)._replace(
+        objective=more.objective,
+        is_complete=more.is_complete,
+        end=more.end,
         course_length=route.course_length + more.course_length,
-        length=route.travelled + length_of(legs) - station,
-        station=station,
-        parked=route.parked,
+        last_key=more.last_key,
     )

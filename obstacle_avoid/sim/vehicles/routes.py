@@ -135,8 +135,12 @@ class VehicleRoute(NamedTuple):
 
     def with_leg(self, leg: Leg) -> VehicleRoute:
         """In place of the first one from the car's segment on."""
+        return self.with_legs((leg, *self.legs[1:]))
+
+    def with_legs(self, legs: tuple[Leg, ...]) -> VehicleRoute:
+        """In place of all from the car's segment on."""
         station = self.station - self.leg.stations.item(self.segment)
-        route = self._replace(legs=(leg, *self.legs[1:]), segment=0, station=station)
+        route = self._replace(legs=legs, segment=0, station=station)
         return route._replace(length=self.travelled + route.remaining)
 
     def in_reverse(self, leg: Leg) -> VehicleRoute:
